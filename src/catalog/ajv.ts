@@ -1,0 +1,86 @@
+import { _, Ajv2020, type Options } from 'ajv/dist/2020.js';
+import { fullFormats } from 'ajv-formats/dist/formats.js';
+import { canonicalJson } from './json.js';
+import { ASSERTIONS, mapRefs, type Schema, type SchemaObject, transformSchema, typesOf } from './schema.js';
+
+export const FORMATS = Object.keys(fullFormats);
+
+/** Patterns written for other engines often hold escapes, such as `\_`, that only the older syntax takes. */
+export function toRegExp(pattern: string): RegExp {
+  try {
+    return new RegExp(pattern, 'u');
+  } catch {
+    return new RegExp(pattern);
+  }
+}
+
+/** A recursive union can cost Ajv time exponential in a value's depth, so each check has a budget of references. */
+export const budget = { steps: 0 };
+export class TooComplex extends Error {}
+
+function spendStep(): void {
+  if (--budget.steps < 0) throw new TooComplex();
+}
+
+/** Division leaves 0.07 / 0.01 a hair above 7, which a person still calls a multiple. */
+function isMultiple(divisor: number, value: number): boolean {
+  if (Number.isInteger(divisor)) return value % divisor === 0;
+  const quotient = value / divisor;
+  return Math.abs(quotient - Math.round(quotient)) <= 2 * Number.EPSILON * Math.abs(quotient);
+}
+
+/** Ajv's own `uniqueItems` compares every pair, which a large array turns into minutes. */
+function isUnique(wanted: boolean, items: unknown[]): boolean {
+  return !wanted || new Set(items.map(canonicalJson)).size === items.length;
+}
+
+export function createAjv(options: Options): Ajv2020 {
+  const ajv = new Ajv2020({
+    meta: false,
+    validateSchema: false,
+    addUsedSchema: false,
+    strict: false,
+    strictNumbers: true,
+    ownProperties: true,
+    messages: false,
+    logger: false,
+    formats: fullFormats,
+    code: { regExp: Object.assign((pattern: string) => toRegExp(pattern), { code: 'toRegExp' }) },
+    ...options,
+  });
+  return ajv
+    .removeKeyword('multipleOf')
+    .addKeyword({ keyword: 'multipleOf', type: 'number', errors: false, validate: isMultiple })
+    .removeKeyword('uniqueItems')
+    .addKeyword({ keyword: 'uniqueItems', type: 'array', errors: false, validate: isUnique })
+    .addKeyword({
+      keyword: 'safeInteger',
+      type: 'number',
+      code: (context) => context.fail(_`Math.abs(${context.data}) > ${Number.MAX_SAFE_INTEGER}`),
+    })
+    .addKeyword({
+      keyword: 'step',
+      before: '$ref',
+      code: ({ gen }) => void gen.code(_`${gen.scopeValue('func', { ref: spendStep })}()`),
+    });
+}
+
+/**
+ * A schema as Ajv is given it, with references pointing into the document `id`. Other keywords are left out, since
+ * Ajv reads meaning into some that JSON Schema does not have (`nullable`, `id`, `$async`).
+ */
+export function forAjv(schema: Schema, id: string, options: { exactIntegers: boolean }): Schema {
+  return transformSchema(
+    mapRefs(schema, (ref) => id + ref),
+    (node) => {
+      const kept: SchemaObject = {};
+      for (const keyword in node)
+        if (ASSERTIONS.has(keyword) || keyword === 'description') kept[keyword] = node[keyword];
+      if (node.$ref !== undefined) kept.step = true;
+      if (node.enum?.length === 0) return { not: true };
+      const types = typesOf(node);
+      if (options.exactIntegers && types?.includes('integer') && !types.includes('number')) kept.safeInteger = true;
+      return kept;
+    },
+  );
+}

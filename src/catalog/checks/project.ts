@@ -1,0 +1,56 @@
+import { type Findings, type Place, within } from '../diagnostics.js';
+import { getOwn, isObject, mapValues, valueAt } from '../json.js';
+import type { ExportName, Scope, Settings } from '../model.js';
+import { BUILT_IN_SCOPES, matchScopes } from '../scopes.js';
+import { checkShape } from './shape.js';
+
+interface ProjectDefinition {
+  name: string;
+  presets: Record<string, { title?: string; scopes: string[] }>;
+  roles: Record<string, string[]>;
+  exports: ExportName[];
+  mcp: { structuredContent?: boolean };
+}
+
+const DEFAULT_EXPORTS: ExportName[] = ['ayinbox', 'openai', 'mcp'];
+
+/** Checks what `toolc.yaml` holds. The settings are usable even with errors, so that tools can be checked too. */
+export function checkProject(written: unknown, place: Place, findings: Findings): Settings {
+  const project: Partial<ProjectDefinition> = checkShape('project', written, place, findings);
+  // Names are taken even from a malformed section: one bad entry must not make every tool's scope undeclared.
+  const section = (key: string) => [valueAt(written, [key])].find(isObject) ?? {};
+  const scopes = { ...mapValues(section('scopes'), toScope), ...BUILT_IN_SCOPES };
+  for (const name of Object.keys(section('scopes'))) {
+    if (getOwn(BUILT_IN_SCOPES, name))
+      findings.report('reserved-name', within(place, 'scopes', name), name, 'it is a built-in scope');
+  }
+
+  function expand(patterns: string[], at: Place): string[] {
+    const matched = patterns.flatMap((pattern, index) => {
+      const matches = matchScopes(pattern, scopes);
+      if (matches.length > 0) return matches;
+      if (pattern.includes('*')) findings.report('empty-pattern', within(at, index), pattern);
+      else findings.report('unknown-scope', within(at, index), pattern, Object.keys(scopes));
+      return [];
+    });
+    return [...new Set(matched)];
+  }
+
+  return {
+    name: project.name ?? '',
+    scopes,
+    presets: mapValues(project.presets ?? {}, (preset, id) => ({
+      title: preset.title ?? id,
+      scopes: expand(preset.scopes, within(place, 'presets', id, 'scopes')),
+    })),
+    roles: mapValues(project.roles ?? {}, (patterns, id) => expand(patterns, within(place, 'roles', id))),
+    toolsets: mapValues(section('toolsets'), String),
+    exports: project.exports ?? DEFAULT_EXPORTS,
+    mcp: { structuredContent: project.mcp?.structuredContent ?? false },
+  };
+}
+
+function toScope(written: unknown): Scope {
+  if (!isObject(written)) return { description: String(written) };
+  return { description: String(written.description), ...(written.privileged === true && { privileged: true }) };
+}

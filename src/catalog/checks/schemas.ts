@@ -1,0 +1,133 @@
+import { Bundler, type ReadFile } from '../bundler.js';
+import { type Findings, type Place, within } from '../diagnostics.js';
+import { canonicalJson } from '../json.js';
+import { type Problem, showProblems } from '../problems.js';
+import {
+  ASSERTIONS,
+  appliedInPlace,
+  isSchemaObject,
+  type Resolve,
+  reachableRefs,
+  resolver,
+  type SchemaObject,
+  type Schemas,
+  standalone,
+  walkSchema,
+} from '../schema.js';
+import { Validator } from '../validator.js';
+import { checkKeywords } from './keywords.js';
+
+/** Bundles and checks a project's schemas. A shared schema is checked once, however many tools use it. */
+export class SchemaChecker {
+  readonly #bundler: Bundler;
+  /** Shared schemas whose own text is malformed, by place. Nothing that leads to one can be given to Ajv. */
+  readonly #malformed = new Set<string>();
+  readonly #acyclic = new WeakSet<SchemaObject>();
+  readonly #valuesChecked = new WeakSet<SchemaObject>();
+  /** Large catalogs repeat a few small schemas, such as a page size with its default, hundreds of times. */
+  readonly #validators = new Map<string, Validator>();
+
+  constructor(
+    private readonly findings: Findings,
+    readFile?: ReadFile,
+  ) {
+    this.#bundler = new Bundler(findings, readFile, (written, place) => {
+      const before = findings.errors;
+      checkKeywords(written, place, findings);
+      if (findings.errors > before) this.#malformed.add(JSON.stringify(place));
+    });
+  }
+
+  get shared(): Schemas {
+    return this.#bundler.shared;
+  }
+
+  placeOf(node: SchemaObject): Place | undefined {
+    return this.#bundler.places.get(node);
+  }
+
+  /** The bundled schema, or nothing if it is too broken to check values against. */
+  check(written: SchemaObject, place: Place): SchemaObject | undefined {
+    const root = this.#bundler.bundle(written, place);
+    const resolve = resolver(root, this.shared);
+    const units = [root, ...this.#reached(root, resolve)];
+    const isMalformed = (unit: SchemaObject) => this.#malformed.has(JSON.stringify(this.placeOf(unit)));
+    if (this.#malformed.size > 0 && units.some(isMalformed)) {
+      // What is whole inside a malformed schema may hold a mistake of its own.
+      for (const unit of units) walkSchema(unit, (node) => this.#isWholeLeaf(node) && this.#checkValues(node, {}));
+      return undefined;
+    }
+    const unchecked = units.filter((unit) => !this.#valuesChecked.has(unit));
+    let isAcyclic = true;
+    for (const unit of unchecked) {
+      walkSchema(unit, (node) => {
+        if (node.$ref !== undefined && !this.#checkCycles(node, resolve, [])) isAcyclic = false;
+      });
+    }
+    if (!isAcyclic) return undefined;
+    for (const unit of unchecked) {
+      this.#valuesChecked.add(unit);
+      walkSchema(unit, (node) => this.#checkValues(node, root));
+    }
+    return root;
+  }
+
+  /** What is wrong with `value` for `schema`, whose local references lead into `root`. */
+  problems(schema: SchemaObject, root: SchemaObject, value: unknown): Problem[] {
+    const assertions = Object.fromEntries(Object.entries(schema).filter(([keyword]) => ASSERTIONS.has(keyword)));
+    const hasRefs = reachableRefs(assertions, () => undefined).size > 0;
+    const whole = hasRefs ? standalone({ ...assertions, $defs: root.$defs ?? {} }, this.shared) : assertions;
+    const key = canonicalJson(whole);
+    const validator = this.#validators.get(key) ?? new Validator(whole);
+    this.#validators.set(key, validator);
+    return validator.problems(value);
+  }
+
+  /** The shared schemas that `root` leads to, short of those that were checked before, with all that they lead to. */
+  #reached(root: SchemaObject, resolve: Resolve): SchemaObject[] {
+    const unlessChecked: Resolve = (ref) => {
+      const target = resolve(ref);
+      return isSchemaObject(target) && !this.#valuesChecked.has(target) ? target : undefined;
+    };
+    return [...reachableRefs(root, unlessChecked)].map(unlessChecked).filter(isSchemaObject);
+  }
+
+  #isWholeLeaf(node: SchemaObject): boolean {
+    if (node.default === undefined || reachableRefs(node, () => undefined).size > 0) return false;
+    const before = this.findings.errors;
+    checkKeywords(node, this.placeOf(node) as Place, this.findings);
+    return this.findings.errors === before;
+  }
+
+  #checkCycles(node: SchemaObject, resolve: Resolve, trail: SchemaObject[]): boolean {
+    if (this.#acyclic.has(node)) return true;
+    if (trail.includes(node)) {
+      const places = trail
+        .slice(trail.indexOf(node))
+        .flatMap((it) => (it.$ref === undefined ? [] : [this.placeOf(it)]));
+      // The same cycle is met from each of its references, and is reported at one.
+      const [first] = places.sort((a, b) => JSON.stringify(a).localeCompare(JSON.stringify(b), 'en'));
+      this.findings.report('circular-ref', within(first as Place, '$ref'));
+      return false;
+    }
+    const parts = [...appliedInPlace(node, resolve), ...[node.not].filter(isSchemaObject)];
+    if (!parts.every((part) => this.#checkCycles(part, resolve, [...trail, node]))) return false;
+    this.#acyclic.add(node);
+    return true;
+  }
+
+  #checkValues(node: SchemaObject, root: SchemaObject): void {
+    const place = this.placeOf(node) as Place;
+    if (node.default !== undefined) {
+      const problems = this.problems(node, root, node.default);
+      if (problems.length > 0)
+        this.findings.report('invalid-default', within(place, 'default'), showProblems(problems, 'it'));
+    }
+    for (const [index, example] of (Array.isArray(node.examples) ? node.examples : []).entries()) {
+      const problems = this.problems(node, root, example);
+      if (problems.length > 0) {
+        this.findings.report('invalid-example', within(place, 'examples', index), showProblems(problems, 'it'));
+      }
+    }
+  }
+}

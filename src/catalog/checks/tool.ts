@@ -1,0 +1,102 @@
+import { type Findings, type Place, within } from '../diagnostics.js';
+import { getOwn } from '../json.js';
+import { type BindSource, type Example, type Settings, scopesIn, type Tool } from '../model.js';
+import { showProblems } from '../problems.js';
+import type { SchemaObject } from '../schema.js';
+import { parseDuration } from '../words.js';
+import { compileInput } from './input.js';
+import type { SchemaChecker } from './schemas.js';
+import { checkShape } from './shape.js';
+
+interface ToolDefinition extends Omit<Tool, 'bind' | 'examples' | 'timeoutMs' | 'handler'> {
+  bind: Record<string, BindSource>;
+  examples: Partial<Example>[];
+  timeout: string;
+}
+
+export interface ToolContext {
+  findings: Findings;
+  schemas: SchemaChecker;
+  /** Nothing if `toolc.yaml` could not be read, in which case names are not held against it. */
+  settings: Settings | undefined;
+}
+
+const NO_ARGUMENTS: SchemaObject = { type: 'object', properties: {} };
+const DEFAULT_TIMEOUT_MS = 30_000;
+const LONGEST_TIMEOUT_MS = 300_000;
+
+/** Checks one tool's definition, reporting all that is wrong with it. Gives the tool only if nothing is. */
+export function checkTool(written: unknown, place: Place, handler: string, context: ToolContext): Tool | undefined {
+  const { findings, schemas } = context;
+  const before = findings.errors;
+  const definition: Partial<ToolDefinition> = checkShape('tool', written, place, findings);
+  checkNames(definition, place, context);
+  checkPolicy(definition, place, findings);
+
+  const timeoutMs = parseDuration(definition.timeout ?? '') ?? DEFAULT_TIMEOUT_MS;
+  if (timeoutMs < 1 || timeoutMs > LONGEST_TIMEOUT_MS) {
+    const hint = 'Have a longer job run in the background, and give the model a tool to ask how it is going.';
+    findings.report('invalid-value', within(place, 'timeout'), 'timeout must be between 1ms and 5m.', hint);
+  }
+
+  const bundled = schemas.check(definition.input ?? NO_ARGUMENTS, within(place, 'input'));
+  const compiled = bundled && compileInput(bundled, definition.bind ?? {}, place, context);
+  const output = definition.output && schemas.check(definition.output, within(place, 'output'));
+
+  const examples = definition.examples?.map((example) => ({ input: {}, ...example }));
+  for (const [index, example] of (examples ?? []).entries()) {
+    for (const [side, schema] of [['input', compiled?.input] as const, ['output', output] as const]) {
+      if (schema === undefined || example[side] === undefined) continue;
+      for (const problem of schemas.problems(schema, schema, example[side])) {
+        const at = within(place, 'examples', index, side, ...problem.path);
+        findings.report('invalid-example', at, showProblems([problem], `the ${side}`));
+      }
+    }
+  }
+  if (findings.errors > before || !compiled || (definition.output && !output)) return undefined;
+
+  const tool = definition as ToolDefinition;
+  return {
+    name: tool.name,
+    title: tool.title,
+    description: tool.description.trim(),
+    class: tool.class,
+    scopes: tool.scopes,
+    toolsets: tool.toolsets ?? [],
+    ...compiled,
+    output,
+    examples,
+    trusted: tool.trusted || undefined,
+    idempotency: tool.idempotency,
+    confirm: tool.confirm || undefined,
+    destructive: tool.destructive || undefined,
+    deprecated: tool.deprecated?.trim(),
+    appliesLimits: tool.appliesLimits,
+    timeoutMs,
+    handler,
+  };
+}
+
+function checkNames(tool: Partial<ToolDefinition>, place: Place, { findings, settings }: ToolContext): void {
+  if (tool.name === '__proto__')
+    findings.report('reserved-name', within(place, 'name'), tool.name, 'JavaScript gives it a meaning');
+  if (!settings) return;
+  const scopesPlace = Array.isArray(tool.scopes) ? within(place, 'scopes') : within(place, 'scopes', 'anyOf');
+  for (const [index, scope] of scopesIn(tool.scopes ?? []).entries()) {
+    if (getOwn(settings.scopes, scope)) continue;
+    findings.report('unknown-scope', within(scopesPlace, index), scope, Object.keys(settings.scopes));
+  }
+  for (const [index, toolset] of (tool.toolsets ?? []).entries()) {
+    if (Object.hasOwn(settings.toolsets, toolset)) continue;
+    findings.report('unknown-toolset', within(place, 'toolsets', index), toolset, Object.keys(settings.toolsets));
+  }
+}
+
+function checkPolicy(tool: Partial<ToolDefinition>, place: Place, findings: Findings): void {
+  if (tool.class === undefined) return;
+  const misplaced = (key: keyof ToolDefinition, where: string) => {
+    if (tool[key]) findings.report('misplaced-key', within(place, key), key, where);
+  };
+  if (tool.class !== 'read') misplaced('trusted', 'read tools with a handler');
+  else for (const key of ['idempotency', 'destructive'] as const) misplaced(key, 'tools that change something');
+}

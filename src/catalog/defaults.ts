@@ -1,0 +1,65 @@
+import { toRegExp } from './ajv.js';
+import { getOwn, isObject, setOwn } from './json.js';
+import { isSchemaObject, type Resolve, type Schema, type SchemaObject, walkSchema } from './schema.js';
+import type { Validator } from './validator.js';
+
+/** The schema that gives a property its default: the property's own, or one that it stands for. */
+export function defaultOf(property: Schema | undefined, resolve: Resolve): SchemaObject | undefined {
+  const candidates = new Set([property]);
+  for (const schema of candidates) {
+    if (!isSchemaObject(schema)) continue;
+    if (schema.default !== undefined) return schema;
+    for (const part of [schema.$ref === undefined ? undefined : resolve(schema.$ref), ...(schema.allOf ?? [])]) {
+      candidates.add(part);
+    }
+  }
+  return undefined;
+}
+
+/**
+ * Makes the function that fills defaults into valid arguments, in place. Ajv's own filling runs before validation,
+ * so it would satisfy `required`, and it skips unions.
+ */
+export function defaultsFiller(validator: Validator): (value: unknown) => void {
+  const { schema: root, resolve } = validator;
+  let hasDefaults = false;
+  walkSchema(root, (node) => {
+    hasDefaults ||= node.default !== undefined;
+  });
+  if (!hasDefaults) return () => {};
+
+  /** Defaults being filled at this moment: a recursive schema must not nest its default for ever. */
+  const open = new Set<SchemaObject>();
+
+  function fill(schema: Schema | undefined, value: unknown): void {
+    if (!isSchemaObject(schema) || typeof value !== 'object' || value === null) return;
+    // Branches are chosen by what the caller sent, before any default is there to sway the choice.
+    const parts = [schema.$ref === undefined ? undefined : resolve(schema.$ref), ...(schema.allOf ?? [])];
+    for (const union of [schema.anyOf, schema.oneOf]) parts.push(union?.find((it) => validator.accepts(value, it)));
+    if (schema.if !== undefined) parts.push(validator.accepts(value, schema.if) ? schema.then : schema.else);
+    if (isObject(value)) fillObject(schema, value);
+    else for (const [i, item] of (value as unknown[]).entries()) fill(schema.prefixItems?.[i] ?? schema.items, item);
+    for (const part of parts) fill(part, value);
+  }
+
+  function fillObject(schema: SchemaObject, value: Record<string, unknown>): void {
+    const patterns = Object.entries(schema.patternProperties ?? {}).map(
+      ([it, child]) => [toRegExp(it), child] as const,
+    );
+    for (const key of Object.keys(value)) {
+      const child = getOwn(schema.properties, key) ?? patterns.find(([pattern]) => pattern.test(key))?.[1];
+      fill(child ?? schema.additionalProperties, value[key]);
+    }
+    for (const [key, property] of Object.entries(schema.properties ?? {})) {
+      const source = Object.hasOwn(value, key) ? undefined : defaultOf(property, resolve);
+      if (source === undefined || open.has(source)) continue;
+      const filled = typeof source.default === 'object' ? structuredClone(source.default) : source.default;
+      setOwn(value, key, filled);
+      open.add(source);
+      fill(property, filled);
+      open.delete(source);
+    }
+  }
+
+  return (value) => fill(root, value);
+}

@@ -1,0 +1,167 @@
+import type { Path } from './json.js';
+import { listOf, show, suggest } from './words.js';
+
+export type Severity = 'error' | 'warning';
+
+/** A value in a definition. Whoever read the file turns this into a line and column, and only when one is needed. */
+export interface Place {
+  file: string;
+  path: Path;
+  /** For what has no path, such as a syntax error. */
+  offset?: number;
+}
+
+export interface Finding {
+  severity: Severity;
+  code: DiagnosticCode;
+  message: string;
+  hint: string;
+  place: Place;
+}
+
+export function within(place: Place, ...steps: Path): Place {
+  return { file: place.file, path: [...place.path, ...steps] };
+}
+
+type Wording<Facts extends unknown[]> = (...facts: Facts) => [message: string, hint: string];
+const error = <Facts extends unknown[]>(words: Wording<Facts>) => ({ severity: 'error' as Severity, words });
+const warning = <Facts extends unknown[]>(words: Wording<Facts>) => ({ severity: 'warning' as Severity, words });
+
+/** Every mistake that toolc reports in a project. */
+export const DIAGNOSTICS = {
+  'file-unreadable': error((reason: string) => [
+    `The file cannot be read: ${reason}`,
+    'Save it as UTF-8 text, readable by you.',
+  ]),
+  'file-too-large': error((limit: string) => [
+    `The file is larger than ${limit}.`,
+    'Split it, and join the parts with $ref.',
+  ]),
+  'yaml-syntax': error((reason: string) => [
+    `This is not valid YAML: ${reason}.`,
+    'Indent with spaces, and quote text that holds ": " or " #" or starts with a symbol such as * or @.',
+  ]),
+  'yaml-documents': error(() => ['The file holds more than one YAML document.', 'Give each tool a file of its own.']),
+  'duplicate-key': error((key: string, line: number) => [
+    `The key ${show(key)} is repeated.`,
+    `It first appears on line ${line}. Keep one of the two.`,
+  ]),
+  'alias-limit': error((what: string) => [
+    `This alias ${what}.`,
+    'Share large or recursive schemas with $ref instead.',
+  ]),
+  'inexact-number': error((text: string) => [
+    `The number ${text} cannot be held exactly.`,
+    'Quote it if it is an identifier, or use a finite number within ±9007199254740991.',
+  ]),
+  'unknown-key': error((key: string, known: string[]) => [`Unknown key ${show(key)}.`, suggest(key, known)]),
+  'missing-key': error((key: string, hint: string) => [`The key ${show(key)} is required.`, hint]),
+  'invalid-value': error((message: string, hint: string) => [message, hint]),
+  'duplicate-tool': error((name: string, file: string) => [
+    `The tool name ${show(name)} is already used in ${file}.`,
+    'Rename one of the two.',
+  ]),
+  'shared-handler': error((handler: string, file: string) => [
+    `This tool and ${file} would share the handler ${handler}.`,
+    'Rename one of the two files.',
+  ]),
+  'unknown-scope': error((scope: string, known: string[]) => [
+    `The scope ${show(scope)} is not declared.`,
+    `${suggest(scope, known)} Scopes are declared under "scopes" in toolc.yaml.`,
+  ]),
+  'empty-pattern': warning((pattern: string) => [
+    `The pattern ${show(pattern)} matches no scope.`,
+    'A pattern never matches a privileged scope: name those in full.',
+  ]),
+  'unknown-toolset': error((toolset: string, known: string[]) => [
+    `The toolset ${show(toolset)} is not declared.`,
+    `${suggest(toolset, known)} Toolsets are declared under "toolsets" in toolc.yaml.`,
+  ]),
+  'misplaced-key': error((key: string, where: string) => [
+    `${show(key)} applies only to ${where}.`,
+    "Remove it, or check the tool's class.",
+  ]),
+  'invalid-schema': error((message: string, hint: string) => [message, hint]),
+  'unknown-keyword': warning((keyword: string) => [
+    `${show(keyword)} is not a JSON Schema keyword, so it checks nothing.`,
+    'Remove it, or start its name with "x-".',
+  ]),
+  'unknown-format': warning((format: string, known: string[]) => [
+    `The format ${show(format)} is unknown, so it is not checked.`,
+    suggest(format, known),
+  ]),
+  'broken-ref': error((ref: string, reason: string, hint: string) => [`The $ref ${show(ref)} ${reason}.`, hint]),
+  'circular-ref': error(() => [
+    'This $ref leads back to itself without passing through a property or an item.',
+    'A recursive schema must recur inside "properties" or "items".',
+  ]),
+  'input-not-object': error(() => [
+    'The input must describe an object.',
+    'Write "type: object" and list the arguments under "properties".',
+  ]),
+  'reserved-name': error((name: string, reason: string) => [
+    `The name ${show(name)} is reserved: ${reason}.`,
+    'Rename it.',
+  ]),
+  'undeclared-required': error((name: string, known: string[]) => [
+    `${show(name)} is required but is not among the properties, so no call could be valid.`,
+    suggest(name, known),
+  ]),
+  'invalid-default': error((problems: string) => [
+    `The default breaks its schema: ${problems}.`,
+    'Change the default, or the schema. Quote a default that is meant as text.',
+  ]),
+  'invalid-example': error((problems: string) => [
+    `The example breaks its schema: ${problems}.`,
+    'Change the example, or the schema.',
+  ]),
+  'invalid-bind': error((name: string, reason: string) => [
+    `The bound argument ${show(name)} ${reason}.`,
+    'Declare it once, as a string or an integer, under the input\'s own "properties".',
+  ]),
+  'unbound-tenant': warning((name: string) => [
+    `The argument ${show(name)} looks like a tenant, and the model may choose it.`,
+    `Fill it from the credential with "bind: { ${name}: caller.org }".`,
+  ]),
+  'missing-handler': error((handler: string) => [
+    `The handler ${handler} does not exist.`,
+    'Run "toolc generate" to create it.',
+  ]),
+  'handler-without-export': error(() => [
+    'The handler has no default export.',
+    'Export the function with "export default".',
+  ]),
+  'unimplemented-handler': warning((tool: string) => [
+    `The handler of ${tool} is still a stub, and answers 501.`,
+    'Replace the NotImplemented error with what the tool does.',
+  ]),
+  'orphaned-handler': warning((extensions: string[]) => [
+    `This handler has no ${listOf(extensions, 'or')} definition beside it.`,
+    'Delete it, give it its definition\'s name, or start its name with "_" if it is a helper.',
+  ]),
+  'generated-drift': error((state: 'missing' | 'changed' | 'stale') => [
+    `This generated file is ${state}.`,
+    'Run "toolc generate" and commit the result.',
+  ]),
+};
+
+export type DiagnosticCode = keyof typeof DIAGNOSTICS;
+type FactsOf<Code extends DiagnosticCode> = Parameters<(typeof DIAGNOSTICS)[Code]['words']>;
+
+/** Collects findings. One that is reached twice, as through a shared schema, is kept once. */
+export class Findings {
+  readonly #found = new Map<string, Finding>();
+  /** Counts repeats too, so that a caller can tell whether a step of its own met an error. */
+  errors = 0;
+
+  report<Code extends DiagnosticCode>(code: Code, place: Place, ...facts: FactsOf<Code>): void {
+    const { severity, words } = DIAGNOSTICS[code];
+    const [message, hint] = (words as Wording<unknown[]>)(...facts);
+    if (severity === 'error') this.errors++;
+    this.#found.set(JSON.stringify([place, message]), { severity, code, message, hint, place });
+  }
+
+  get all(): Finding[] {
+    return [...this.#found.values()];
+  }
+}

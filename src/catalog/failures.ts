@@ -1,0 +1,33 @@
+/** Every way in which a request can fail: its HTTP status, and when it is given. */
+export const FAILURES = {
+  bad_request: [400, 'The request is malformed'],
+  toolset_unknown: [400, 'The toolset does not exist'],
+  unauthorized: [401, 'The credential is missing, unknown, expired or revoked'],
+  forbidden: [403, 'The credential lacks a scope'],
+  reauth_required: [403, 'A person must confirm the call'],
+  not_found: [404, 'There is no such tool or route'],
+  method_not_allowed: [405, 'The route does not take this method'],
+  payload_too_large: [413, 'The body is too large or too deeply nested'],
+  unprocessable: [422, 'The arguments are wrong, or the tool refused'],
+  idempotency_key_required: [422, 'The tool does not run without an idempotency key'],
+  rate_limit_exceeded: [429, 'The credential is over its rate; nothing ran'],
+  internal_error: [500, 'The tool failed'],
+  not_implemented: [501, 'The tool has no implementation yet'],
+  upstream_error: [502, 'A service that the tool depends on failed'],
+  service_unavailable: [503, 'The store cannot be reached; nothing ran'],
+  timeout: [504, 'The tool did not finish in time'],
+} as const;
+
+export type FailureCode = keyof typeof FAILURES | `api_key_${string}_limited`;
+
+/** A request that did not succeed, as its caller is told. It is returned, never thrown. */
+export class Failure {
+  constructor(
+    readonly code: FailureCode,
+    readonly message: string,
+  ) {}
+
+  get status(): number {
+    return this.code.startsWith('api_key_') ? 403 : FAILURES[this.code as keyof typeof FAILURES][0];
+  }
+}

@@ -1,0 +1,91 @@
+import type { SchemaObject, Schemas } from './schema.js';
+import { SetupError } from './setup-error.js';
+
+/** Raised whenever a reader of the previous format would misread `catalog.json`. */
+export const CATALOG_VERSION = 1;
+
+export const PROJECT_FILE = 'toolc.yaml';
+export const SETUP_FILE = 'tools/_setup.ts';
+
+/** The argument by which a model gives a write its retry key. No tool may declare it. */
+export const IDEMPOTENCY_ARGUMENT = 'idempotency_key';
+
+export const EXPORT_NAMES = ['ayinbox', 'openai', 'mcp'] as const;
+export type ExportName = (typeof EXPORT_NAMES)[number];
+
+export type ToolClass = 'read' | 'write' | 'send' | 'operator';
+
+/** All the scopes of a list, or any one of `anyOf`. */
+export type ScopeRule = string[] | { anyOf: string[] };
+
+export type BindSource = 'caller.org' | 'caller.subject' | { env: string };
+
+export interface Example {
+  input: Record<string, unknown>;
+  output?: unknown;
+}
+
+export interface Tool {
+  name: string;
+  title?: string;
+  description: string;
+  class: ToolClass;
+  scopes: ScopeRule;
+  toolsets: string[];
+  /** With its root closed and its bound arguments removed. */
+  input: SchemaObject;
+  output?: SchemaObject;
+  examples?: Example[];
+  bind?: Record<string, { from: BindSource; schema: SchemaObject }>;
+  trusted?: boolean;
+  idempotency?: 'required';
+  confirm?: boolean;
+  destructive?: boolean;
+  deprecated?: string;
+  appliesLimits?: string[];
+  timeoutMs: number;
+  /** The handler's path from the project's root. */
+  handler: string;
+}
+
+export interface Scope {
+  description: string;
+  privileged?: boolean;
+}
+
+/** What `toolc.yaml` says, with scope patterns expanded. */
+export interface Settings {
+  name: string;
+  scopes: Record<string, Scope>;
+  presets: Record<string, { title: string; scopes: string[] }>;
+  roles: Record<string, string[]>;
+  toolsets: Record<string, string>;
+  exports: ExportName[];
+  mcp: { structuredContent: boolean };
+}
+
+/** A compiled project: plain data, and all that emitters and the server read. */
+export interface Catalog extends Settings {
+  version: typeof CATALOG_VERSION;
+  tools: Tool[];
+  /** Schemas from shared files, which `#/schemas/<name>` refers to. */
+  schemas: Schemas;
+}
+
+/** Whether a model may ever learn of the tool. */
+export function reachesModels(tool: Tool): boolean {
+  return tool.class === 'read' || tool.class === 'write';
+}
+
+export function scopesIn(rule: ScopeRule): string[] {
+  return Array.isArray(rule) ? rule : rule.anyOf;
+}
+
+/** Takes parsed `catalog.json` for a catalog, unless another release's format would be misread. */
+export function openCatalog(stored: unknown): Catalog {
+  const version = (stored as Partial<Catalog> | null)?.version;
+  if (version === CATALOG_VERSION) return stored as Catalog;
+  throw new SetupError(
+    `This catalog has format version ${version}, and this toolc reads version ${CATALOG_VERSION}. Upgrade toolc, or run "toolc generate".`,
+  );
+}
