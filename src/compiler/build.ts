@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build, type Plugin } from 'esbuild';
+import { type Catalog, SETUP_FILE } from '../catalog/model.js';
+import { render } from './emit/templates.js';
+
+const TOOLC = dirname(dirname(fileURLToPath(import.meta.url))) + sep;
+/** Every request needs these, and as some 300 files they would be most of a server's start-up. */
+const INLINED = /^(ajv|ajv-formats|kysely|lru-cache|fastest-levenshtein)(\/|$)/;
+
+/** The text of a server that plain `node` runs: the catalog, the handlers and toolc's runtime in one module. */
+export async function bundleServer(root: string, catalog: Catalog): Promise<string> {
+  const contents = render('build-entry.js', {
+    catalog: JSON.stringify(catalog),
+    handlers: catalog.tools.map(({ name, handler }) => ({ name, path: `./${handler}` })),
+    setup: existsSync(join(root, SETUP_FILE)) && `./${SETUP_FILE}`,
+  });
+  const { outputFiles } = await build({
+    stdin: { contents, resolveDir: root, sourcefile: 'server.js' },
+    absWorkingDir: root,
+    bundle: true,
+    write: false,
+    platform: 'node',
+    format: 'esm',
+    target: 'node20.19',
+    logLevel: 'silent',
+    banner: { js: render('build-banner.js', {}) },
+    plugins: [packages],
+  });
+  return outputFiles.map((file) => file.text).join('');
+}
+
+/** The project's packages stay imports. toolc's are found through toolc, as the project may not see them itself. */
+const packages: Plugin = {
+  name: 'packages',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^toolc(\/|$)/ }, ({ path }) => ({ path: fileURLToPath(import.meta.resolve(path)) }));
+    bundler.onResolve({ filter: /^[^./#]/ }, async ({ path, importer, pluginData, kind, resolveDir }) => {
+      if (pluginData || path.startsWith('node:')) return undefined;
+      if (importer.startsWith(TOOLC)) return INLINED.test(path) ? undefined : { path, namespace: 'through-toolc' };
+      if (importer.includes(`${sep}node_modules${sep}`)) return undefined;
+      // A name that tsconfig's `paths` gives to the project's own source looks like a package, and is bundled.
+      const found = await bundler.resolve(path, { kind, resolveDir, pluginData: true });
+      const isSource = /\.[cm]?tsx?$/.test(found.path) && !found.path.includes(`${sep}node_modules${sep}`);
+      return isSource ? found : { path, external: true };
+    });
+    bundler.onLoad({ filter: /./, namespace: 'through-toolc' }, ({ path }) => ({
+      contents: `module.exports = requireThroughToolc(${JSON.stringify(path)});`,
+    }));
+  },
+};

@@ -1,0 +1,48 @@
+import { type Catalog, EXPORT_NAMES, reachesModels, type Tool } from '../../catalog/model.js';
+import { exportTools } from '../../dialects/exports.js';
+import { openApiDocument } from '../../dialects/openapi.js';
+import { render } from './templates.js';
+import { emitTypes } from './types.js';
+import { importPath } from './typescript.js';
+
+/** Text by its path from the project's root. */
+export type Files = Map<string, string>;
+
+/** What the generated code needs to know of the project around it. */
+export interface Surroundings {
+  hasSetup: boolean;
+  isModule: boolean;
+}
+
+const TYPES = 'generated/types.ts';
+const SERVER = 'generated/server.ts';
+export const OPENAPI = 'generated/openapi.json';
+const exportPath = (name: string): string => `generated/exports/${name}.json`;
+
+/** The files that are toolc's own but that a project can switch off. */
+export const OPTIONAL_FILES = EXPORT_NAMES.map(exportPath);
+
+export function toJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
+
+/** Everything under `generated/`. */
+export async function emit(catalog: Catalog, { hasSetup, isModule }: Surroundings): Promise<Files> {
+  const handlers = catalog.tools.map(({ name, handler }) => ({ name, path: importPath(SERVER, handler) }));
+  const forModels = catalog.tools.filter(reachesModels);
+  const forKeys = catalog.tools.filter((tool) => tool.class !== 'operator');
+  return new Map([
+    ['generated/catalog.json', toJson(catalog)],
+    [TYPES, await emitTypes(catalog, hasSetup)],
+    [SERVER, render('server.ts', { handlers, isModule })],
+    [OPENAPI, toJson(openApiDocument(catalog, { agent: forModels, actions: forKeys }))],
+    ...catalog.exports.map((name) => [exportPath(name), toJson(exportTools(forModels, catalog, name))] as const),
+  ]);
+}
+
+/** A first handler for each tool. It is written only where there is none, and then belongs to its author. */
+export function emitStubs(tools: readonly Tool[]): Files {
+  return new Map(
+    tools.map((tool) => [tool.handler, render('handler.ts', { ...tool, types: importPath(tool.handler, TYPES) })]),
+  );
+}

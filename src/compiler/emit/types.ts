@@ -1,0 +1,141 @@
+import { compile, type JSONSchema } from 'json-schema-to-typescript';
+import { mapValues } from '../../catalog/json.js';
+import type { Catalog, Tool } from '../../catalog/model.js';
+import {
+  type Resolve,
+  reachableRefs,
+  resolver,
+  type Schema,
+  type SchemaObject,
+  SHARED,
+  walkSchema,
+} from '../../catalog/schema.js';
+import { claimName } from '../../catalog/words.js';
+import { render } from './templates.js';
+import { shapeOf } from './type-shapes.js';
+import { docComment, typeName } from './typescript.js';
+
+/** Names that the template declares or relies on. */
+const RESERVED = 'Tools ToolName Input Output Handler Scope Services ServicesOf Context Content Promise Array'.split(
+  ' ',
+);
+/** The library's time grows faster than its input, so it is given a few types at a time. */
+const BATCH = 50;
+
+export async function emitTypes(catalog: Catalog, hasSetup: boolean): Promise<string> {
+  const types = new TypeTable(catalog);
+  const tools = catalog.tools.map((tool) => ({ ...tool, types: types.addTool(tool) }));
+  const declarations = await print(types.finish());
+  return render('types.ts', { hasSetup, scopes: Object.keys(catalog.scopes), tools, declarations });
+}
+
+/** Names each schema that needs a type. One with defaults has a second type, for after they are filled in. */
+class TypeTable {
+  readonly #taken = new Set(RESERVED);
+  readonly #queue: { name: string; shape: () => JSONSchema }[] = [];
+  readonly #sharedNames = new Map<string, string>();
+
+  constructor(private readonly catalog: Catalog) {}
+
+  addTool(tool: Tool) {
+    const base = typeName(tool.name);
+    const bound = mapValues(tool.bind ?? {}, ({ schema }) => ({
+      type: schema.type ?? 'string',
+      description: schema.description,
+    }));
+    const received: SchemaObject = tool.bind
+      ? {
+          ...tool.input,
+          properties: { ...bound, ...tool.input.properties },
+          required: [...Object.keys(bound), ...(tool.input.required ?? [])],
+        }
+      : tool.input;
+    const declareInput = this.#declarer(tool.input, base);
+    const input = declareInput(`${base}Input`, received, true);
+    const differs = tool.bind || hasDefaults(tool.input, resolver(tool.input, this.catalog.schemas));
+    return {
+      input,
+      arguments: differs ? declareInput(`${base}Arguments`, tool.input, false) : input,
+      output: tool.output
+        ? this.#declarer(tool.output, `${base}Output`)(`${base}Output`, tool.output, false)
+        : 'unknown',
+    };
+  }
+
+  finish(): [string, JSONSchema][] {
+    const shapes: [string, JSONSchema][] = [];
+    for (const { name, shape } of this.#queue) shapes.push([name, shape()]);
+    return shapes;
+  }
+
+  /** Makes the function that declares types for `root` and for what it refers to. */
+  #declarer(root: SchemaObject, prefix: string) {
+    const resolve = resolver(root, this.catalog.schemas);
+    const localNames = new Map<string, string>();
+    const declare = (wanted: string, schema: Schema | undefined, filled: boolean): string => {
+      const name = claimName(wanted, this.#taken);
+      const nameOf = (ref: string) => refer(ref, filled && hasDefaults({ $ref: ref }, resolve));
+      this.#queue.push({ name, shape: () => shapeOf(schema, { resolve, filled, nameOf }) });
+      return name;
+    };
+    const refer = (ref: string, filled: boolean): string => {
+      const [names, start] = ref.startsWith(SHARED) ? [this.#sharedNames, ''] : [localNames, prefix];
+      const key = `${filled} ${ref}`;
+      const wanted = start + typeName(ref.slice(ref.lastIndexOf('/'))) + (filled ? 'WithDefaults' : '');
+      const name = names.get(key) ?? declare(wanted, resolve(ref), filled);
+      names.set(key, name);
+      return name;
+    };
+    return declare;
+  }
+}
+
+function hasDefaults(schema: Schema, resolve: Resolve): boolean {
+  let found = false;
+  for (const unit of [schema, ...[...reachableRefs(schema, resolve)].map(resolve)]) {
+    walkSchema(unit, (node) => {
+      found ||= node.default !== undefined;
+    });
+  }
+  return found;
+}
+
+/** Each batch is printed as the properties of one interface, which keeps the names exactly as they were chosen. */
+async function print(shapes: [string, JSONSchema][]): Promise<string> {
+  const printed: string[] = [];
+  for (let start = 0; start < shapes.length; start += BATCH) {
+    const properties = Object.fromEntries(shapes.slice(start, start + BATCH));
+    const batch = {
+      type: 'object',
+      properties,
+      required: Object.keys(properties),
+      additionalProperties: false,
+    } as const;
+    const text = await compile(batch, 'Batch', { bannerComment: '', format: false, additionalProperties: false });
+    printed.push(layOut(text.trim().split('\n').slice(1, -1)));
+  }
+  return printed.join('');
+}
+
+/** Indents the library's unformatted lines, and makes each outermost property a declaration. Prettier triples the time. */
+function layOut(lines: string[]): string {
+  let text = '';
+  let depth = 0;
+  let comment: string[] | undefined;
+  for (const line of lines) {
+    if (comment && line === ' */') {
+      text += `${docComment(comment, '  '.repeat(depth))}\n`;
+      comment = undefined;
+    } else if (comment) comment.push(line.slice(3));
+    else if (line === '/**') comment = [];
+    else if (line !== '') {
+      const isFirst = depth === 0;
+      if (line.startsWith('}')) depth--;
+      const member = line.replace(/^([\w$]+\??: )\(([^()]*)\)$/, '$1$2');
+      text += '  '.repeat(depth) + (isFirst ? `export type ${member.replace(': ', ' = ')}` : member);
+      if (line.endsWith('{')) depth++;
+      text += line.endsWith('{') ? '\n' : depth === 0 ? ';\n\n' : ';\n';
+    }
+  }
+  return text;
+}

@@ -1,0 +1,47 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Node, type SourceFile, SyntaxKind, Project as TypeScript } from 'ts-morph';
+import { within } from '../catalog/diagnostics.js';
+import type { Catalog } from '../catalog/model.js';
+import { DEFINITION_EXTENSIONS, toolFiles } from './load/files.js';
+import type { Project } from './load/project.js';
+
+/** Reports handlers that are missing, still stubs, or left behind by their definition. No handler is run. */
+export function checkHandlers(root: string, catalog: Catalog, { findings, sources, places }: Project): void {
+  const typescript = new TypeScript({ useInMemoryFileSystem: true, skipLoadingLibFiles: true });
+  const tools = new Map(catalog.tools.map((tool) => [tool.handler, tool]));
+  for (const file of toolFiles(sources.files, ['.ts'])) {
+    const tool = tools.get(file);
+    tools.delete(file);
+    const source = typescript.createSourceFile(file, readFileSync(join(root, file), 'utf8'));
+    sources.remember(file, source.getFullText());
+    const at = (node?: Node) => ({ file, path: [], offset: node?.getStart() ?? 0 });
+    const exported = defaultExport(source);
+    const stub = stubStatement(source);
+    if (!tool && exported) findings.report('orphaned-handler', at(exported), DEFINITION_EXTENSIONS);
+    if (tool && !exported) findings.report('handler-without-export', at());
+    else if (tool && stub) findings.report('unimplemented-handler', at(stub), tool.name);
+  }
+  for (const { name, handler } of tools.values()) {
+    findings.report('missing-handler', within(places.get(name) ?? { file: handler, path: [] }, 'name'), handler);
+  }
+}
+
+function defaultExport(source: SourceFile): Node | undefined {
+  return source.getStatements().find((statement) => {
+    if (Node.isExportAssignment(statement)) return true;
+    if (Node.isFunctionDeclaration(statement)) return statement.hasDefaultKeyword();
+    if (!Node.isExportDeclaration(statement)) return false;
+    return statement.getNamedExports().some((it) => (it.getAliasNode() ?? it.getNameNode()).getText() === 'default');
+  });
+}
+
+/** A `throw new NotImplemented()` that a function always reaches first. */
+function stubStatement(source: SourceFile): Node | undefined {
+  if (!source.getFullText().includes('NotImplemented')) return undefined;
+  return source.getDescendantsOfKind(SyntaxKind.ThrowStatement).find((statement) => {
+    const body = statement.getParentIfKind(SyntaxKind.Block);
+    const isWholeBody = body?.getStatements()[0] === statement && Node.isParametered(body.getParent());
+    return isWholeBody && /^new NotImplemented\b/.test(statement.getExpression().getText());
+  });
+}

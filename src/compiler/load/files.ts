@@ -1,0 +1,36 @@
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { globSync } from 'tinyglobby';
+
+export const DEFINITION_EXTENSIONS = ['.yaml', '.yml', '.json'];
+
+/** A project's files, by their paths from its root with `/` between folders. */
+export interface ProjectFiles {
+  /** Every file under `tools/`. */
+  list(): string[];
+  size(file: string): number;
+  read(file: string): Uint8Array;
+}
+
+export function filesOnDisk(root: string): ProjectFiles {
+  const realRoot = realpathSync(root);
+  return {
+    list: () => globSync('tools/**', { cwd: root, ignore: '**/node_modules/**' }),
+    size: (file) => statSync(join(root, file)).size,
+    read(file) {
+      // A link or an encoded ".." must not carry a file from elsewhere on the machine into an export.
+      const path = realpathSync.native(join(root, file));
+      if (!path.startsWith(join(realRoot, sep))) throw new Error('it lies outside the project');
+      return readFileSync(path);
+    },
+  };
+}
+
+/** The files under `tools/` with one of `extensions`, outside of those whose name or folder starts with `_`. */
+export function toolFiles(files: ProjectFiles, extensions: readonly string[]): string[] {
+  const isWanted = (file: string) => extensions.some((extension) => file.toLowerCase().endsWith(extension));
+  return files
+    .list()
+    .filter((file) => isWanted(file) && !/\/[_.]/.test(file))
+    .sort();
+}

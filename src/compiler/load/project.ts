@@ -1,0 +1,60 @@
+import { checkProject } from '../../catalog/checks/project.js';
+import { SchemaChecker } from '../../catalog/checks/schemas.js';
+import { checkTool } from '../../catalog/checks/tool.js';
+import { Findings, type Place, within } from '../../catalog/diagnostics.js';
+import { valueAt } from '../../catalog/json.js';
+import { CATALOG_VERSION, type Catalog, PROJECT_FILE, type Settings, type Tool } from '../../catalog/model.js';
+import { SetupError } from '../../catalog/setup-error.js';
+import { DEFINITION_EXTENSIONS, type ProjectFiles, toolFiles } from './files.js';
+import { Sources } from './sources.js';
+
+export interface Project {
+  /** Missing if there is any error. */
+  catalog?: Catalog;
+  findings: Findings;
+  sources: Sources;
+  schemas: SchemaChecker;
+  /** Where each tool is defined, by name. */
+  places: Map<string, Place>;
+}
+
+/** Reads and checks every definition. One file's mistakes never keep another's from being found. */
+export function loadProject(files: ProjectFiles): Project {
+  const findings = new Findings();
+  const sources = new Sources(files, findings);
+  const schemas = new SchemaChecker(findings, sources.read);
+  const settings = loadSettings(sources, findings);
+
+  const tools: Tool[] = [];
+  const places = new Map<string, Place>();
+  const handlers = new Map<string, string>();
+  for (const file of toolFiles(files, DEFINITION_EXTENSIONS)) {
+    const definition = sources.read(file);
+    if ('failure' in definition) continue;
+    const place = { file, path: [] };
+    const handler = file.replace(/\.\w+$/, '.ts');
+    const tool = checkTool(definition.value, place, handler, { findings, schemas, settings });
+    if (tool) tools.push(tool);
+
+    const name = valueAt(definition.value, ['name']);
+    const namesake = typeof name === 'string' && places.get(name);
+    if (namesake) findings.report('duplicate-tool', within(place, 'name'), name, namesake.file);
+    else if (typeof name === 'string') places.set(name, place);
+
+    const sharer = handlers.get(handler);
+    if (sharer) findings.report('shared-handler', place, handler, sharer);
+    else handlers.set(handler, file);
+  }
+
+  const project = { findings, sources, schemas, places };
+  if (findings.errors > 0 || !settings) return project;
+  tools.sort((a, b) => (a.name < b.name ? -1 : 1));
+  return { ...project, catalog: { version: CATALOG_VERSION, ...settings, tools, schemas: schemas.shared } };
+}
+
+export function loadSettings(sources: Sources, findings: Findings): Settings | undefined {
+  const written = sources.read(PROJECT_FILE);
+  if ('value' in written) return checkProject(written.value, { file: PROJECT_FILE, path: [] }, findings);
+  if (findings.errors > 0) return undefined;
+  throw new SetupError(`There is no ${PROJECT_FILE} here. Run "toolc init" to start a project.`);
+}

@@ -1,0 +1,42 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type Files, OPTIONAL_FILES } from './emit/index.js';
+
+export type Drift = Map<string, 'missing' | 'changed' | 'stale'>;
+
+/** How the disk differs from `files`. Git may have checked the same text out with CRLF. */
+export function driftOf(root: string, files: Files): Drift {
+  const drift: Drift = new Map();
+  for (const [path, text] of files) {
+    if (!existsSync(join(root, path))) drift.set(path, 'missing');
+    else if (readFileSync(join(root, path), 'utf8').replaceAll('\r\n', '\n') !== text) drift.set(path, 'changed');
+  }
+  for (const path of OPTIONAL_FILES) if (!files.has(path) && existsSync(join(root, path))) drift.set(path, 'stale');
+  return drift;
+}
+
+/** Writes all the new texts beside their places before moving any, so that a full disk leaves the old files whole. */
+export function mendDrift(root: string, files: Files, drift: Drift): void {
+  const paths = [...drift.keys()].filter((path) => files.has(path));
+  const draft = (path: string) => join(root, `${path}.${process.pid}.tmp`);
+  try {
+    for (const path of paths) {
+      mkdirSync(dirname(draft(path)), { recursive: true });
+      writeFileSync(draft(path), files.get(path) as string);
+    }
+    for (const path of paths) renameSync(draft(path), join(root, path));
+  } finally {
+    for (const path of paths) rmSync(draft(path), { force: true });
+  }
+  for (const [path, state] of drift) if (state === 'stale') rmSync(join(root, path));
+}
+
+/** Writes those of `files` that do not exist, and gives their paths. */
+export function createMissing(root: string, files: Files): string[] {
+  const missing = [...files].filter(([path]) => !existsSync(join(root, path)));
+  for (const [path, text] of missing) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text, { flag: 'wx' });
+  }
+  return missing.map(([path]) => path);
+}

@@ -1,0 +1,177 @@
+import { STATUS_CODES } from 'node:http';
+import { FAILURES } from '../catalog/failures.js';
+import type { JsonObject } from '../catalog/json.js';
+import type { Catalog, Tool } from '../catalog/model.js';
+import {
+  LOCAL,
+  reachableRefs,
+  resolver,
+  type Schema,
+  type SchemaObject,
+  SHARED,
+  transformSchema,
+} from '../catalog/schema.js';
+import { descriptionOf, withIdempotencyKey } from './wire.js';
+
+const COMPONENT = '#/components/schemas/';
+const text = { type: 'string' } as const;
+const record = (properties: Record<string, Schema>): SchemaObject => ({
+  type: 'object',
+  properties,
+  required: Object.keys(properties),
+});
+const json = (schema: Schema) => ({ 'application/json': { schema } });
+const answer = (description: string, schema: Schema) => ({ 200: { description, content: json(schema) } });
+const failures = (statuses: readonly number[]) =>
+  Object.fromEntries(statuses.map((status) => [status, { $ref: `#/components/responses/${status}` }]));
+
+const STATUSES: number[] = [...new Set(Object.values(FAILURES).map(([status]) => status))].filter((it) => it !== 405);
+
+/** An OpenAPI 3.1 document with an operation for each of the tools given for the agent's and the actions surface. */
+export function openApiDocument(catalog: Catalog, tools: Record<'agent' | 'actions', readonly Tool[]>): JsonObject {
+  const schemas = new Components(catalog);
+  const paths: JsonObject = { ...FIXED_PATHS };
+  for (const tool of tools.agent) {
+    const data = record({
+      name: { const: tool.name },
+      result: schemas.output(tool),
+      result_text: text,
+      untrusted: { type: 'boolean' },
+    });
+    paths[`/v1/ai/tools/${tool.name}/call`] = operation('call', tool, schemas.input(tool), data);
+  }
+  for (const tool of tools.actions) {
+    paths[`/v1/actions/${tool.name}`] = operation('action', tool, schemas.input(tool), schemas.output(tool));
+  }
+  return {
+    openapi: '3.1.0',
+    info: { title: catalog.name, version: '1' },
+    security: [{ bearer: [] }],
+    paths,
+    components: { ...FIXED_COMPONENTS, schemas: schemas.all },
+  };
+}
+
+function operation(kind: string, tool: Tool, input: Schema, data: Schema): JsonObject {
+  const alternatives = Array.isArray(tool.scopes) ? [tool.scopes] : tool.scopes.anyOf.map((scope) => [scope]);
+  const isRead = tool.class === 'read';
+  return {
+    post: {
+      operationId: `${kind}_${tool.name}`,
+      summary: tool.title,
+      description: descriptionOf(tool),
+      tags: tool.toolsets.length > 0 ? tool.toolsets : undefined,
+      deprecated: tool.deprecated ? true : undefined,
+      'x-toolc-class': tool.class,
+      security: alternatives.map((scopes) => ({ bearer: scopes })),
+      parameters: isRead ? undefined : [{ $ref: '#/components/parameters/IdempotencyKey' }],
+      requestBody: { required: (tool.input.required?.length ?? 0) > 0, content: json(input) },
+      responses: {
+        ...answer('The result', record({ data })),
+        ...failures(STATUSES.filter((it) => it !== 409 || !isRead)),
+      },
+    },
+  };
+}
+
+/** The schemas that the document's operations need, and no others: the rest may belong to tools that are hidden. */
+class Components {
+  readonly all: Record<string, Schema> = {
+    'toolc.Error': record({ error: text, message: text, code: text, request_id: text }),
+  };
+
+  constructor(private readonly catalog: Catalog) {}
+
+  input(tool: Tool): Schema {
+    const resolve = resolver(tool.input, this.catalog.schemas);
+    return this.#add(`${tool.name}.input`, () =>
+      tool.class === 'read' ? tool.input : withIdempotencyKey(tool.input, resolve),
+    );
+  }
+
+  output({ name, output }: Tool): Schema {
+    return output ? this.#add(`${name}.output`, () => output) : {};
+  }
+
+  #add(name: string, make: () => SchemaObject): Schema {
+    if (!Object.hasOwn(this.all, name)) {
+      const root = make();
+      const { $defs, ...body } = root;
+      const nameOf = (ref: string) =>
+        ref.startsWith(SHARED) ? ref.slice(SHARED.length) : `${name}.${ref.slice(LOCAL.length)}`;
+      const move = (schema: Schema) =>
+        transformSchema(schema, ({ $schema, $anchor, ...node }) =>
+          node.$ref ? { ...node, $ref: COMPONENT + nameOf(node.$ref) } : node,
+        );
+      const resolve = resolver(root, this.catalog.schemas);
+      const unlessAdded = (ref: string) => (Object.hasOwn(this.all, nameOf(ref)) ? undefined : resolve(ref));
+      this.all[name] = move(body);
+      for (const ref of reachableRefs(body, unlessAdded)) {
+        const target = unlessAdded(ref);
+        if (target !== undefined) this.all[nameOf(ref)] = move(target);
+      }
+    }
+    return { $ref: COMPONENT + name };
+  }
+}
+
+const query = (name: string, description: string) => ({ name, in: 'query', description, schema: text });
+
+const FIXED_PATHS = {
+  '/v1/ai/tools': {
+    get: {
+      operationId: 'list_tools',
+      summary: 'List the tools that a model may call with this credential',
+      parameters: [
+        query('format', 'The shape of each item'),
+        query('toolsets', 'Toolsets to list, separated by commas'),
+      ],
+      responses: {
+        ...answer('The tools', record({ data: { type: 'array', items: { type: 'object' } } })),
+        ...failures([400, 401, 403, 429, 503]),
+      },
+    },
+  },
+  '/v1/me': {
+    get: {
+      operationId: 'me',
+      summary: 'Describe the credential',
+      responses: {
+        ...answer(
+          'The credential',
+          record({ organization_id: text, auth_type: text, scopes: { type: 'array', items: text } }),
+        ),
+        ...failures([401, 429, 503]),
+      },
+    },
+  },
+  '/healthz': {
+    get: { operationId: 'health', security: [], responses: answer('The process is up', record({ status: text })) },
+  },
+  '/readyz': {
+    get: {
+      operationId: 'readiness',
+      security: [],
+      responses: { ...answer('The server can take calls', record({ status: text })), ...failures([503]) },
+    },
+  },
+};
+
+const FIXED_COMPONENTS = {
+  securitySchemes: { bearer: { type: 'http', scheme: 'bearer' } },
+  parameters: {
+    IdempotencyKey: {
+      name: 'Idempotency-Key',
+      in: 'header',
+      description: 'Makes a retry of this call safe',
+      schema: { type: 'string', pattern: '^[!-~]{1,255}$' },
+    },
+  },
+  responses: Object.fromEntries(
+    STATUSES.map((status) => {
+      const cases = Object.entries(FAILURES).filter(([, [given]]) => given === status);
+      const description = [STATUS_CODES[status], ...cases.map(([code, [, when]]) => `\`${code}\`: ${when}`)].join('. ');
+      return [status, { description, content: json({ $ref: `${COMPONENT}toolc.Error` }) }];
+    }),
+  ),
+};

@@ -1,0 +1,38 @@
+import { IDEMPOTENCY_ARGUMENT, type Tool } from '../catalog/model.js';
+import { composition, isSchemaObject, type Resolve, type Schema, type SchemaObject } from '../catalog/schema.js';
+
+export const IDEMPOTENCY_KEY: SchemaObject = {
+  type: 'string',
+  description:
+    'A unique string of your choice. Send the same one when you repeat this call, and it will not run twice.',
+};
+
+/** What a model is told of a tool. */
+export function descriptionOf(tool: Tool): string {
+  const notices = [
+    tool.deprecated && `Deprecated: ${tool.deprecated}`,
+    tool.idempotency && `This tool needs ${IDEMPOTENCY_ARGUMENT}.`,
+  ];
+  return [tool.description, ...notices.filter(Boolean)].join('\n\n');
+}
+
+/** `schema` with room for the retry key: at its root, and in every closed part of it that would refuse the key. */
+export function withIdempotencyKey(schema: SchemaObject, resolve: Resolve): SchemaObject {
+  const limitsKeys = (part: SchemaObject) => (part.additionalProperties ?? part.unevaluatedProperties ?? true) !== true;
+  const widen = (part: Schema, isRoot = false): Schema => {
+    if (!isSchemaObject(part) || (!isRoot && !composition(part, resolve).some(limitsKeys))) return part;
+    const { $ref, ...copy } = part;
+    const target = $ref === undefined ? undefined : resolve($ref);
+    for (const keyword of ['allOf', 'anyOf', 'oneOf'] as const) copy[keyword] &&= part[keyword]?.map((it) => widen(it));
+    for (const keyword of ['then', 'else'] as const) copy[keyword] &&= widen(part[keyword] as Schema);
+    // What a reference leads to may be used elsewhere too, so a copy takes its place.
+    if (target !== undefined) {
+      const widened = widen(target);
+      if (widened === target) copy.$ref = $ref;
+      else copy.allOf = [widened, ...(copy.allOf ?? [])];
+    }
+    if (isRoot || limitsKeys(part)) copy.properties = { ...part.properties, [IDEMPOTENCY_ARGUMENT]: IDEMPOTENCY_KEY };
+    return copy;
+  };
+  return widen(schema, true) as SchemaObject;
+}

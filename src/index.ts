@@ -1,0 +1,5 @@
+// `toolc`: the compiler as a library.
+export type { Catalog, Tool } from './catalog/model.js';
+export type { Schema, SchemaObject } from './catalog/schema.js';
+export { type Compilation, compile } from './compiler/compile.js';
+export type { Diagnostic } from './compiler/load/sources.js';
