@@ -1,0 +1,22 @@
+/** Who is calling, as a handler and the gate see it. */
+export interface Caller {
+  /** The organization, or tenant. */
+  readonly org: string;
+  /** The person or key on whose behalf the call is made. */
+  readonly subject: string;
+  /** What the rate limit and retry keys are bound to. */
+  readonly credentialId: string;
+  readonly scopes: readonly string[];
+  /** For each limited resource, such as `mailbox`, the ids that the caller is confined to. */
+  readonly limits: Readonly<Record<string, readonly string[]>>;
+  readonly authType: string;
+  /** Whether `send` tools may be run, on the actions route. */
+  readonly canSend: boolean;
+  /** Requests a minute. */
+  readonly rate: number;
+}
+
+/** What an application says of a caller. Only the organization, the scopes and one of the two ids are needed. */
+export type CallerClaims = Partial<Caller> &
+  Pick<Caller, 'org' | 'scopes'> &
+  ({ subject: string } | { credentialId: string });

@@ -1,0 +1,78 @@
+import type { Caller } from './caller.js';
+import { AnswerError } from './errors.js';
+import { refuseScopes } from './gate.js';
+import { type Log, withFields } from './log.js';
+
+/** The application's services. A project without `tools/_setup.ts` types them by adding to this interface. */
+// biome-ignore lint/suspicious/noEmptyInterface: it is there to be merged with
+export interface Services {}
+
+/** The type of the `services` that a setup module exports, by name or in its default export. */
+export type ServicesOf<Setup> = Setup extends { services: infer S } | { default: { services: infer S } } ? S : Services;
+
+/** What a handler is given beside its input. */
+export interface Context<S = Services, Scope extends string = string> {
+  readonly caller: Caller;
+  readonly services: S;
+  readonly requestId: string;
+  /** Aborts when the call times out or is cancelled. */
+  readonly signal: AbortSignal;
+  readonly log: Log;
+  /** Ends the call with a 403 unless the caller holds `scope`. Call it before any effect. */
+  requireScope(scope: Scope): void;
+  /** Tells a caller who asked for it how far the work has come. */
+  progress(done: number, total?: number): void;
+}
+
+interface Origin {
+  caller: Caller;
+  name: string;
+  requestId: string;
+  onProgress?: (done: number, total?: number) => void;
+}
+
+/** Its parts are made when a handler first asks for them: an `AbortController` alone costs a fifth of a quick call. */
+export class CallContext implements Context<unknown> {
+  readonly caller: Caller;
+  readonly requestId: string;
+  readonly #call: Origin;
+  readonly #serverLog: Log;
+  #controller: AbortController | undefined;
+
+  constructor(
+    call: Origin,
+    readonly services: unknown,
+    serverLog: Log,
+  ) {
+    this.caller = call.caller;
+    this.requestId = call.requestId;
+    this.#call = call;
+    this.#serverLog = serverLog;
+  }
+
+  static abort(context: CallContext, reason: Error): void {
+    context.#controller ??= new AbortController();
+    context.#controller.abort(reason);
+  }
+
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    return this.#controller.signal;
+  }
+
+  get log(): Log {
+    return withFields(this.#serverLog, { request_id: this.requestId, tool: this.#call.name });
+  }
+
+  // These two are getters so that a handler may destructure them.
+  get requireScope(): (scope: string) => void {
+    return (scope) => {
+      const refusal = refuseScopes(this.caller, [scope]);
+      if (refusal) throw new AnswerError(refusal.code, refusal.message);
+    };
+  }
+
+  get progress(): (done: number, total?: number) => void {
+    return this.#call.onProgress ?? (() => {});
+  }
+}

@@ -1,0 +1,48 @@
+import { inspect } from 'node:util';
+
+const LEVELS = ['debug', 'info', 'warn', 'error'] as const;
+type Level = (typeof LEVELS)[number];
+type Fields = Record<string, unknown>;
+
+export type Log = Record<Level, (message: string, fields?: Fields) => void>;
+
+function logOf(write: (level: Level, message: string, fields?: Fields) => void): Log {
+  const method = (level: Level) => (message: string, fields?: Fields) => write(level, message, fields);
+  return { debug: method('debug'), info: method('info'), warn: method('warn'), error: method('error') };
+}
+
+/** One JSON object a line on stderr, from the level in `TOOLC_LOG_LEVEL` up. */
+export function createLog(): Log {
+  const wanted = process.env.TOOLC_LOG_LEVEL || 'info';
+  const least = wanted === 'silent' ? LEVELS.length : LEVELS.indexOf(wanted as Level);
+  return logOf((level, message, fields) => {
+    if (LEVELS.indexOf(level) < least) return;
+    const head = { time: new Date().toISOString(), level, message };
+    process.stderr.write(`${serialise({ ...head, ...fields, ...head })}\n`);
+  });
+}
+
+/** A log that adds `bound` to every entry. */
+export function withFields(log: Log, bound: Fields): Log {
+  return logOf((level, message, fields) => log[level](message, { ...fields, ...bound }));
+}
+
+function serialise(entry: Fields): string {
+  const members = Object.entries(entry).filter(([, value]) => value !== undefined);
+  return `{${members.map(([key, value]) => `${JSON.stringify(key)}:${toJson(value)}`).join()}}`;
+}
+
+/** Logging must not fail a call, whatever it is handed. */
+function toJson(value: unknown): string {
+  try {
+    return JSON.stringify(value, (_key, it) => (it instanceof Error ? describeError(it) : it)) ?? 'null';
+  } catch {
+    return JSON.stringify(inspect(value));
+  }
+}
+
+/** An error's other properties are left out: HTTP clients hang the whole request, with its credentials, on theirs. */
+function describeError(error: Error): string {
+  const cause = error.cause instanceof Error ? `\nCaused by ${describeError(error.cause)}` : '';
+  return (error.stack ?? String(error)) + cause;
+}

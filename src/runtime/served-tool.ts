@@ -1,0 +1,54 @@
+import type { JsonObject } from '../catalog/json.js';
+import type { Tool } from '../catalog/model.js';
+import { showProblems } from '../catalog/problems.js';
+import { type Schemas, standalone } from '../catalog/schema.js';
+import { Validator } from '../catalog/validator.js';
+import { ArgumentReader } from './arguments.js';
+import type { Context } from './context.js';
+import { NotImplemented } from './errors.js';
+
+export type Implementation = (input: JsonObject, context: Context<unknown>) => unknown;
+
+/** Imports a handler's module. */
+export type HandlerLoader = () => Promise<unknown>;
+
+/** A tool with what it takes to run it. It is made on the tool's first call, so unused tools cost nothing. */
+export class ServedTool {
+  readonly arguments: ArgumentReader;
+  readonly #output: Validator | undefined;
+  #implementation: Implementation | undefined;
+
+  constructor(
+    readonly definition: Tool,
+    shared: Schemas,
+    private readonly load: HandlerLoader | undefined,
+  ) {
+    this.arguments = new ArgumentReader(definition, shared);
+    this.#output = definition.output && new Validator(standalone(definition.output, shared));
+  }
+
+  /** Runs the handler, and gives its result as JSON text. */
+  async run(input: JsonObject, context: Context<unknown>): Promise<string> {
+    this.arguments.bind(input, context.caller);
+    this.#implementation ??= await this.#import();
+    const json = JSON.stringify(await this.#implementation(input, context)) ?? 'null';
+    // The text is checked and not the object, since the text is what callers get: a Date is a string there.
+    const problems = this.#output?.problems(JSON.parse(json));
+    if (problems?.length) throw new Error(`The result breaks the output schema: ${showProblems(problems, 'it')}.`);
+    return json;
+  }
+
+  async #import(): Promise<Implementation> {
+    if (!this.load) throw new NotImplemented();
+    const handler = defaultExport(await this.load());
+    if (typeof handler !== 'function')
+      throw new Error(`${this.definition.handler} has no function as its default export.`);
+    return handler as Implementation;
+  }
+}
+
+/** Node gives a CommonJS module's exports, with their own `default`, as the default export. */
+export function defaultExport(module: unknown): unknown {
+  const exported = (module as { default?: { default?: unknown } }).default;
+  return exported?.default ?? exported;
+}

@@ -1,0 +1,18 @@
+import { SetupError } from '../catalog/setup-error.js';
+import { Store, StoreUnavailable } from '../store/store.js';
+import { Host } from './host.js';
+import { DEFAULT_HOSTNAME, DEFAULT_PORT, listen } from './listen.js';
+import { optionsOf, type ToolSource } from './options.js';
+
+/** The whole of `build/server.js`: serves on `HOST` and `PORT`, with the options that `setup` exports. */
+export async function runBuiltServer(source: ToolSource, setup: object): Promise<void> {
+  try {
+    const host = new Host(source, optionsOf(setup), Store.fromEnvironment(undefined));
+    const url = await listen(host, process.env.HOST || DEFAULT_HOSTNAME, Number(process.env.PORT || DEFAULT_PORT));
+    console.log(`Listening on ${url}`);
+  } catch (error) {
+    if (!(error instanceof SetupError || error instanceof StoreUnavailable)) throw error;
+    console.error(error.message);
+    process.exit(2);
+  }
+}

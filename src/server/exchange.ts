@@ -1,0 +1,76 @@
+import { randomUUID } from 'node:crypto';
+import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
+import { Failure } from '../catalog/failures.js';
+import { parseJson } from '../catalog/json-text.js';
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/** Gives `undefined` for no text at all. */
+export function parseBody(bytes: Uint8Array | string): unknown {
+  try {
+    const text = typeof bytes === 'string' ? bytes : utf8.decode(bytes);
+    return text.trim() === '' ? undefined : parseJson(text);
+  } catch (error) {
+    return new Failure('bad_request', `The body is not JSON: ${(error as Error).message}`);
+  }
+}
+
+/** One request and its answer. */
+export class Exchange {
+  readonly id: string = randomUUID();
+  /** Names and values in turn: the form that Node writes without building a table of them first. */
+  readonly headers: string[] = ['x-request-id', this.id];
+
+  constructor(
+    readonly request: IncomingMessage & { body?: unknown },
+    readonly response: ServerResponse,
+    /** The part of the URL after the base path, and that after the `?`. */
+    readonly path: string,
+    readonly query: string,
+  ) {}
+
+  /** The parsed body, `undefined` for an empty one, or a `Failure`. */
+  readJson(limit: number): Promise<unknown> {
+    const { request } = this;
+    const tooLarge = () => new Failure('payload_too_large', `The body is larger than ${limit} bytes.`);
+    return new Promise((resolve) => {
+      if (Number(request.headers['content-length']) > limit) return resolve(tooLarge());
+      if (request.readableEnded) {
+        // A framework has read the body already, and left either what it parsed or the bytes.
+        const { body } = request;
+        return resolve(typeof body === 'string' || body instanceof Uint8Array ? parseBody(body) : body);
+      }
+      const chunks: Buffer[] = [];
+      let size = 0;
+      request.on('data', (chunk: Buffer) => {
+        size += chunk.length;
+        if (size <= limit) chunks.push(chunk);
+        else resolve(tooLarge());
+      });
+      request.on(
+        'end',
+        () => size <= limit && resolve(parseBody(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks))),
+      );
+      request.on('error', () => resolve(new Failure('bad_request', 'The body was cut short.')));
+    });
+  }
+
+  json(status: number, body: string | Buffer): void {
+    this.headers.push('content-type', 'application/json', 'content-length', String(Buffer.byteLength(body)));
+    this.response.writeHead(status, this.headers).end(body);
+  }
+
+  /** Answers with prepared bytes inside a JSON envelope, without copying them. */
+  jsonAround(before: string, bytes: Buffer, after: string): void {
+    const length = Buffer.byteLength(before) + bytes.length + Buffer.byteLength(after);
+    this.headers.push('content-type', 'application/json', 'content-length', String(length));
+    this.response.writeHead(200, this.headers).cork();
+    this.response.write(before);
+    this.response.write(bytes);
+    this.response.end(after);
+  }
+
+  fail({ status, message, code }: Failure): void {
+    this.json(status, JSON.stringify({ error: STATUS_CODES[status], message, code, request_id: this.id }));
+  }
+}

@@ -1,0 +1,31 @@
+import type { IncomingMessage } from 'node:http';
+import type { CallerClaims } from '../runtime/caller.js';
+import type { Log } from '../runtime/log.js';
+import { defaultExport, type HandlerLoader } from '../runtime/served-tool.js';
+
+/** A compiled project. */
+export interface ToolSource {
+  /** The content of `catalog.json`. */
+  catalog: unknown;
+  handlers: Record<string, HandlerLoader>;
+}
+
+type Eventually<T> = T | Promise<T>;
+
+export interface ServerOptions<Services = unknown> {
+  /** Says who is calling, in place of toolc's own keys. `null` is a 401. */
+  authenticate?(request: IncomingMessage): Eventually<CallerClaims | null | undefined>;
+  /** Reaches handlers as `context.services`. */
+  services?: Services;
+  /** The path that the routes are served under, such as `/agent`. */
+  basePath?: string;
+  /** The largest request body, in bytes. 4 MB by default. */
+  bodyLimit?: number;
+  /** Takes the place of JSON lines on stderr. */
+  log?: Log;
+}
+
+/** The options that `tools/_setup.ts` exports, by name or as its default export. */
+export function optionsOf(setup: object): ServerOptions {
+  return { ...(defaultExport(setup) as object | undefined), ...setup };
+}

@@ -1,0 +1,39 @@
+import type { ColumnDefinitionBuilder, Kysely } from 'kysely';
+import { SetupError } from '../catalog/setup-error.js';
+import type { Tables } from './tables.js';
+
+const required = (column: ColumnDefinitionBuilder) => column.notNull();
+
+/** A database's version is the number of these that it has had. One that was released is never changed. */
+const MIGRATIONS: ((db: Kysely<Tables>) => Promise<void>)[] = [
+  (db) =>
+    db.schema
+      .createTable('api_keys')
+      .addColumn('id', 'text', (column) => column.primaryKey())
+      .addColumn('hash', 'text', (column) => column.notNull().unique())
+      .addColumn('name', 'text', required)
+      .addColumn('org', 'text', required)
+      .addColumn('scopes', 'text', required)
+      .addColumn('limits', 'text', required)
+      .addColumn('can_send', 'integer', required)
+      .addColumn('rate', 'bigint', required)
+      .addColumn('created_at', 'bigint', required)
+      .addColumn('expires_at', 'bigint')
+      .addColumn('revoked_at', 'bigint')
+      .execute(),
+];
+
+/** Brings the database to this release's version. The caller holds a lock and a transaction around it. */
+export async function migrate(db: Kysely<Tables>): Promise<void> {
+  await db.schema.createTable('schema_version').ifNotExists().addColumn('version', 'integer', required).execute();
+  const { version = 0 } = (await db.selectFrom('schema_version').select('version').executeTakeFirst()) ?? {};
+  if (version > MIGRATIONS.length) {
+    throw new SetupError(
+      `The database has version ${version}, from a newer toolc, and this one reads up to ${MIGRATIONS.length}. It was left unchanged. Upgrade toolc.`,
+    );
+  }
+  if (version === MIGRATIONS.length) return;
+  for (const migration of MIGRATIONS.slice(version)) await migration(db);
+  await db.deleteFrom('schema_version').execute();
+  await db.insertInto('schema_version').values({ version: MIGRATIONS.length }).execute();
+}
