@@ -1,0 +1,28 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { SetupError } from '../../catalog/setup-error.js';
+import { count } from '../../catalog/words.js';
+import { bundleServer } from '../../compiler/build.js';
+import { createMissing } from '../../compiler/write.js';
+import type { ExitCode } from '../exit-code.js';
+import { catalogOrReport, projectRoot } from '../project.js';
+
+export async function build({ out }: { out?: string }): Promise<ExitCode> {
+  const root = projectRoot();
+  const catalog = catalogOrReport(root);
+  if (!catalog) return 1;
+  const missing = catalog.tools.find(({ handler }) => !existsSync(join(root, handler)));
+  if (missing)
+    throw new SetupError(`The handler ${missing.handler} does not exist. Run "toolc generate" to create it.`);
+
+  const server = await bundleServer(root, catalog).catch((error: Error) => {
+    throw new SetupError(error.message);
+  });
+  const dir = out === undefined ? join(root, 'build') : resolve(out);
+  mkdirSync(dir, { recursive: true });
+  writeFileSync(join(dir, 'server.js'), server);
+  // The server is a module even where the project around it is CommonJS.
+  createMissing(dir, new Map([['package.json', '{ "type": "module" }\n']]));
+  console.error(`Built ${relative('.', join(dir, 'server.js'))} with ${count(catalog.tools.length, 'tool')}.`);
+  return 0;
+}

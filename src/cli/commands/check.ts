@@ -1,0 +1,17 @@
+import { count } from '../../catalog/words.js';
+import { filesOnDisk } from '../../compiler/load/files.js';
+import { loadProject } from '../../compiler/load/project.js';
+import type { ExitCode } from '../exit-code.js';
+import { projectRoot } from '../project.js';
+import { printDiagnostics, type ReportFormat } from '../report.js';
+
+export async function check({ format }: { format: ReportFormat }): Promise<ExitCode> {
+  const root = projectRoot();
+  const project = loadProject(filesOnDisk(root));
+  const { catalog, findings, sources } = project;
+  if (catalog) (await import('../../compiler/handlers.js')).checkHandlers(root, catalog, project);
+  printDiagnostics(sources.diagnose(findings.all), { root, command: 'check', format });
+  if (!catalog || findings.errors > 0) return 1;
+  console.error(`Checked ${count(catalog.tools.length, 'tool')}.`);
+  return 0;
+}

@@ -1,0 +1,100 @@
+import { SetupError } from '../../catalog/setup-error.js';
+import { parseDuration, show } from '../../catalog/words.js';
+import { type ApiKey, createKey, listKeys, revokeKey, statusOf } from '../../store/keys.js';
+import type { ExitCode } from '../exit-code.js';
+import { chosenScopes, projectSettings, type ScopeChoice } from '../project.js';
+import { table } from '../report.js';
+import { withStore } from '../store.js';
+
+interface CreateOptions extends ScopeChoice {
+  name?: string;
+  org?: string;
+  expires?: string;
+  rate?: string;
+  limit?: string[];
+  canSend?: boolean;
+}
+
+export async function create(options: CreateOptions): Promise<ExitCode> {
+  const scopes = chosenScopes(projectSettings(), options);
+  if (!scopes) throw new SetupError('Say what the key may do, with --scopes A,B or --preset NAME.');
+  if (options.org?.trim() === '') throw new SetupError('--org takes the name of an organization.');
+  const grant = {
+    name: options.name,
+    org: options.org,
+    scopes,
+    canSend: options.canSend,
+    limits: options.limit && parseLimits(options.limit),
+    rate: options.rate === undefined ? undefined : parseRate(options.rate),
+    expiresAt: options.expires === undefined ? null : parseExpiry(options.expires),
+  };
+  const { id, secret } = await withStore((store) => createKey(store, grant));
+  console.error(`Created ${id} with ${scopes.join(', ') || 'no scopes'}. Its secret is shown only this once.`);
+  console.log(secret);
+  return 0;
+}
+
+export async function list({ format }: { format: 'text' | 'json' }): Promise<ExitCode> {
+  const keys = (await withStore(listKeys)).map(describe);
+  const rows = keys.map((key) => {
+    const limits = Object.entries(key.limits).map(([resource, ids]) => `${resource}=${ids.join()}`);
+    const notes = [...(key.canSend ? ['can send'] : []), ...limits].join('; ');
+    return [
+      key.id,
+      key.name,
+      key.org,
+      key.status,
+      key.expiresAt ?? 'never',
+      String(key.rate),
+      key.scopes.join(),
+      notes,
+    ];
+  });
+  const heading = ['ID', 'NAME', 'ORG', 'STATUS', 'EXPIRES', 'RATE', 'SCOPES', 'NOTES'];
+  process.stdout.write(format === 'json' ? `${JSON.stringify(keys, null, 2)}\n` : table([heading, ...rows]));
+  return 0;
+}
+
+export async function revoke({ id }: { id: string }): Promise<ExitCode> {
+  if (!(await withStore((store) => revokeKey(store, id))))
+    throw new SetupError('There is no key with that id. "toolc keys list" shows them.');
+  console.error(`Revoked ${id}.`);
+  return 0;
+}
+
+function describe(key: ApiKey) {
+  const date = (time: number | null) => (time === null ? null : new Date(time).toISOString());
+  return {
+    ...key,
+    status: statusOf(key),
+    createdAt: date(key.createdAt),
+    expiresAt: date(key.expiresAt),
+    revokedAt: date(key.revokedAt),
+  };
+}
+
+/** `mailbox=a,b` arrives split at its comma, so a bare id belongs to the resource before it. */
+function parseLimits(entries: string[]): Record<string, string[]> {
+  const limits = new Map<string, string[]>();
+  let resource: string | undefined;
+  for (const entry of entries.length > 0 ? entries : ['']) {
+    const [, named, id = ''] = /^(?:([^=]*)=)?(.*)$/s.exec(entry) ?? [];
+    resource = named ?? resource;
+    if (!resource || !/^[A-Za-z]\w*$/.test(resource) || id === '') {
+      throw new SetupError(`--limit takes a resource and an id, as in mailbox=ID, and not ${show(entry)}.`);
+    }
+    limits.set(resource, [...(limits.get(resource) ?? []), id]);
+  }
+  return Object.fromEntries(limits);
+}
+
+function parseRate(text: string): number {
+  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
+  throw new SetupError(`--rate takes a whole number of requests a minute, and not ${show(text)}.`);
+}
+
+function parseExpiry(text: string): number {
+  const time = new Date(Date.now() + (parseDuration(text) || Number.NaN)).getTime();
+  if (!Number.isNaN(time)) return time;
+  throw new SetupError(`--expires takes a duration such as 90d, 12h or 30m, and not ${show(text)}.`);
+}

@@ -1,0 +1,140 @@
+#!/usr/bin/env node
+import yargs from 'yargs';
+import { EXPORT_NAMES } from '../catalog/model.js';
+import { SetupError } from '../catalog/setup-error.js';
+import { VERSION } from '../catalog/version.js';
+import type { ExitCode } from './exit-code.js';
+
+/** Loads a command's file only when it is the one that runs. */
+function lazy<Options>(load: () => Promise<(options: Options) => Promise<ExitCode>>) {
+  return async (options: Options): Promise<void> => {
+    process.exitCode = await (await load())(options);
+  };
+}
+
+const text = (describe: string) =>
+  ({
+    type: 'string',
+    requiresArg: true,
+    describe,
+    coerce: (value: string | string[]) => [value].flat().at(-1) as string,
+  }) as const;
+const flag = (describe: string) => ({ type: 'boolean', describe }) as const;
+const names = (describe: string) =>
+  ({
+    type: 'string',
+    describe,
+    coerce: (values: string | string[]) =>
+      [values].flat().flatMap((value) =>
+        value
+          .split(',')
+          .map((it) => it.trim())
+          .filter(Boolean),
+      ),
+  }) as const;
+const format = {
+  choices: ['text', 'json', 'github', 'junit'],
+  default: 'text',
+  describe: 'How to print findings',
+} as const;
+const scopes = names('Scopes, separated by commas; READ_* matches every unprivileged one');
+const preset = text('A preset from toolc.yaml');
+
+const cli = yargs(process.argv.slice(2))
+  .scriptName('toolc')
+  .usage('$0 <command>\n\nCompile YAML tool definitions, and serve them to agents.')
+  .command(
+    'init [dir]',
+    'Start a project',
+    (command) => command.positional('dir', { type: 'string', default: '.' }),
+    lazy(async () => (await import('./commands/init.js')).init),
+  )
+  .command(
+    'check',
+    'Validate definitions and inspect handlers',
+    { format },
+    lazy(async () => (await import('./commands/check.js')).check),
+  )
+  .command(
+    'generate',
+    'Write generated/ and missing handler stubs',
+    { check: flag('Write nothing, and fail if anything is out of date'), format },
+    lazy(async () => (await import('./commands/generate.js')).generate),
+  )
+  .command(
+    'export <name>',
+    "Print the tools in a provider's format",
+    (command) =>
+      command
+        .positional('name', { choices: EXPORT_NAMES, demandOption: true })
+        .options({ toolsets: names('Only these toolsets, separated by commas'), preset }),
+    lazy(async () => (await import('./commands/export.js')).printExport),
+  )
+  .command(
+    'serve',
+    'Compile in memory and serve',
+    { port: text('The port; 0 picks a free one [8787]'), host: text('The address to listen on [127.0.0.1]') },
+    lazy(async () => (await import('./commands/serve.js')).serve),
+  )
+  .command(
+    'build',
+    'Write a server that plain node runs',
+    { out: text('The folder for server.js [build]') },
+    lazy(async () => (await import('./commands/build.js')).build),
+  )
+  .command('keys', 'Create, list and revoke API keys', (keys) =>
+    keys
+      .command(
+        'create',
+        'Mint a key and print its secret',
+        {
+          scopes: { ...scopes, conflicts: 'preset' },
+          preset,
+          name: text('What the key is for'),
+          org: text('Its organization [default]'),
+          expires: text('Its lifetime, such as 90d'),
+          rate: text('Requests a minute [600]'),
+          limit: names('Confine it to a resource, as in mailbox=ID; may be repeated'),
+          'can-send': flag('Let it run send tools on /v1/actions. Never give such a key to a model'),
+        },
+        lazy(async () => (await import('./commands/keys.js')).create),
+      )
+      .command(
+        'list',
+        'List the keys',
+        { format: { choices: ['text', 'json'], default: 'text', describe: 'How to print them' } as const },
+        lazy(async () => (await import('./commands/keys.js')).list),
+      )
+      .command(
+        'revoke <id>',
+        'Stop a key from working',
+        (command) => command.positional('id', { type: 'string', demandOption: true }),
+        lazy(async () => (await import('./commands/keys.js')).revoke),
+      )
+      .demandCommand(1, 'Name what to do with keys.'),
+  )
+  .demandCommand(1, 'Name a command.')
+  .recommendCommands()
+  .strict()
+  .locale('en')
+  .version(VERSION)
+  .alias('h', 'help')
+  .wrap(Math.min(110, process.stdout.columns ?? 110))
+  .fail((message, error) => {
+    throw message ? new SetupError(`${message}\nRun "toolc --help" for usage.`) : error;
+  });
+
+// A reader such as `head` may stop early, which is no failure of ours.
+process.stdout.on('error', (error: NodeJS.ErrnoException) =>
+  process.exit(error.code === 'EPIPE' ? process.exitCode : 2),
+);
+
+try {
+  await cli.parseAsync();
+} catch (error) {
+  const isExpected =
+    error instanceof SetupError ||
+    (error instanceof Error && ('syscall' in error || error.name === 'StoreUnavailable'));
+  console.error(isExpected ? `toolc: ${error.message}` : error);
+  process.exit(2);
+}

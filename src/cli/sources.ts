@@ -1,0 +1,26 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { register as registerRequire } from 'tsx/cjs/api';
+import { register as registerImport } from 'tsx/esm/api';
+import { type Catalog, SETUP_FILE } from '../catalog/model.js';
+import { optionsOf, type ServerOptions, type ToolSource } from '../server/options.js';
+
+/** A project's handlers and setup, run straight from their TypeScript. A tool whose handler is missing answers 501. */
+export async function loadSources(
+  root: string,
+  catalog: Catalog,
+): Promise<{ source: ToolSource; options: ServerOptions }> {
+  const tsconfig = join(root, 'tsconfig.json');
+  registerImport({ tsconfig: existsSync(tsconfig) && tsconfig });
+  registerRequire();
+  const exists = (file: string) => existsSync(join(root, file));
+  const load = (file: string) => import(pathToFileURL(join(root, file)).href);
+  const handlers = catalog.tools
+    .filter(({ handler }) => exists(handler))
+    .map(({ name, handler }) => [name, () => load(handler)]);
+  return {
+    source: { catalog, handlers: Object.fromEntries(handlers) },
+    options: exists(SETUP_FILE) ? optionsOf(await load(SETUP_FILE)) : {},
+  };
+}
