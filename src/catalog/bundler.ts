@@ -9,7 +9,7 @@ import {
   type Schemas,
   SHARED,
 } from './schema.js';
-import { claimName, suggest } from './words.js';
+import { claimName, show, suggest } from './words.js';
 
 /** A value in a file, with the address that references inside it are relative to. */
 interface Target {
@@ -123,7 +123,8 @@ export class Bundler {
     for (const key of isPointer ? parsePointer(fragment) : []) {
       const holder: unknown = target.value;
       const value = valueAt(holder, [key]);
-      if (value === undefined) return broken('points at nothing', suggest(key, Object.keys(holder ?? {})));
+      if (value === undefined)
+        return broken(`finds no ${show(key)}`, suggest(key, Object.keys(isObject(holder) ? holder : {})));
       target = { value, place: within(target.place, key), base: baseOf(holder, target.base) };
     }
     if (isSchemaObject(target.value) || typeof target.value === 'boolean') return { target, isLocal };

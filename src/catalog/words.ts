@@ -32,10 +32,13 @@ export function showPath(path: Path): string {
 /** The known word that `word` is most likely a slip for. */
 export function nearest(word: string, known: readonly string[]): string | undefined {
   if (known.length === 0 || word.length > 200) return undefined;
+  const letters = (text: string) => [...text].sort().join('');
+  const typed = word.toLowerCase();
   const lower = known.map((candidate) => candidate.toLowerCase());
-  const best = closest(word.toLowerCase(), lower);
-  const isNear = distance(word.toLowerCase(), best) <= Math.max(1, Math.min(3, Math.round(word.length / 3)));
-  return isNear ? known[lower.indexOf(best)] : undefined;
+  const best = closest(typed, lower);
+  // Two swapped letters are one slip of the hand, though they count as two edits.
+  const slips = distance(typed, best) - (letters(typed) === letters(best) ? 1 : 0);
+  return slips <= Math.max(1, Math.min(3, word.length >> 2)) ? known[lower.indexOf(best)] : undefined;
 }
 
 /** A hint for a word that is not among the `known` ones. */
