@@ -1,0 +1,2 @@
+name: bare
+description: Has neither a class nor scopes.

@@ -1,0 +1,1 @@
+{ name: fine, description: Fine., class: read, scopes: [READ_ORDERS, SEND_MAIL] }

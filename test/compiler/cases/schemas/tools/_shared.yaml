@@ -1,0 +1,4 @@
+Status:
+  type: string
+  enum: [open, closed]
+  default: ajar

@@ -1,0 +1,6 @@
+name: list
+description: Not an object.
+class: read
+scopes: []
+input:
+  type: array

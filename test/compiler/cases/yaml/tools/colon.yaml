@@ -1,0 +1,2 @@
+name: colon
+description: Lists: all of them

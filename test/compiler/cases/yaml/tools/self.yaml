@@ -1,0 +1,4 @@
+name: self
+input: &node
+  properties:
+    child: *node

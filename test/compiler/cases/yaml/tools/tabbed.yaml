@@ -1,0 +1,3 @@
+name: tabbed
+input:
+	type: object

@@ -1,0 +1,3 @@
+{ name: one, description: One., class: read, scopes: [] }
+---
+{ name: two, description: Two., class: read, scopes: [] }
