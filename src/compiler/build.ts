@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, type Plugin } from 'esbuild';
@@ -40,13 +41,25 @@ const packages: Plugin = {
       if (pluginData || path.startsWith('node:')) return undefined;
       if (importer.startsWith(TOOLC)) return INLINED.test(path) ? undefined : { path, namespace: 'through-toolc' };
       if (importer.includes(`${sep}node_modules${sep}`)) return undefined;
-      // A name that tsconfig's `paths` gives to the project's own source looks like a package, and is bundled.
       const found = await bundler.resolve(path, { kind, resolveDir, pluginData: true });
-      const isSource = /\.[cm]?tsx?$/.test(found.path) && !found.path.includes(`${sep}node_modules${sep}`);
-      return isSource ? found : { path, external: true };
+      // Left to esbuild, an import that leads nowhere is an error with its line, unless the code catches it.
+      if (found.errors.length > 0) return undefined;
+      return found.external || isInstalled(path, found.path, resolveDir) ? { path, external: true } : found;
     });
     bundler.onLoad({ filter: /./, namespace: 'through-toolc' }, ({ path }) => ({
       contents: `module.exports = requireThroughToolc(${JSON.stringify(path)});`,
     }));
   },
 };
+
+/**
+ * Whether plain `node` can import `specifier`, which leads to `file`. A name that tsconfig's `paths` gives to the
+ * project's own files only looks like a package, and a linked package may be TypeScript: both are bundled.
+ */
+function isInstalled(specifier: string, file: string, from: string): boolean {
+  if (file.includes(`${sep}node_modules${sep}`)) return true;
+  if (/\.[cm]?tsx?$/.test(file)) return false;
+  const name = specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
+  const folders = createRequire(from + sep).resolve.paths(name) ?? [];
+  return folders.some((folder) => existsSync(join(folder, name)));
+}

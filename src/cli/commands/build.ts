@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { SetupError } from '../../catalog/setup-error.js';
 import { count } from '../../catalog/words.js';
@@ -15,10 +15,16 @@ export async function build({ out }: { out?: string }): Promise<ExitCode> {
   if (missing)
     throw new SetupError(`The handler ${missing.handler} does not exist. Run "toolc generate" to create it.`);
 
+  const dir = out === undefined ? join(root, 'build') : resolve(out);
+  const manifest = join(dir, 'package.json');
+  if (existsSync(manifest) && /"type"\s*:\s*"commonjs"/.test(readFileSync(manifest, 'utf8'))) {
+    const why = `${relative('.', manifest)} would have node run the server as CommonJS, and it is a module`;
+    throw new SetupError(`${why}. Give --out a folder of its own.`);
+  }
+
   const server = await bundleServer(root, catalog).catch((error: Error) => {
     throw new SetupError(error.message);
   });
-  const dir = out === undefined ? join(root, 'build') : resolve(out);
   mkdirSync(dir, { recursive: true });
   writeFileSync(join(dir, 'server.js'), server);
   // The server is a module even where the project around it is CommonJS.
