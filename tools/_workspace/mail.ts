@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { quote, ToolError } from 'toolc/runtime';
+import { stateDir } from './state-dir.js';
+
+/** Name and address are kept apart, so that a comma or a bracket in a name cannot add a recipient. */
+export interface Address {
+  name: string;
+  address: string;
+}
+
+export interface Mail {
+  from: Address;
+  to: Address;
+  subject: string;
+  text: string;
+  messageId: string;
+  inReplyTo?: string;
+}
+
+export interface Delivery {
+  delivery: 'smtp' | 'outbox';
+  note: string;
+  file?: string;
+}
+
+/** Sends over SMTP when `SMTP_URL` is set, and otherwise writes to the outbox folder. */
+export function deliver(mail: Mail): Promise<Delivery> {
+  const url = process.env.SMTP_URL;
+  return url ? sendOverSmtp(mail, url) : writeToOutbox(mail);
+}
+
+async function sendOverSmtp(mail: Mail, url: string): Promise<Delivery> {
+  // Imported on use, since most servers never send. It also encodes the headers, so a line break cannot start a new one.
+  const { createTransport } = await import('nodemailer');
+  try {
+    await createTransport(url).sendMail(mail);
+  } catch (error) {
+    const { responseCode, response, syscall } = error as { responseCode?: number; response?: string; syscall?: string };
+    if (responseCode) throw new ToolError(`The mail server refused, and nothing was sent.${quote(response ?? '')}`);
+    if (syscall === 'connect' || syscall === 'getaddrinfo')
+      throw new ToolError('The mail server cannot be reached, and nothing was sent. Check SMTP_URL, or try later.');
+    // After any other failure the mail may have gone, so it must not read as a refusal that is safe to repeat.
+    throw error;
+  }
+  return { delivery: 'smtp', note: 'The mail server accepted the mail.' };
+}
+
+async function writeToOutbox(mail: Mail): Promise<Delivery> {
+  const { createTransport } = await import('nodemailer');
+  const { message } = await createTransport({ streamTransport: true, newline: 'windows' }).sendMail(mail);
+  const file = `outbox/${randomUUID()}.eml`;
+  await mkdir(join(stateDir(), 'outbox'), { recursive: true });
+  await writeFile(join(stateDir(), file), message);
+  const note = 'SMTP_URL is not set, so the mail was written to the outbox folder and not sent.';
+  return { delivery: 'outbox', note, file };
+}

@@ -1,0 +1,30 @@
+import { ToolError } from 'toolc/runtime';
+import type { Campaign, Handler } from '../../generated/types.js';
+import { workspaceOf } from '../_workspace/database.js';
+
+const setCampaignStatus: Handler<'set_campaign_status'> = ({ campaign_id, status }, context) => {
+  // The need depends on an argument, so the YAML cannot state it. It is asked before any effect.
+  if (status === 'sending') context.requireScope('SEND_CAMPAIGNS');
+
+  const workspace = workspaceOf(context.caller);
+  return workspace.transaction(() => {
+    const campaign = workspace.get<Campaign>(
+      'select id, name, status from campaigns where org = @org and id = @campaign_id',
+      { campaign_id },
+    );
+    if (!campaign) {
+      const ids = workspace.all<{ id: string }>('select id from campaigns where org = @org order by id');
+      throw new ToolError(`No campaign has that campaign_id. Use one of: ${ids.map(({ id }) => id).join(', ')}.`);
+    }
+    if (campaign.status === 'completed' && status !== 'completed')
+      throw new ToolError('This campaign is completed, and cannot be started or paused. Leave it as it is.');
+
+    workspace.run('update campaigns set status = @status where org = @org and id = @campaign_id', {
+      campaign_id,
+      status,
+    });
+    return { campaign: { ...campaign, status } };
+  });
+};
+
+export default setCampaignStatus;
