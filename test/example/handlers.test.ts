@@ -1,0 +1,135 @@
+import Database from 'better-sqlite3';
+import { beforeAll, describe, expect, test } from 'vitest';
+import catalog from '../../generated/catalog.json' with { type: 'json' };
+import { EVERY_SCOPE, example, idsOf, READ_AND_DRAFT, SENDER, tenant } from './example.js';
+
+const made = example();
+let server;
+let agent;
+beforeAll(async () => {
+  server = await made.serve();
+  agent = await tenant(made, server, READ_AND_DRAFT);
+});
+
+async function result(api, name, input = {}) {
+  const answer = await api.call(name, input);
+  expect(answer.status, answer.text).toBe(200);
+  return answer.body.data.result;
+}
+
+test('the definitions have no warnings, and generated/ is current', async () => {
+  const checked = await made.toolc('check');
+  expect(checked.code).toBe(0);
+  expect(checked.stdout).not.toMatch(/ - (warning|error) /);
+  expect(await made.toolc('generate', '--check')).toMatchObject({ code: 0 });
+});
+
+test.each(catalog.tools.filter((tool) => tool.class !== 'operator'))('$name does as its examples say', async (tool) => {
+  const api = await tenant(made, server, SENDER);
+  expect(tool.examples).not.toHaveLength(0);
+  for (const { input, output } of tool.examples)
+    expect((await api.action(tool.name, input)).body).toMatchObject({ data: output });
+});
+
+test.each([
+  [{}, ['thr_pricing', 'thr_export', 'thr_invoice', 'thr_unsubscribe']],
+  [{ unread_only: true }, ['thr_pricing', 'thr_export']],
+  [{ limit: 1 }, ['thr_pricing']],
+  [{ label: 'billing' }, ['thr_invoice']],
+  [{ label: 'billing', unread_only: true }, []],
+  [{ label: "' or 1 --" }, []],
+])('list_threads with %j gives %j', async (input, ids) => {
+  expect(idsOf(await result(agent, 'list_threads', input))).toEqual(ids);
+});
+
+describe('get_thread', () => {
+  test('gives the messages oldest first, fenced, and leaves the thread unread', async () => {
+    const { data } = (await agent.call('get_thread', { thread_id: 'thr_export' })).body;
+    expect(data.result.messages.map(({ sent_at }) => sent_at.slice(11, 16))).toEqual(['10:00', '12:45', '15:10']);
+    expect(data.untrusted).toBe(true);
+    expect(idsOf(await result(agent, 'list_threads', { unread_only: true }))).toContain('thr_export');
+  });
+
+  test('says where to find an id when it does not know one', async () => {
+    const answer = await agent.call('get_thread', { thread_id: 'thr_none' });
+    expect(answer).toMatchObject({ status: 422, body: { message: expect.stringContaining('list_threads') } });
+  });
+});
+
+test('set_thread_labels replaces the labels of one thread, without repeats', async () => {
+  const api = await tenant(made, server, EVERY_SCOPE);
+  await result(api, 'set_thread_labels', { thread_id: 'thr_pricing', labels: ['won', 'vip', 'won'] });
+  await result(api, 'set_thread_labels', { thread_id: 'thr_export', labels: [] });
+  expect((await api.call('set_thread_labels', { thread_id: 'thr_invoice', labels: ['Not Valid'] })).status).toBe(422);
+  const { threads } = await result(api, 'list_threads');
+  expect(threads.map(({ labels }) => labels)).toEqual([['won', 'vip'], [], ['billing'], []]);
+});
+
+test('draft_reply keeps each draft as written, and leaves the conversation as it was', async () => {
+  const thread_id = 'thr_invoice';
+  const before = await result(agent, 'get_thread', { thread_id });
+  const bodies = ['First try', 'It\'s attached; "as is"\n— @org ✓'];
+  for (const body of bodies) await result(agent, 'draft_reply', { thread_id, body });
+  const drafts = bodies.map((body, index) => ({ id: `drf_${index + 1}`, thread_id, body }));
+  expect(await result(agent, 'get_thread', { thread_id })).toEqual({ ...before, drafts });
+});
+
+describe('load_skill', () => {
+  test('is the only tool whose result is not fenced', async () => {
+    const { data } = (await agent.call('load_skill', { name: 'triage' })).body;
+    expect(data).toMatchObject({ untrusted: false, result_text: JSON.stringify(data.result) });
+    expect(catalog.tools.filter((tool) => tool.trusted).map(({ name }) => name)).toEqual(['load_skill']);
+  });
+
+  test('names the skills when it does not know one', async () => {
+    const answer = await agent.call('load_skill', { name: 'juggling' });
+    expect(answer).toMatchObject({ status: 422, body: { message: expect.stringContaining('reply-style, triage') } });
+  });
+});
+
+describe('set_campaign_status', () => {
+  test('pauses with WRITE_CAMPAIGNS, and starts only with SEND_CAMPAIGNS too', async () => {
+    const writer = await tenant(made, server, ['--scopes', '*'], 'campaigners');
+    const starter = await tenant(made, server, EVERY_SCOPE, 'campaigners');
+    const start = { campaign_id: 'cmp_newsletter', status: 'sending' };
+    const stored = () => {
+      const opened = new Database(made.path('state/inbox.db'), { readonly: true });
+      const row = opened
+        .prepare("select status from campaigns where org = 'campaigners' and id = ?")
+        .get(start.campaign_id);
+      opened.close();
+      return row.status;
+    };
+
+    await result(writer, 'set_campaign_status', { ...start, status: 'paused' });
+    const refused = await writer.call('set_campaign_status', start);
+    expect(refused).toMatchObject({ status: 403, body: { message: expect.stringContaining('SEND_CAMPAIGNS') } });
+    expect(stored()).toBe('paused');
+    await result(starter, 'set_campaign_status', start);
+    expect(stored()).toBe('sending');
+  });
+
+  test('refuses an unknown campaign and a completed one', async () => {
+    const api = await tenant(made, server, EVERY_SCOPE);
+    const refusal = async (campaign_id) =>
+      (await api.call('set_campaign_status', { campaign_id, status: 'sending' })).body;
+    expect(await refusal('cmp_none')).toMatchObject({
+      code: 'unprocessable',
+      message: expect.stringContaining('cmp_launch'),
+    });
+    expect(await refusal('cmp_survey')).toMatchObject({
+      code: 'unprocessable',
+      message: expect.stringContaining('completed'),
+    });
+  });
+});
+
+test('a built server runs the handlers on the same workspace', async () => {
+  await made.must('build');
+  const built = await made.serveBuilt({ TOOLC_STATE_DIR: made.env.TOOLC_STATE_DIR });
+  const sender = await tenant(made, built, SENDER, 'built');
+  const sent = await sender.action('send_reply', { thread_id: 'thr_invoice', body: 'Attached.' });
+  expect(sent.body).toMatchObject({ data: { delivery: 'outbox' } });
+  const reader = await tenant(made, server, READ_AND_DRAFT, 'built');
+  expect(idsOf(await result(reader, 'list_threads', { limit: 1 }))).toEqual(['thr_invoice']);
+});
