@@ -74,6 +74,12 @@ describe('with SMTP_URL', () => {
     expect(headers.filter((line) => line.includes('other@'))).toEqual(['Subject: Hello Bcc: other@example.com']);
   });
 
+  test('a subject that looks encoded is read as it was typed', async () => {
+    const subject = '=?utf-8?Q?a=0D=0Ab?= hi';
+    await api.action('send_reply', { thread_id: 'thr_pricing', subject, body: 'Hello' });
+    expect(headersOf(smtp.received[0].raw)).toContain(`Subject: =?UTF-8?B?${btoa(subject)}?=`);
+  });
+
   test('a suppressed contact is sent nothing', async () => {
     const answer = await api.action('send_reply', { thread_id: 'thr_unsubscribe', body: 'Come back' });
     expect(answer).toMatchObject(refusal('suppressed (unsubscribed)'));

@@ -26,9 +26,17 @@ export interface Delivery {
 }
 
 /** Sends over SMTP when `SMTP_URL` is set, and otherwise writes to the outbox folder. */
-export function deliver(mail: Mail): Promise<Delivery> {
+export async function deliver(mail: Mail): Promise<Delivery> {
+  const literal = { ...mail, subject: await asLiteral(mail.subject) };
   const url = process.env.SMTP_URL;
-  return url ? sendOverSmtp(mail, url) : writeToOutbox(mail);
+  return url ? sendOverSmtp(literal, url) : writeToOutbox(literal);
+}
+
+/** A mail reader decodes whatever looks like `=?utf-8?Q?...?=`, so such a subject is encoded once more to show as typed. */
+async function asLiteral(subject: string): Promise<string> {
+  if (!subject.includes('=?')) return subject;
+  const { encodeWord } = await import('nodemailer/lib/mime-funcs');
+  return encodeWord(subject.replace(/[\r\n]+/g, ' '), 'B', 52);
 }
 
 async function sendOverSmtp(mail: Mail, url: string): Promise<Delivery> {
