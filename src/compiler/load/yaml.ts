@@ -55,7 +55,10 @@ export function parseYaml(text: string, file: string, findings: Findings): { val
     return { value: values.find((value) => value !== null) };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    findings.report('yaml-syntax', at(error.mark?.position ?? 0), error.reason);
+    // Text copied from a web page looks right, and the parser stumbles only some lines later.
+    const lookalike = text.search(/(?<=:|^[ -]*)\u00a0/m);
+    if (lookalike >= 0) findings.report('yaml-syntax', at(lookalike), 'this is a no-break space, and not a plain one');
+    else findings.report('yaml-syntax', at(error.mark?.position ?? 0), error.reason);
     return undefined;
   }
 }

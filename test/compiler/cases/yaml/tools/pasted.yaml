@@ -1,0 +1,2 @@
+name: pasted
+description: From a web page.
