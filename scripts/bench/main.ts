@@ -1,0 +1,35 @@
+import { availableParallelism, cpus } from 'node:os';
+import { CannotMeasure } from './programs.js';
+import { Report } from './report.js';
+import { generate } from './suites/generate.js';
+import { rest } from './suites/rest.js';
+import { start } from './suites/start.js';
+
+const SUITES = new Map<string, (report: Report) => Promise<void>>([
+  ['generate', generate],
+  ['start', start],
+  ['rest', rest],
+]);
+
+const wanted = process.argv.slice(2);
+const unknown = wanted.find((name) => !SUITES.has(name));
+if (unknown !== undefined) {
+  console.error(`There is no suite "${unknown}". Choose from: ${[...SUITES.keys()].join(', ')}.`);
+  process.exit(2);
+}
+
+console.log(`Node ${process.version} on ${process.platform}, ${availableParallelism()} × ${cpus()[0]?.model}`);
+console.log('Figures are medians of interleaved runs, with their range in brackets.');
+const report = new Report();
+try {
+  for (const [name, suite] of SUITES) {
+    if (wanted.length > 0 && !wanted.includes(name)) continue;
+    console.log(`\n${name}`);
+    await suite(report);
+  }
+  console.log(`\nTargets: ${report.met} met, ${report.missed} missed.`);
+  process.exitCode = report.missed > 0 ? 1 : 0;
+} catch (error) {
+  console.error(error instanceof CannotMeasure ? error.message : error);
+  process.exitCode = 2;
+}
