@@ -1,5 +1,5 @@
 -- wrk's half of load.ts, for one thread. Arguments: a file that holds the raw request, the placeholder in it,
--- this run's token prefix, and text that every answer must contain.
+-- this run's token prefix, text that every answer must contain, and whether to skim the answers.
 local worker
 
 function setup(thread)
@@ -31,6 +31,8 @@ function init(args)
     return table.concat(pieces, token:format(sent))
   end
 
+  if args[5] == "true" then return end
+
   -- wrk by itself only counts statuses from 400 up.
   function response(status, _, body)
     body = body or ""
@@ -44,8 +46,8 @@ function done(summary, latency)
   local errors, wrong = summary.errors, worker:get("wrong")
   if wrong > 0 then print("First wrong answer: " .. worker:get("first_wrong")) end
   print(string.format(
-    '{"answers":%d,"seconds":%f,"p99Ms":%f,"wrong":%d,"broken":%d}',
-    summary.requests, summary.duration / 1e6, latency:percentile(99) / 1000, wrong,
-    errors.connect + errors.read + errors.write + errors.timeout
+    '{"answers":%d,"bytes":%d,"seconds":%f,"p99Ms":%f,"wrong":%d,"broken":%d}',
+    summary.requests, summary.bytes, summary.duration / 1e6, latency:percentile(99) / 1000,
+    math.max(wrong, errors.status), errors.connect + errors.read + errors.write + errors.timeout
   ))
 end

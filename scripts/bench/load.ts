@@ -24,6 +24,11 @@ export interface LoadOptions {
   connections?: number;
   /** Text that every answer must contain, for protocols that report failure inside a 200. */
   expect?: string;
+  /**
+   * For answers that are large and all alike, which wrk cannot hand to its script as fast as a server sends them.
+   * They are then checked by wrk's own count of statuses from 400 up, and by their total size, but not for `expect`.
+   */
+  skim?: boolean;
 }
 
 /** `busyPercent` is the server's use of its core. Well under 100, something else set the rate: wrk, or the disk. */
@@ -33,7 +38,7 @@ export type Throughput = Record<'perSecond' | 'p99Ms' | 'busyPercent', number>;
 export async function load(
   server: Running,
   request: BenchRequest,
-  { seconds = 2, connections = 32, expect = '' }: LoadOptions = {},
+  { seconds = 2, connections = 32, expect = '', skim = false }: LoadOptions = {},
 ): Promise<Throughput> {
   requirePrograms('wrk');
   const url = new URL(server.url + request.path);
@@ -45,7 +50,7 @@ export async function load(
     const file = join(dir, 'request');
     writeFileSync(file, onTheWire(url, request));
     const options = ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout', '30s', '-s', SCRIPT];
-    const command = pinned('load', 'wrk', ...options, url.origin, '--', file, UNIQUE, prefix, expect);
+    const command = pinned('load', 'wrk', ...options, url.origin, '--', file, UNIQUE, prefix, expect, String(skim));
     const cpuBefore = cpuSecondsOf(server);
     const { stdout } = await promisify(execFile)(...command, { timeout: (seconds + 30) * 1000 });
     const run = JSON.parse(stdout.trimEnd().split('\n').at(-1) ?? '');
@@ -55,7 +60,11 @@ export async function load(
       throw new CannotMeasure(`${request.path} had ${counts}.\n${/^First wrong.*/m.exec(stdout)?.[0] ?? ''}`);
     }
     // What wrk left in the server's queue would otherwise be worked off during the next run.
-    await send(server, JSON.parse(JSON.stringify(request).replaceAll(UNIQUE, prefix.padEnd(UNIQUE.length, 'f'))));
+    const last = JSON.parse(JSON.stringify(request).replaceAll(UNIQUE, prefix.padEnd(UNIQUE.length, 'f')));
+    const answer = await send(server, last);
+    if (skim && run.bytes < run.answers * Buffer.byteLength(answer)) {
+      throw new CannotMeasure(`${request.path} had answers that were shorter than a right one.`);
+    }
     return { perSecond: run.answers / run.seconds, p99Ms: run.p99Ms, busyPercent };
   } finally {
     rmSync(dir, { recursive: true });

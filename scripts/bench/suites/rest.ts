@@ -1,6 +1,6 @@
 import type { ScratchProject } from '../../scratch-project.js';
 import { syntheticCatalog } from '../catalog.js';
-import { load } from '../load.js';
+import { type LoadOptions, load } from '../load.js';
 import { requirePrograms } from '../programs.js';
 import { withProjects } from '../projects.js';
 import type { Report } from '../report.js';
@@ -28,10 +28,13 @@ export function rest(report: Report): Promise<void> {
     async (projects) => {
       const servers = { small: await serve(projects.small), large: await serve(projects.large) };
       for (const [name, request] of Object.entries(WORKLOADS)) {
-        const contenders = { small: () => servers.small.load(request), large: () => servers.large.load(request) };
-        // A round to let the JIT settle.
-        await interleave(1, contenders);
-        const samples = await interleave(3, contenders);
+        const contenders = (skim: boolean) => ({
+          small: () => servers.small.load(request, { skim }),
+          large: () => servers.large.load(request, { skim }),
+        });
+        // A round to let the JIT settle, in which every answer is read.
+        await interleave(1, contenders(false));
+        const samples = await interleave(3, contenders(name === 'list'));
         for (const size of ['small', 'large'] as const) {
           const kilobytes = ((await servers[size].bytes(request)) / 1000).toFixed(1);
           report.add(`${name} (${kilobytes} kB), ${TOOLS[size]} tools`, samples[size].perSecond, 'a second');
@@ -48,7 +51,7 @@ async function serve(project: ScratchProject) {
   const headers = await buildWithKey(project);
   const server = await launcher(project)();
   return {
-    load: (request: BenchRequest) => load(server, { ...request, headers }),
+    load: (request: BenchRequest, options: LoadOptions) => load(server, { ...request, headers }, options),
     /** Of the request's body and the answer's together. */
     bytes: async (request: BenchRequest) =>
       Buffer.byteLength((request.body ?? '') + (await send(server, { ...request, headers }))),
