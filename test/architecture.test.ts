@@ -6,7 +6,15 @@ import { DIAGNOSTICS } from '../src/catalog/diagnostics.js';
 import { FAILURES } from '../src/catalog/failures.js';
 import { CHECKOUT } from './support/project.js';
 
-const LAYERS = [['cli', 'index.ts'], ['contract'], ['server'], ['compiler', 'runtime'], ['dialects', 'store'], ['catalog'], ['client']];
+const LAYERS = [
+  ['cli', 'index.ts'],
+  ['contract'],
+  ['server'],
+  ['compiler', 'runtime'],
+  ['dialects', 'store'],
+  ['catalog'],
+  ['client'],
+];
 const read = (path) => readFileSync(join(CHECKOUT, path), 'utf8');
 
 test('imports run only downwards', () => {
