@@ -7,7 +7,8 @@ import type { ExitCode } from './exit-code.js';
 
 /** Loads a command's file only when it is the one that runs. */
 function lazy<Options>(load: () => Promise<(options: Options) => Promise<ExitCode>>) {
-  return async (options: Options): Promise<void> => {
+  return async (options: Options & { cwd?: string }): Promise<void> => {
+    if (options.cwd !== undefined) process.chdir(options.cwd);
     process.exitCode = await (await load())(options);
   };
 }
@@ -38,11 +39,13 @@ const format = {
   describe: 'How to print findings',
 } as const;
 const scopes = names('Scopes, separated by commas; READ_* matches every unprivileged one');
+const toolsets = names('Only these toolsets, separated by commas');
 const preset = text('A preset from toolc.yaml');
 
 const cli = yargs(process.argv.slice(2))
   .scriptName('toolc')
   .usage('$0 <command>\n\nCompile YAML tool definitions, and serve them to agents.')
+  .option('cwd', text('Run as if started in this folder'))
   .command(
     'init [dir]',
     'Start a project',
@@ -65,15 +68,20 @@ const cli = yargs(process.argv.slice(2))
     'export <name>',
     "Print the tools in a provider's format",
     (command) =>
-      command
-        .positional('name', { choices: EXPORT_NAMES, demandOption: true })
-        .options({ toolsets: names('Only these toolsets, separated by commas'), preset }),
+      command.positional('name', { choices: EXPORT_NAMES, demandOption: true }).options({ toolsets, preset }),
     lazy(async () => (await import('./commands/export.js')).printExport),
   )
   .command(
     'serve',
     'Compile in memory and serve',
-    { port: text('The port; 0 picks a free one [8787]'), host: text('The address to listen on [127.0.0.1]') },
+    {
+      port: { ...text('The port; 0 picks a free one [8787]'), conflicts: 'stdio' },
+      host: { ...text('The address to listen on [127.0.0.1]'), conflicts: 'stdio' },
+      stdio: flag('Speak MCP on stdin and stdout, as the key in TOOLC_API_KEY or with --preset or --scopes'),
+      scopes: { ...scopes, implies: 'stdio', conflicts: 'preset' },
+      preset: { ...preset, implies: 'stdio' },
+      toolsets: { ...toolsets, implies: 'stdio' },
+    },
     lazy(async () => (await import('./commands/serve.js')).serve),
   )
   .command(

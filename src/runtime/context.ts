@@ -1,3 +1,4 @@
+import type { Call } from './call.js';
 import type { Caller } from './caller.js';
 import { AnswerError } from './errors.js';
 import { refuseScopes } from './gate.js';
@@ -24,23 +25,16 @@ export interface Context<S = Services, Scope extends string = string> {
   progress(done: number, total?: number): void;
 }
 
-interface Origin {
-  caller: Caller;
-  name: string;
-  requestId: string;
-  onProgress?: (done: number, total?: number) => void;
-}
-
 /** Its parts are made when a handler first asks for them: an `AbortController` alone costs a fifth of a quick call. */
 export class CallContext implements Context<unknown> {
   readonly caller: Caller;
   readonly requestId: string;
-  readonly #call: Origin;
+  readonly #call: Call;
   readonly #serverLog: Log;
   #controller: AbortController | undefined;
 
   constructor(
-    call: Origin,
+    call: Call,
     readonly services: unknown,
     serverLog: Log,
   ) {
@@ -73,6 +67,6 @@ export class CallContext implements Context<unknown> {
   }
 
   get progress(): (done: number, total?: number) => void {
-    return this.#call.onProgress ?? (() => {});
+    return (done, total) => this.#call.onProgress?.(done, total);
   }
 }

@@ -1,5 +1,6 @@
 // `toolc/runtime`: what handlers import. It loads nothing heavy.
 export type { Caller } from './caller.js';
+export { audio, type Block, image, resource, type WithContent, withContent } from './content.js';
 export type { Context, Services, ServicesOf } from './context.js';
 export { NotImplemented, ToolError } from './errors.js';
 export { quote } from './fence.js';

@@ -1,31 +1,13 @@
 import { Failure } from '../catalog/failures.js';
 import { getOwn, type JsonObject } from '../catalog/json.js';
 import { type Catalog, IDEMPOTENCY_ARGUMENT, type Tool } from '../catalog/model.js';
+import type { Call, Outcome } from './call.js';
 import type { Caller } from './caller.js';
 import { CallContext } from './context.js';
 import { isAnswerError } from './errors.js';
 import { gate, type Surface } from './gate.js';
 import type { Log } from './log.js';
 import { type HandlerLoader, ServedTool } from './served-tool.js';
-
-export interface Call {
-  caller: Caller;
-  surface: Surface;
-  name: string;
-  /** As parsed from the request, or the failure to parse them, which is told only to a caller who passes the gate. */
-  arguments: unknown;
-  /** From the request's header, which comes before the argument. */
-  idempotencyKey?: string;
-  requestId: string;
-}
-
-export interface Success {
-  tool: Tool;
-  /** The result, serialised once for every surface. */
-  json: string;
-}
-
-export type Outcome = Success | Failure;
 
 export interface RuntimeParts {
   catalog: Catalog;
@@ -45,13 +27,18 @@ export class Runtime {
     this.#definitions = new Map(parts.catalog.tools.map((tool) => [tool.name, tool]));
   }
 
-  async invoke(call: Call): Promise<Outcome> {
-    const tool = this.#definitions.get(call.name);
-    const refusal = gate(call.caller, tool, call.surface);
-    if (refusal) return refusal;
-    const served = this.#serve(tool as Tool);
-    const { definition } = served;
+  /** The tool of that name, if the gate lets `caller` through to it. */
+  find(caller: Caller, name: string, surface: Surface): Tool | Failure {
+    const tool = this.#definitions.get(name);
+    return gate(caller, tool, surface) ?? (tool as Tool);
+  }
 
+  async invoke(call: Call): Promise<Outcome> {
+    const definition = this.find(call.caller, call.name, call.surface);
+    if (definition instanceof Failure) return definition;
+    const served = this.#serve(definition);
+
+    if (call.idempotencyKey instanceof Failure) return call.idempotencyKey;
     const read = call.arguments instanceof Failure ? call.arguments : served.arguments.read(call.arguments);
     if (read instanceof Failure) return read;
     if (definition.idempotency === 'required' && (call.idempotencyKey ?? read.idempotencyKey) === undefined) {
@@ -76,6 +63,7 @@ export class Runtime {
   #run(served: ServedTool, input: JsonObject, call: Call): Promise<Outcome> {
     const tool = served.definition;
     const context = new CallContext(call, this.parts.services, this.parts.log);
+    call.abort = () => CallContext.abort(context, new DOMException('The call was cancelled.', 'AbortError'));
     return new Promise((resolve) => {
       const finish = (outcome: Outcome) => {
         clearTimeout(timer);
@@ -87,16 +75,14 @@ export class Runtime {
         finish(failure);
         CallContext.abort(context, new DOMException(failure.message, 'TimeoutError'));
       }, tool.timeoutMs);
-      served.run(input, context).then(
-        (json) => finish({ tool, json }),
-        (error) => finish(failureOf(error, context)),
-      );
+      served.run(input, context).then(finish, (error) => finish(failureOf(error, call, context)));
     });
   }
 }
 
-function failureOf(error: unknown, context: CallContext): Failure {
+function failureOf(error: unknown, call: Call, context: CallContext): Failure {
   if (isAnswerError(error)) return new Failure(error.code, error.message);
-  context.log.error('The tool failed', { error });
+  if (call.isCancelled) context.log.info('The call was cancelled', { error });
+  else context.log.error('The tool failed', { error });
   return INTERNAL_ERROR;
 }

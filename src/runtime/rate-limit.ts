@@ -1,12 +1,14 @@
+import { Failure } from '../catalog/failures.js';
 import type { Caller } from './caller.js';
 
 const WINDOW_MS = 60_000;
 
 export interface Allowance {
-  isAllowed: boolean;
   remaining: number;
-  /** When the credential's minute ends, in milliseconds since 1970. */
-  resetsAt: number;
+  /** Seconds until the credential's minute ends. */
+  resetsIn: number;
+  /** Set if the requests are over the rate, in which case they were not counted. */
+  refusal?: Failure;
 }
 
 /** Counts each credential's requests in a minute that starts with the first of them. */
@@ -26,8 +28,16 @@ export class RateLimiter {
       window = { used: 0, resetsAt: now + WINDOW_MS };
       this.#windows.set(id, window);
     }
-    const isAllowed = window.used + requests <= caller.rate;
-    if (isAllowed) window.used += requests;
-    return { isAllowed, remaining: Math.max(0, caller.rate - window.used), resetsAt: window.resetsAt };
+    const resetsIn = Math.ceil((window.resetsAt - now) / 1000);
+    if (window.used + requests > caller.rate) {
+      const message = `This credential may make ${caller.rate} requests a minute. Nothing ran: try again in ${resetsIn} s.`;
+      return {
+        remaining: Math.max(0, caller.rate - window.used),
+        resetsIn,
+        refusal: new Failure('rate_limit_exceeded', message),
+      };
+    }
+    window.used += requests;
+    return { remaining: caller.rate - window.used, resetsIn };
   }
 }

@@ -4,10 +4,18 @@ import { showProblems } from '../catalog/problems.js';
 import { type Schemas, standalone } from '../catalog/schema.js';
 import { Validator } from '../catalog/validator.js';
 import { ArgumentReader } from './arguments.js';
+import { type Block, blocksOf, hasContent } from './content.js';
 import type { Context } from './context.js';
 import { NotImplemented } from './errors.js';
 
 export type Implementation = (input: JsonObject, context: Context<unknown>) => unknown;
+
+export interface Success {
+  tool: Tool;
+  /** The result, serialised once for every surface. */
+  json: string;
+  blocks?: Block[];
+}
 
 /** Imports a handler's module. */
 export type HandlerLoader = () => Promise<unknown>;
@@ -27,15 +35,16 @@ export class ServedTool {
     this.#output = definition.output && new Validator(standalone(definition.output, shared));
   }
 
-  /** Runs the handler, and gives its result as JSON text. */
-  async run(input: JsonObject, context: Context<unknown>): Promise<string> {
+  async run(input: JsonObject, context: Context<unknown>): Promise<Success> {
     this.arguments.bind(input, context.caller);
     this.#implementation ??= await this.#import();
-    const json = JSON.stringify(await this.#implementation(input, context)) ?? 'null';
+    const tool = this.definition;
+    const returned = await this.#implementation(input, context);
+    const json = JSON.stringify(hasContent(returned) ? returned.result : returned) ?? 'null';
     // The text is checked and not the object, since the text is what callers get: a Date is a string there.
     const problems = this.#output?.problems(JSON.parse(json));
     if (problems?.length) throw new Error(`The result breaks the output schema: ${showProblems(problems, 'it')}.`);
-    return json;
+    return { tool, json, blocks: hasContent(returned) ? blocksOf(returned, tool.trusted === true) : undefined };
   }
 
   async #import(): Promise<Implementation> {

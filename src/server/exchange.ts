@@ -15,6 +15,10 @@ export function parseBody(bytes: Uint8Array | string): unknown {
   }
 }
 
+export function tooLarge(limit: number): Failure {
+  return new Failure('payload_too_large', `The body is larger than ${limit} bytes.`);
+}
+
 /** One request and its answer. */
 export class Exchange {
   readonly id: string = randomUUID();
@@ -29,12 +33,23 @@ export class Exchange {
     readonly query: string,
   ) {}
 
+  get idempotencyKey(): string | Failure | undefined {
+    const key = this.request.headers['idempotency-key'];
+    if (key === undefined || (typeof key === 'string' && /^[!-~]{1,255}$/.test(key))) return key;
+    return new Failure('bad_request', 'Idempotency-Key must be 1 to 255 visible ASCII characters.');
+  }
+
+  setHeader(name: string, value: string): void {
+    const index = this.headers.indexOf(name);
+    if (index < 0) this.headers.push(name, value);
+    else this.headers[index + 1] = value;
+  }
+
   /** The parsed body, `undefined` for an empty one, or a `Failure`. */
   readJson(limit: number): Promise<unknown> {
     const { request } = this;
-    const tooLarge = () => new Failure('payload_too_large', `The body is larger than ${limit} bytes.`);
     return new Promise((resolve) => {
-      if (Number(request.headers['content-length']) > limit) return resolve(tooLarge());
+      if (Number(request.headers['content-length']) > limit) return resolve(tooLarge(limit));
       if (request.readableEnded) {
         // A framework has read the body already, and left either what it parsed or the bytes.
         const { body } = request;
@@ -45,7 +60,7 @@ export class Exchange {
       request.on('data', (chunk: Buffer) => {
         size += chunk.length;
         if (size <= limit) chunks.push(chunk);
-        else resolve(tooLarge());
+        else resolve(tooLarge(limit));
       });
       request.on(
         'end',

@@ -1,17 +1,25 @@
 import type { IncomingMessage } from 'node:http';
 import { Failure } from '../catalog/failures.js';
 import { type Catalog, openCatalog } from '../catalog/model.js';
+import { SetupError } from '../catalog/setup-error.js';
 import type { Caller } from '../runtime/caller.js';
 import { KeyRing, toCaller } from '../runtime/credentials.js';
-import { Runtime } from '../runtime/invoke.js';
+import { INTERNAL_ERROR, Runtime } from '../runtime/invoke.js';
 import { createLog, type Log } from '../runtime/log.js';
 import { RateLimiter } from '../runtime/rate-limit.js';
-import type { Store } from '../store/store.js';
+import { type Store, StoreUnavailable } from '../store/store.js';
 import type { Exchange } from './exchange.js';
 import { Lists } from './lists.js';
+import { Dispatcher } from './mcp/dispatch.js';
 import type { ServerOptions, ToolSource } from './options.js';
 
 const DEFAULT_BODY_LIMIT = 4 * 1024 * 1024;
+
+export const UNAUTHORIZED = new Failure('unauthorized', 'The credential is unknown, expired or revoked.');
+const UNAVAILABLE = new Failure(
+  'service_unavailable',
+  'The server cannot reach its store. Nothing ran: try again shortly.',
+);
 
 /** What the routes of one server share. */
 export class Host {
@@ -23,6 +31,8 @@ export class Host {
   readonly limiter = new RateLimiter();
   readonly bodyLimit: number;
   readonly basePath: string;
+  readonly publicUrl = publicUrl();
+  readonly mcp: Dispatcher;
 
   constructor(
     source: ToolSource,
@@ -39,6 +49,7 @@ export class Host {
     });
     this.basePath = (options.basePath ?? '').replace(/^\/*/, '/').replace(/\/+$/, '');
     this.lists = new Lists(this.catalog);
+    this.mcp = new Dispatcher(this.catalog, this.runtime, this.lists);
     this.keys = new KeyRing(store);
     this.bodyLimit = options.bodyLimit ?? DEFAULT_BODY_LIMIT;
   }
@@ -49,23 +60,24 @@ export class Host {
     if (caller) return (await this.charge(exchange, caller, 1)) ?? caller;
     const hasCredential = exchange.request.headers.authorization !== undefined;
     exchange.headers.push('www-authenticate', hasCredential ? 'Bearer error="invalid_token"' : 'Bearer');
-    const message = hasCredential
-      ? 'The credential is unknown, expired or revoked.'
-      : 'Send a credential as "Authorization: Bearer <key>".';
-    return new Failure('unauthorized', message);
+    return hasCredential
+      ? UNAUTHORIZED
+      : new Failure('unauthorized', 'Send a credential as "Authorization: Bearer <key>".');
   }
 
   /** Counts `requests` against the caller's rate, and says in the answer's headers how it stands. */
   async charge(exchange: Exchange, caller: Caller, requests: number): Promise<Failure | undefined> {
-    const { isAllowed, remaining, resetsAt } = await this.limiter.take(caller, requests);
-    exchange.headers.push('x-ratelimit-limit', String(caller.rate), 'x-ratelimit-remaining', String(remaining));
-    if (isAllowed) return undefined;
-    const seconds = Math.max(1, Math.ceil((resetsAt - Date.now()) / 1000));
-    exchange.headers.push('retry-after', String(seconds));
-    return new Failure(
-      'rate_limit_exceeded',
-      `This credential may make ${caller.rate} requests a minute. Nothing ran: try again in ${seconds} s.`,
-    );
+    const { remaining, resetsIn, refusal } = await this.limiter.take(caller, requests);
+    exchange.setHeader('x-ratelimit-limit', String(caller.rate));
+    exchange.setHeader('x-ratelimit-remaining', String(remaining));
+    if (refusal) exchange.setHeader('retry-after', String(resetsIn));
+    return refusal;
+  }
+
+  /** Logs what was thrown while answering, and gives what the caller may be told of it. */
+  failureOf(error: unknown, requestId: string): Failure {
+    this.log.error('The request failed', { request_id: requestId, error });
+    return error instanceof StoreUnavailable ? UNAVAILABLE : INTERNAL_ERROR;
   }
 
   #identify(request: IncomingMessage): Promise<Caller | undefined> | undefined {
@@ -77,4 +89,11 @@ export class Host {
     const secret = /^bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
     return secret === undefined ? undefined : this.keys.identify(secret);
   }
+}
+
+function publicUrl(): URL | undefined {
+  const text = process.env.TOOLC_PUBLIC_URL;
+  if (!text) return undefined;
+  if (/^https?:\/\//.test(text) && URL.canParse(text)) return new URL(text);
+  throw new SetupError('TOOLC_PUBLIC_URL must be a URL such as https://tools.example.com.');
 }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { SetupError } from '../catalog/setup-error.js';
+import type { Log } from '../runtime/log.js';
 import type { Host } from './host.js';
 import { handle } from './router.js';
 
@@ -21,12 +22,14 @@ export async function listen(host: Host, hostname: string, port: number): Promis
       `Cannot listen on ${hostname}:${port} (${(error as NodeJS.ErrnoException).code}). Choose another port or host.`,
     );
   }
-  // A promise that a handler left behind is that handler's fault, and no reason to drop every other call.
-  process.on('unhandledRejection', (error) =>
-    host.log.error('A promise was rejected and nothing handled it', { error }),
-  );
+  logStrayRejections(host.log);
   for (const signal of ['SIGINT', 'SIGTERM']) {
     process.once(signal, () => server.close(() => host.store.close().finally(() => process.exit(0))));
   }
   return `http://${isIPv6(hostname) ? `[${hostname}]` : hostname}:${(server.address() as AddressInfo).port}${host.basePath}`;
+}
+
+/** A promise that a handler left behind is that handler's fault, and no reason to drop every other call. */
+export function logStrayRejections(log: Log): void {
+  process.on('unhandledRejection', (error) => log.error('A promise was rejected and nothing handled it', { error }));
 }

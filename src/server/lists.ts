@@ -20,14 +20,14 @@ export interface ListQuery {
   toolsets: string[];
 }
 
-export function parseListQuery(query: string): ListQuery | Failure {
+export function parseListQuery(query: string, route: 'rest' | 'mcp'): ListQuery | Failure {
   const parameters = new URLSearchParams(query);
-  const wanted = parameters.get('format') || 'ayinbox';
+  const wanted = parameters.get('format') || (route === 'mcp' ? 'mcp' : 'ayinbox');
   const format = FORMATS.get(wanted);
   if (!format)
     return new Failure('bad_request', `There is no format ${show(wanted)}. Use ${listOf([...FORMATS.keys()], 'or')}.`);
   const toolsets = parameters.getAll('toolsets').flatMap((names) => names.split(',').map((name) => name.trim()));
-  return { format, toolsets: [...new Set(toolsets.filter(Boolean))].sort() };
+  return { format: route === 'mcp' ? 'mcp' : format, toolsets: [...new Set(toolsets.filter(Boolean))].sort() };
 }
 
 /** Descriptions of the catalog as a caller may see it. Each is made once for a grant, and then kept as bytes. */

@@ -1,3 +1,4 @@
+import type { Failure } from '../catalog/failures.js';
 import type { Caller } from '../runtime/caller.js';
 import type { Exchange } from './exchange.js';
 import type { Host } from './host.js';
@@ -7,5 +8,7 @@ export interface Route {
   method: 'GET' | 'POST';
   /** What it captures is passed on as `parameter`. */
   path: RegExp;
+  /** Refuses a request before its credential is looked at. */
+  guard?(exchange: Exchange, host: Host): Failure | undefined;
   answer(exchange: Exchange, caller: Caller, host: Host, parameter?: string): void | Promise<void>;
 }

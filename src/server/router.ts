@@ -1,16 +1,11 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Failure } from '../catalog/failures.js';
-import { INTERNAL_ERROR } from '../runtime/invoke.js';
-import { StoreUnavailable } from '../store/store.js';
 import { Exchange } from './exchange.js';
 import type { Host } from './host.js';
+import { MCP_ROUTE } from './mcp/http.js';
 import { REST_ROUTES } from './rest/routes.js';
 
-const ROUTES = [...REST_ROUTES];
-const UNAVAILABLE = new Failure(
-  'service_unavailable',
-  'The server cannot reach its store. Nothing ran: try again shortly.',
-);
+const ROUTES = [MCP_ROUTE, ...REST_ROUTES];
 
 /** Answers one request, and never rejects. With `next`, a path that is not toolc's is left to the application. */
 export async function handle(
@@ -29,6 +24,8 @@ export async function handle(
     for (const route of ROUTES) {
       const match = route.path.exec(path);
       if (!match) continue;
+      const refusal = route.guard?.(exchange, host);
+      if (refusal) return exchange.fail(refusal);
       if (request.method !== route.method && !(request.method === 'HEAD' && route.method === 'GET')) {
         exchange.headers.push('allow', route.method);
         return exchange.fail(new Failure('method_not_allowed', `This route takes ${route.method}.`));
@@ -39,9 +36,9 @@ export async function handle(
     if (next) next();
     else exchange.fail(new Failure('not_found', 'There is no such route.'));
   } catch (error) {
-    host.log.error('The request failed', { request_id: exchange.id, error });
+    const failure = host.failureOf(error, exchange.id);
     if (response.headersSent) response.destroy();
-    else exchange.fail(error instanceof StoreUnavailable ? UNAVAILABLE : INTERNAL_ERROR);
+    else exchange.fail(failure);
   }
 }
 

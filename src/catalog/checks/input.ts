@@ -13,6 +13,7 @@ import {
   standalone,
   typesOf,
 } from '../schema.js';
+import { checkMirroredHeaders } from './mirrored-headers.js';
 import type { SchemaChecker } from './schemas.js';
 
 const SPEAK_OF_OTHER_KEYS = ['additionalProperties', 'unevaluatedProperties', 'patternProperties', 'propertyNames'];
@@ -43,6 +44,8 @@ export function compileInput(
     if (name === IDEMPOTENCY_ARGUMENT) findings.report('reserved-name', at, name, 'toolc adds it to every write tool');
     if (TENANT.test(name) && !Object.hasOwn(bind, name)) findings.report('unbound-tenant', at, name);
   }
+
+  checkMirroredHeaders(root, findings, schemas, placeOf(root));
 
   const input: SchemaObject = { type: 'object', ...root };
   input.type = 'object';

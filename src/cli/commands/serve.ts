@@ -1,22 +1,68 @@
+import { resolve } from 'node:path';
+import type { Catalog } from '../../catalog/model.js';
 import { stateDirOf } from '../../catalog/project-root.js';
+import { SetupError } from '../../catalog/setup-error.js';
+import type { Caller } from '../../runtime/caller.js';
+import { toCaller } from '../../runtime/credentials.js';
+import { refuseToolsets } from '../../runtime/listing.js';
 import { Host } from '../../server/host.js';
-import { DEFAULT_HOSTNAME, DEFAULT_PORT, listen } from '../../server/listen.js';
+import { DEFAULT_HOSTNAME, DEFAULT_PORT, listen, logStrayRejections } from '../../server/listen.js';
+import { claimStdout, serveStdio } from '../../server/mcp/stdio.js';
 import { Store } from '../../store/store.js';
 import type { ExitCode } from '../exit-code.js';
-import { catalogOrReport, projectRoot } from '../project.js';
+import { catalogOrReport, chosenScopes, projectRoot, type ScopeChoice } from '../project.js';
 import { loadSources } from '../sources.js';
 
-interface Options {
+interface Options extends ScopeChoice {
   port?: string;
   host?: string;
+  stdio?: boolean;
+  toolsets?: string[];
 }
 
-export async function serve({ port, host: hostname = DEFAULT_HOSTNAME }: Options): Promise<ExitCode> {
+export async function serve(options: Options): Promise<ExitCode> {
+  // Before anything of the project's is loaded, since a module may print as it loads.
+  const send = options.stdio ? claimStdout() : undefined;
   const root = projectRoot();
   const catalog = catalogOrReport(root);
   if (!catalog) return 1;
+  const host = await hostFor(root, catalog);
+  if (!send) {
+    console.log(
+      `Listening on ${await listen(host, options.host ?? DEFAULT_HOSTNAME, Number(options.port ?? DEFAULT_PORT))}`,
+    );
+    return 0;
+  }
+
+  const { toolsets = [] } = options;
+  const refusal = refuseToolsets(catalog, toolsets);
+  if (refusal) throw new SetupError(refusal.message);
+  const identify = await stdioIdentity(host, options);
+  logStrayRejections(host.log);
+  await serveStdio(host, process.stdin, { identify, query: { format: 'mcp', toolsets }, send });
+  await host.store.close();
+  // A handler may have left a timer or a connection open, and the client is waiting for this process to end.
+  return process.exit(0);
+}
+
+/** Handlers run in the project's root, so that their relative paths do not depend on where toolc was started. */
+async function hostFor(root: string, catalog: Catalog): Promise<Host> {
+  if (process.env.TOOLC_STATE_DIR) process.env.TOOLC_STATE_DIR = resolve(process.env.TOOLC_STATE_DIR);
+  process.chdir(root);
   const { source, options } = await loadSources(root, catalog);
-  const host = new Host(source, options, Store.fromEnvironment(stateDirOf(root)));
-  console.log(`Listening on ${await listen(host, hostname, Number(port ?? DEFAULT_PORT))}`);
-  return 0;
+  return new Host(source, options, Store.fromEnvironment(stateDirOf(root)));
+}
+
+async function stdioIdentity(host: Host, choice: ScopeChoice): Promise<() => Promise<Caller | undefined>> {
+  const scopes = chosenScopes(host.catalog, choice);
+  const secret = process.env.TOOLC_API_KEY;
+  if (scopes && secret) throw new SetupError('Give either TOOLC_API_KEY or --preset or --scopes, and not both.');
+  if (scopes) {
+    const caller = toCaller({ org: 'default', subject: 'stdio', scopes });
+    return async () => caller;
+  }
+  if (!secret) throw new SetupError('Say what the client may do: set TOOLC_API_KEY, or pass --preset or --scopes.');
+  if (!(await host.keys.identify(secret)))
+    throw new SetupError('The key in TOOLC_API_KEY is unknown, expired or revoked.');
+  return () => host.keys.identify(secret);
 }

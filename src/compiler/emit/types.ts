@@ -16,9 +16,8 @@ import { shapeOf } from './type-shapes.js';
 import { docComment, typeName } from './typescript.js';
 
 /** Names that the template declares or relies on. */
-const RESERVED = 'Tools ToolName Input Output Handler Scope Services ServicesOf Context Content Promise Array'.split(
-  ' ',
-);
+const RESERVED =
+  'Tools ToolName Input Output Handler Scope Services ServicesOf Context WithContent Promise Array'.split(' ');
 /** The library's time grows faster than its input, so it is given a few types at a time. */
 const BATCH = 50;
 

@@ -1,0 +1,190 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { Failure } from '../../catalog/failures.js';
+import { isObject, valueAt } from '../../catalog/json.js';
+import type { Catalog } from '../../catalog/model.js';
+import { VERSION } from '../../catalog/version.js';
+import { show } from '../../catalog/words.js';
+import { type Call, cancel } from '../../runtime/call.js';
+import type { Caller } from '../../runtime/caller.js';
+import type { Runtime } from '../../runtime/invoke.js';
+import type { ListQuery, Lists } from '../lists.js';
+import { BATCHING, eraOf, LEGACY, MODERN, type Request, refuseMirrors, VERSIONS } from './eras.js';
+import {
+  errorReply,
+  INVALID_PARAMS,
+  INVALID_REQUEST,
+  isRequestId,
+  METHOD_NOT_FOUND,
+  openResult,
+  PARSE_ERROR,
+  type Reply,
+  wholeText,
+} from './json-rpc.js';
+import { ToolViews } from './results.js';
+import { RunningCalls } from './running-calls.js';
+
+/** What a transport knows of the party that sent a message. */
+export interface Peer {
+  caller: Caller;
+  query: ListQuery;
+  requestId: string;
+  headers?: IncomingHttpHeaders;
+  idempotencyKey?: string | Failure;
+  /** Sends a notification ahead of the reply, if the transport can. */
+  notify(text: string): void;
+  /** Is told of each call, so that it can cancel them if the party leaves. */
+  onCall(call: Call): void;
+}
+
+const LARGEST_BATCH = 100;
+const CAPABILITIES = { tools: {} };
+const CACHING = { ttlMs: 60_000, cacheScope: 'private' };
+
+/** MCP for both eras and both transports. It keeps no session, so any replica can answer any message. */
+export class Dispatcher {
+  readonly #running = new RunningCalls();
+  readonly #views: ToolViews;
+  readonly #serverInfo: object;
+  /** How results and lists end in each era. */
+  readonly #endings: Record<'modern' | 'legacy', { result: string; list: string }>;
+
+  constructor(
+    catalog: Catalog,
+    private readonly runtime: Runtime,
+    private readonly lists: Lists,
+  ) {
+    this.#views = new ToolViews(catalog);
+    this.#serverInfo = { name: catalog.name, version: VERSION };
+    const complete = { resultType: 'complete', _meta: { 'io.modelcontextprotocol/serverInfo': this.#serverInfo } };
+    const ending = (members: object) => `,${JSON.stringify(members).slice(1)}}`;
+    this.#endings = {
+      modern: { result: ending(complete), list: ending({ ...complete, ...CACHING }) },
+      legacy: { result: '}}', list: '}}' },
+    };
+  }
+
+  /** Answers what a transport has parsed, or failed to. Notifications and cancelled calls get no reply. */
+  answer(body: unknown, peer: Peer): Promise<Reply | undefined> | Reply | undefined {
+    if (body instanceof Failure || body === undefined) {
+      const code = body?.code === 'payload_too_large' ? INVALID_REQUEST : PARSE_ERROR;
+      return errorReply(body?.status ?? 400, unreadableId(peer), code, body?.message ?? 'The body is empty.');
+    }
+    return Array.isArray(body) ? this.#batch(body, peer) : this.#message(body, peer);
+  }
+
+  async #batch(messages: unknown[], peer: Peer): Promise<Reply | undefined> {
+    const refuse = (reason: string) => errorReply(400, unreadableId(peer), INVALID_REQUEST, reason);
+    if ((peer.headers?.['mcp-protocol-version'] ?? BATCHING) !== BATCHING)
+      return refuse(`Only ${BATCHING} has batches.`);
+    if (messages.length === 0 || messages.length > LARGEST_BATCH)
+      return refuse(`A batch holds 1 to ${LARGEST_BATCH} messages.`);
+    const replies = await Promise.all(messages.map((message) => this.#message(message, peer)));
+    const texts = replies.filter((reply) => reply !== undefined).map(wholeText);
+    return texts.length === 0 ? undefined : { status: 200, text: `[${texts.join()}]` };
+  }
+
+  #message(message: unknown, peer: Peer): Promise<Reply | undefined> | Reply | undefined {
+    const {
+      jsonrpc,
+      id,
+      method,
+      params = {},
+      result,
+      error,
+    } = isObject(message) ? message : ({} as Record<string, never>);
+    // This server asks nothing of clients, so a response is taken and has no one waiting for it.
+    if (jsonrpc === '2.0' && method === undefined && (result !== undefined || error !== undefined)) return undefined;
+    if (
+      jsonrpc !== '2.0' ||
+      typeof method !== 'string' ||
+      !isObject(params) ||
+      !(id === undefined || isRequestId(id))
+    ) {
+      const reason =
+        'A message needs jsonrpc "2.0" and a method; its id is a string or an integer, and its params an object.';
+      return errorReply(400, isRequestId(id) ? id : unreadableId(peer), INVALID_REQUEST, reason);
+    }
+    if (id === undefined) {
+      const call = method === 'notifications/cancelled' ? this.#running.find(peer.caller, params.requestId) : undefined;
+      if (call) cancel(call);
+      return undefined;
+    }
+
+    const request = { id, method, params };
+    const era = eraOf(request, peer.headers);
+    if (typeof era !== 'string') return era;
+    if (method === 'tools/call') return this.#call(request, era, peer);
+    if (method === 'tools/list') return this.#list(request, era, peer);
+    const reply = (members: object) => ({
+      status: 200,
+      text: openResult(id) + JSON.stringify(members).slice(1, -1) + this.#endings[era].list,
+    });
+    if (era === 'modern' && method === 'server/discover')
+      return reply({ supportedVersions: VERSIONS, capabilities: CAPABILITIES });
+    if (era === 'legacy' && method === 'ping') return reply({});
+    if (era === 'legacy' && method === 'initialize') {
+      const protocolVersion = LEGACY.find((version) => version === params.protocolVersion) ?? LEGACY[0];
+      return reply({ protocolVersion, capabilities: CAPABILITIES, serverInfo: this.#serverInfo });
+    }
+    return errorReply(era === 'modern' ? 404 : 200, id, METHOD_NOT_FOUND, `Method not found: ${show(method)}`);
+  }
+
+  #list({ id, params }: Request, era: 'modern' | 'legacy', { caller, query }: Peer): Reply {
+    if (params.cursor) return errorReply(200, id, INVALID_PARAMS, 'The list is not paged, so there is no such cursor.');
+    const bytes = this.lists.tools(caller, query);
+    if (bytes instanceof Failure) return errorReply(200, id, INVALID_PARAMS, `${bytes.code}: ${bytes.message}`);
+    return { status: 200, text: `${openResult(id)}"tools":`, rest: { bytes, text: this.#endings[era].list } };
+  }
+
+  async #call(request: Request, era: 'modern' | 'legacy', peer: Peer): Promise<Reply | undefined> {
+    const { id, params } = request;
+    const { caller, headers, idempotencyKey } = peer;
+    const { name } = params;
+    if (typeof name !== 'string') return errorReply(200, id, INVALID_PARAMS, "params.name must be a tool's name.");
+    if (era === 'modern' && headers && peer.query.format === 'mcp') {
+      const tool = this.runtime.find(caller, name, 'agent');
+      const refusal =
+        tool instanceof Failure ? undefined : refuseMirrors(request, this.#views.of(tool).mirrors, headers);
+      if (refusal) return refusal;
+    }
+
+    const call: Call = {
+      caller,
+      surface: 'agent',
+      name,
+      arguments: params.arguments ?? {},
+      idempotencyKey,
+      requestId: peer.requestId,
+    };
+    const progressToken = params._meta && valueAt(params._meta, ['progressToken']);
+    if (typeof progressToken === 'string' || typeof progressToken === 'number')
+      call.onProgress = reporter(progressToken, peer);
+    peer.onCall(call);
+    this.#running.add(call, id);
+    try {
+      const outcome = await this.runtime.invoke(call);
+      if (call.isCancelled) return undefined;
+      if (outcome instanceof Failure && outcome.code === 'not_found')
+        return errorReply(200, id, INVALID_PARAMS, outcome.message);
+      return { status: 200, text: openResult(id) + this.#views.present(outcome) + this.#endings[era].result };
+    } finally {
+      this.#running.delete(call);
+      call.onProgress = undefined;
+    }
+  }
+}
+
+function unreadableId({ headers }: Peer): null | undefined {
+  return headers?.['mcp-protocol-version'] === MODERN ? undefined : null;
+}
+
+/** MCP has progress rise with each notification, so one that does not is dropped. */
+function reporter(progressToken: string | number, peer: Peer): Call['onProgress'] {
+  let last = Number.NEGATIVE_INFINITY;
+  return (progress, total) => {
+    if (!Number.isFinite(progress) || progress <= last) return;
+    last = progress;
+    const params = { progressToken, progress, total: Number.isFinite(total) ? total : undefined };
+    peer.notify(JSON.stringify({ jsonrpc: '2.0', method: 'notifications/progress', params }));
+  };
+}

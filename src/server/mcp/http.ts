@@ -1,0 +1,78 @@
+import { Failure } from '../../catalog/failures.js';
+import { type Call, cancel } from '../../runtime/call.js';
+import type { Caller } from '../../runtime/caller.js';
+import { refuseLimits } from '../../runtime/gate.js';
+import type { Exchange } from '../exchange.js';
+import type { Host } from '../host.js';
+import { type ListQuery, parseListQuery } from '../lists.js';
+import type { Route } from '../route.js';
+import type { Peer } from './dispatch.js';
+import { type Reply, wholeText } from './json-rpc.js';
+import { refuseForeign } from './origin.js';
+
+/** Streamable HTTP without sessions. */
+export const MCP_ROUTE: Route = {
+  method: 'POST',
+  path: /^\/v1\/mcp\/?$/,
+  guard: (exchange, host) => refuseForeign(exchange.request, host.publicUrl),
+  answer,
+};
+
+const PLAIN_QUERY = parseListQuery('', 'mcp');
+
+async function answer(exchange: Exchange, caller: Caller, host: Host): Promise<void> {
+  const query = refuseLimits(caller) ?? (exchange.query === '' ? PLAIN_QUERY : parseListQuery(exchange.query, 'mcp'));
+  if (query instanceof Failure) return exchange.fail(query);
+  const body = await exchange.readJson(host.bodyLimit);
+  // The request itself has been counted, and stands for a batch's first item.
+  const overRate = Array.isArray(body) && body.length > 1 && (await host.charge(exchange, caller, body.length - 1));
+  if (overRate) return exchange.fail(overRate);
+  const peer = new HttpPeer(exchange, caller, query);
+  peer.finish(await host.mcp.answer(body, peer));
+}
+
+/** The answer is JSON, unless there is progress to tell before it: then it becomes an event stream. */
+class HttpPeer implements Peer {
+  readonly requestId: string;
+  readonly headers: Peer['headers'];
+  readonly idempotencyKey: Peer['idempotencyKey'];
+  readonly #calls: Call[] = [];
+
+  constructor(
+    private readonly exchange: Exchange,
+    readonly caller: Caller,
+    readonly query: ListQuery,
+  ) {
+    this.requestId = exchange.id;
+    this.headers = exchange.request.headers;
+    this.idempotencyKey = exchange.idempotencyKey;
+  }
+
+  onCall(call: Call): void {
+    const { response } = this.exchange;
+    if (this.#calls.push(call) === 1) response.on('close', () => response.writableEnded || this.#calls.forEach(cancel));
+  }
+
+  notify(text: string): void {
+    const { response, headers } = this.exchange;
+    if (!response.headersSent) {
+      if (!/text\/event-stream|\*/.test(this.headers?.accept ?? '*')) return;
+      headers.push('content-type', 'text/event-stream', 'cache-control', 'no-cache', 'x-accel-buffering', 'no');
+      response.writeHead(200, headers);
+    }
+    // Progress is not worth buffering for a client that does not read it.
+    if (!response.writableNeedDrain) response.write(event(text));
+  }
+
+  finish(reply: Reply | undefined): void {
+    const { exchange } = this;
+    if (exchange.response.headersSent) exchange.response.end(reply && event(wholeText(reply)));
+    else if (!reply) exchange.response.writeHead(202, [...exchange.headers, 'content-length', '0']).end();
+    else if (reply.rest) exchange.jsonAround(reply.text, reply.rest.bytes, reply.rest.text);
+    else exchange.json(reply.status, reply.text);
+  }
+}
+
+function event(json: string): string {
+  return `event: message\ndata: ${json}\n\n`;
+}

@@ -1,0 +1,41 @@
+export type RequestId = string | number;
+
+export const PARSE_ERROR = -32700;
+export const INVALID_REQUEST = -32600;
+export const METHOD_NOT_FOUND = -32601;
+export const INVALID_PARAMS = -32602;
+export const INTERNAL_ERROR = -32603;
+export const HEADER_MISMATCH = -32020;
+export const UNSUPPORTED_VERSION = -32022;
+
+/** A response, already serialised, and the status that HTTP gives it. */
+export interface Reply {
+  status: number;
+  text: string;
+  /** For a list: prepared bytes that follow `text`, and the text that follows them. */
+  rest?: { bytes: Buffer; text: string };
+}
+
+export function isRequestId(id: unknown): id is RequestId {
+  return typeof id === 'string' || Number.isSafeInteger(id);
+}
+
+/** The start of a response, up to the first member of its result. */
+export function openResult(id: RequestId): string {
+  return `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":{`;
+}
+
+/** `id` is null where it could not be read, as JSON-RPC has it, and left out where the newest MCP is spoken. */
+export function errorReply(
+  status: number,
+  id: RequestId | null | undefined,
+  code: number,
+  message: string,
+  data?: object,
+): Reply {
+  return { status, text: JSON.stringify({ jsonrpc: '2.0', id, error: { code, message, data } }) };
+}
+
+export function wholeText({ text, rest }: Reply): string {
+  return rest ? text + rest.bytes.toString() + rest.text : text;
+}
