@@ -1,7 +1,7 @@
 import { _, Ajv2020, type Options } from 'ajv/dist/2020.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { canonicalJson } from './json.js';
-import { ASSERTIONS, mapRefs, type Schema, type SchemaObject, transformSchema, typesOf } from './schema.js';
+import { ASSERTIONS, type Schema, type SchemaObject, transformSchema, typesOf } from './schema.js';
 
 export const FORMATS = Object.keys(fullFormats);
 
@@ -42,10 +42,12 @@ export function createAjv(options: Options): Ajv2020 {
     strict: false,
     strictNumbers: true,
     ownProperties: true,
+    // Inlining and optimising double the time to compile, and V8 does both itself for a validator that is used much.
+    inlineRefs: false,
     messages: false,
     logger: false,
     formats: fullFormats,
-    code: { regExp: Object.assign((pattern: string) => toRegExp(pattern), { code: 'toRegExp' }) },
+    code: { optimize: false, regExp: Object.assign((pattern: string) => toRegExp(pattern), { code: 'toRegExp' }) },
     ...options,
   });
   return ajv
@@ -66,21 +68,17 @@ export function createAjv(options: Options): Ajv2020 {
 }
 
 /**
- * A schema as Ajv is given it, with references pointing into the document `id`. Other keywords are left out, since
+ * A schema as Ajv is given it, with references as `address` gives them. Other keywords are left out, since
  * Ajv reads meaning into some that JSON Schema does not have (`nullable`, `id`, `$async`).
  */
-export function forAjv(schema: Schema, id: string, options: { exactIntegers: boolean }): Schema {
-  return transformSchema(
-    mapRefs(schema, (ref) => id + ref),
-    (node) => {
-      const kept: SchemaObject = {};
-      for (const keyword in node)
-        if (ASSERTIONS.has(keyword) || keyword === 'description') kept[keyword] = node[keyword];
-      if (node.$ref !== undefined) kept.step = true;
-      if (node.enum?.length === 0) return { not: true };
-      const types = typesOf(node);
-      if (options.exactIntegers && types?.includes('integer') && !types.includes('number')) kept.safeInteger = true;
-      return kept;
-    },
-  );
+export function forAjv(schema: Schema, address: (ref: string) => string, exactIntegers = false): Schema {
+  return transformSchema(schema, (node) => {
+    if (node.enum?.length === 0) return { not: true };
+    const kept: SchemaObject = {};
+    for (const keyword in node) if (ASSERTIONS.has(keyword) || keyword === 'description') kept[keyword] = node[keyword];
+    if (node.$ref !== undefined) Object.assign(kept, { $ref: address(node.$ref), step: true });
+    const types = typesOf(node);
+    if (exactIntegers && types?.includes('integer') && !types.includes('number')) kept.safeInteger = true;
+    return kept;
+  });
 }

@@ -1,84 +1,129 @@
-import type { Ajv2020, ErrorObject, Options, ValidateFunction } from 'ajv/dist/2020.js';
+import type { ErrorObject, Options, ValidateFunction } from 'ajv/dist/2020.js';
 import { budget, createAjv, forAjv, TooComplex } from './ajv.js';
-import { mapValues } from './json.js';
 import { explain, type Problem } from './problems.js';
-import { type Resolve, resolver, type Schema, type SchemaObject } from './schema.js';
+import { type Resolve, resolver, type Schema, type SchemaObject, type Schemas } from './schema.js';
 
 const STEPS_TO_JUDGE = 5_000_000;
 const STEPS_TO_EXPLAIN = 20_000;
 /** Collecting every error of a larger value costs more than the list is worth: it gets its first. */
 const MOST_CHARACTERS_TO_EXPLAIN = 200_000;
 
-/** An Ajv keeps all that it compiled, so each serves a batch of schemas and is collected with the last of them. */
-function pool(options: Options): () => Ajv2020 {
-  let ajv: Ajv2020;
+type Compiler = ReturnType<typeof createCompiler>;
+
+/** Each schema that a reference leads to is compiled once, however many validators reach it. */
+function createCompiler(options: Options, exactIntegers: boolean) {
+  const ajv = createAjv({ verbose: true, ...options });
+  const addresses = new Map<Schema | undefined, string>();
+  const targets = new Map<string, Schema>();
+
+  function compile(schema: Schema, resolve: Resolve): ValidateFunction {
+    const pending: [string, Schema][] = [];
+    const address = (ref: string): string => {
+      const target = resolve(ref) ?? true;
+      if (!addresses.has(target)) {
+        addresses.set(target, `schema${addresses.size}`);
+        pending.push([addresses.get(target) as string, target]);
+      }
+      return addresses.get(target) as string;
+    };
+    const prepared = forAjv(schema, address, exactIntegers);
+    for (const [id, target] of pending) {
+      targets.set(id, forAjv(target, address, exactIntegers));
+      ajv.addSchema(targets.get(id) as Schema, id);
+    }
+    return ajv.compile(prepared);
+  }
+
+  /** The schemas in Ajv's errors are the prepared ones, whose references are addresses. */
+  const prepared = { compile: (schema: Schema) => ajv.compile(schema), resolve: (id: string) => targets.get(id) };
+  return { compile, prepared };
+}
+
+/** An Ajv keeps all that it compiled, so each serves a batch of validators and is collected with the last of them. */
+function pool(options: Options, exactIntegers: boolean): () => Compiler {
+  let compiler: Compiler;
   let uses = 0;
   return () => {
-    if (uses++ % 100 === 0) ajv = createAjv(options);
-    return ajv;
+    if (uses++ % 500 === 0) compiler = createCompiler(options, exactIntegers);
+    return compiler;
   };
 }
 
-const judges = pool({ verbose: true });
-const explainers = pool({ verbose: true, allErrors: true });
-let documents = 0;
+const pools = (exactIntegers: boolean) => ({
+  judge: pool({}, exactIntegers),
+  explainer: pool({ allErrors: true }, exactIntegers),
+});
+const POOLS = { exact: pools(true), plain: pools(false) };
 
-/** Checks values against a self-contained schema, or against any part of it. All is compiled on first use. */
+interface ValidatorOptions {
+  /** The catalog's shared schemas, if `schema` refers to any. */
+  shared?: Schemas;
+  /** Refuses an `integer` beyond 2^53, as it may have been rounded on its way here. */
+  exactIntegers?: boolean;
+}
+
+/** Checks values against a bundled schema, or against any part of it. All is compiled on first use. */
 export class Validator {
   readonly resolve: Resolve;
-  readonly #judge = this.#compiler(judges);
-  readonly #explainer = this.#compiler(explainers);
+  readonly #judge: LazyParts;
+  readonly #explainer: LazyParts;
 
-  /** With `exactIntegers`, an `integer` beyond 2^53 is refused, as it may have been rounded on its way here. */
   constructor(
     readonly schema: SchemaObject,
-    private readonly options = { exactIntegers: false },
+    { shared, exactIntegers }: ValidatorOptions = {},
   ) {
-    this.resolve = resolver(schema);
+    const { judge, explainer } = exactIntegers ? POOLS.exact : POOLS.plain;
+    this.resolve = resolver(schema, shared);
+    this.#judge = new LazyParts(judge, this.resolve);
+    this.#explainer = new LazyParts(explainer, this.resolve);
   }
 
   accepts(value: unknown, part: Schema = this.schema): boolean {
     budget.steps = STEPS_TO_JUDGE;
-    return unlessTooComplex(() => this.#judge.part(part)(value)) ?? false;
+    return unlessTooComplex(() => this.#judge.of(part)(value)) ?? false;
   }
 
   /** What is wrong with `value`, in words; nothing if it is valid. */
   problems(value: unknown, part: Schema = this.schema): Problem[] {
     if (this.accepts(value, part)) return [];
     if (budget.steps < 0) return [{ path: [], message: 'is nested too intricately to be checked' }];
-    const lastError = this.#judge.part(part).errors?.slice(-1) ?? [];
-    budget.steps = JSON.stringify(value ?? null).length > MOST_CHARACTERS_TO_EXPLAIN ? -1 : STEPS_TO_EXPLAIN;
-    const errorsOf = (validate: ValidateFunction, data: unknown): ErrorObject[] => {
-      if (budget.steps < 0) throw new TooComplex();
-      return validate(data) ? [] : (validate.errors ?? []);
-    };
-    const { part: explainer, prepared } = this.#explainer;
-    const resolve = (ref: string) => this.resolve(ref.slice(ref.indexOf('#')));
-    const errorsAgainst = (branch: Schema, data: unknown) => errorsOf(prepared(branch), data);
+    const lastError = this.#judge.of(part).errors?.slice(-1) ?? [];
+    const briefly = () => explain(lastError, value, this.#judge.compiler.prepared);
+    if (JSON.stringify(value ?? null).length > MOST_CHARACTERS_TO_EXPLAIN) return briefly();
+
+    budget.steps = STEPS_TO_EXPLAIN;
+    const { compile, resolve } = this.#explainer.compiler.prepared;
+    const errorsOf = (validate: ValidateFunction, data: unknown): ErrorObject[] =>
+      validate(data) ? [] : (validate.errors ?? []);
+    const errorsAgainst = (branch: Schema, data: unknown) => errorsOf(compile(branch), data);
     return (
-      unlessTooComplex(() => explain(errorsOf(explainer(part), value), value, { resolve, errorsAgainst })) ??
-      explain(lastError, value, { resolve })
+      unlessTooComplex(() => explain(errorsOf(this.#explainer.of(part), value), value, { resolve, errorsAgainst })) ??
+      briefly()
     );
   }
+}
 
-  #compiler(nextAjv: () => Ajv2020) {
-    const id = `schema${documents++}`;
-    const compiled = new Map<Schema, ValidateFunction>();
-    let ajv: Ajv2020 | undefined;
-    const prepare = (schema: Schema) => forAjv(schema, id, this.options);
-    const prepared = (schema: Schema): ValidateFunction => {
-      ajv ??= nextAjv().addSchema({ $defs: mapValues(this.schema.$defs ?? {}, prepare) }, id);
-      return ajv.compile(schema);
-    };
-    const part = (schema: Schema): ValidateFunction => {
-      let validate = compiled.get(schema);
-      if (validate === undefined) {
-        validate = prepared(prepare(schema));
-        compiled.set(schema, validate);
-      }
-      return validate;
-    };
-    return { part, prepared };
+class LazyParts {
+  readonly #compiled = new Map<Schema, ValidateFunction>();
+  #compiler: Compiler | undefined;
+
+  constructor(
+    private readonly nextCompiler: () => Compiler,
+    private readonly resolve: Resolve,
+  ) {}
+
+  get compiler(): Compiler {
+    this.#compiler ??= this.nextCompiler();
+    return this.#compiler;
+  }
+
+  of(part: Schema): ValidateFunction {
+    let validate = this.#compiled.get(part);
+    if (validate === undefined) {
+      validate = this.compiler.compile(part, this.resolve);
+      this.#compiled.set(part, validate);
+    }
+    return validate;
   }
 }
 

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../catalog/json.js';
 import type { Tool } from '../catalog/model.js';
 import { showProblems } from '../catalog/problems.js';
-import { type Schemas, standalone } from '../catalog/schema.js';
+import type { Schemas } from '../catalog/schema.js';
 import { Validator } from '../catalog/validator.js';
 import { ArgumentReader } from './arguments.js';
 import { type Block, blocksOf, hasContent } from './content.js';
@@ -32,7 +32,7 @@ export class ServedTool {
     private readonly load: HandlerLoader | undefined,
   ) {
     this.arguments = new ArgumentReader(definition, shared);
-    this.#output = definition.output && new Validator(standalone(definition.output, shared));
+    this.#output = definition.output && new Validator(definition.output, { shared });
   }
 
   async run(input: JsonObject, context: Context<unknown>): Promise<Success> {

@@ -1,17 +1,16 @@
 import { Bundler, type ReadFile } from '../bundler.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
-import { canonicalJson } from '../json.js';
 import { type Problem, showProblems } from '../problems.js';
 import {
   ASSERTIONS,
   appliedInPlace,
   isSchemaObject,
+  LOCAL,
   type Resolve,
   reachableRefs,
   resolver,
   type SchemaObject,
   type Schemas,
-  standalone,
   walkSchema,
 } from '../schema.js';
 import { Validator } from '../validator.js';
@@ -75,10 +74,10 @@ export class SchemaChecker {
   /** What is wrong with `value` for `schema`, whose local references lead into `root`. */
   problems(schema: SchemaObject, root: SchemaObject, value: unknown): Problem[] {
     const assertions = Object.fromEntries(Object.entries(schema).filter(([keyword]) => ASSERTIONS.has(keyword)));
-    const hasRefs = reachableRefs(assertions, () => undefined).size > 0;
-    const whole = hasRefs ? standalone({ ...assertions, $defs: root.$defs ?? {} }, this.shared) : assertions;
-    const key = canonicalJson(whole);
-    const validator = this.#validators.get(key) ?? new Validator(whole);
+    const hasLocalRefs = [...reachableRefs(assertions, () => undefined)].some((ref) => ref.startsWith(LOCAL));
+    const whole = hasLocalRefs ? { ...assertions, $defs: root.$defs } : assertions;
+    const key = JSON.stringify(whole);
+    const validator = this.#validators.get(key) ?? new Validator(whole, { shared: this.shared });
     this.#validators.set(key, validator);
     return validator.problems(value);
   }
