@@ -24,7 +24,6 @@ const ITEMS: Record<ExportName, Item> = {
     annotations: {
       readOnlyHint: tool.class === 'read',
       destructiveHint: tool.destructive ?? false,
-      idempotentHint: tool.class === 'read',
     },
   }),
 };

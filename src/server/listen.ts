@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import { SetupError } from '../catalog/setup-error.js';
 import type { Log } from '../runtime/log.js';
 import type { Host } from './host.js';
@@ -13,6 +14,8 @@ export const DEFAULT_PORT = 8787;
 export async function listen(host: Host, hostname: string, port: number): Promise<string> {
   if (!Number.isInteger(port) || port < 0 || port > 65_535)
     throw new SetupError('The port must be a number from 0 to 65535.');
+  // Under load V8 grows its young generation by some 30 MB. A call's garbage dies at once, so that buys no speed here.
+  setFlagsFromString('--semi-space-growth-factor=1');
   await host.store.ping();
   const server = createServer((request, response) => handle(host, request, response));
   try {

@@ -160,7 +160,7 @@ export class Dispatcher {
     if (typeof progressToken === 'string' || typeof progressToken === 'number')
       call.onProgress = reporter(progressToken, peer);
     peer.onCall(call);
-    this.#running.add(call, id);
+    const slot = this.#running.add(call, id);
     try {
       const outcome = await this.runtime.invoke(call);
       if (call.isCancelled) return undefined;
@@ -168,7 +168,7 @@ export class Dispatcher {
         return errorReply(200, id, INVALID_PARAMS, outcome.message);
       return { status: 200, text: openResult(id) + this.#views.present(outcome) + this.#endings[era].result };
     } finally {
-      this.#running.delete(call);
+      this.#running.release(slot);
       call.onProgress = undefined;
     }
   }
