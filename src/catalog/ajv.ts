@@ -1,6 +1,6 @@
 import { _, Ajv2020, type Options } from 'ajv/dist/2020.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
-import { canonicalJson } from './json.js';
+import { canonicalJson, mapValues } from './json.js';
 import { ASSERTIONS, type Schema, type SchemaObject, transformSchema, typesOf } from './schema.js';
 
 export const FORMATS = Object.keys(fullFormats);
@@ -79,6 +79,18 @@ export function forAjv(schema: Schema, address: (ref: string) => string, exactIn
     if (node.$ref !== undefined) Object.assign(kept, { $ref: address(node.$ref), step: true });
     const types = typesOf(node);
     if (exactIntegers && types?.includes('integer') && !types.includes('number')) kept.safeInteger = true;
-    return kept;
+    return withShallowCode(kept);
   });
+}
+
+const MOST_NESTED = 200;
+
+/** Ajv nests each property's code inside that of the one before, which overflows the stack for thousands of them. */
+function withShallowCode(node: SchemaObject): SchemaObject {
+  const entries = Object.entries(node.properties ?? {});
+  if (entries.length <= MOST_NESTED) return node;
+  const runs = Array.from({ length: Math.ceil(entries.length / MOST_NESTED) }, (_, run) => ({
+    properties: Object.fromEntries(entries.slice(run * MOST_NESTED, (run + 1) * MOST_NESTED)),
+  }));
+  return { ...node, properties: mapValues(node.properties ?? {}, () => true), allOf: [...(node.allOf ?? []), ...runs] };
 }

@@ -1,7 +1,7 @@
 import type { Path } from './json.js';
-import { listOf, show, suggest } from './words.js';
+import { listOf, shorten, show, suggest } from './words.js';
 
-export type Severity = 'error' | 'warning';
+export type Severity = 'error' | 'warning' | 'note';
 
 /** A value in a definition. Whoever read the file turns this into a line and column, and only when one is needed. */
 export interface Place {
@@ -26,6 +26,8 @@ export function within(place: Place, ...steps: Path): Place {
 type Wording<Facts extends unknown[]> = (...facts: Facts) => [message: string, hint: string];
 const error = <Facts extends unknown[]>(words: Wording<Facts>) => ({ severity: 'error' as Severity, words });
 const warning = <Facts extends unknown[]>(words: Wording<Facts>) => ({ severity: 'warning' as Severity, words });
+
+const note = <Facts extends unknown[]>(words: Wording<Facts>) => ({ severity: 'note' as Severity, words });
 
 /** Every mistake that toolc reports in a project. */
 export const DIAGNOSTICS = {
@@ -122,6 +124,22 @@ export const DIAGNOSTICS = {
   'unbound-tenant': warning((name: string) => [
     `The argument ${show(name)} looks like a tenant, and the model may choose it.`,
     `Fill it from the credential with "bind: { ${name}: caller.org }".`,
+  ]),
+  'run-time-only': note((dialect: string, notices: string[]) => [
+    `For ${dialect}, this is enforced only at run time: ${shorten(notices.join(' '), 1000)}`,
+    'The model is told in the description, and a call that breaks it gets a 422.',
+  ]),
+  'provider-refuses': warning((provider: string, violations: string[]) => [
+    `${provider} would refuse this schema if an MCP host passed it on as it is: ${listOf(violations, 'and', 5)}.`,
+    `Change the schema, or add "?format=${provider.toLowerCase()}" to the MCP URL. That provider's own export is already adapted.`,
+  ]),
+  'no-strict-call': warning(() => [
+    'A strict wire offers only the keys that an object names, and here those are too few for any valid call.',
+    'Say what other keys may hold, with "additionalProperties".',
+  ]),
+  'too-many-tools': warning((dialect: string, tools: number, most: number) => [
+    `A request in the dialect ${dialect} takes at most ${most} tools, and this project has ${tools}.`,
+    'Narrow each list with toolsets or scopes.',
   ]),
   'missing-handler': error((handler: string) => [
     `The handler ${handler} does not exist.`,

@@ -1,4 +1,5 @@
 import type { Path } from './json.js';
+import type { Problem } from './problems.js';
 
 export const DEEPEST_ARGUMENT = 100;
 
@@ -10,9 +11,14 @@ const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.]*(?:[eE][+-]?\d+)?/g
  */
 export function parseJson(text: string): unknown {
   const value: unknown = JSON.parse(text);
-  if (!/\d{16}/.test(text)) return value;
+  const marked = replaceRounded(text, () => '1e999');
+  return marked === text ? value : JSON.parse(marked);
+}
+
+function replaceRounded(json: string, replacement: (token: string) => string): string {
+  if (!/\d{16}/.test(json)) return json;
   const isRounded = (token: string) => /^-?\d{16,}(\.0*)?$/.test(token) && !Number.isSafeInteger(Number(token));
-  return JSON.parse(text.replace(STRING_OR_NUMBER, (token) => (isRounded(token) ? '1e999' : token)));
+  return json.replace(STRING_OR_NUMBER, (token) => (isRounded(token) ? replacement(token) : token));
 }
 
 export interface Excess {
@@ -30,4 +36,19 @@ export function findExcess(value: unknown, levels = DEEPEST_ARGUMENT): Excess | 
     if (excess) return { kind: excess.kind, path: [key, ...excess.path] };
   }
   return undefined;
+}
+
+export function excessProblem({ kind, path }: Excess): Problem {
+  if (kind === 'depth')
+    return { path: [], keyword: kind, message: `must not be nested deeper than ${DEEPEST_ARGUMENT} levels` };
+  return {
+    path,
+    keyword: kind,
+    message: `is too large to be read exactly: an integer must be within ±${Number.MAX_SAFE_INTEGER}`,
+  };
+}
+
+/** `JSON.stringify`, with a large number in exponent form, so that `parseJson` does not take it for an exact integer. */
+export function writeJson(value: unknown): string {
+  return replaceRounded(JSON.stringify(value), (token) => Number(token).toExponential());
 }

@@ -10,7 +10,17 @@ export const SETUP_FILE = 'tools/_setup.ts';
 /** The argument by which a model gives a write its retry key. No tool may declare it. */
 export const IDEMPOTENCY_ARGUMENT = 'idempotency_key';
 
-export const EXPORT_NAMES = ['ayinbox', 'openai', 'mcp'] as const;
+export const EXPORT_NAMES = [
+  'ayinbox',
+  'openai',
+  'openai-strict',
+  'openai-responses',
+  'openai-responses-strict',
+  'anthropic',
+  'anthropic-strict',
+  'gemini',
+  'mcp',
+] as const;
 export type ExportName = (typeof EXPORT_NAMES)[number];
 
 export type ToolClass = 'read' | 'write' | 'send' | 'operator';

@@ -81,6 +81,8 @@ const cli = yargs(process.argv.slice(2))
       scopes: { ...scopes, implies: 'stdio', conflicts: 'preset' },
       preset: { ...preset, implies: 'stdio' },
       toolsets: { ...toolsets, implies: 'stdio' },
+      format: { ...text("The provider whose dialect the tools' schemas are in"), implies: 'stdio' },
+      strict: { ...flag("That provider's strict dialect"), implies: 'format' },
     },
     lazy(async () => (await import('./commands/serve.js')).serve),
   )

@@ -22,8 +22,8 @@ export function printDiagnostics(
   const local = diagnostics.map((it) => ({ ...it, file: relative(base, join(root, it.file)).replaceAll('\\', '/') }));
   stream.write(PRINTERS[format](local, command));
   if (format !== 'text' || diagnostics.length === 0) return;
-  const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
-  console.error(`${count(errors, 'error')}, ${count(diagnostics.length - errors, 'warning')}.`);
+  const tally = (wanted: string) => count(diagnostics.filter(({ severity }) => severity === wanted).length, wanted);
+  console.error(`${['error', 'warning', 'note'].map(tally).join(', ')}.`);
 }
 
 const PRINTERS: Record<ReportFormat, (diagnostics: Diagnostic[], command: string) => string> = {
@@ -35,7 +35,11 @@ const PRINTERS: Record<ReportFormat, (diagnostics: Diagnostic[], command: string
       2,
     )}\n`,
   github: (diagnostics) =>
-    diagnostics.map((it) => annotation(it.severity, it, it.code, `${it.message}\n${it.hint}`)).join(''),
+    diagnostics
+      .map((it) =>
+        annotation(it.severity === 'note' ? 'notice' : it.severity, it, it.code, `${it.message}\n${it.hint}`),
+      )
+      .join(''),
   junit: (diagnostics, command) => {
     const cases = diagnostics.map((it) => ({
       group: it.file,

@@ -1,39 +1,100 @@
 import { mapValues } from '../catalog/json.js';
 import type { Catalog, ExportName, Tool } from '../catalog/model.js';
 import { resolver, type SchemaObject, standalone, typesOf } from '../catalog/schema.js';
-import { descriptionOf, withIdempotencyKey } from './wire.js';
+import { descriptionOf } from './description.js';
+import { DIALECTS, type Dialect } from './providers/index.js';
+import { usageOf } from './providers/measure.js';
+import type { Budget } from './providers/rules.js';
+import { Source } from './source.js';
+import { withIdempotencyKey } from './wire/idempotency-key.js';
+import { type DialectWire, relaxed, wireOf } from './wire/index.js';
 
-type Item = (tool: Tool, schema: SchemaObject, catalog: Catalog) => object;
+/** A tool as one request shows it to a provider. */
+export interface Offer extends DialectWire {
+  tool: Tool;
+}
 
-const ITEMS: Record<ExportName, Item> = {
-  ayinbox: (tool, input_schema) => ({ name: tool.name, description: descriptionOf(tool), input_schema }),
-  openai: (tool, schema) => ({
+type Item = (offer: Offer, catalog: Catalog) => object;
+
+const named = ({ tool }: Offer) => ({ name: tool.name, description: descriptionOf(tool) });
+const isStrict = (offer: Offer): boolean => DIALECTS[offer.dialect].strict === true;
+
+const ITEMS = {
+  ayinbox: (offer) => ({ ...named(offer), input_schema: offer.schema }),
+  openai: (offer) => ({
     type: 'function',
-    function: {
-      name: tool.name,
-      description: descriptionOf(tool),
-      parameters: { ...schema, properties: schema.properties ?? {} },
-    },
+    function: { ...named(offer), parameters: offer.schema, strict: isStrict(offer) || undefined },
   }),
-  mcp: (tool, schema, catalog) => ({
+  // Here a tool that does not say is taken to be strict.
+  'openai-responses': (offer) => ({
+    type: 'function',
+    ...named(offer),
+    parameters: offer.schema,
+    strict: isStrict(offer),
+  }),
+  anthropic: (offer) => ({ ...named(offer), input_schema: offer.schema, strict: isStrict(offer) || undefined }),
+  gemini: (offer) => ({ ...named(offer), parametersJsonSchema: offer.schema }),
+  mcp: ({ tool, schema }, catalog) => ({
     name: tool.name,
     title: tool.title,
     description: descriptionOf(tool),
     inputSchema: forMcpClients(schema),
     outputSchema: mcpOutput(tool, catalog)?.schema,
-    annotations: {
-      readOnlyHint: tool.class === 'read',
-      destructiveHint: tool.destructive ?? false,
-    },
+    annotations: { readOnlyHint: tool.class === 'read', destructiveHint: tool.destructive ?? false },
   }),
+} satisfies Record<string, Item>;
+
+/** The shape of a list's items, and the dialect of the schemas in them. */
+export interface Format {
+  item: keyof typeof ITEMS;
+  dialect: Dialect;
+}
+
+export const EXPORTS: Record<ExportName, Format> = {
+  ayinbox: { item: 'ayinbox', dialect: 'mcp' },
+  openai: { item: 'openai', dialect: 'openai' },
+  'openai-strict': { item: 'openai', dialect: 'openai-strict' },
+  'openai-responses': { item: 'openai-responses', dialect: 'openai' },
+  'openai-responses-strict': { item: 'openai-responses', dialect: 'openai-strict' },
+  anthropic: { item: 'anthropic', dialect: 'anthropic' },
+  'anthropic-strict': { item: 'anthropic', dialect: 'anthropic-strict' },
+  gemini: { item: 'gemini', dialect: 'gemini' },
+  mcp: { item: 'mcp', dialect: 'mcp' },
 };
 
 /** `tools` in a provider's own shape. Whoever calls this has decided that a model may see them. */
-export function exportTools(tools: readonly Tool[], catalog: Catalog, name: ExportName): object[] {
+export function exportTools(tools: readonly Tool[], catalog: Catalog, { item, dialect }: Format): object[] {
+  return offersOf(tools, catalog, dialect).map((offer) => ITEMS[item](offer, catalog));
+}
+
+/** Where one request has a budget for strict tools, they are strict in turn while it lasts, and the rest are not. */
+export function offersOf(tools: readonly Tool[], catalog: Catalog, dialect: Dialect): Offer[] {
+  const { budget } = DIALECTS[dialect];
+  const left = budget && { ...budget };
+  const parts: (keyof Budget)[] = ['tools', 'optionals', 'unions'];
   return tools.map((tool) => {
-    const schema = standalone(tool.input, catalog.schemas);
-    return ITEMS[name](tool, tool.class === 'read' ? schema : withIdempotencyKey(schema, resolver(schema)), catalog);
+    const offer = offerOf(tool, catalog, left?.tools === 0 ? relaxed(dialect) : dialect);
+    const usage = left && isStrict(offer) ? usageOf(offer.schema) : undefined;
+    if (!left || (!usage && left.tools > 0)) return offer;
+    if (usage && parts.every((part) => usage[part] <= left[part])) {
+      for (const part of parts) left[part] -= usage[part];
+      return offer;
+    }
+    const fallback = offerOf(tool, catalog, relaxed(dialect));
+    return {
+      ...fallback,
+      notices: ["the arguments: Not sent as strict, since the request's budget is spent.", ...fallback.notices],
+    };
   });
+}
+
+function offerOf(tool: Tool, catalog: Catalog, dialect: Dialect): Offer {
+  const wire = wireOf(new Source(standalone(tool.input, catalog.schemas)), dialect);
+  return {
+    ...wire,
+    tool,
+    schema: tool.class === 'read' ? wire.schema : withIdempotencyKey(wire.schema, DIALECTS[wire.dialect]),
+  };
 }
 
 /**

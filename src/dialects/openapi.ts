@@ -11,7 +11,8 @@ import {
   SHARED,
   transformSchema,
 } from '../catalog/schema.js';
-import { descriptionOf, withIdempotencyKey } from './wire.js';
+import { descriptionOf } from './description.js';
+import { withIdempotencyKey } from './wire/idempotency-key.js';
 
 const COMPONENT = '#/components/schemas/';
 const text = { type: 'string' } as const;
@@ -85,7 +86,7 @@ class Components {
   input(tool: Tool): Schema {
     const resolve = resolver(tool.input, this.catalog.schemas);
     return this.#add(`${tool.name}.input`, () =>
-      tool.class === 'read' ? tool.input : withIdempotencyKey(tool.input, resolve),
+      tool.class === 'read' ? tool.input : withIdempotencyKey(tool.input, {}, resolve),
     );
   }
 
@@ -124,6 +125,7 @@ const FIXED_PATHS = {
       summary: 'List the tools that a model may call with this credential',
       parameters: [
         query('format', 'The shape of each item'),
+        query('strict', 'With true, the strict dialect of the format'),
         query('toolsets', 'Toolsets to list, separated by commas'),
       ],
       responses: {

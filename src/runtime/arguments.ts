@@ -1,12 +1,15 @@
 import { defaultsFiller } from '../catalog/defaults.js';
 import { Failure } from '../catalog/failures.js';
 import { isObject, type JsonObject } from '../catalog/json.js';
-import { DEEPEST_ARGUMENT, findExcess } from '../catalog/json-text.js';
+import { excessProblem, findExcess } from '../catalog/json-text.js';
 import { IDEMPOTENCY_ARGUMENT, type Tool } from '../catalog/model.js';
 import { type Problem, showProblems } from '../catalog/problems.js';
 import { type Schemas, standalone, typesOf } from '../catalog/schema.js';
 import { Validator } from '../catalog/validator.js';
+import { asArguments } from '../dialects/decode.js';
+import { Source } from '../dialects/source.js';
 import type { Caller } from './caller.js';
+import type { Surface } from './gate.js';
 
 export interface Arguments {
   /** Valid, with defaults filled in. */
@@ -14,15 +17,14 @@ export interface Arguments {
   idempotencyKey?: string;
 }
 
-const INEXACT = `is too large to be read exactly: an integer must be within ±${Number.MAX_SAFE_INTEGER}`;
-
 function invalid(problems: Problem[]): Failure {
-  return new Failure('unprocessable', `Invalid arguments: ${showProblems(problems, 'the arguments')}.`);
+  const code = problems.some(({ keyword }) => keyword === 'depth') ? 'payload_too_large' : 'unprocessable';
+  return new Failure(code, `Invalid arguments: ${showProblems(problems, 'the arguments')}.`);
 }
 
 /** Turns what a caller sent for one tool into what its handler is given. */
 export class ArgumentReader {
-  readonly #validator: Validator;
+  readonly #source: Source;
   readonly #fillDefaults: (input: JsonObject) => void;
   readonly #bound;
 
@@ -30,8 +32,8 @@ export class ArgumentReader {
     private readonly tool: Tool,
     shared: Schemas,
   ) {
-    this.#validator = new Validator(standalone(tool.input, shared), { exactIntegers: true });
-    this.#fillDefaults = defaultsFiller(this.#validator);
+    this.#source = new Source(standalone(tool.input, shared), { exactIntegers: true });
+    this.#fillDefaults = defaultsFiller(this.#source.validator);
     this.#bound = Object.entries(tool.bind ?? {}).map(([name, { from, schema }]) => ({
       name,
       from,
@@ -40,34 +42,36 @@ export class ArgumentReader {
     }));
   }
 
-  read(sent: unknown): Arguments | Failure {
+  /** A model's arguments may be in any dialect, and are mended. An application's are taken as they are. */
+  read(raw: unknown, surface: Surface): Arguments | Failure {
+    const sent = surface === 'agent' ? asArguments(raw) : raw;
     const excess = findExcess(sent);
-    if (excess?.kind === 'depth') {
-      return new Failure('payload_too_large', `The arguments are nested deeper than ${DEEPEST_ARGUMENT} levels.`);
-    }
+    if (excess) return invalid([excessProblem(excess)]);
     if (!isObject(sent)) return invalid([{ path: [], message: 'must be a JSON object' }]);
-    if (excess) return invalid([{ path: excess.path, message: INEXACT }]);
 
     const problems: Problem[] = [];
-    let input = sent;
+    let given = sent;
     let idempotencyKey: string | undefined;
     if (this.tool.class !== 'read' && Object.hasOwn(sent, IDEMPOTENCY_ARGUMENT)) {
       const { [IDEMPOTENCY_ARGUMENT]: key, ...rest } = sent;
-      input = rest;
+      given = rest;
       if (typeof key === 'string' && key.length <= 255) idempotencyKey = key || undefined;
       else if (key !== null)
         problems.push({ path: [IDEMPOTENCY_ARGUMENT], message: 'must be a string of at most 255 characters' });
     }
+
+    const read = surface === 'agent' ? this.#source.decode(given) : this.#source.check(given);
+    // An open root would take a bound name, and JSON text could hide one, so it is looked for in what was decoded.
     for (const { name } of this.#bound) {
-      if (!Object.hasOwn(input, name)) continue;
-      const { [name]: _sent, ...rest } = input;
-      input = rest;
-      problems.push({ path: [name], message: 'is set by the server and must not be sent' });
+      if (Object.hasOwn(read.problems ? given : read.value, name))
+        problems.push({ path: [name], message: 'is set by the server and must not be sent' });
     }
-    if (problems.length > 0 || !this.#validator.accepts(input))
-      return invalid([...problems, ...this.#validator.problems(input)]);
-    this.#fillDefaults(input);
-    return { input, idempotencyKey };
+    if (read.problems || problems.length > 0) {
+      const isNew = ({ path }: Problem) => !problems.some((it) => it.path[0] === path[0]);
+      return invalid([...problems, ...(read.problems ?? []).filter(isNew)]);
+    }
+    this.#fillDefaults(read.value);
+    return { input: read.value, idempotencyKey };
   }
 
   /** Adds the bound arguments. A value that is missing or does not fit is the operator's mistake, not the caller's. */

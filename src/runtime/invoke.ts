@@ -39,7 +39,8 @@ export class Runtime {
     const served = this.#serve(definition);
 
     if (call.idempotencyKey instanceof Failure) return call.idempotencyKey;
-    const read = call.arguments instanceof Failure ? call.arguments : served.arguments.read(call.arguments);
+    const read =
+      call.arguments instanceof Failure ? call.arguments : served.arguments.read(call.arguments, call.surface);
     if (read instanceof Failure) return read;
     if (definition.idempotency === 'required' && (call.idempotencyKey ?? read.idempotencyKey) === undefined) {
       const message = `This tool needs ${IDEMPOTENCY_ARGUMENT} (or an Idempotency-Key header): a unique string that a retry repeats.`;

@@ -1,33 +1,37 @@
 import { LRUCache } from 'lru-cache';
 import { Failure } from '../catalog/failures.js';
-import type { Catalog, ExportName } from '../catalog/model.js';
+import { getOwn } from '../catalog/json.js';
+import { type Catalog, EXPORT_NAMES } from '../catalog/model.js';
 import { listOf, show } from '../catalog/words.js';
-import { exportTools } from '../dialects/exports.js';
+import { EXPORTS, exportTools, type Format } from '../dialects/exports.js';
 import { openApiDocument } from '../dialects/openapi.js';
 import type { Grant } from '../runtime/gate.js';
 import { listTools, visibleTools } from '../runtime/listing.js';
 
-const FORMATS = new Map<string, ExportName>([
-  ['ayinbox', 'ayinbox'],
-  ['openai', 'openai'],
-  ['hermes', 'openai'],
-  ['functions', 'openai'],
-  ['mcp', 'mcp'],
-]);
+const ALIASES: Record<string, string> = { hermes: 'openai', functions: 'openai' };
+const FORMATS = [...EXPORT_NAMES.filter((name) => !name.endsWith('-strict')), ...Object.keys(ALIASES)];
 
 export interface ListQuery {
-  format: ExportName;
+  format: Format;
   toolsets: string[];
 }
 
+/** On the MCP route the items are always MCP's, and `format` chooses only the dialect of their schemas. */
 export function parseListQuery(query: string, route: 'rest' | 'mcp'): ListQuery | Failure {
   const parameters = new URLSearchParams(query);
+  const refuse = (message: string) => new Failure('bad_request', message);
   const wanted = parameters.get('format') || (route === 'mcp' ? 'mcp' : 'ayinbox');
-  const format = FORMATS.get(wanted);
+  if (!FORMATS.includes(wanted)) return refuse(`There is no format ${show(wanted)}. Use ${listOf(FORMATS, 'or')}.`);
+  const strict = parameters.get('strict')?.toLowerCase() ?? 'false';
+  if (strict !== 'true' && strict !== 'false') return refuse('strict must be true or false.');
+  const format = getOwn(EXPORTS, (ALIASES[wanted] ?? wanted) + (strict === 'true' ? '-strict' : ''));
   if (!format)
-    return new Failure('bad_request', `There is no format ${show(wanted)}. Use ${listOf([...FORMATS.keys()], 'or')}.`);
+    return refuse(`The format ${wanted} has no strict mode. Use format=openai, openai-responses or anthropic.`);
   const toolsets = parameters.getAll('toolsets').flatMap((names) => names.split(',').map((name) => name.trim()));
-  return { format: route === 'mcp' ? 'mcp' : format, toolsets: [...new Set(toolsets.filter(Boolean))].sort() };
+  return {
+    format: route === 'mcp' ? { ...format, item: 'mcp' } : format,
+    toolsets: [...new Set(toolsets.filter(Boolean))].sort(),
+  };
 }
 
 /** Descriptions of the catalog as a caller may see it. Each is made once for a grant, and then kept as bytes. */

@@ -12,7 +12,7 @@ interface ProjectDefinition {
   mcp: { structuredContent?: boolean };
 }
 
-const DEFAULT_EXPORTS: ExportName[] = ['ayinbox', 'openai', 'mcp'];
+const DEFAULT_EXPORTS: ExportName[] = ['ayinbox', 'openai', 'openai-strict', 'mcp'];
 
 /** Checks what `toolc.yaml` holds. The settings are usable even with errors, so that tools can be checked too. */
 export function checkProject(written: unknown, place: Place, findings: Findings): Settings {

@@ -46,7 +46,7 @@ export class SchemaChecker {
   }
 
   /** The bundled schema, or nothing if it is too broken to check values against. */
-  check(written: SchemaObject, place: Place): SchemaObject | undefined {
+  bundle(written: SchemaObject, place: Place): SchemaObject | undefined {
     const root = this.#bundler.bundle(written, place);
     const resolve = resolver(root, this.shared);
     const units = [root, ...this.#reached(root, resolve)];
@@ -56,15 +56,21 @@ export class SchemaChecker {
       for (const unit of units) walkSchema(unit, (node) => this.#isWholeLeaf(node) && this.#checkValues(node, {}));
       return undefined;
     }
-    const unchecked = units.filter((unit) => !this.#valuesChecked.has(unit));
     let isAcyclic = true;
-    for (const unit of unchecked) {
+    for (const unit of units) {
       walkSchema(unit, (node) => {
         if (node.$ref !== undefined && !this.#checkCycles(node, resolve, [])) isAcyclic = false;
       });
     }
-    if (!isAcyclic) return undefined;
-    for (const unit of unchecked) {
+    return isAcyclic ? root : undefined;
+  }
+
+  /** Bundles a schema, and also holds the defaults and examples in it to it. */
+  check(written: SchemaObject, place: Place): SchemaObject | undefined {
+    const root = this.bundle(written, place);
+    if (!root) return undefined;
+    for (const unit of new Set([root, ...this.#reached(root, resolver(root, this.shared))])) {
+      if (this.#valuesChecked.has(unit)) continue;
       this.#valuesChecked.add(unit);
       walkSchema(unit, (node) => this.#checkValues(node, root));
     }

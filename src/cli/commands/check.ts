@@ -1,6 +1,7 @@
 import { count } from '../../catalog/words.js';
 import { filesOnDisk } from '../../compiler/load/files.js';
 import { loadProject } from '../../compiler/load/project.js';
+import { lintExports } from '../../dialects/lint.js';
 import type { ExitCode } from '../exit-code.js';
 import { projectRoot } from '../project.js';
 import { printDiagnostics, type ReportFormat } from '../report.js';
@@ -10,6 +11,7 @@ export async function check({ format }: { format: ReportFormat }): Promise<ExitC
   const project = loadProject(filesOnDisk(root));
   const { catalog, findings, sources } = project;
   if (catalog) (await import('../../compiler/handlers.js')).checkHandlers(root, catalog, project);
+  if (catalog) lintExports(catalog, project.places, findings);
   printDiagnostics(sources.diagnose(findings.all), { root, command: 'check', format });
   if (!catalog || findings.errors > 0) return 1;
   console.error(`Checked ${count(catalog.tools.length, 'tool')}.`);

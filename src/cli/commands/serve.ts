@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { Failure } from '../../catalog/failures.js';
 import type { Catalog } from '../../catalog/model.js';
 import { stateDirOf } from '../../catalog/project-root.js';
 import { SetupError } from '../../catalog/setup-error.js';
@@ -7,6 +8,7 @@ import { toCaller } from '../../runtime/credentials.js';
 import { refuseToolsets } from '../../runtime/listing.js';
 import { Host } from '../../server/host.js';
 import { DEFAULT_HOSTNAME, DEFAULT_PORT, listen, logStrayRejections } from '../../server/listen.js';
+import { parseListQuery } from '../../server/lists.js';
 import { claimStdout, serveStdio } from '../../server/mcp/stdio.js';
 import { Store } from '../../store/store.js';
 import type { ExitCode } from '../exit-code.js';
@@ -18,6 +20,8 @@ interface Options extends ScopeChoice {
   host?: string;
   stdio?: boolean;
   toolsets?: string[];
+  format?: string;
+  strict?: boolean;
 }
 
 export async function serve(options: Options): Promise<ExitCode> {
@@ -34,12 +38,17 @@ export async function serve(options: Options): Promise<ExitCode> {
     return 0;
   }
 
-  const { toolsets = [] } = options;
+  const { toolsets = [], format = '', strict = false } = options;
+  const query = parseListQuery(
+    String(new URLSearchParams({ format, strict: String(strict), toolsets: toolsets.join() })),
+    'mcp',
+  );
+  if (query instanceof Failure) throw new SetupError(query.message);
   const refusal = refuseToolsets(catalog, toolsets);
   if (refusal) throw new SetupError(refusal.message);
   const identify = await stdioIdentity(host, options);
   logStrayRejections(host.log);
-  await serveStdio(host, process.stdin, { identify, query: { format: 'mcp', toolsets }, send });
+  await serveStdio(host, process.stdin, { identify, query, send });
   await host.store.close();
   // A handler may have left a timer or a connection open, and the client is waiting for this process to end.
   return process.exit(0);

@@ -1,5 +1,5 @@
 import { type Catalog, EXPORT_NAMES, reachesModels, type Tool } from '../../catalog/model.js';
-import { exportTools } from '../../dialects/exports.js';
+import { EXPORTS, exportTools } from '../../dialects/exports.js';
 import { openApiDocument } from '../../dialects/openapi.js';
 import { render } from './templates.js';
 import { emitTypes } from './types.js';
@@ -36,7 +36,9 @@ export async function emit(catalog: Catalog, { hasSetup, isModule }: Surrounding
     [TYPES, await emitTypes(catalog, hasSetup)],
     [SERVER, render('server.ts', { handlers, isModule })],
     [OPENAPI, toJson(openApiDocument(catalog, { agent: forModels, actions: forKeys }))],
-    ...catalog.exports.map((name) => [exportPath(name), toJson(exportTools(forModels, catalog, name))] as const),
+    ...catalog.exports.map(
+      (name) => [exportPath(name), toJson(exportTools(forModels, catalog, EXPORTS[name]))] as const,
+    ),
   ]);
 }
 

@@ -141,7 +141,7 @@ export class Dispatcher {
     const { caller, headers, idempotencyKey } = peer;
     const { name } = params;
     if (typeof name !== 'string') return errorReply(200, id, INVALID_PARAMS, "params.name must be a tool's name.");
-    if (era === 'modern' && headers && peer.query.format === 'mcp') {
+    if (era === 'modern' && headers && peer.query.format.dialect === 'mcp') {
       const tool = this.runtime.find(caller, name, 'agent');
       const refusal =
         tool instanceof Failure ? undefined : refuseMirrors(request, this.#views.of(tool).mirrors, headers);

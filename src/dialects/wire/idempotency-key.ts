@@ -1,23 +1,37 @@
-import { IDEMPOTENCY_ARGUMENT, type Tool } from '../catalog/model.js';
-import { composition, isSchemaObject, type Resolve, type Schema, type SchemaObject } from '../catalog/schema.js';
+import { IDEMPOTENCY_ARGUMENT } from '../../catalog/model.js';
+import {
+  composition,
+  isSchemaObject,
+  type Resolve,
+  resolver,
+  type Schema,
+  type SchemaObject,
+} from '../../catalog/schema.js';
+import type { Rules } from '../providers/rules.js';
 
-export const IDEMPOTENCY_KEY: SchemaObject = {
+const IDEMPOTENCY_KEY: SchemaObject = {
   type: 'string',
   description:
     'A unique string of your choice. Send the same one when you repeat this call, and it will not run twice.',
 };
 
-/** What a model is told of a tool. */
-export function descriptionOf(tool: Tool): string {
-  const notices = [
-    tool.deprecated && `Deprecated: ${tool.deprecated}`,
-    tool.idempotency && `This tool needs ${IDEMPOTENCY_ARGUMENT}.`,
-  ];
-  return [tool.description, ...notices.filter(Boolean)].join('\n\n');
-}
-
 /** `schema` with room for the retry key: at its root, and in every closed part of it that would refuse the key. */
-export function withIdempotencyKey(schema: SchemaObject, resolve: Resolve): SchemaObject {
+export function withIdempotencyKey(
+  schema: SchemaObject,
+  rules: Rules,
+  resolve: Resolve = resolver(schema),
+): SchemaObject {
+  if (rules.allRequired) {
+    const key = {
+      description: `${IDEMPOTENCY_KEY.description} Send null for none.`,
+      anyOf: [{ type: 'string' }, { type: 'null' }],
+    } as SchemaObject;
+    return {
+      ...schema,
+      properties: { ...schema.properties, [IDEMPOTENCY_ARGUMENT]: key },
+      required: [...(schema.required ?? []), IDEMPOTENCY_ARGUMENT],
+    };
+  }
   const limitsKeys = (part: SchemaObject) => (part.additionalProperties ?? part.unevaluatedProperties ?? true) !== true;
   const widen = (part: Schema, isRoot = false): Schema => {
     if (!isSchemaObject(part) || (!isRoot && !composition(part, resolve).some(limitsKeys))) return part;

@@ -1,0 +1,10 @@
+import { IDEMPOTENCY_ARGUMENT, type Tool } from '../catalog/model.js';
+
+/** What a model is told of a tool. */
+export function descriptionOf(tool: Tool): string {
+  const notices = [
+    tool.deprecated && `Deprecated: ${tool.deprecated}`,
+    tool.idempotency && `This tool needs ${IDEMPOTENCY_ARGUMENT}.`,
+  ];
+  return [tool.description, ...notices.filter(Boolean)].join('\n\n');
+}

@@ -1,0 +1,51 @@
+import { type Findings, type Place, within } from '../catalog/diagnostics.js';
+import { type Catalog, PROJECT_FILE, reachesModels, type Tool } from '../catalog/model.js';
+import { standalone } from '../catalog/schema.js';
+import { EXPORTS, offersOf } from './exports.js';
+import { DIALECTS } from './providers/index.js';
+import { violationsOf } from './providers/violations.js';
+import { normalise } from './shapes/normalise.js';
+import type { ObjectForm } from './shapes/shape.js';
+
+const PROVIDERS = { OpenAI: DIALECTS.openai, Anthropic: DIALECTS.anthropic };
+
+/** Says what each of a project's exports enforces only at run time, and what its provider would refuse. */
+export function lintExports(catalog: Catalog, places: Map<string, Place>, findings: Findings): void {
+  const tools = catalog.tools.filter(reachesModels);
+  const inputOf = (tool: Tool) => within(places.get(tool.name) as Place, 'input');
+  const dialects = new Set(catalog.exports.map((name) => EXPORTS[name].dialect));
+
+  for (const dialect of dialects) {
+    const { mostTools = tools.length } = DIALECTS[dialect];
+    if (tools.length > mostTools)
+      findings.report('too-many-tools', { file: PROJECT_FILE, path: ['exports'] }, dialect, tools.length, mostTools);
+    for (const { tool, notices } of offersOf(tools, catalog, dialect)) {
+      if (notices.length > 0) findings.report('run-time-only', inputOf(tool), dialect, notices);
+    }
+  }
+  for (const tool of tools) {
+    const schema = standalone(tool.input, catalog.schemas);
+    if ([...dialects].some((dialect) => DIALECTS[dialect].strict) && isStarved(normalise(schema).root, new Set())) {
+      findings.report('no-strict-call', inputOf(tool));
+    }
+    for (const [provider, rules] of dialects.has('mcp') ? Object.entries(PROVIDERS) : []) {
+      const violations = violationsOf(schema, { ...rules, noBooleanSchemas: false });
+      if (violations.length > 0) findings.report('provider-refuses', inputOf(tool), provider, violations);
+    }
+  }
+}
+
+/** Whether an object, or one that it must hold, needs more keys than the named ones that a strict wire offers. */
+function isStarved(form: ObjectForm, seen: Set<ObjectForm>): boolean {
+  if (seen.has(form)) return false;
+  seen.add(form);
+  const wantsMore = form.constraints.some(
+    ([keyword, least]) => keyword === 'minProperties' && (least as number) > form.properties.size,
+  );
+  if (wantsMore && !form.others && !form.isClosed) return true;
+  return [...form.properties.values()].some(({ isRequired, shape }) => {
+    const isOnlyObjects =
+      shape.objects.length > 0 && shape.scalars.length === 0 && shape.opaque.size === 0 && !shape.list && !shape.tuple;
+    return isRequired && isOnlyObjects && shape.objects.every((inner) => isStarved(inner, seen));
+  });
+}

@@ -1,0 +1,58 @@
+import { isSchemaObject, resolver, type Schema, type SchemaObject, walkSchema } from '../../catalog/schema.js';
+import type { Budget } from './rules.js';
+
+export function enumValuesOf(node: SchemaObject): unknown[] {
+  return 'const' in node ? [node.const] : (node.enum ?? []);
+}
+
+function childrenOf(node: SchemaObject): (Schema | undefined)[] {
+  return [node.items, ...Object.values(node.properties ?? {}), ...(node.anyOf ?? [])];
+}
+
+/** A strict schema's size, as OpenAI limits it. Levels are not counted far past `deepest`. */
+export function measure(schema: SchemaObject, deepest: number) {
+  const size = { properties: 0, enumValues: 0, characters: 0, levels: 0 };
+  walkSchema(schema, (node) => {
+    const [names, values] = [Object.keys(node.properties ?? {}), enumValuesOf(node)];
+    size.properties += names.length;
+    size.enumValues += values.length;
+    size.characters += [...names, ...Object.keys(node.$defs ?? {}), ...values].join('').length;
+  });
+
+  const resolve = resolver(schema);
+  const seen = new Set<string>();
+  const descend = (node: Schema | undefined, above: number, trail: string[]): void => {
+    if (!isSchemaObject(node) || above > deepest) return;
+    if (node.$ref !== undefined && !trail.includes(node.$ref) && !seen.has(above + node.$ref)) {
+      seen.add(above + node.$ref);
+      descend(resolve(node.$ref), above, [...trail, node.$ref]);
+    }
+    const level = above + (node.type === 'object' || node.type === 'array' ? 1 : 0);
+    size.levels = Math.max(size.levels, level);
+    for (const child of childrenOf(node)) descend(child, level, trail);
+  };
+  descend(schema, 0, []);
+  return size;
+}
+
+/** What a strict schema without recursion takes of Anthropic's budget. A definition counts each time it is used. */
+export function usageOf(schema: SchemaObject): Budget {
+  const resolve = resolver(schema);
+  const known = new Map<SchemaObject, Budget>();
+  const of = (node: SchemaObject): Budget => {
+    let usage = known.get(node);
+    if (usage) return usage;
+    usage = {
+      tools: 1,
+      optionals: Object.keys(node.properties ?? {}).filter((name) => !node.required?.includes(name)).length,
+      unions: node.anyOf || Array.isArray(node.type) ? 1 : 0,
+    };
+    for (const inner of [...childrenOf(node), node.$ref && resolve(node.$ref)].filter(isSchemaObject).map(of)) {
+      usage.optionals += inner.optionals;
+      usage.unions += inner.unions;
+    }
+    known.set(node, usage);
+    return usage;
+  };
+  return of(schema);
+}

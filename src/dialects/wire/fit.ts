@@ -1,0 +1,76 @@
+import { writeJson } from '../../catalog/json-text.js';
+import { type SchemaObject, walkSchema } from '../../catalog/schema.js';
+import { enumValuesOf, measure } from '../providers/measure.js';
+import type { Rules } from '../providers/rules.js';
+import { violationsOf } from '../providers/violations.js';
+import type { Source } from '../source.js';
+import { type Assembly, assemble, notice, sentences } from './assemble.js';
+import { withIdempotencyKey } from './idempotency-key.js';
+import { type Plan, StrictPlanner, TooLarge } from './strict.js';
+import { enumInWords, sketch } from './words.js';
+
+export interface Wire {
+  schema: SchemaObject;
+  notices: string[];
+  encode(value: never): unknown;
+}
+
+/** For a provider that states no limit on nesting. */
+const DEEPEST = 30;
+
+/** The strict wire, or the rules that it would break. Under size limits there always is one: JSON text takes up the excess. */
+export function strictWire(source: Source, rules: Rules): Wire | string[] {
+  const { limits } = rules;
+  for (let deepest = limits?.levels ?? DEEPEST; deepest > 0; deepest--) {
+    const wire = plan(source, rules, () => new StrictPlanner(source, rules, deepest).root(source.normal.root));
+    // Room is always left for the retry key, so that a tool has one wire whatever its class.
+    const violations = wire
+      ? violationsOf(limits ? withIdempotencyKey(wire.schema, rules) : wire.schema, rules)
+      : ['it is too large'];
+    if (wire && violations.length === 0) return wire;
+    if (!limits) return violations;
+  }
+  const { otherJson } = source.spelling;
+  const unenforced = [`JSON text of the arguments, which must match ${sketch(source.schema, source.resolve)}.`];
+  return plan(source, rules, () => ({
+    schema: {
+      type: 'object',
+      properties: { [otherJson]: { type: 'string', unenforced } },
+      required: [otherJson],
+      additionalProperties: false,
+    },
+    encode: (value) => ({ [otherJson]: writeJson(value) }),
+  })) as Wire;
+}
+
+function plan(source: Source, rules: Rules, make: () => Plan): Wire | undefined {
+  try {
+    const { schema, encode } = make();
+    const assembly = assemble(source.described(schema), rules);
+    if (rules.limits) fitEnums(assembly, rules.limits);
+    return { schema: assembly.schema, notices: [...assembly.notices], encode };
+  } catch (error) {
+    if (error instanceof TooLarge) return undefined;
+    throw error;
+  }
+}
+
+/** Moves the largest enums into words until the rest are within the limits. */
+function fitEnums({ schema, notices, places }: Assembly, limits: NonNullable<Rules['limits']>): void {
+  const size = measure(schema, 0);
+  const roomForKey = 100;
+  const nodes: SchemaObject[] = [];
+  walkSchema(schema, (node) => enumValuesOf(node).length > 0 && nodes.push(node));
+  const weightOf = (node: SchemaObject) =>
+    enumValuesOf(node).length / limits.enumValues + enumValuesOf(node).join('').length / limits.characters;
+  for (const node of nodes.sort((a, b) => weightOf(b) - weightOf(a))) {
+    if (size.enumValues <= limits.enumValues && size.characters + roomForKey <= limits.characters) return;
+    const values = enumValuesOf(node);
+    size.enumValues -= values.length;
+    size.characters -= values.join('').length;
+    delete node.enum;
+    delete node.const;
+    node.description = sentences(node.description, enumInWords(values));
+    notices.add(notice(places.get(node) ?? '', enumInWords(values)));
+  }
+}

@@ -1,0 +1,26 @@
+import { DIALECTS, type Dialect } from '../providers/index.js';
+import type { Source } from '../source.js';
+import { strictWire, type Wire } from './fit.js';
+import { relaxedWire } from './relaxed.js';
+
+export interface DialectWire extends Wire {
+  /** The dialect that was written, which is not the one asked for where strict mode had to be declined. */
+  dialect: Dialect;
+}
+
+export function relaxed(dialect: Dialect): Dialect {
+  return dialect.replace(/-strict$/, '') as Dialect;
+}
+
+/** A tool's input as a provider is shown it. */
+export function wireOf(source: Source, dialect: Dialect): DialectWire {
+  if (dialect === 'mcp') return { dialect, schema: source.schema, notices: [], encode: (value) => value };
+  const rules = DIALECTS[dialect];
+  const wire = rules.strict ? strictWire(source, rules) : relaxedWire(source, rules);
+  if (!Array.isArray(wire)) return { dialect, ...wire };
+  const fallback = wireOf(source, relaxed(dialect));
+  return {
+    ...fallback,
+    notices: [`the arguments: Not sent as strict, since ${wire.join(' and ')}.`, ...fallback.notices],
+  };
+}

@@ -1,0 +1,93 @@
+import { DEMANDS } from '../../catalog/problems.js';
+import {
+  ASSERTIONS,
+  isSchemaObject,
+  mapSubschemas,
+  type Resolve,
+  type Schema,
+  type SchemaObject,
+} from '../../catalog/schema.js';
+import { listOf, shorten } from '../../catalog/words.js';
+import type { Rules } from '../providers/rules.js';
+import { refusalOf } from '../providers/violations.js';
+import type { Constraint, Form, ScalarForm, Term } from '../shapes/shape.js';
+
+/** A branch of a wire schema, with what it cannot enforce still in words. */
+export interface Branch extends SchemaObject {
+  unenforced?: string[];
+}
+
+const MOST_SKETCHED = 40;
+
+/** A schema as short JSON with its references filled in, for a description. */
+export function sketch(schema: unknown, resolve: Resolve): string {
+  let room = MOST_SKETCHED;
+  const trim = (node: Schema, trail: string[]): Schema => {
+    if (!isSchemaObject(node)) return node;
+    if (--room < 0 || trail.includes(node.$ref ?? '')) return {};
+    const { $ref, ...own } = node;
+    const kept = Object.fromEntries(Object.entries(own).filter(([keyword]) => ASSERTIONS.has(keyword)));
+    const target = $ref === undefined ? {} : trim(resolve($ref) ?? true, [...trail, $ref]);
+    return { ...(target as object), ...mapSubschemas(kept, (child) => trim(child, trail)) };
+  };
+  return shorten(JSON.stringify(trim(schema as Schema, [])), 4000);
+}
+
+export function sketchTerms(terms: readonly Term[], resolve: Resolve): string {
+  const schemas = terms.map((term): Schema => (term.length === 1 ? (term[0] as Schema) : { allOf: [...term] }));
+  return sketch(schemas.length === 1 ? schemas[0] : { anyOf: schemas }, resolve);
+}
+
+export function enumInWords(values: readonly unknown[]): string {
+  const shown = listOf(
+    values.map((value) => JSON.stringify(value)),
+    'or',
+    Number.POSITIVE_INFINITY,
+  );
+  return `Must be ${values.length > 1 ? 'one of ' : ''}${shown}.`;
+}
+
+export function inWords([keyword, value]: Constraint, resolve: Resolve): string {
+  if (keyword === 'enum') return enumInWords(value as unknown[]);
+  if (keyword === 'forms') return `Must have one of these sets of keys: ${value}.`;
+  if (keyword === 'not') return `Must not match ${sketch(value, resolve)}.`;
+  if (keyword === 'propertyNames') return `Each key must match ${sketch(value, resolve)}.`;
+  if (keyword === 'dependentRequired') {
+    const rules = Object.entries(value as Record<string, string[]>).filter(([, needed]) => needed.length > 0);
+    return rules.map(([name, needed]) => `With ${name}, also give ${listOf(needed, 'and')}.`).join(' ');
+  }
+  const demand = DEMANDS[keyword];
+  if (demand) return `Must ${demand(value as never)}.`;
+  return `Must match ${sketch(keyword === 'if' || keyword === 'contains' ? value : { [keyword]: value }, resolve)}.`;
+}
+
+/** Adds a form's constraints to a branch: as keywords where the provider takes them, and else in words. */
+export function constrained(base: SchemaObject, form: Form, rules: Rules | undefined, resolve: Resolve): Branch {
+  const branch: Branch = { ...base, unenforced: [] };
+  if (form.description) branch.description = [form.description, base.description].filter(Boolean).join(' ');
+  for (const [keyword, value] of form.constraints) {
+    const isTaken =
+      rules && keyword in DEMANDS && keyword !== 'enum' && !(keyword in branch) && !refusalOf(keyword, value, rules);
+    if (isTaken && (keyword !== 'pattern' || isPortable(value as string))) branch[keyword] = value;
+    else branch.unenforced?.push(...[inWords([keyword, value], resolve)].filter(Boolean));
+  }
+  return branch;
+}
+
+/** toolc takes patterns in JavaScript's older syntax too, which a provider's engine may not. */
+function isPortable(pattern: string): boolean {
+  try {
+    return new RegExp(pattern, 'u').unicode;
+  } catch {
+    return false;
+  }
+}
+
+export function scalarBranch(form: ScalarForm, rules: Rules, resolve: Resolve): Branch {
+  const { type, values } = form;
+  if (!values) return constrained({ type }, form, rules, resolve);
+  if (form.isConst && !refusalOf('const', values[0], rules))
+    return constrained({ type, const: values[0] }, form, rules, resolve);
+  if (!refusalOf('enum', values, rules)) return constrained({ type, enum: values }, form, rules, resolve);
+  return constrained({ type }, { ...form, constraints: [['enum', values], ...form.constraints] }, rules, resolve);
+}
