@@ -1,0 +1,40 @@
+import type { CallOptions } from './transport.js';
+
+type ToolClass = 'read' | 'write' | 'send' | 'operator';
+
+/** What the client reads of each entry in the generated `Tools`. */
+export interface ToolTypes {
+  class: ToolClass;
+  arguments: unknown;
+  output: unknown;
+}
+
+/** Stands in for `Tools` in a client without generated types. */
+export type AnyTools = Record<string, { class: ToolClass; arguments: object; output: unknown }>;
+
+/** The names of the tools that may be of one of these classes. */
+export type NameOf<Tools extends Record<keyof Tools, ToolTypes>, Class extends ToolClass> = {
+  [Name in keyof Tools]: Tools[Name]['class'] & Class extends never ? never : Name;
+}[keyof Tools] &
+  string;
+
+/** Arguments can be left out when none is required. */
+export type CallParameters<Arguments> =
+  Record<never, never> extends Arguments
+    ? [args?: Arguments, options?: CallOptions]
+    : [args: Arguments, options?: CallOptions];
+
+export type ContentBlock =
+  | { type: 'image' | 'audio'; data: string; mimeType: string }
+  | { type: 'resource'; resource: { uri: string; mimeType: string } & ({ text: string } | { blob: string }) };
+
+/** What the tool surface answers. */
+export interface CallResult<Output = unknown> {
+  name: string;
+  result: Output;
+  /** The result as a model should be given it: fenced, unless the tool is trusted. */
+  result_text: string;
+  untrusted: boolean;
+  /** Images, audio and resources that the handler sent along. */
+  content?: ContentBlock[];
+}
