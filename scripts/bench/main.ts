@@ -4,11 +4,13 @@ import { Report } from './report.js';
 import { generate } from './suites/generate.js';
 import { rest } from './suites/rest.js';
 import { start } from './suites/start.js';
+import { strict } from './suites/strict.js';
 
 const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['generate', generate],
   ['start', start],
   ['rest', rest],
+  ['strict', strict],
 ]);
 
 const wanted = process.argv.slice(2);

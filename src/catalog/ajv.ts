@@ -1,7 +1,10 @@
 import { _, Ajv2020, type Options } from 'ajv/dist/2020.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { canonicalJson, mapValues } from './json.js';
-import { ASSERTIONS, type Schema, type SchemaObject, transformSchema, typesOf } from './schema.js';
+import type { Wrap } from './reference-cost.js';
+import { ASSERTIONS, type Schema, type SchemaObject, transformSchema, typesOf, walkSchema } from './schema.js';
+
+const BRANCHING = ['anyOf', 'oneOf', 'allOf', 'if', 'not', 'contains', 'dependentSchemas', 'patternProperties'];
 
 export const FORMATS = Object.keys(fullFormats);
 
@@ -12,14 +15,6 @@ export function toRegExp(pattern: string): RegExp {
   } catch {
     return new RegExp(pattern);
   }
-}
-
-/** A recursive union can cost Ajv time exponential in a value's depth, so each check has a budget of references. */
-export const budget = { steps: 0 };
-export class TooComplex extends Error {}
-
-function spendStep(): void {
-  if (--budget.steps < 0) throw new TooComplex();
 }
 
 /** Division leaves 0.07 / 0.01 a hair above 7, which a person still calls a multiple. */
@@ -34,7 +29,18 @@ function isUnique(wanted: boolean, items: unknown[]): boolean {
   return !wanted || new Set(items.map(canonicalJson)).size === items.length;
 }
 
-export function createAjv(options: Options): Ajv2020 {
+/** Only a schema that checks one value against several others can multiply the work. `self` is the Ajv. */
+function wrapReferenced(source: string, compiled?: { baseId: string; schema: unknown }): string {
+  let isBranching = false;
+  walkSchema(compiled?.baseId && compiled.schema, (node) => {
+    isBranching ||=
+      BRANCHING.some((keyword) => keyword in node) || ('$ref' in node && ('properties' in node || 'items' in node));
+  });
+  const [start, name] = (isBranching && /return function (validate\d+)\(/.exec(source)) || [];
+  return start ? `${source.replace(start, `const ${name} = self.wrap(function (`)}); return ${name};` : source;
+}
+
+export function createAjv(options: Options, wrap: Wrap): Ajv2020 {
   const ajv = new Ajv2020({
     meta: false,
     validateSchema: false,
@@ -47,10 +53,14 @@ export function createAjv(options: Options): Ajv2020 {
     messages: false,
     logger: false,
     formats: fullFormats,
-    code: { optimize: false, regExp: Object.assign((pattern: string) => toRegExp(pattern), { code: 'toRegExp' }) },
+    code: {
+      optimize: false,
+      process: wrapReferenced,
+      regExp: Object.assign((pattern: string) => toRegExp(pattern), { code: 'toRegExp' }),
+    },
     ...options,
   });
-  return ajv
+  return Object.assign(ajv, { wrap })
     .removeKeyword('multipleOf')
     .addKeyword({ keyword: 'multipleOf', type: 'number', errors: false, validate: isMultiple })
     .removeKeyword('uniqueItems')
@@ -59,11 +69,6 @@ export function createAjv(options: Options): Ajv2020 {
       keyword: 'safeInteger',
       type: 'number',
       code: (context) => context.fail(_`Math.abs(${context.data}) > ${Number.MAX_SAFE_INTEGER}`),
-    })
-    .addKeyword({
-      keyword: 'step',
-      before: '$ref',
-      code: ({ gen }) => void gen.code(_`${gen.scopeValue('func', { ref: spendStep })}()`),
     });
 }
 
@@ -76,7 +81,7 @@ export function forAjv(schema: Schema, address: (ref: string) => string, exactIn
     if (node.enum?.length === 0) return { not: true };
     const kept: SchemaObject = {};
     for (const keyword in node) if (ASSERTIONS.has(keyword) || keyword === 'description') kept[keyword] = node[keyword];
-    if (node.$ref !== undefined) Object.assign(kept, { $ref: address(node.$ref), step: true });
+    if (node.$ref !== undefined) kept.$ref = address(node.$ref);
     const types = typesOf(node);
     if (exactIntegers && types?.includes('integer') && !types.includes('number')) kept.safeInteger = true;
     return withShallowCode(kept);

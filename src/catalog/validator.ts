@@ -1,10 +1,9 @@
 import type { ErrorObject, Options, ValidateFunction } from 'ajv/dist/2020.js';
-import { budget, createAjv, forAjv, TooComplex } from './ajv.js';
+import { createAjv, forAjv } from './ajv.js';
 import { explain, type Problem } from './problems.js';
+import { afresh, rationed, remembering, TooComplex } from './reference-cost.js';
 import { type Resolve, resolver, type Schema, type SchemaObject, type Schemas } from './schema.js';
 
-const STEPS_TO_JUDGE = 5_000_000;
-const STEPS_TO_EXPLAIN = 20_000;
 /** Collecting every error of a larger value costs more than the list is worth: it gets its first. */
 const MOST_CHARACTERS_TO_EXPLAIN = 200_000;
 
@@ -12,7 +11,7 @@ type Compiler = ReturnType<typeof createCompiler>;
 
 /** Each schema that a reference leads to is compiled once, however many validators reach it. */
 function createCompiler(options: Options, exactIntegers: boolean) {
-  const ajv = createAjv({ verbose: true, ...options });
+  const ajv = createAjv({ verbose: true, ...options }, options.allErrors ? rationed : remembering);
   const addresses = new Map<Schema | undefined, string>();
   const targets = new Map<string, Schema>();
 
@@ -79,19 +78,16 @@ export class Validator {
   }
 
   accepts(value: unknown, part: Schema = this.schema): boolean {
-    budget.steps = STEPS_TO_JUDGE;
-    return unlessTooComplex(() => this.#judge.of(part)(value)) ?? false;
+    return afresh(() => this.#judge.of(part)(value));
   }
 
   /** What is wrong with `value`, in words; nothing if it is valid. */
   problems(value: unknown, part: Schema = this.schema): Problem[] {
     if (this.accepts(value, part)) return [];
-    if (budget.steps < 0) return [{ path: [], message: 'is nested too intricately to be checked' }];
     const lastError = this.#judge.of(part).errors?.slice(-1) ?? [];
     const briefly = () => explain(lastError, value, this.#judge.compiler.prepared);
     if (JSON.stringify(value ?? null).length > MOST_CHARACTERS_TO_EXPLAIN) return briefly();
 
-    budget.steps = STEPS_TO_EXPLAIN;
     const { compile, resolve } = this.#explainer.compiler.prepared;
     const errorsOf = (validate: ValidateFunction, data: unknown): ErrorObject[] =>
       validate(data) ? [] : (validate.errors ?? []);
@@ -129,7 +125,7 @@ class LazyParts {
 
 function unlessTooComplex<T>(work: () => T): T | undefined {
   try {
-    return work();
+    return afresh(work);
   } catch (error) {
     if (error instanceof TooComplex) return undefined;
     throw error;

@@ -35,20 +35,22 @@ export class Decoding {
   /** Whether any JSON text was parsed, whose depth the request's own limit has not seen. */
   hasText = false;
   /** For each decoded object and array, how the way to each of its members was spelt, where that differs. */
-  readonly #spelt = new Map<unknown, Map<string | number, Path>>();
+  readonly #spelt: Map<unknown, Map<string | number, Path>> | undefined;
   readonly #path: (string | number)[] = [];
 
   constructor(
     root: ObjectForm,
     private readonly spelling: Spelling,
     sent: JsonObject,
+    keepsSpellings = false,
   ) {
+    this.#spelt = keepsSpellings ? new Map() : undefined;
     this.value = this.#object(root, sent, 'lenient', true);
   }
 
-  /** A path in the decoded value, as the caller spelt it. */
+  /** A path in the decoded value, as the caller spelt it. Only a decoding that was asked to keep spellings knows. */
   asSpelt(path: Path): Path {
-    return path.flatMap((key, depth) => this.#spelt.get(valueAt(this.value, path.slice(0, depth)))?.get(key) ?? [key]);
+    return path.flatMap((key, depth) => this.#spelt?.get(valueAt(this.value, path.slice(0, depth)))?.get(key) ?? [key]);
   }
 
   #read(shape: Shape, value: unknown, mode: Mode): unknown {
@@ -158,8 +160,10 @@ export class Decoding {
         this.#refuse([index], 'must be {key, value}, with a string as its key');
       } else if (Object.hasOwn(decoded, entry.key)) this.#refuse([index, 'key'], `repeats the key ${show(entry.key)}`);
       else {
-        const value = this.#within(index, () => this.#at('value', shape, entry.value, 'strict'));
-        this.#add(decoded, entry.key, value, [...way, index, 'value']);
+        this.#path.push(index);
+        setOwn(decoded, entry.key, this.#at('value', shape, entry.value, 'strict'));
+        this.#path.pop();
+        if (this.#spelt) this.#remember(decoded, entry.key, [...way, index, 'value']);
       }
     }
     return decoded;
@@ -174,13 +178,13 @@ export class Decoding {
   }
 
   #remember(decoded: object, key: string | number, way: Path): void {
-    this.#spelt.set(decoded, (this.#spelt.get(decoded) ?? new Map()).set(key, way));
+    this.#spelt?.set(decoded, (this.#spelt.get(decoded) ?? new Map()).set(key, way));
   }
 
   #tuple({ fields, positions }: TupleForm, sent: JsonObject, way: Path): unknown[] {
     this.#path.push(...way);
     const decoded = this.#object(fields, sent, 'lenient', true);
-    const wayTo = (field: string) => this.#spelt.get(decoded)?.get(field) ?? [field];
+    const wayTo = (field: string) => this.#spelt?.get(decoded)?.get(field) ?? [field];
     const items: unknown[] = [];
     const take = (item: unknown, steps: Path) => this.#remember(items, items.push(item) - 1, [...way, ...steps]);
     const unread = new Set(Object.keys(decoded));

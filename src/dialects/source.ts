@@ -53,13 +53,15 @@ export class Source {
     if (!isMarked && validator.accepts(sent)) return { value: sent };
     const decoding = new Decoding(this.normal.root, this.spelling, sent);
     if (isMarked && !decoding.hasWireKeys && validator.accepts(sent)) return { value: sent };
-    if (decoding.problems.length > 0) return { problems: decoding.problems };
 
     const { value } = decoding;
     const excess = decoding.hasText ? findExcess(value) : undefined;
-    if (!excess && validator.accepts(value)) return { value };
+    if (decoding.problems.length === 0 && !excess && validator.accepts(value)) return { value };
+
+    const traced = new Decoding(this.normal.root, this.spelling, sent, true);
+    if (traced.problems.length > 0) return { problems: traced.problems };
     const problems = excess ? [excessProblem(excess)] : validator.problems(value);
-    return { problems: problems.map((problem) => ({ ...problem, path: decoding.asSpelt(problem.path) })) };
+    return { problems: problems.map((problem) => ({ ...problem, path: traced.asSpelt(problem.path) })) };
   }
 }
 

@@ -250,9 +250,9 @@ describe('arguments', () => {
   });
 
   test('that would take exponential or quadratic time to check are answered', async () => {
-    let filter = { op: 'xor' };
-    for (let depth = 0; depth < 45; depth++) filter = { args: [filter], op: 'or' };
-    expect(await message({ query: 'q', filter })).toContain('too intricately');
+    const nested = (op) => Array.from({ length: 45 }).reduce((inner) => ({ args: [inner], op: 'or' }), { op });
+    expect((await api.call('search', { query: 'q', filter: nested('and') })).status).toBe(200);
+    expect(await message({ query: 'q', filter: nested('xor') })).toContain('filter must fit one of its forms');
     const tags = Array.from({ length: 200_000 }, (_, id) => ({ id }));
     expect(await message({ query: 'q', tags: [{ id: 1 }, ...tags] })).toContain('tags must have no repeated items');
   });

@@ -7,7 +7,7 @@ export interface Rules {
   refusedAtRoot?: readonly string[];
   rootNeedsProperties?: boolean;
   arraysNeedItems?: boolean;
-  /** `true` and `false` do not stand for a property's or an item's schema. */
+  /** `true` and `false` do not stand for a property's or an item's schema, nor does an empty `enum`. */
   noBooleanSchemas?: boolean;
   /** Syntax that a `pattern` may not use. */
   refusedInPatterns?: RegExp;

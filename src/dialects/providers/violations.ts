@@ -92,7 +92,7 @@ export function refusalOf(keyword: string, value: unknown, rules: Rules): string
   }
   if (keyword === 'enum' || keyword === 'const') {
     const values = keyword === 'enum' ? (value as unknown[]) : [value];
-    if (values.length === 0) return 'an enum is empty';
+    if (rules.noBooleanSchemas && values.length === 0) return 'an enum is empty';
     if (rules.primitiveEnums && values.some((it) => typeof it === 'object' && it !== null))
       return `${keyword} holds an object or an array`;
     if (values.some((it) => typeof it === 'string' && rules.refusedInEnums?.test(it)))
