@@ -42,20 +42,20 @@ export async function createKey(store: Store, grant: Partial<KeyGrant>): Promise
     created_at: Date.now(),
     expires_at: grant.expiresAt ?? null,
   };
-  await store.use((db) => db.insertInto('api_keys').values(row).execute());
+  await store.write((db) => db.insertInto('api_keys').values(row).execute());
   return { id, secret };
 }
 
 export async function findKey(store: Store, secret: string): Promise<ApiKey | undefined> {
   if (!SECRET.test(secret)) return undefined;
-  const row = await store.use((db) =>
+  const row = await store.read((db) =>
     db.selectFrom('api_keys').selectAll().where('hash', '=', hashOf(secret)).executeTakeFirst(),
   );
   return row && toKey(row);
 }
 
 export async function listKeys(store: Store): Promise<ApiKey[]> {
-  const rows = await store.use((db) =>
+  const rows = await store.read((db) =>
     db.selectFrom('api_keys').selectAll().orderBy('created_at').orderBy('id').execute(),
   );
   return rows.map(toKey);
@@ -63,7 +63,7 @@ export async function listKeys(store: Store): Promise<ApiKey[]> {
 
 /** Gives whether there is such a key. */
 export async function revokeKey(store: Store, id: string): Promise<boolean> {
-  const { numUpdatedRows } = await store.use((db) =>
+  const { numUpdatedRows } = await store.write((db) =>
     db
       .updateTable('api_keys')
       .set((row) => ({ revoked_at: row.fn.coalesce('revoked_at', row.val(Date.now())) }))

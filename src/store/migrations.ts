@@ -21,6 +21,40 @@ const MIGRATIONS: ((db: Kysely<Tables>) => Promise<void>)[] = [
       .addColumn('expires_at', 'bigint')
       .addColumn('revoked_at', 'bigint')
       .execute(),
+
+  async (db) => {
+    await db.schema
+      .createTable('claims')
+      .addColumn('id', 'text', (column) => column.primaryKey())
+      .addColumn('fingerprint', 'text', required)
+      .addColumn('owner', 'text', required)
+      .addColumn('outcome', 'text')
+      .addColumn('deadline', 'bigint', required)
+      .addColumn('expires_at', 'bigint', required)
+      .execute();
+    await db.schema.createIndex('claims_by_expiry').on('claims').column('expires_at').execute();
+    await db.schema
+      .createTable('rate_windows')
+      .addColumn('id', 'text', (column) => column.primaryKey())
+      .addColumn('used', 'bigint', required)
+      .addColumn('resets_at', 'bigint', required)
+      .execute();
+    await db.schema
+      .createTable('audit')
+      .addColumn('at', 'bigint', required)
+      .addColumn('request_id', 'text', required)
+      .addColumn('org', 'text')
+      .addColumn('subject', 'text')
+      .addColumn('credential_id', 'text')
+      .addColumn('route', 'text', required)
+      .addColumn('tool', 'text')
+      .addColumn('outcome', 'text', required)
+      .addColumn('duration_ms', 'integer', required)
+      .addColumn('count', 'integer', required)
+      .addColumn('arguments', 'text')
+      .execute();
+    await db.schema.createIndex('audit_by_time').on('audit').column('at').execute();
+  },
 ];
 
 /** Brings the database to this release's version. The caller holds a lock and a transaction around it. */

@@ -1,25 +1,76 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
-import { Kysely, SqliteDialect } from 'kysely';
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import Sqlite from 'better-sqlite3';
+import { Kysely, SqliteDialect, sql } from 'kysely';
+import { LRUCache } from 'lru-cache';
+import type { Database, Driver, Work } from './driver.js';
 import { migrate } from './migrations.js';
-import type { Tables } from './tables.js';
 
 /** Opens `toolc.db` in `dir`, making both if need be. Without a folder, the database lives in memory. */
-export async function openSqlite(dir?: string): Promise<Kysely<Tables>> {
+export async function openSqlite(dir?: string): Promise<Driver> {
   if (dir !== undefined) mkdirSync(dir, { recursive: true, mode: 0o700 });
-  const database = new Database(dir === undefined ? ':memory:' : join(dir, 'toolc.db'));
-  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database }) });
+  const connection = new Sqlite(dir === undefined ? ':memory:' : join(dir, 'toolc.db'));
+  const statements = new LRUCache<string, Sqlite.Statement>({
+    max: 200,
+    memoMethod: (text) => connection.prepare(text),
+  });
+  const database = { prepare: (text: string) => statements.memo(text), close: () => connection.close() };
+  const db: Database = new Kysely({ dialect: new SqliteDialect({ database }) });
+
+  /** An immediate transaction takes the write lock at once, so processes wait for each other and do not deadlock. */
+  const transact = <T>(work: Work<T>): Promise<T> =>
+    db.connection().execute(async (held) => {
+      await sql`begin immediate`.execute(held);
+      try {
+        const result = await work(held);
+        connection.exec('commit');
+        return result;
+      } finally {
+        if (connection.inTransaction) connection.exec('rollback');
+      }
+    });
+
   try {
-    database.pragma('journal_mode = WAL');
-    database.pragma('synchronous = FULL');
-    // An immediate transaction takes the write lock at once, so processes that start together migrate in turn.
-    database.exec('begin immediate');
-    await migrate(db);
-    database.exec('commit');
-    return db;
+    connection.pragma('synchronous = FULL');
+    await transact(migrate);
+    await useWriteAheadLog(connection);
   } catch (error) {
-    database.close();
+    connection.close();
     throw error;
   }
+  return { db, write: groupCommit(transact) };
+}
+
+/** SQLite does not wait for a lock when it changes its journal, and another process may be opening the same new file. */
+async function useWriteAheadLog(connection: Sqlite.Database, attempts = 50): Promise<void> {
+  try {
+    connection.pragma('journal_mode = WAL');
+  } catch (error) {
+    if ((error as { code?: string }).code !== 'SQLITE_BUSY' || attempts === 0) throw error;
+    await setTimeout(20);
+    await useWriteAheadLog(connection, attempts - 1);
+  }
+}
+
+/** All that is written in one turn of the event loop shares a transaction, and so one wait for the disk. */
+function groupCommit(transact: <T>(work: Work<T>) => Promise<T>): Driver['write'] {
+  let group: { works: Work<unknown>[]; results: Promise<unknown[]> } | undefined;
+  async function commit(works: Work<unknown>[]): Promise<unknown[]> {
+    await setImmediate();
+    group = undefined;
+    return transact(async (db) => {
+      const results = [];
+      for (const work of works) results.push(await work(db));
+      return results;
+    });
+  }
+  return async <T>(work: Work<T>) => {
+    if (group === undefined) {
+      const works: Work<unknown>[] = [];
+      group = { works, results: commit(works) };
+    }
+    const index = group.works.push(work) - 1;
+    return (await group.results)[index] as T;
+  };
 }

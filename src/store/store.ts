@@ -1,34 +1,64 @@
-import type { Kysely } from 'kysely';
 import { SetupError } from '../catalog/setup-error.js';
-import type { Tables } from './tables.js';
+import type { Driver, Work } from './driver.js';
 
-export type Database = Kysely<Tables>;
-
-/** The store could not be read or written. Whatever needed it has not happened. */
+/** The store could not be read or written. */
 export class StoreUnavailable extends Error {
   override name = 'StoreUnavailable';
 
   constructor(cause: unknown) {
-    super(`The store cannot be reached: ${(cause as Error).message}`, { cause });
+    const { message, code } = cause as NodeJS.ErrnoException;
+    super(`The store cannot be reached: ${message || code}`, { cause });
   }
 }
 
 /** toolc's own state. It connects on first use, and again after a failure to. */
 export class Store {
-  #opening: Promise<Database> | undefined;
+  /** Whether the last write failed. A full disk still answers reads. */
+  hasFailedToWrite = false;
+  #opening: Promise<Driver> | undefined;
 
-  constructor(private readonly open: () => Promise<Database>) {}
+  constructor(private readonly open: () => Promise<Driver>) {}
 
   /** The store that the environment names, or else the one in `defaultDir`. */
   static fromEnvironment(defaultDir: string | undefined): Store {
+    const url = process.env.TOOLC_DATABASE_URL;
+    // The URL holds a password, so no message repeats it.
+    if (url && !/^postgres(ql)?:\/\//.test(url))
+      throw new SetupError('TOOLC_DATABASE_URL must start with postgres://.');
+    if (url) return new Store(async () => (await import('./postgres.js')).openPostgres(url));
     const dir = process.env.TOOLC_STATE_DIR || defaultDir;
-    if (dir === undefined) {
-      throw new SetupError('Set TOOLC_STATE_DIR to a folder that outlives this process: it holds the keys.');
-    }
-    return new Store(async () => (await import('./sqlite.js')).openSqlite(dir));
+    if (dir !== undefined) return new Store(async () => (await import('./sqlite.js')).openSqlite(dir));
+    throw new SetupError(
+      'Set TOOLC_DATABASE_URL to a PostgreSQL database, or TOOLC_STATE_DIR to a folder that outlives this process. With throwaway state, a retried write could run twice.',
+    );
   }
 
-  async use<T>(work: (db: Database) => Promise<T>): Promise<T> {
+  static inMemory(): Store {
+    return new Store(async () => (await import('./sqlite.js')).openSqlite());
+  }
+
+  read<T>(work: Work<T>): Promise<T> {
+    return this.#use(({ db }) => work(db));
+  }
+
+  async write<T>(work: Work<T>): Promise<T> {
+    try {
+      const result = await this.#use((driver) => driver.write(work));
+      this.hasFailedToWrite = false;
+      return result;
+    } catch (error) {
+      this.hasFailedToWrite = true;
+      throw error;
+    }
+  }
+
+  async close(): Promise<void> {
+    const driver = await this.#opening?.catch(() => undefined);
+    this.#opening = undefined;
+    await driver?.db.destroy();
+  }
+
+  async #use<T>(work: (driver: Driver) => Promise<T>): Promise<T> {
     try {
       this.#opening ??= this.open().catch((error) => {
         this.#opening = undefined;
@@ -38,15 +68,5 @@ export class Store {
     } catch (error) {
       throw error instanceof SetupError ? error : new StoreUnavailable(error);
     }
-  }
-
-  async ping(): Promise<void> {
-    await this.use((db) => db.selectFrom('schema_version').select('version').execute());
-  }
-
-  async close(): Promise<void> {
-    const db = await this.#opening?.catch(() => undefined);
-    this.#opening = undefined;
-    await db?.destroy();
   }
 }

@@ -16,4 +16,33 @@ export interface Tables {
     expires_at: number | null;
     revoked_at: number | null;
   };
+  claims: {
+    /** A hash of the organization, the credential and the idempotency key. */
+    id: string;
+    /** A hash of the tool's name and the arguments. */
+    fingerprint: string;
+    /** Tells one attempt's claim from another's. */
+    owner: string;
+    /** Null until the call has ended. */
+    outcome: string | null;
+    /** When the call times out. */
+    deadline: number;
+    expires_at: number;
+  };
+  rate_windows: { id: string; used: number; resets_at: number };
+  audit: {
+    at: number;
+    request_id: string;
+    org: string | null;
+    subject: string | null;
+    credential_id: string | null;
+    route: string;
+    tool: string | null;
+    /** `ok`, `replayed` or an error's code. */
+    outcome: string;
+    duration_ms: number;
+    /** How many like requests the record stands for. */
+    count: number;
+    arguments: string | null;
+  };
 }
