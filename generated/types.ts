@@ -9,7 +9,8 @@ export type Scope =
   | 'WRITE_UNIBOX'
   | 'WRITE_CAMPAIGNS'
   | 'WRITE_CONTACTS'
-  | 'SEND_CAMPAIGNS';
+  | 'SEND_CAMPAIGNS'
+  | 'METRICS';
 
 /** Each tool's `arguments` as a caller sends them, its `input` as the handler gets it, and its `output`. */
 export interface Tools {

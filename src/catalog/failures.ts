@@ -7,6 +7,9 @@ export const FAILURES = {
   reauth_required: [403, 'A person must confirm the call'],
   not_found: [404, 'There is no such tool or route'],
   method_not_allowed: [405, 'The route does not take this method'],
+  idempotency_key_reused: [409, 'The key was used for another tool or other arguments'],
+  tool_call_in_progress: [409, 'The first call with this key has not ended'],
+  idempotency_outcome_unknown: [409, 'The first call with this key may have taken effect, and will not run again'],
   payload_too_large: [413, 'The body is too large or too deeply nested'],
   unprocessable: [422, 'The arguments are wrong, or the tool refused'],
   idempotency_key_required: [422, 'The tool does not run without an idempotency key'],
@@ -14,7 +17,7 @@ export const FAILURES = {
   internal_error: [500, 'The tool failed'],
   not_implemented: [501, 'The tool has no implementation yet'],
   upstream_error: [502, 'A service that the tool depends on failed'],
-  service_unavailable: [503, 'The store cannot be reached; nothing ran'],
+  service_unavailable: [503, 'The store cannot be reached, or the server is stopping; nothing ran'],
   timeout: [504, 'The tool did not finish in time'],
 } as const;
 

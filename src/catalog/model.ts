@@ -72,6 +72,7 @@ export interface Settings {
   toolsets: Record<string, string>;
   exports: ExportName[];
   mcp: { structuredContent: boolean };
+  audit: { retentionMs: number; arguments: boolean };
 }
 
 /** A compiled project: plain data, and all that emitters and the server read. */

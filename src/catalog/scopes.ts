@@ -2,7 +2,9 @@ import { getOwn } from './json.js';
 import type { Scope } from './model.js';
 
 /** Scopes that every project has without declaring them. */
-export const BUILT_IN_SCOPES: Record<string, Scope> = {};
+export const BUILT_IN_SCOPES: Record<string, Scope> = {
+  METRICS: { description: "Read the server's metrics", privileged: true },
+};
 
 /** The scopes that a name or a pattern with `*` stands for. A pattern never matches a privileged scope. */
 export function matchScopes(pattern: string, scopes: Record<string, Scope>): string[] {

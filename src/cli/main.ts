@@ -38,6 +38,7 @@ const format = {
   default: 'text',
   describe: 'How to print findings',
 } as const;
+const tableFormat = { choices: ['text', 'json'], default: 'text', describe: 'How to print them' } as const;
 const scopes = names('Scopes, separated by commas; READ_* matches every unprivileged one');
 const toolsets = names('Only these toolsets, separated by commas');
 const preset = text('A preset from toolc.yaml');
@@ -112,7 +113,7 @@ const cli = yargs(process.argv.slice(2))
       .command(
         'list',
         'List the keys',
-        { format: { choices: ['text', 'json'], default: 'text', describe: 'How to print them' } as const },
+        { format: tableFormat },
         lazy(async () => (await import('./commands/keys.js')).list),
       )
       .command(
@@ -122,6 +123,21 @@ const cli = yargs(process.argv.slice(2))
         lazy(async () => (await import('./commands/keys.js')).revoke),
       )
       .demandCommand(1, 'Name what to do with keys.'),
+  )
+  .command(
+    'audit',
+    'Show the record of calls and refusals',
+    {
+      since: text('Only since a duration ago, such as 24h, or a date'),
+      org: text('Only this organization'),
+      key: text('Only the credential with this id'),
+      tool: text('Only this tool'),
+      outcome: text("Only this outcome: ok, replayed or an error's code"),
+      request: text('Only the request with this id'),
+      limit: text('How many of the newest records [100]'),
+      format: tableFormat,
+    },
+    lazy(async () => (await import('./commands/audit.js')).audit),
   )
   .demandCommand(1, 'Name a command.')
   .recommendCommands()

@@ -15,8 +15,12 @@ export interface Call {
   idempotencyKey?: string | Failure;
   requestId: string;
   onProgress?: (done: number, total?: number) => void;
+  /** Holds the caller's `traceparent`, if it sent one. */
+  traceCarrier?: object;
   isCancelled?: boolean;
-  /** Set by `invoke` once there is a handler to tell. */
+  /** Set by `invoke` if the outcome is that of an earlier call with the same key. */
+  isReplay?: boolean;
+  /** Set by `invoke` once there is a handler to tell. A keyed call has none: it goes on, for its retry to find. */
   abort?: () => void;
 }
 

@@ -3,8 +3,8 @@ import { reachesModels, type ScopeRule, type Tool } from '../catalog/model.js';
 import { listOf } from '../catalog/words.js';
 import type { Caller } from './caller.js';
 
-/** `agent` is every route that a model's calls arrive on; `actions` is for an application's own code. */
-export type Surface = 'agent' | 'actions';
+/** A model's calls arrive on `agent` and `mcp`, and those of an application's own code on `actions`. */
+export type Surface = 'agent' | 'mcp' | 'actions';
 
 export type Grant = Pick<Caller, 'scopes' | 'limits' | 'canSend'>;
 
@@ -13,7 +13,7 @@ const NOT_FOUND = new Failure('not_found', 'There is no such tool.');
 
 /** Why `caller` may not see or run `tool` on `surface`; nothing if it may. Every list and every call asks here. */
 export function gate(caller: Grant, tool: Tool | undefined, surface: Surface): Failure | undefined {
-  if (surface === 'agent') {
+  if (surface !== 'actions') {
     return refuseLimits(caller) ?? (tool && reachesModels(tool) ? refuseScopes(caller, tool.scopes) : NOT_FOUND);
   }
   if (tool === undefined || tool.class === 'operator') return NOT_FOUND;

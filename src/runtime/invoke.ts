@@ -1,12 +1,18 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../catalog/failures.js';
 import { getOwn, type JsonObject } from '../catalog/json.js';
 import { type Catalog, IDEMPOTENCY_ARGUMENT, type Tool } from '../catalog/model.js';
+import type { Store } from '../store/store.js';
 import type { Call, Outcome } from './call.js';
 import type { Caller } from './caller.js';
 import { CallContext } from './context.js';
 import { isAnswerError } from './errors.js';
+import { failureOf, INTERNAL_ERROR } from './faults.js';
 import { gate, type Surface } from './gate.js';
+import { Idempotency } from './idempotency.js';
 import type { Log } from './log.js';
+import type { Observer } from './observe/observer.js';
+import { isTracing, traced } from './observe/tracing.js';
 import { type HandlerLoader, ServedTool } from './served-tool.js';
 
 export interface RuntimeParts {
@@ -14,17 +20,22 @@ export interface RuntimeParts {
   handlers: Record<string, HandlerLoader>;
   services: unknown;
   log: Log;
+  store: Store;
+  observer: Observer;
 }
 
-export const INTERNAL_ERROR = new Failure('internal_error', 'The server could not complete the request.');
+const STOPPING = new Failure('service_unavailable', 'The server is stopping. Nothing ran: try again.');
 
 /** The one way in which a tool is run. A surface turns its protocol into a `Call` and the `Outcome` back. */
 export class Runtime {
   readonly #definitions: Map<string, Tool>;
   readonly #served = new Map<Tool, ServedTool>();
+  readonly #idempotency: Idempotency;
+  #isDraining = false;
 
   constructor(private readonly parts: RuntimeParts) {
     this.#definitions = new Map(parts.catalog.tools.map((tool) => [tool.name, tool]));
+    this.#idempotency = new Idempotency(parts.store, parts.log);
   }
 
   /** The tool of that name, if the gate lets `caller` through to it. */
@@ -33,7 +44,36 @@ export class Runtime {
     return gate(caller, tool, surface) ?? (tool as Tool);
   }
 
-  async invoke(call: Call): Promise<Outcome> {
+  /** Never rejects. */
+  invoke(call: Call): Promise<Outcome> {
+    const tool = this.#definitions.get(call.name);
+    return isTracing() ? traced(call, tool?.name ?? '', () => this.#observed(call, tool)) : this.#observed(call, tool);
+  }
+
+  /** Refuses new calls, and waits for those under way. Each ends within its timeout. */
+  async drain(): Promise<void> {
+    this.#isDraining = true;
+    while (this.parts.observer.inFlight > 0) await sleep(10);
+  }
+
+  async #observed(call: Call, tool: Tool | undefined): Promise<Outcome> {
+    const { observer, log } = this.parts;
+    const began = performance.now();
+    const sent = observer.argumentsOf(call);
+    let outcome: Outcome;
+    observer.inFlight++;
+    try {
+      outcome = await this.#attempt(call);
+    } catch (error) {
+      outcome = failureOf(error, call.requestId, log);
+    }
+    observer.inFlight--;
+    observer.called(call, tool, outcome, performance.now() - began, sent);
+    return outcome;
+  }
+
+  #attempt(call: Call): Outcome | Promise<Outcome> {
+    if (this.#isDraining) return STOPPING;
     const definition = this.find(call.caller, call.name, call.surface);
     if (definition instanceof Failure) return definition;
     const served = this.#serve(definition);
@@ -42,14 +82,19 @@ export class Runtime {
     const read =
       call.arguments instanceof Failure ? call.arguments : served.arguments.read(call.arguments, call.surface);
     if (read instanceof Failure) return read;
-    if (definition.idempotency === 'required' && (call.idempotencyKey ?? read.idempotencyKey) === undefined) {
+    const key = definition.class === 'read' ? undefined : (call.idempotencyKey ?? read.idempotencyKey);
+    if (definition.idempotency === 'required' && key === undefined) {
       const message = `This tool needs ${IDEMPOTENCY_ARGUMENT} (or an Idempotency-Key header): a unique string that a retry repeats.`;
       return new Failure('idempotency_key_required', message);
     }
     if (definition.confirm) {
       return new Failure('reauth_required', 'A person must confirm this call, and this server has no way to ask one.');
     }
-    return this.#run(served, read.input, call);
+    const context = new CallContext(call, this.parts.services, this.parts.log);
+    const run = () => this.#run(served, read.input, call, context);
+    if (key !== undefined) return this.#idempotency.once(call, definition, read.input, key, run);
+    call.abort = () => CallContext.abort(context, new DOMException('The call was cancelled.', 'AbortError'));
+    return run();
   }
 
   #serve(tool: Tool): ServedTool {
@@ -61,10 +106,8 @@ export class Runtime {
     return served;
   }
 
-  #run(served: ServedTool, input: JsonObject, call: Call): Promise<Outcome> {
+  #run(served: ServedTool, input: JsonObject, call: Call, context: CallContext): Promise<Outcome> {
     const tool = served.definition;
-    const context = new CallContext(call, this.parts.services, this.parts.log);
-    call.abort = () => CallContext.abort(context, new DOMException('The call was cancelled.', 'AbortError'));
     return new Promise((resolve) => {
       const finish = (outcome: Outcome) => {
         clearTimeout(timer);
@@ -76,14 +119,14 @@ export class Runtime {
         finish(failure);
         CallContext.abort(context, new DOMException(failure.message, 'TimeoutError'));
       }, tool.timeoutMs);
-      served.run(input, context).then(finish, (error) => finish(failureOf(error, call, context)));
+      served.run(input, context).then(finish, (error) => finish(handlerFailure(error, call, context)));
     });
   }
 }
 
-function failureOf(error: unknown, call: Call, context: CallContext): Failure {
+function handlerFailure(error: unknown, call: Call, context: CallContext): Failure {
   if (isAnswerError(error)) return new Failure(error.code, error.message);
-  if (call.isCancelled) context.log.info('The call was cancelled', { error });
+  if (call.isCancelled && call.abort) context.log.info('The call was cancelled', { error });
   else context.log.error('The tool failed', { error });
   return INTERNAL_ERROR;
 }

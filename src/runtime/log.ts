@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 
 const LEVELS = ['debug', 'info', 'warn', 'error'] as const;
+const MOST_UNREAD = 8 * 1024 * 1024;
 type Level = (typeof LEVELS)[number];
 type Fields = Record<string, unknown>;
 
@@ -16,7 +17,8 @@ export function createLog(): Log {
   const wanted = process.env.TOOLC_LOG_LEVEL || 'info';
   const least = wanted === 'silent' ? LEVELS.length : LEVELS.indexOf(wanted as Level);
   return logOf((level, message, fields) => {
-    if (LEVELS.indexOf(level) < least) return;
+    // A reader that has stopped must not make the server hold its log in memory.
+    if (LEVELS.indexOf(level) < least || process.stderr.writableLength > MOST_UNREAD) return;
     const head = { time: new Date().toISOString(), level, message };
     process.stderr.write(`${serialise({ ...head, ...fields, ...head })}\n`);
   });
@@ -28,6 +30,8 @@ export function withFields(log: Log, bound: Fields): Log {
 }
 
 function serialise(entry: Fields): string {
+  if (Object.values(entry).every((value) => value === null || ['string', 'number'].includes(typeof value)))
+    return JSON.stringify(entry);
   const members = Object.entries(entry).filter(([, value]) => value !== undefined);
   return `{${members.map(([key, value]) => `${JSON.stringify(key)}:${toJson(value)}`).join()}}`;
 }

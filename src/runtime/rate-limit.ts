@@ -1,7 +1,9 @@
+import { hash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import { Failure } from '../catalog/failures.js';
+import { addToWindow, WINDOW_MS } from '../store/rate-windows.js';
+import type { Store } from '../store/store.js';
 import type { Caller } from './caller.js';
-
-const WINDOW_MS = 60_000;
 
 export interface Allowance {
   remaining: number;
@@ -11,33 +13,63 @@ export interface Allowance {
   refusal?: Failure;
 }
 
-/** Counts each credential's requests in a minute that starts with the first of them. */
-export class RateLimiter {
-  readonly #windows = new Map<string, { used: number; resetsAt: number }>();
+/** This process's part of a credential's minute. */
+interface Share {
+  /** Requests that the store has counted and that have not been made yet. */
+  held: number;
+  /** All that this process has taken. */
+  taken: number;
+  /** All that every process had taken, when the store was last asked. */
+  used: number;
+  resetsAt: number;
+  asking?: Promise<void>;
+}
 
-  async take(caller: Caller, requests: number): Promise<Allowance> {
+/**
+ * Counts each credential's requests in a minute that starts with the first of them, across all processes. A busy
+ * process takes requests from the store ahead of need, never more than a hundredth of the rate, and so seldom asks.
+ */
+export class RateLimiter {
+  readonly #shares = new LRUCache<string, Share>({ max: 50_000 });
+
+  constructor(private readonly store: Store) {}
+
+  take(caller: Caller, requests: number): Allowance | Promise<Allowance> {
     const now = Date.now();
-    const id = `${caller.org}\n${caller.credentialId}`;
-    let window = this.#windows.get(id);
-    if (window === undefined || window.resetsAt <= now) {
-      // Windows are kept in the order in which they end, so those that are over are the first ones.
-      for (const [other, { resetsAt }] of this.#windows) {
-        if (resetsAt > now) break;
-        this.#windows.delete(other);
-      }
-      window = { used: 0, resetsAt: now + WINDOW_MS };
-      this.#windows.set(id, window);
+    const id = `${caller.org.length} ${caller.org}${caller.credentialId}`;
+    let share = this.#shares.get(id);
+    if (share === undefined || (share.resetsAt <= now && !share.asking)) {
+      share = { held: 0, taken: 0, used: 0, resetsAt: now + WINDOW_MS };
+      this.#shares.set(id, share);
     }
-    const resetsIn = Math.ceil((window.resetsAt - now) / 1000);
-    if (window.used + requests > caller.rate) {
+    const resetsIn = Math.max(1, Math.ceil((share.resetsAt - now) / 1000));
+    const remaining = share.held + Math.max(0, caller.rate - share.used);
+    if (requests > remaining) {
       const message = `This credential may make ${caller.rate} requests a minute. Nothing ran: try again in ${resetsIn} s.`;
-      return {
-        remaining: Math.max(0, caller.rate - window.used),
-        resetsIn,
-        refusal: new Failure('rate_limit_exceeded', message),
-      };
+      return { remaining, resetsIn, refusal: new Failure('rate_limit_exceeded', message) };
     }
-    window.used += requests;
-    return { remaining: caller.rate - window.used, resetsIn };
+    if (requests <= share.held) {
+      share.held -= requests;
+      return { remaining: remaining - requests, resetsIn };
+    }
+    share.asking ??= this.#ask(id, share, caller.rate, requests - share.held);
+    return share.asking.then(() => this.take(caller, requests));
+  }
+
+  async #ask(id: string, share: Share, rate: number, needed: number): Promise<void> {
+    let wanted = Math.max(needed, Math.min(share.taken, Math.floor(rate / 100)));
+    const window = await addToWindow(this.store, hash('sha256', id, 'base64url'), wanted).catch(() => {
+      // Without the store this process counts alone for the rest of the minute, so that reads go on.
+      wanted = rate - share.used;
+      return { used: rate, resets_at: share.resetsAt };
+    });
+    const granted = Math.max(0, Math.min(wanted, rate - (window.used - wanted)));
+    Object.assign(share, {
+      held: share.held + granted,
+      taken: share.taken + granted,
+      used: window.used,
+      resetsAt: window.resets_at,
+    });
+    share.asking = undefined;
   }
 }

@@ -1,5 +1,5 @@
 import { SetupError } from '../catalog/setup-error.js';
-import { Store, StoreUnavailable } from '../store/store.js';
+import { Store } from '../store/store.js';
 import { Host } from './host.js';
 import { DEFAULT_HOSTNAME, DEFAULT_PORT, listen } from './listen.js';
 import { optionsOf, type ToolSource } from './options.js';
@@ -11,7 +11,7 @@ export async function runBuiltServer(source: ToolSource, setup: object): Promise
     const url = await listen(host, process.env.HOST || DEFAULT_HOSTNAME, Number(process.env.PORT || DEFAULT_PORT));
     console.log(`Listening on ${url}`);
   } catch (error) {
-    if (!(error instanceof SetupError || error instanceof StoreUnavailable)) throw error;
+    if (!(error instanceof SetupError)) throw error;
     console.error(error.message);
     process.exit(2);
   }

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
 import { Failure } from '../catalog/failures.js';
-import { parseJson } from '../catalog/json-text.js';
+import { DEEPEST_ARGUMENT, findExcess, parseJson } from '../catalog/json-text.js';
+import type { Caller } from '../runtime/caller.js';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -19,16 +20,38 @@ export function tooLarge(limit: number): Failure {
   return new Failure('payload_too_large', `The body is larger than ${limit} bytes.`);
 }
 
+/** A request with what Express and the Fastify plugin add to it. */
+export interface Incoming extends IncomingMessage {
+  body?: unknown;
+  originalUrl?: string;
+  /** The path that the application has mounted toolc at. */
+  baseUrl?: string;
+  fastify?: unknown;
+}
+
+/** A body that a framework has read. It goes through the same parser, which also leaves the application's copy alone. */
+function reparse({ body, headers }: Incoming, limit: number): unknown {
+  if (body === undefined && (headers['transfer-encoding'] !== undefined || Number(headers['content-length']) > 0)) {
+    throw new Error("The request's body was read before toolc got it. In Fastify, use app.register(tools.fastify).");
+  }
+  if (findExcess(body, DEEPEST_ARGUMENT + 10)) return body;
+  const text = typeof body === 'string' || body instanceof Uint8Array ? body : (JSON.stringify(body) ?? '');
+  return Buffer.byteLength(text) > limit ? tooLarge(limit) : parseBody(text);
+}
+
 /** One request and its answer. */
 export class Exchange {
   readonly id: string = randomUUID();
   /** Names and values in turn: the form that Node writes without building a table of them first. */
   readonly headers: string[] = ['x-request-id', this.id];
+  /** Once the credential has been read. */
+  caller: Caller | undefined;
 
   constructor(
-    readonly request: IncomingMessage & { body?: unknown },
+    readonly request: Incoming,
     readonly response: ServerResponse,
-    /** The part of the URL after the base path, and that after the `?`. */
+    /** The parts of the URL: the path that toolc is served under, the path below that, and what follows the `?`. */
+    readonly base: string,
     readonly path: string,
     readonly query: string,
   ) {}
@@ -37,6 +60,10 @@ export class Exchange {
     const key = this.request.headers['idempotency-key'];
     if (key === undefined || (typeof key === 'string' && /^[!-~]{1,255}$/.test(key))) return key;
     return new Failure('bad_request', 'Idempotency-Key must be 1 to 255 visible ASCII characters.');
+  }
+
+  markReplayed(): void {
+    this.headers.push('x-idempotent-replayed', 'true');
   }
 
   setHeader(name: string, value: string): void {
@@ -50,11 +77,7 @@ export class Exchange {
     const { request } = this;
     return new Promise((resolve) => {
       if (Number(request.headers['content-length']) > limit) return resolve(tooLarge(limit));
-      if (request.readableEnded) {
-        // A framework has read the body already, and left either what it parsed or the bytes.
-        const { body } = request;
-        return resolve(typeof body === 'string' || body instanceof Uint8Array ? parseBody(body) : body);
-      }
+      if (request.readableEnded) return resolve(reparse(request, limit));
       const chunks: Buffer[] = [];
       let size = 0;
       request.on('data', (chunk: Buffer) => {

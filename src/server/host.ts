@@ -1,25 +1,22 @@
-import type { IncomingMessage } from 'node:http';
 import { Failure } from '../catalog/failures.js';
 import { type Catalog, openCatalog } from '../catalog/model.js';
 import { SetupError } from '../catalog/setup-error.js';
 import type { Caller } from '../runtime/caller.js';
 import { KeyRing, toCaller } from '../runtime/credentials.js';
-import { INTERNAL_ERROR, Runtime } from '../runtime/invoke.js';
+import { Runtime } from '../runtime/invoke.js';
 import { createLog, type Log } from '../runtime/log.js';
+import { Observer } from '../runtime/observe/observer.js';
 import { RateLimiter } from '../runtime/rate-limit.js';
-import { type Store, StoreUnavailable } from '../store/store.js';
-import type { Exchange } from './exchange.js';
+import type { Store } from '../store/store.js';
+import type { Exchange, Incoming } from './exchange.js';
 import { Lists } from './lists.js';
 import { Dispatcher } from './mcp/dispatch.js';
 import type { ServerOptions, ToolSource } from './options.js';
+import { StoreKeeper } from './store-keeper.js';
 
 const DEFAULT_BODY_LIMIT = 4 * 1024 * 1024;
 
 export const UNAUTHORIZED = new Failure('unauthorized', 'The credential is unknown, expired or revoked.');
-const UNAVAILABLE = new Failure(
-  'service_unavailable',
-  'The server cannot reach its store. Nothing ran: try again shortly.',
-);
 
 /** What the routes of one server share. */
 export class Host {
@@ -28,11 +25,15 @@ export class Host {
   readonly lists: Lists;
   readonly log: Log;
   readonly keys: KeyRing;
-  readonly limiter = new RateLimiter();
+  readonly limiter: RateLimiter;
+  readonly observer: Observer;
+  readonly keeper: StoreKeeper;
   readonly bodyLimit: number;
   readonly basePath: string;
   readonly publicUrl = publicUrl();
   readonly mcp: Dispatcher;
+  /** Fails /readyz. */
+  isStopping = false;
 
   constructor(
     source: ToolSource,
@@ -41,11 +42,16 @@ export class Host {
   ) {
     this.catalog = openCatalog(source.catalog);
     this.log = options.log ?? createLog();
+    this.observer = new Observer(this.catalog.audit, store, this.log);
+    this.keeper = new StoreKeeper(store, this.catalog.audit.retentionMs, this.log);
+    this.limiter = new RateLimiter(store);
     this.runtime = new Runtime({
       catalog: this.catalog,
       handlers: source.handlers,
       services: options.services ?? {},
       log: this.log,
+      store,
+      observer: this.observer,
     });
     this.basePath = (options.basePath ?? '').replace(/^\/*/, '/').replace(/\/+$/, '');
     this.lists = new Lists(this.catalog);
@@ -57,6 +63,7 @@ export class Host {
   /** The caller of a request that has a valid credential and is within its rate. */
   async admit(exchange: Exchange): Promise<Caller | Failure> {
     const caller = await this.#identify(exchange.request);
+    exchange.caller = caller;
     if (caller) return (await this.charge(exchange, caller, 1)) ?? caller;
     const hasCredential = exchange.request.headers.authorization !== undefined;
     exchange.headers.push('www-authenticate', hasCredential ? 'Bearer error="invalid_token"' : 'Bearer');
@@ -74,15 +81,17 @@ export class Host {
     return refusal;
   }
 
-  /** Logs what was thrown while answering, and gives what the caller may be told of it. */
-  failureOf(error: unknown, requestId: string): Failure {
-    this.log.error('The request failed', { request_id: requestId, error });
-    return error instanceof StoreUnavailable ? UNAVAILABLE : INTERNAL_ERROR;
+  /** Takes no more calls, waits for those under way, and lets go of the store. */
+  async close(): Promise<void> {
+    this.isStopping = true;
+    await this.runtime.drain();
+    await Promise.all([this.keeper.stop(), this.observer.trail.flush()]);
+    await this.store.close();
   }
 
-  #identify(request: IncomingMessage): Promise<Caller | undefined> | undefined {
+  #identify(request: Incoming): Promise<Caller | undefined> | undefined {
     if (this.options.authenticate) {
-      return Promise.resolve(this.options.authenticate(request)).then((claims) =>
+      return Promise.resolve(this.options.authenticate(request, request.fastify)).then((claims) =>
         claims ? toCaller(claims) : undefined,
       );
     }

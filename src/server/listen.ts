@@ -1,14 +1,22 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { SetupError } from '../catalog/setup-error.js';
+import { parseDuration } from '../catalog/words.js';
 import type { Log } from '../runtime/log.js';
+import { StoreUnavailable } from '../store/store.js';
+import { connect } from '../store/upkeep.js';
 import type { Host } from './host.js';
 import { handle } from './router.js';
 
 export const DEFAULT_HOSTNAME = '127.0.0.1';
 export const DEFAULT_PORT = 8787;
+/** How long the last answers may take to reach slow readers. */
+const LAST_BYTES_MS = 5000;
+/** Longer than proxies keep an idle connection, so that they do not send a request down one as it closes. */
+const KEEP_ALIVE_MS = 75_000;
 
 /** Serves as the whole process's job, until it is told to stop. Gives the server's URL. */
 export async function listen(host: Host, hostname: string, port: number): Promise<string> {
@@ -16,8 +24,15 @@ export async function listen(host: Host, hostname: string, port: number): Promis
     throw new SetupError('The port must be a number from 0 to 65535.');
   // Under load V8 grows its young generation by some 30 MB. A call's garbage dies at once, so that buys no speed here.
   setFlagsFromString('--semi-space-growth-factor=1');
-  await host.store.ping();
-  const server = createServer((request, response) => handle(host, request, response));
+  const drainDelayMs = parseDuration(process.env.TOOLC_DRAIN_DELAY || '0s');
+  if (drainDelayMs === undefined) throw new SetupError('TOOLC_DRAIN_DELAY must be a duration such as 5s.');
+  await connect(host.store).catch((error) => {
+    if (!(error instanceof StoreUnavailable)) throw error;
+    host.log.error(`${error.message}. Serving all the same: /readyz fails until it can be.`);
+  });
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
+    handle(host, request, response),
+  );
   try {
     await once(server.listen(port, hostname), 'listening');
   } catch (error) {
@@ -25,14 +40,29 @@ export async function listen(host: Host, hostname: string, port: number): Promis
       `Cannot listen on ${hostname}:${port} (${(error as NodeJS.ErrnoException).code}). Choose another port or host.`,
     );
   }
-  logStrayRejections(host.log);
+  surviveStrayErrors(host.log);
   for (const signal of ['SIGINT', 'SIGTERM']) {
-    process.once(signal, () => server.close(() => host.store.close().finally(() => process.exit(0))));
+    process.on(signal, () => (host.isStopping ? process.exit(1) : stop(host, server, drainDelayMs)));
   }
   return `http://${isIPv6(hostname) ? `[${hostname}]` : hostname}:${(server.address() as AddressInfo).port}${host.basePath}`;
 }
 
-/** A promise that a handler left behind is that handler's fault, and no reason to drop every other call. */
-export function logStrayRejections(log: Log): void {
+/** The port stays open while calls drain, so that a load balancer is told why, and a caller that nothing ran. */
+async function stop(host: Host, server: Server, delayMs: number): Promise<void> {
+  host.isStopping = true;
+  host.log.info('Stopping');
+  await sleep(delayMs);
+  await host.runtime.drain();
+  const closed = new Promise((resolve) => server.close(resolve));
+  const closeIdle = setInterval(() => server.closeIdleConnections(), 20);
+  await Promise.race([closed, sleep(LAST_BYTES_MS)]);
+  clearInterval(closeIdle);
+  await Promise.race([host.close(), sleep(LAST_BYTES_MS)]);
+  process.exit(0);
+}
+
+/** Neither a promise that a handler left behind, nor a log that cannot be written, is a reason to drop every call. */
+export function surviveStrayErrors(log: Log): void {
   process.on('unhandledRejection', (error) => log.error('A promise was rejected and nothing handled it', { error }));
+  process.stderr.on('error', () => {});
 }

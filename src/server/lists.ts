@@ -52,7 +52,7 @@ export class Lists {
   }
 
   openApi(caller: Grant, basePath: string): Buffer | Failure {
-    return this.#remember(caller, 'openapi', () => ({
+    return this.#remember(caller, ['openapi', basePath], () => ({
       ...openApiDocument(this.catalog, {
         agent: visibleTools(this.catalog, caller, 'agent'),
         actions: visibleTools(this.catalog, caller, 'actions'),

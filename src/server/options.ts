@@ -13,8 +13,8 @@ export interface ToolSource {
 type Eventually<T> = T | Promise<T>;
 
 export interface ServerOptions<Services = unknown> {
-  /** Says who is calling, in place of toolc's own keys. `null` is a 401. */
-  authenticate?(request: IncomingMessage): Eventually<CallerClaims | null | undefined>;
+  /** Says who is calling, in place of toolc's own keys. `null` is a 401. Under the Fastify plugin, Fastify's own request comes second. */
+  authenticate?(request: IncomingMessage, frameworkRequest?: unknown): Eventually<CallerClaims | null | undefined>;
   /** Reaches handlers as `context.services`. */
   services?: Services;
   /** The path that the routes are served under, such as `/agent`. */

@@ -6,9 +6,15 @@ import type { Host } from './host.js';
 /** A route is reached only with a valid credential that is within its rate. */
 export interface Route {
   method: 'GET' | 'POST';
-  /** What it captures is passed on as `parameter`. */
+  /** For the audit. */
+  name: string;
+  /** What it captures is a tool's name. */
   path: RegExp;
   /** Refuses a request before its credential is looked at. */
   guard?(exchange: Exchange, host: Host): Failure | undefined;
-  answer(exchange: Exchange, caller: Caller, host: Host, parameter?: string): void | Promise<void>;
+  /** Answers, or gives the refusal to answer with if the request did not reach a tool. */
+  answer(exchange: Exchange, caller: Caller, host: Host, tool?: string): Answered | Promise<Answered>;
 }
+
+// biome-ignore lint/suspicious/noConfusingVoidType: a route that has answered returns nothing
+export type Answered = Failure | void;

@@ -1,60 +1,83 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { ServerResponse } from 'node:http';
 import { Failure } from '../catalog/failures.js';
-import { Exchange } from './exchange.js';
+import { failureOf } from '../runtime/faults.js';
+import { Exchange, type Incoming } from './exchange.js';
 import type { Host } from './host.js';
 import { MCP_ROUTE } from './mcp/http.js';
 import { REST_ROUTES } from './rest/routes.js';
 
 const ROUTES = [MCP_ROUTE, ...REST_ROUTES];
 
+/** The same routes, as a framework's router is told of them. */
+export const MOUNT_PATHS = [
+  '/v1/ai/tools',
+  '/v1/ai/tools/*',
+  '/v1/actions/*',
+  '/v1/mcp',
+  '/v1/me',
+  '/openapi.json',
+  '/metrics',
+  '/healthz',
+  '/readyz',
+];
+
 /** Answers one request, and never rejects. With `next`, a path that is not toolc's is left to the application. */
 export async function handle(
   host: Host,
-  request: IncomingMessage,
+  request: Incoming,
   response: ServerResponse,
   next?: () => void,
 ): Promise<void> {
   const exchange = open(host, request, response);
   try {
     const { path } = exchange;
+    if (host.isStopping) exchange.headers.push('connection', 'close');
     if (path === '/healthz' || path === '/readyz') {
-      if (path === '/readyz') await host.store.ping();
+      if (path === '/readyz' && host.isStopping)
+        return exchange.fail(new Failure('service_unavailable', 'The server is stopping.'));
+      if (path === '/readyz') await host.keeper.check();
       return exchange.json(200, '{"status":"ok"}');
     }
     for (const route of ROUTES) {
       const match = route.path.exec(path);
       if (!match) continue;
-      const refusal = route.guard?.(exchange, host);
-      if (refusal) return exchange.fail(refusal);
-      if (request.method !== route.method && !(request.method === 'HEAD' && route.method === 'GET')) {
+      const isAllowed = request.method === route.method || (request.method === 'HEAD' && route.method === 'GET');
+      const barred = route.guard?.(exchange, host);
+      if (!barred && !isAllowed) {
         exchange.headers.push('allow', route.method);
         return exchange.fail(new Failure('method_not_allowed', `This route takes ${route.method}.`));
       }
-      const caller = await host.admit(exchange);
-      return caller instanceof Failure ? exchange.fail(caller) : await route.answer(exchange, caller, host, match[1]);
+      const caller = barred ?? (await host.admit(exchange));
+      const refusal = caller instanceof Failure ? caller : await route.answer(exchange, caller, host, match[1]);
+      if (!refusal) return;
+      host.observer.refused(
+        { requestId: exchange.id, route: route.name, caller: exchange.caller, tool: match[1] },
+        refusal,
+      );
+      return exchange.fail(refusal);
     }
     if (next) next();
     else exchange.fail(new Failure('not_found', 'There is no such route.'));
   } catch (error) {
-    const failure = host.failureOf(error, exchange.id);
+    const failure = failureOf(error, exchange.id, host.log);
+    host.observer.metrics.countRefusal(failure.code);
     if (response.headersSent) response.destroy();
     else exchange.fail(failure);
   }
 }
 
-function open(
-  { basePath }: Host,
-  request: IncomingMessage & { originalUrl?: string },
-  response: ServerResponse,
-): Exchange {
-  // Express takes the path that a handler is mounted at off `url`, and keeps the whole in `originalUrl`.
-  const url = (basePath && request.originalUrl) || request.url || '';
+function open({ basePath }: Host, request: Incoming, response: ServerResponse): Exchange {
+  const url = request.originalUrl ?? request.url ?? '';
   const mark = url.indexOf('?');
   const path = mark < 0 ? url : url.slice(0, mark);
+  // The base path may repeat the path that toolc is mounted at, or lie below it.
+  const mount = request.baseUrl ?? '';
+  const base = mount && !path.startsWith(`${mount}${basePath}/`) ? basePath : mount + basePath;
   return new Exchange(
     request,
     response,
-    path.startsWith(basePath) ? path.slice(basePath.length) : '',
+    base,
+    path.startsWith(base) ? path.slice(base.length) : '',
     mark < 0 ? '' : url.slice(mark + 1),
   );
 }

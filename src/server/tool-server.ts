@@ -1,21 +1,62 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { findProjectRoot, stateDirOf } from '../catalog/project-root.js';
 import { Store } from '../store/store.js';
+import type { Incoming } from './exchange.js';
 import { Host } from './host.js';
 import type { ServerOptions, ToolSource } from './options.js';
-import { handle } from './router.js';
+import { handle, MOUNT_PATHS } from './router.js';
 
 /** A Node request handler. */
 export interface ToolServer {
-  (request: IncomingMessage, response: ServerResponse, next?: () => void): Promise<void>;
-  /** Lets go of the store. Call it once the HTTP server has closed. */
+  /** `next` is Express's. In its place may come the body, if a framework has parsed it and keeps it elsewhere. */
+  (request: IncomingMessage, response: ServerResponse, nextOrBody?: unknown): Promise<void>;
+  /** A Fastify plugin: `app.register(tools.fastify)`. */
+  fastify(instance: unknown): Promise<void>;
+  /** Takes no more calls, waits for those under way, and lets go of the store. */
   close(): Promise<void>;
+}
+
+/** As much of Fastify as the plugin uses, so that toolc need not depend on it. */
+interface Fastify {
+  prefix: string;
+  removeAllContentTypeParsers(): void;
+  addContentTypeParser(type: string, parse: () => Promise<void>): void;
+  addHook(name: 'onClose', hook: () => Promise<void>): void;
+  all(path: string, answer: (request: { raw: Incoming }, reply: FastifyReply) => unknown): void;
+}
+
+interface FastifyReply {
+  raw: ServerResponse;
+  hijack(): void;
+  getHeaders(): Record<string, string | number | string[] | undefined>;
 }
 
 export function createToolServer(source: ToolSource, options: ServerOptions = {}): ToolServer {
   const root = findProjectRoot(process.cwd());
   const host = new Host(source, options, Store.fromEnvironment(root && stateDirOf(root)));
-  const server = (request: IncomingMessage, response: ServerResponse, next?: () => void) =>
-    handle(host, request, response, next);
-  return Object.assign(server, { close: () => host.store.close() });
+
+  function server(request: Incoming, response: ServerResponse, nextOrBody?: unknown): Promise<void> {
+    if (typeof nextOrBody === 'function') return handle(host, request, response, nextOrBody as () => void);
+    request.body ??= nextOrBody;
+    return handle(host, request, response);
+  }
+
+  async function fastify(instance: unknown): Promise<void> {
+    const app = instance as Fastify;
+    // Within this plugin the body is left unread, so that toolc's limits and exact integers apply, and not Fastify's.
+    app.removeAllContentTypeParsers();
+    app.addContentTypeParser('*', async () => {});
+    app.addHook('onClose', () => host.close());
+    for (const path of MOUNT_PATHS) {
+      app.all(host.basePath + path, (request, reply) => {
+        reply.hijack();
+        // What the application's hooks have set, such as CORS headers, would be lost with the hijack.
+        for (const [name, value] of Object.entries(reply.getHeaders()))
+          if (value !== undefined) reply.raw.setHeader(name, value);
+        return handle(host, Object.assign(request.raw, { baseUrl: app.prefix, fastify: request }), reply.raw);
+      });
+    }
+  }
+
+  return Object.assign(server, { fastify, close: () => host.close() });
 }

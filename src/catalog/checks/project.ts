@@ -2,6 +2,7 @@ import { type Findings, type Place, within } from '../diagnostics.js';
 import { getOwn, isObject, mapValues, valueAt } from '../json.js';
 import type { ExportName, Scope, Settings } from '../model.js';
 import { BUILT_IN_SCOPES, matchScopes } from '../scopes.js';
+import { parseDuration } from '../words.js';
 import { checkShape } from './shape.js';
 
 interface ProjectDefinition {
@@ -10,6 +11,7 @@ interface ProjectDefinition {
   roles: Record<string, string[]>;
   exports: ExportName[];
   mcp: { structuredContent?: boolean };
+  audit: { retention?: string; arguments?: boolean };
 }
 
 const DEFAULT_EXPORTS: ExportName[] = ['ayinbox', 'openai', 'openai-strict', 'mcp'];
@@ -47,6 +49,10 @@ export function checkProject(written: unknown, place: Place, findings: Findings)
     toolsets: mapValues(section('toolsets'), String),
     exports: project.exports ?? DEFAULT_EXPORTS,
     mcp: { structuredContent: project.mcp?.structuredContent ?? false },
+    audit: {
+      retentionMs: parseDuration(project.audit?.retention ?? '90d') as number,
+      arguments: project.audit?.arguments ?? false,
+    },
   };
 }
 

@@ -7,7 +7,7 @@ import type { Caller } from '../../runtime/caller.js';
 import { toCaller } from '../../runtime/credentials.js';
 import { refuseToolsets } from '../../runtime/listing.js';
 import { Host } from '../../server/host.js';
-import { DEFAULT_HOSTNAME, DEFAULT_PORT, listen, logStrayRejections } from '../../server/listen.js';
+import { DEFAULT_HOSTNAME, DEFAULT_PORT, listen, surviveStrayErrors } from '../../server/listen.js';
 import { parseListQuery } from '../../server/lists.js';
 import { claimStdout, serveStdio } from '../../server/mcp/stdio.js';
 import { Store } from '../../store/store.js';
@@ -47,9 +47,9 @@ export async function serve(options: Options): Promise<ExitCode> {
   const refusal = refuseToolsets(catalog, toolsets);
   if (refusal) throw new SetupError(refusal.message);
   const identify = await stdioIdentity(host, options);
-  logStrayRejections(host.log);
+  surviveStrayErrors(host.log);
   await serveStdio(host, process.stdin, { identify, query, send });
-  await host.store.close();
+  await host.close();
   // A handler may have left a timer or a connection open, and the client is waiting for this process to end.
   return process.exit(0);
 }

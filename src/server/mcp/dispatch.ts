@@ -142,7 +142,7 @@ export class Dispatcher {
     const { name } = params;
     if (typeof name !== 'string') return errorReply(200, id, INVALID_PARAMS, "params.name must be a tool's name.");
     if (era === 'modern' && headers && peer.query.format.dialect === 'mcp') {
-      const tool = this.runtime.find(caller, name, 'agent');
+      const tool = this.runtime.find(caller, name, 'mcp');
       const refusal =
         tool instanceof Failure ? undefined : refuseMirrors(request, this.#views.of(tool).mirrors, headers);
       if (refusal) return refusal;
@@ -150,11 +150,12 @@ export class Dispatcher {
 
     const call: Call = {
       caller,
-      surface: 'agent',
+      surface: 'mcp',
       name,
       arguments: params.arguments ?? {},
       idempotencyKey,
       requestId: peer.requestId,
+      traceCarrier: isObject(params._meta) && 'traceparent' in params._meta ? params._meta : headers,
     };
     const progressToken = params._meta && valueAt(params._meta, ['progressToken']);
     if (typeof progressToken === 'string' || typeof progressToken === 'number')

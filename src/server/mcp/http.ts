@@ -5,13 +5,14 @@ import { refuseLimits } from '../../runtime/gate.js';
 import type { Exchange } from '../exchange.js';
 import type { Host } from '../host.js';
 import { type ListQuery, parseListQuery } from '../lists.js';
-import type { Route } from '../route.js';
+import type { Answered, Route } from '../route.js';
 import type { Peer } from './dispatch.js';
 import { type Reply, wholeText } from './json-rpc.js';
 import { refuseForeign } from './origin.js';
 
 /** Streamable HTTP without sessions. */
 export const MCP_ROUTE: Route = {
+  name: 'mcp',
   method: 'POST',
   path: /^\/v1\/mcp\/?$/,
   guard: (exchange, host) => refuseForeign(exchange.request, host.publicUrl),
@@ -20,13 +21,13 @@ export const MCP_ROUTE: Route = {
 
 const PLAIN_QUERY = parseListQuery('', 'mcp');
 
-async function answer(exchange: Exchange, caller: Caller, host: Host): Promise<void> {
+async function answer(exchange: Exchange, caller: Caller, host: Host): Promise<Answered> {
   const query = refuseLimits(caller) ?? (exchange.query === '' ? PLAIN_QUERY : parseListQuery(exchange.query, 'mcp'));
-  if (query instanceof Failure) return exchange.fail(query);
+  if (query instanceof Failure) return query;
   const body = await exchange.readJson(host.bodyLimit);
   // The request itself has been counted, and stands for a batch's first item.
   const overRate = Array.isArray(body) && body.length > 1 && (await host.charge(exchange, caller, body.length - 1));
-  if (overRate) return exchange.fail(overRate);
+  if (overRate) return overRate;
   const peer = new HttpPeer(exchange, caller, query);
   peer.finish(await host.mcp.answer(body, peer));
 }
@@ -66,6 +67,7 @@ class HttpPeer implements Peer {
 
   finish(reply: Reply | undefined): void {
     const { exchange } = this;
+    if (this.#calls.length === 1 && this.#calls[0]?.isReplay) exchange.markReplayed();
     if (exchange.response.headersSent) exchange.response.end(reply && event(wholeText(reply)));
     else if (!reply) exchange.response.writeHead(202, [...exchange.headers, 'content-length', '0']).end();
     else if (reply.rest) exchange.jsonAround(reply.text, reply.rest.bytes, reply.rest.text);

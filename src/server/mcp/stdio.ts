@@ -3,6 +3,7 @@ import type { Readable } from 'node:stream';
 import { Failure } from '../../catalog/failures.js';
 import { valueAt } from '../../catalog/json.js';
 import type { Caller } from '../../runtime/caller.js';
+import { failureOf } from '../../runtime/faults.js';
 import { refuseLimits } from '../../runtime/gate.js';
 import { parseBody, tooLarge } from '../exchange.js';
 import { type Host, UNAUTHORIZED } from '../host.js';
@@ -57,10 +58,13 @@ async function answer(host: Host, body: unknown, { identify, query, send }: Stdi
     const refusal = caller
       ? ((await host.limiter.take(caller, requests)).refusal ?? refuseLimits(caller))
       : UNAUTHORIZED;
-    if (refusal) return refuse(refusal.status, `${refusal.code}: ${refusal.message}`);
+    if (refusal) {
+      host.observer.refused({ requestId, route: 'mcp', caller }, refusal);
+      return refuse(refusal.status, `${refusal.code}: ${refusal.message}`);
+    }
     return await host.mcp.answer(body, { caller: caller as Caller, query, requestId, notify: send, onCall: () => {} });
   } catch (error) {
-    const failure = host.failureOf(error, requestId);
+    const failure = failureOf(error, requestId, host.log);
     return refuse(INTERNAL_ERROR, `${failure.code}: ${failure.message}`);
   }
 }

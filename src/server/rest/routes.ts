@@ -1,36 +1,41 @@
 import { Failure } from '../../catalog/failures.js';
-import { textForModel } from '../../runtime/call.js';
+import { type Call, textForModel } from '../../runtime/call.js';
 import type { Caller } from '../../runtime/caller.js';
-import type { Surface } from '../../runtime/gate.js';
+import { refuseScopes, type Surface } from '../../runtime/gate.js';
 import type { Success } from '../../runtime/served-tool.js';
 import type { Exchange } from '../exchange.js';
 import type { Host } from '../host.js';
 import { parseListQuery } from '../lists.js';
-import type { Route } from '../route.js';
+import type { Answered, Route } from '../route.js';
 
 export const REST_ROUTES: Route[] = [
-  { method: 'POST', path: /^\/v1\/ai\/tools\/([^/]+)\/call\/?$/, answer: calling('agent', forModel) },
+  { name: 'agent', method: 'POST', path: /^\/v1\/ai\/tools\/([^/]+)\/call\/?$/, answer: calling('agent', forModel) },
   {
+    name: 'actions',
     method: 'POST',
     path: /^\/v1\/actions\/([^/]+)\/?$/,
-    answer: calling('actions', (success) => success.json + blocks(success)),
+    answer: calling('actions', (it) => it.json + blocks(it)),
   },
-  { method: 'GET', path: /^\/v1\/ai\/tools\/?$/, answer: list },
-  { method: 'GET', path: /^\/v1\/me\/?$/, answer: me },
-  { method: 'GET', path: /^\/openapi\.json$/, answer: openApi },
+  { name: 'list', method: 'GET', path: /^\/v1\/ai\/tools\/?$/, answer: list },
+  { name: 'me', method: 'GET', path: /^\/v1\/me\/?$/, answer: me },
+  { name: 'openapi', method: 'GET', path: /^\/openapi\.json$/, answer: openApi },
+  { name: 'metrics', method: 'GET', path: /^\/metrics$/, answer: metrics },
 ];
 
 function calling(surface: Surface, present: (success: Success) => string): Route['answer'] {
   return async (exchange, caller, host, name = '') => {
     const body = await exchange.readJson(host.bodyLimit);
-    const outcome = await host.runtime.invoke({
+    const call: Call = {
       caller,
       surface,
       name,
       arguments: body === undefined ? {} : body,
       idempotencyKey: exchange.idempotencyKey,
       requestId: exchange.id,
-    });
+      traceCarrier: exchange.request.headers,
+    };
+    const outcome = await host.runtime.invoke(call);
+    if (call.isReplay) exchange.markReplayed();
     if (outcome instanceof Failure) exchange.fail(outcome);
     else exchange.json(200, `{"data":${present(outcome)}}`);
   };
@@ -46,19 +51,24 @@ function blocks(success: Success): string {
   return success.blocks ? `,"content":${JSON.stringify(success.blocks)}` : '';
 }
 
-function list(exchange: Exchange, caller: Caller, host: Host): void {
+function list(exchange: Exchange, caller: Caller, host: Host): Answered {
   const query = parseListQuery(exchange.query, 'rest');
   const tools = query instanceof Failure ? query : host.lists.tools(caller, query);
-  if (tools instanceof Failure) exchange.fail(tools);
-  else exchange.jsonAround('{"data":', tools, '}');
+  return tools instanceof Failure ? tools : exchange.jsonAround('{"data":', tools, '}');
 }
 
 function me(exchange: Exchange, { org, authType, scopes }: Caller): void {
   exchange.json(200, JSON.stringify({ organization_id: org, auth_type: authType, scopes }));
 }
 
-function openApi(exchange: Exchange, caller: Caller, host: Host): void {
-  const document = host.lists.openApi(caller, host.basePath);
-  if (document instanceof Failure) exchange.fail(document);
-  else exchange.json(200, document);
+function openApi(exchange: Exchange, caller: Caller, host: Host): Answered {
+  const document = host.lists.openApi(caller, exchange.base);
+  return document instanceof Failure ? document : exchange.json(200, document);
+}
+
+async function metrics(exchange: Exchange, caller: Caller, host: Host): Promise<Answered> {
+  const refusal = refuseScopes(caller, ['METRICS']);
+  if (refusal) return refusal;
+  const { type, text } = await host.observer.metrics.render();
+  exchange.response.writeHead(200, [...exchange.headers, 'content-type', type]).end(text);
 }

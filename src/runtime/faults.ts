@@ -1,0 +1,17 @@
+import { Failure } from '../catalog/failures.js';
+import { SetupError } from '../catalog/setup-error.js';
+import { StoreUnavailable } from '../store/store.js';
+import type { Log } from './log.js';
+
+export const INTERNAL_ERROR = new Failure('internal_error', 'The server could not complete the request.');
+const UNAVAILABLE = new Failure(
+  'service_unavailable',
+  'The server cannot reach its store. Nothing ran: try again shortly.',
+);
+
+/** Logs what toolc itself threw while answering, and gives what the caller may be told of it. */
+export function failureOf(error: unknown, requestId: string, log: Log): Failure {
+  const isOfStore = error instanceof StoreUnavailable || error instanceof SetupError;
+  log.error('The request failed', { request_id: requestId, error: isOfStore ? error.message : error });
+  return isOfStore ? UNAVAILABLE : INTERNAL_ERROR;
+}

@@ -1,0 +1,107 @@
+import { hash, randomUUID } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
+import { Failure } from '../catalog/failures.js';
+import { canonicalJson, type JsonObject } from '../catalog/json.js';
+import type { Tool } from '../catalog/model.js';
+import { type Claim, Claims } from '../store/claims.js';
+import type { Store } from '../store/store.js';
+import type { Call, Outcome } from './call.js';
+import type { Log } from './log.js';
+import type { Success } from './served-tool.js';
+
+const REMEMBER_MS = 24 * 3_600_000;
+/** Doubling from a second, these span about a quarter of an hour. */
+const LATE_ATTEMPTS = 10;
+
+const REUSED = new Failure(
+  'idempotency_key_reused',
+  'This idempotency key was used for another tool or other arguments. Use a new key.',
+);
+const IN_PROGRESS = new Failure(
+  'tool_call_in_progress',
+  'The first call with this idempotency key has not ended. Repeat this one shortly.',
+);
+const UNKNOWN = new Failure(
+  'idempotency_outcome_unknown',
+  'The first call with this idempotency key ended without a result, and may have taken effect. It will not run again: check what happened, and use a new key if it is still needed.',
+);
+
+/** What is kept of an outcome. With neither part, it is not known whether the call took effect. */
+interface Stored {
+  success?: Omit<Success, 'tool'>;
+  refusal?: string;
+}
+
+/** A hash that is kept in place of what it was made from. 132 bits are plenty, and keep the table small. */
+const digest = (text: string): string => hash('sha256', text, 'base64url').slice(0, 22);
+
+/** Runs a call at most once for its key, across retries, processes and crashes. */
+export class Idempotency {
+  readonly #claims: Claims;
+
+  constructor(
+    store: Store,
+    private readonly log: Log,
+  ) {
+    this.#claims = new Claims(store);
+  }
+
+  /** Rejects, with nothing run, if the key cannot be claimed. */
+  async once(call: Call, tool: Tool, input: JsonObject, key: string, run: () => Promise<Outcome>): Promise<Outcome> {
+    const now = Date.now();
+    const claim: Claim = {
+      id: digest(JSON.stringify([call.caller.org, call.caller.credentialId, key])),
+      fingerprint: digest(tool.name + canonicalJson(input)),
+      owner: randomUUID().slice(-12),
+      outcome: null,
+      deadline: now + tool.timeoutMs,
+      expires_at: now + REMEMBER_MS,
+    };
+    const holder = await this.#claims.take(claim).catch((error) => {
+      // The claim may have been made and only its answer lost. It must not stand in the way of the retry.
+      void this.#keepTrying(() => this.#claims.release(claim));
+      throw error;
+    });
+    if (holder.owner !== claim.owner) return answerFrom(holder, claim, call, tool);
+
+    const outcome = await run();
+    const didNotRun =
+      outcome instanceof Failure && (outcome.code === 'forbidden' || outcome.code === 'not_implemented');
+    const record = () =>
+      didNotRun ? this.#claims.release(claim) : this.#claims.settle(claim, JSON.stringify(storedOf(outcome)));
+    // The caller is told the truth even if it cannot be stored just now. Until it is, a retry is a 409.
+    await record().catch((error) => {
+      this.log.error('The outcome of a keyed call could not be stored yet', { request_id: call.requestId, error });
+      void this.#keepTrying(record);
+    });
+    return outcome;
+  }
+
+  async #keepTrying(write: () => Promise<void>): Promise<void> {
+    for (let attempt = 0; attempt < LATE_ATTEMPTS; attempt++) {
+      await setTimeout(1000 * 2 ** attempt, undefined, { ref: false });
+      if (
+        await write().then(
+          () => true,
+          () => false,
+        )
+      )
+        return;
+    }
+  }
+}
+
+function storedOf(outcome: Outcome): Stored {
+  if (!(outcome instanceof Failure)) return { success: { json: outcome.json, blocks: outcome.blocks } };
+  return outcome.code === 'unprocessable' ? { refusal: outcome.message } : {};
+}
+
+function answerFrom(holder: Claim, attempt: Claim, call: Call, tool: Tool): Outcome {
+  if (holder.fingerprint !== attempt.fingerprint) return REUSED;
+  // Past its deadline, a claim without an outcome has lost its process.
+  if (holder.outcome === null) return holder.deadline > Date.now() ? IN_PROGRESS : UNKNOWN;
+  const { success, refusal }: Stored = JSON.parse(holder.outcome);
+  if (!success && refusal === undefined) return UNKNOWN;
+  call.isReplay = true;
+  return success ? { ...success, tool } : new Failure('unprocessable', refusal as string);
+}

@@ -1,0 +1,86 @@
+import { Failure } from '../../catalog/failures.js';
+import { findExcess } from '../../catalog/json-text.js';
+import type { Settings, Tool } from '../../catalog/model.js';
+import { shorten } from '../../catalog/words.js';
+import type { AuditRecord } from '../../store/audit.js';
+import type { Store } from '../../store/store.js';
+import type { Call, Outcome } from '../call.js';
+import type { Caller } from '../caller.js';
+import type { Log } from '../log.js';
+import { AuditTrail } from './audit-trail.js';
+import { Metrics } from './metrics.js';
+
+const SECRET_NAME = /pass(word|phrase)|secret|token|api[_-]?key|private[_-]?key|authorization|credential/i;
+const LONGEST_ARGUMENTS = 10_000;
+
+/** A request, as far as it was known when it was refused. */
+export interface Asked {
+  requestId: string;
+  route: string;
+  caller?: Caller;
+  tool?: string;
+}
+
+/** Where every call and every refusal is told of: to the metrics, and unless it is a successful read, to the audit. */
+export class Observer {
+  inFlight = 0;
+  readonly metrics = new Metrics(() => this.inFlight);
+  readonly trail: AuditTrail;
+
+  constructor(
+    private readonly settings: Settings['audit'],
+    store: Store,
+    log: Log,
+  ) {
+    this.trail = new AuditTrail(store, log);
+  }
+
+  /** What the audit is to keep of a call's arguments. It is taken first, as defaults and the handler change them. */
+  argumentsOf(call: Call): string | null {
+    if (!this.settings.arguments || call.arguments instanceof Failure || findExcess(call.arguments)) return null;
+    const json = JSON.stringify(call.arguments, (name, value) => (SECRET_NAME.test(name) ? '[redacted]' : value));
+    return shorten(json, LONGEST_ARGUMENTS);
+  }
+
+  called(call: Call, tool: Tool | undefined, outcome: Outcome, ms: number, sent: string | null): void {
+    const word = call.isReplay ? 'replayed' : outcome instanceof Failure ? outcome.code : 'ok';
+    this.metrics.countCall(tool?.name ?? '', word, ms);
+    if (word === 'ok' && tool?.class === 'read') return;
+    const asked = { requestId: call.requestId, route: call.surface, caller: call.caller, tool: call.name };
+    this.trail.add(recordOf(asked, word, ms, sent));
+  }
+
+  /** For a request that did not reach a tool. */
+  refused(asked: Asked, { code }: Failure): void {
+    this.metrics.countRefusal(code);
+    const record = recordOf(asked, code, 0, null);
+    if (asked.caller && code !== 'rate_limit_exceeded') this.trail.add(record);
+    else this.trail.addUnlimited(record);
+  }
+}
+
+function recordOf(
+  { requestId, route, caller, tool }: Asked,
+  outcome: string,
+  ms: number,
+  sent: string | null,
+): AuditRecord {
+  return {
+    at: Date.now(),
+    request_id: requestId,
+    org: storable(caller?.org),
+    subject: storable(caller?.subject),
+    credential_id: storable(caller?.credentialId),
+    route,
+    tool: storable(tool),
+    outcome,
+    duration_ms: Math.round(ms),
+    count: 1,
+    arguments: sent,
+  };
+}
+
+/** PostgreSQL refuses a NUL, and would refuse every record that shares the statement. */
+function storable(text: string | undefined): string | null {
+  return text === undefined ? null : shorten(text, 200).replaceAll('\0', '\uFFFD');
+}
