@@ -5,12 +5,14 @@ import { generate } from './suites/generate.js';
 import { rest } from './suites/rest.js';
 import { start } from './suites/start.js';
 import { strict } from './suites/strict.js';
+import { writes } from './suites/writes.js';
 
 const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['generate', generate],
   ['start', start],
   ['rest', rest],
   ['strict', strict],
+  ['writes', writes],
 ]);
 
 const wanted = process.argv.slice(2);

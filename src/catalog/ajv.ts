@@ -29,14 +29,19 @@ function isUnique(wanted: boolean, items: unknown[]): boolean {
   return !wanted || new Set(items.map(canonicalJson)).size === items.length;
 }
 
-/** Only a schema that checks one value against several others can multiply the work. `self` is the Ajv. */
-function wrapReferenced(source: string, compiled?: { baseId: string; schema: unknown }): string {
-  let isBranching = false;
-  walkSchema(compiled?.baseId && compiled.schema, (node) => {
-    isBranching ||=
+/** Whether a schema checks one value against several others, which is what can multiply the work. */
+function isBranching(schema: unknown): boolean {
+  let found = false;
+  walkSchema(schema, (node) => {
+    found ||=
       BRANCHING.some((keyword) => keyword in node) || ('$ref' in node && ('properties' in node || 'items' in node));
   });
-  const [start, name] = (isBranching && /return function (validate\d+)\(/.exec(source)) || [];
+  return found;
+}
+
+/** Has the function in Ajv's generated source pass through `wrap`. `self` is the Ajv. */
+function wrapped(source: string): string {
+  const [start, name] = /return function (validate\d+)\(/.exec(source) ?? [];
   return start ? `${source.replace(start, `const ${name} = self.wrap(function (`)}); return ${name};` : source;
 }
 
@@ -52,10 +57,11 @@ export function createAjv(options: Options, wrap: Wrap): Ajv2020 {
     inlineRefs: false,
     messages: false,
     logger: false,
-    formats: fullFormats,
+    // The expression that ajv-formats has for `url` takes quadratic time.
+    formats: { ...fullFormats, url: (text) => /^(https?|ftp):\/\/\S+$/i.test(text) && URL.canParse(text) },
     code: {
       optimize: false,
-      process: wrapReferenced,
+      process: (source, it) => (it?.baseId && (options.allErrors || isBranching(it.schema)) ? wrapped(source) : source),
       regExp: Object.assign((pattern: string) => toRegExp(pattern), { code: 'toRegExp' }),
     },
     ...options,

@@ -31,12 +31,22 @@ export function defaultsFiller(validator: Validator): (value: unknown) => void {
   /** Defaults being filled at this moment: a recursive schema must not nest its default for ever. */
   const open = new Set<SchemaObject>();
 
+  /** Composed parts can lead to one definition for one value in exponentially many ways. */
+  let visited = new Map<object, Schema[]>();
+
   function fill(schema: Schema | undefined, value: unknown): void {
     if (!isSchemaObject(schema) || typeof value !== 'object' || value === null) return;
+    if (schema.$ref !== undefined) {
+      const seen = visited.get(value) ?? [];
+      if (seen.includes(schema)) return;
+      visited.set(value, [...seen, schema]);
+    }
     // Branches are chosen by what the caller sent, before any default is there to sway the choice.
     const parts = [schema.$ref === undefined ? undefined : resolve(schema.$ref), ...(schema.allOf ?? [])];
     for (const union of [schema.anyOf, schema.oneOf]) parts.push(union?.find((it) => validator.accepts(value, it)));
     if (schema.if !== undefined) parts.push(validator.accepts(value, schema.if) ? schema.then : schema.else);
+    for (const [key, part] of Object.entries(schema.dependentSchemas ?? {}))
+      if (Object.hasOwn(value, key)) parts.push(part);
     if (isObject(value)) fillObject(schema, value);
     else for (const [i, item] of (value as unknown[]).entries()) fill(schema.prefixItems?.[i] ?? schema.items, item);
     for (const part of parts) fill(part, value);
@@ -61,5 +71,8 @@ export function defaultsFiller(validator: Validator): (value: unknown) => void {
     }
   }
 
-  return (value) => fill(root, value);
+  return (value) => {
+    fill(root, value);
+    if (visited.size > 0) visited = new Map();
+  };
 }

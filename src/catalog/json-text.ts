@@ -52,3 +52,13 @@ export function excessProblem({ kind, path }: Excess): Problem {
 export function writeJson(value: unknown): string {
   return replaceRounded(JSON.stringify(value), (token) => Number(token).toExponential());
 }
+
+/** Whether JSON text gave an object one key twice, in which case parsing has dropped a value without a word. */
+export function repeatsKey(text: string, parsed: unknown): boolean {
+  const keysIn = (value: unknown): number => {
+    if (typeof value !== 'object' || value === null) return 0;
+    return Object.values(value).reduce((sum: number, it) => sum + keysIn(it) + (Array.isArray(value) ? 0 : 1), 0);
+  };
+  // Outside of strings, a colon stands only after a key.
+  return text.replace(STRING_OR_NUMBER, '').split(':').length - 1 > keysIn(parsed);
+}

@@ -58,5 +58,8 @@ function copyOf(evaluated: Verdict['evaluated']): Verdict['evaluated'] {
 /** For explaining, which keeps every error: it gives up where there would be too many. */
 export const rationed: Wrap = (check) => (data, context) => {
   if (++calls > MOST_CALLS_TO_EXPLAIN) throw new TooComplex();
-  return check(data, context);
+  const isValid = check(data, context);
+  // Ajv copies its whole list of errors for each reference that fails.
+  if (!isValid) calls += 20;
+  return isValid;
 };

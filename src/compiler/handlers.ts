@@ -3,13 +3,14 @@ import { join } from 'node:path';
 import { Node, type SourceFile, SyntaxKind, Project as TypeScript } from 'ts-morph';
 import { within } from '../catalog/diagnostics.js';
 import type { Catalog } from '../catalog/model.js';
-import { DEFINITION_EXTENSIONS, toolFiles } from './load/files.js';
+import { DEFINITION_EXTENSIONS, handlerOf, toolFiles } from './load/files.js';
 import type { Project } from './load/project.js';
 
 /** Reports handlers that are missing, still stubs, or left behind by their definition. No handler is run. */
 export function checkHandlers(root: string, catalog: Catalog, { findings, sources, places }: Project): void {
   const typescript = new TypeScript({ useInMemoryFileSystem: true, skipLoadingLibFiles: true });
   const tools = new Map(catalog.tools.map((tool) => [tool.handler, tool]));
+  const defined = new Set(toolFiles(sources.files, DEFINITION_EXTENSIONS).map(handlerOf));
   for (const file of toolFiles(sources.files, ['.ts'])) {
     const tool = tools.get(file);
     tools.delete(file);
@@ -18,7 +19,7 @@ export function checkHandlers(root: string, catalog: Catalog, { findings, source
     const at = (node?: Node) => ({ file, path: [], offset: node?.getStart() ?? 0 });
     const exported = defaultExport(source);
     const stub = stubStatement(source);
-    if (!tool && exported) findings.report('orphaned-handler', at(exported), DEFINITION_EXTENSIONS);
+    if (!defined.has(file) && exported) findings.report('orphaned-handler', at(exported), DEFINITION_EXTENSIONS);
     if (tool && !exported) findings.report('handler-without-export', at());
     else if (tool && stub) findings.report('unimplemented-handler', at(stub), tool.name);
   }

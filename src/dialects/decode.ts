@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, type Path, setOwn, valueAt } from '../catalog/json.js';
-import { DEEPEST_ARGUMENT, excessProblem, findExcess, parseJson } from '../catalog/json-text.js';
+import { DEEPEST_ARGUMENT, excessProblem, findExcess, parseJson, repeatsKey } from '../catalog/json-text.js';
 import type { Problem } from '../catalog/problems.js';
 import { show } from '../catalog/words.js';
 import { chooseForm, sameButForCase } from './choose-form.js';
@@ -15,7 +15,7 @@ import {
   type Shape,
   type TupleForm,
 } from './shapes/shape.js';
-import { bareMapOf, endingFor, isTupleBare, type Spelling } from './spelling.js';
+import { bareMapOf, endingFor, isTupleBare, MARK, type Spelling } from './spelling.js';
 
 /**
  * How far a value may differ from plain data: by wire keys alone; also by nulls for what is left out, and by habits
@@ -36,19 +36,22 @@ export class Decoding {
   hasText = false;
   /** For each decoded object and array, how the way to each of its members was spelt, where that differs. */
   readonly #spelt: Map<unknown, Map<string | number, Path>> | undefined;
+  readonly #isOnWire: boolean;
   readonly #path: (string | number)[] = [];
 
   constructor(
     root: ObjectForm,
     private readonly spelling: Spelling,
     sent: JsonObject,
-    keepsSpellings = false,
+    /** For a second reading, after the first gave nothing valid: it keeps spellings, and mends all that it can. */
+    private readonly closely?: { fits(shape: Shape, value: unknown): boolean },
   ) {
-    this.#spelt = keepsSpellings ? new Map() : undefined;
+    this.#spelt = closely ? new Map() : undefined;
+    this.#isOnWire = closely !== undefined && hasMarkedKey(sent);
     this.value = this.#object(root, sent, 'lenient', true);
   }
 
-  /** A path in the decoded value, as the caller spelt it. Only a decoding that was asked to keep spellings knows. */
+  /** A path in the decoded value, as the caller spelt it. Only a close reading knows. */
   asSpelt(path: Path): Path {
     return path.flatMap((key, depth) => this.#spelt?.get(valueAt(this.value, path.slice(0, depth)))?.get(key) ?? [key]);
   }
@@ -122,11 +125,16 @@ export class Decoding {
         ]);
       }
     }
+    // A key that is missing was not spelt at all. A caller who wrote wire keys is told of it as the wire has it.
+    for (const [name, { isRequired, shape }] of this.#spelt && this.#isOnWire ? form.properties : []) {
+      const ending = isRequired && !Object.hasOwn(decoded, name) ? endingFor(shape) : undefined;
+      if (ending) this.#remember(decoded, name, [spelling.keyFor(name, ending)]);
+    }
     return decoded;
   }
 
   #plain(key: string, { shape, isRequired, isLoose }: Property, value: unknown, mode: Mode): unknown {
-    if (isLoose || mode === 'keys') return this.#at(key, shape, value, 'keys');
+    if ((isLoose && !this.closely) || mode === 'keys') return this.#at(key, shape, value, 'keys');
     if (!isRequired && value === null && !admits(shape, 'null')) return LEFT_OUT;
     if (!isRequired && isBox(value, this.spelling.omit) && endingFor(shape) === undefined) {
       this.hasWireKeys = true;
@@ -211,7 +219,7 @@ export class Decoding {
     try {
       const value = parseJson(text);
       const excess = findExcess(value);
-      if (!excess) return value;
+      if (!excess) return repeatsKey(text, value) ? this.#refuse([], 'is JSON text that repeats a key') : value;
       const { path, message, keyword } = excessProblem(excess);
       return this.#refuse(path, message, keyword);
     } catch (error) {
@@ -222,7 +230,8 @@ export class Decoding {
   /** Mends two habits of models, where the text cannot be valid as it stands and has one reading. */
   #mend(shape: Shape, text: string): unknown {
     const forms = shape.scalars.filter((form) => form.type === 'string');
-    if (shape.opaque.has('string') || forms.some((form) => form.values?.includes(text) ?? true)) return text;
+    const mayFit = shape.opaque.has('string') || forms.some((form) => form.values?.includes(text) ?? true);
+    if (mayFit && (this.closely?.fits(shape, text) ?? true)) return text;
     const [member, another] = sameButForCase(
       text,
       forms.flatMap((form) => form.values ?? []),
@@ -253,4 +262,11 @@ function parseQuietly(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+export function hasMarkedKey(value: unknown): boolean {
+  if (Array.isArray(value)) return value.some(hasMarkedKey);
+  if (!isObject(value)) return false;
+  for (const key in value) if (key.includes(MARK) || hasMarkedKey(value[key])) return true;
+  return false;
 }

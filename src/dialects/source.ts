@@ -1,11 +1,12 @@
-import { isObject, type JsonObject } from '../catalog/json.js';
+import type { JsonObject } from '../catalog/json.js';
 import { excessProblem, findExcess } from '../catalog/json-text.js';
 import type { Problem } from '../catalog/problems.js';
 import type { Resolve, SchemaObject } from '../catalog/schema.js';
 import { Validator } from '../catalog/validator.js';
-import { Decoding } from './decode.js';
+import { Decoding, hasMarkedKey } from './decode.js';
 import { type Normal, normalise } from './shapes/normalise.js';
-import { MARK, Spelling } from './spelling.js';
+import type { Shape } from './shapes/shape.js';
+import { Spelling } from './spelling.js';
 
 export type Decoded = { value: JsonObject; problems?: undefined } | { problems: Problem[] };
 
@@ -53,21 +54,31 @@ export class Source {
     if (!isMarked && validator.accepts(sent)) return { value: sent };
     const decoding = new Decoding(this.normal.root, this.spelling, sent);
     if (isMarked && !decoding.hasWireKeys && validator.accepts(sent)) return { value: sent };
+    const problemsOf = ({ problems, value, hasText }: Decoding): Problem[] | undefined => {
+      const excess = hasText ? findExcess(value) : undefined;
+      return problems.length > 0
+        ? problems
+        : excess
+          ? [excessProblem(excess)]
+          : validator.accepts(value)
+            ? undefined
+            : [];
+    };
+    if (!problemsOf(decoding)) return { value: decoding.value };
 
-    const { value } = decoding;
-    const excess = decoding.hasText ? findExcess(value) : undefined;
-    if (decoding.problems.length === 0 && !excess && validator.accepts(value)) return { value };
-
-    const traced = new Decoding(this.normal.root, this.spelling, sent, true);
-    if (traced.problems.length > 0) return { problems: traced.problems };
-    const problems = excess ? [excessProblem(excess)] : validator.problems(value);
-    return { problems: problems.map((problem) => ({ ...problem, path: traced.asSpelt(problem.path) })) };
+    const fits = ({ terms }: Shape, value: unknown) =>
+      terms.some((term) => term.every((it) => validator.accepts(value, it)));
+    const close = new Decoding(this.normal.root, this.spelling, sent, { fits });
+    const unread = problemsOf(close);
+    if (!unread) return { value: close.value };
+    if (unread.length > 0) return { problems: unread };
+    return { problems: validator.problems(close.value).map((problem) => respelt(problem, close)) };
   }
 }
 
-function hasMarkedKey(value: unknown): boolean {
-  if (Array.isArray(value)) return value.some(hasMarkedKey);
-  if (!isObject(value)) return false;
-  for (const key in value) if (key.includes(MARK) || hasMarkedKey(value[key])) return true;
-  return false;
+function respelt(problem: Problem, decoding: Decoding): Problem {
+  const path = decoding.asSpelt(problem.path);
+  // The type that a missing argument would have had is not the one that its wire key takes.
+  const isWireKey = problem.keyword === 'required' && path.at(-1) !== problem.path.at(-1);
+  return { ...problem, path, message: isWireKey ? 'is required' : problem.message };
 }

@@ -66,6 +66,9 @@ export class ArgumentReader {
       if (Object.hasOwn(read.problems ? given : read.value, name))
         problems.push({ path: [name], message: 'is set by the server and must not be sent' });
     }
+    if (this.tool.class !== 'read' && !read.problems && Object.hasOwn(read.value, IDEMPOTENCY_ARGUMENT)) {
+      problems.push({ path: [IDEMPOTENCY_ARGUMENT], message: 'must be sent as an argument of its own' });
+    }
     if (read.problems || problems.length > 0) {
       const isNew = ({ path }: Problem) => !problems.some((it) => it.path[0] === path[0]);
       return invalid([...problems, ...(read.problems ?? []).filter(isNew)]);

@@ -137,3 +137,24 @@ test('exports hold only what a model may see, and the OpenAPI document is valid'
   expect(document.paths['/v1/actions/reads'].post.security).toEqual([{ bearer: ['A'] }, { bearer: ['B'] }]);
   await expect(SwaggerParser.validate(document, { resolve: { external: false } })).resolves.toBeDefined();
 });
+
+test('a bound argument leaves no trace in an export, and cannot come back in through recursion', async () => {
+  const bind = { org_id: 'caller.org' };
+  const In = {
+    type: 'object',
+    properties: { org_id: { $ref: '#/$defs/Org' }, q: { type: 'string' } },
+    examples: [{ org_id: 'acme', q: 'a' }],
+  };
+  const made = project({
+    ...settings,
+    ...tool('bound', { bind, input: { $ref: '#/$defs/In', $defs: { In, Org: { enum: ['acme'] } } } }),
+  });
+  expect(await made.must('export', 'ayinbox')).not.toMatch(/org_id|acme/);
+
+  made.write(
+    tool('nested', { bind, input: { properties: { org_id: { type: 'string' }, more: { items: { $ref: '#' } } } } }),
+  );
+  const { stdout } = await made.toolc('check');
+  expect(stdout).toContain('holds itself');
+  expect(stdout).toMatch(/bound.yaml.*missing-handler/);
+});

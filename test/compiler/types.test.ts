@@ -45,7 +45,13 @@ test('types say what schemas say', async () => {
     'tools/_shared.yaml': { Page: { type: 'object', properties: { size: { type: 'integer', default: 20 } } } },
     'tools/_setup.ts': 'export const services = { clock: () => 1 };',
     ...tool('shapes', {
-      input: { properties, required: Object.keys(properties), $defs },
+      input: {
+        properties,
+        required: Object.keys(properties),
+        $defs,
+        if: { required: ['note'] },
+        then: { properties: { extra: { type: 'integer' } } },
+      },
       output: { $ref: '_shared.yaml#/Page' },
       bind: { org: 'caller.org' },
     }),
@@ -64,6 +70,7 @@ test('types say what schemas say', async () => {
         | Same<Output<'shapes'>, { size?: number }>
         | Same<In['either'], { kind: 'x' } | boolean>
         | Same<In['org'], string>
+        | Same<In['extra'], number | undefined>
         | Same<'org' extends keyof Tools['shapes']['arguments'] ? 1 : 0, 0>
       )[];
       export const tree: In['tree'] = ['a', [['b']]];

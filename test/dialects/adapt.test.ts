@@ -111,6 +111,8 @@ test.each([
   ],
   ['typed-map', { stock__entries: [{ key: 'a', value: 'many' }] }, 'stock__entries[0].value must be an integer'],
   ['tuple', { reading__tuple: { item_0: 'ph', item_1: 'high' } }, 'reading__tuple.item_1 must be a number'],
+  ['typed-map', { stock__entrie: [] }, 'stock__entries is required;'],
+  ['open-root', { event: 'a', other__json: '{"z":1,"z":2}' }, 'other__json is JSON text that repeats a key'],
   ['odd-property-names', { page_size_2__key: true }, 'page_size_2__key must be an integer'],
 ])('%s refuses %j', (id, sent, words) => {
   expect(() => adapt(caseOf(id).schema, 'gemini').decode(sent)).toThrow(words);
@@ -215,4 +217,45 @@ test('adapt says what is wrong with a schema or a dialect', () => {
   expect(() => adapt(object({ a: { $ref: '#/$defs/None' } }), 'openai')).toThrow('#/properties/a/$ref');
   expect(() => adapt({ type: 'array' }, 'openai')).toThrow('must describe an object');
   expect(() => adapt(object({}), 'opnai')).toThrow('no dialect');
+});
+
+test('a recursive union that is written out at each use, as Pydantic does, still recurs on the wire', () => {
+  const names = ['Add', 'Sub', 'Mul', 'Div'];
+  const operand = (title) => ({
+    title,
+    anyOf: [...names.map((name) => ({ $ref: `#/$defs/${name}` })), { type: 'number' }],
+  });
+  const $defs = Object.fromEntries(
+    names.map((op) => [op, object({ op: { const: op }, l: operand('L'), r: operand('R') })]),
+  );
+  const value = { sum: { op: 'Add', l: { op: 'Mul', l: { op: 'Sub', l: 1, r: 2 }, r: 3 }, r: 4 } };
+  const schema = { ...object({ sum: operand('Sum') }), $defs };
+  expectLaws(schema, [value]);
+  expect(adapt(schema, 'openai-strict').encode(value)).toEqual(value);
+});
+
+test('definitions that hold each other are each written once, where no way down is too deep', () => {
+  const $defs = keyed(5, () => object(keyed(5, (at) => ({ anyOf: [{ type: 'string' }, { $ref: `#/$defs/k${at}` }] }))));
+  const { schema } = adapt({ ...object({ top: { $ref: '#/$defs/k0' } }), $defs }, 'openai-strict');
+  expect(JSON.stringify(schema)).not.toContain('__json');
+  expect(JSON.stringify(schema).length).toBeLessThan(3000);
+});
+
+test('text is mended wherever it is invalid as it stands, and nowhere else', () => {
+  const list = { type: 'array', items: { type: 'string' } };
+  const branch = (k, properties) => ({ properties: { k: { const: k }, ...properties }, required: ['k'] });
+  const open = adapt({ type: 'object', oneOf: [branch('a', {}), branch('b', { y: list })] }, 'mcp');
+  expect([open.decode({ k: 'b', y: '["a"]' }).y, open.decode({ k: 'a', y: '["a"]' }).y]).toEqual([['a'], '["a"]']);
+  const { decode } = adapt(object({ to: { anyOf: [{ type: 'string', format: 'email' }, list] } }), 'mcp');
+  expect(decode({ to: '["a@example.com"]' })).toEqual({ to: ['a@example.com'] });
+});
+
+test("a union branch's title reaches the model", () => {
+  const fruit = {
+    oneOf: [
+      { const: 'a', title: 'Apple' },
+      { const: 'b', title: 'Banana' },
+    ],
+  };
+  expect(JSON.stringify(adapt(object({ fruit }), 'gemini').schema)).toMatch(/Apple.*Banana/);
 });

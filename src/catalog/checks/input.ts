@@ -47,6 +47,15 @@ export function compileInput(
 
   checkMirroredHeaders(root, findings, schemas, placeOf(root));
 
+  if (parts.some((part) => part.required?.includes(IDEMPOTENCY_ARGUMENT))) {
+    findings.report(
+      'reserved-name',
+      within(placeOf(root), 'required'),
+      IDEMPOTENCY_ARGUMENT,
+      'write "idempotency: required" instead',
+    );
+  }
+
   const input: SchemaObject = { type: 'object', ...root };
   input.type = 'object';
   const listsProperties = parts.some((part) => part.properties !== undefined);
@@ -62,6 +71,11 @@ export function compileInput(
     }
   }
 
+  const rootPlace = JSON.stringify(placeOf(root));
+  const isRootAgain = (target: unknown) =>
+    isSchemaObject(target) && JSON.stringify(schemas.placeOf(target)) === rootPlace;
+  const recurs =
+    Object.keys(bind).length > 0 && [...reachableRefs({ ...root, $defs: {} }, resolve)].map(resolve).some(isRootAgain);
   const bound = mapValues(bind, (from, name) => {
     const refuse = (reason: string) => findings.report('invalid-bind', within(tool, 'bind', name), name, reason);
     const property = getOwn(root.properties, name);
@@ -69,19 +83,27 @@ export function compileInput(
     if (property === undefined) refuse('is not a property of the input');
     else if (parts.some((part) => mentions(part, name, part === root)))
       refuse('is also named by a condition or a composed part');
+    else if (recurs) refuse('belongs to a schema that holds itself, where a caller could set it');
     else if (typesOf(schema)?.some((type) => ['string', 'integer', 'number'].includes(type)) === false)
       refuse('cannot hold text');
-    return { from, schema: standalone(withDefinitions(schema, bundled), schemas.shared) };
+    return { from, schema: standalone(withUsedDefinitions(schema, bundled), schemas.shared) };
   });
   if (findings.errors > before) return undefined;
-  if (Object.keys(bind).length === 0) return { input };
+  if (Object.keys(bind).length > 0)
+    return { input: withUsedDefinitions(without(input, Object.keys(bind)), bundled), bind: bound };
+  return { input: root === bundled ? input : withUsedDefinitions(input, bundled) };
+}
 
-  input.properties = Object.fromEntries(
-    Object.entries(root.properties ?? {}).filter(([name]) => !Object.hasOwn(bind, name)),
-  );
-  if (input.required) input.required = input.required.filter((name) => !Object.hasOwn(bind, name));
-  if (input.required?.length === 0) delete input.required;
-  return { input, bind: bound };
+/** The root with no trace of some arguments: not even their values in its examples. */
+function without({ required, examples, default: _default, ...root }: SchemaObject, names: string[]): SchemaObject {
+  const omit = (object: object) => Object.fromEntries(Object.entries(object).filter(([name]) => !names.includes(name)));
+  const stillRequired = required?.filter((name) => !names.includes(name));
+  return {
+    ...root,
+    properties: omit(root.properties ?? {}),
+    ...(stillRequired?.length && { required: stillRequired }),
+    ...(Array.isArray(examples) && { examples: examples.map((it) => omit(it ?? {})) }),
+  };
 }
 
 /** A schema that only refers to another is that other. Gives it, and the schema that its keywords were written in. */
@@ -94,9 +116,11 @@ function inlineRoot(schema: SchemaObject, resolve: Resolve): [SchemaObject, Sche
   return [{ ...inner, ...rest, ...(inner.type && { type: inner.type }) }, written];
 }
 
-function withDefinitions(schema: SchemaObject, root: SchemaObject): SchemaObject {
-  const needsThem = [...reachableRefs(schema, () => undefined)].some((ref) => ref.startsWith(LOCAL));
-  return needsThem ? { ...schema, $defs: root.$defs } : schema;
+/** `schema` with those of `root`'s definitions that it leads to, and no others. */
+function withUsedDefinitions({ $defs: _all, ...schema }: SchemaObject, root: SchemaObject): SchemaObject {
+  const used = reachableRefs(schema, resolver(root));
+  const $defs = Object.fromEntries(Object.entries(root.$defs ?? {}).filter(([name]) => used.has(LOCAL + name)));
+  return Object.keys($defs).length > 0 ? { ...schema, $defs } : schema;
 }
 
 function mentions(part: SchemaObject, name: string, isRoot: boolean): boolean {

@@ -9,9 +9,9 @@ import { printDiagnostics, type ReportFormat } from '../report.js';
 export async function check({ format }: { format: ReportFormat }): Promise<ExitCode> {
   const root = projectRoot();
   const project = loadProject(filesOnDisk(root));
-  const { catalog, findings, sources } = project;
-  if (catalog) (await import('../../compiler/handlers.js')).checkHandlers(root, catalog, project);
-  if (catalog) lintExports(catalog, project.places, findings);
+  const { catalog, sound, findings, sources } = project;
+  if (sound) (await import('../../compiler/handlers.js')).checkHandlers(root, sound, project);
+  if (sound) lintExports(sound, project.places, findings);
   printDiagnostics(sources.diagnose(findings.all), { root, command: 'check', format });
   if (!catalog || findings.errors > 0) return 1;
   console.error(`Checked ${count(catalog.tools.length, 'tool')}.`);

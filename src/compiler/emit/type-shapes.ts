@@ -1,7 +1,8 @@
 import type { JSONSchema } from 'json-schema-to-typescript';
 import { defaultOf } from '../../catalog/defaults.js';
-import { mapValues } from '../../catalog/json.js';
+import { getOwn, mapValues } from '../../catalog/json.js';
 import {
+  composition,
   isSchemaObject,
   type JsonType,
   type Resolve,
@@ -31,11 +32,35 @@ export function shapeOf(schema: Schema | undefined, context: ShapeContext): JSON
   const parts = [
     ...(schema.$ref === undefined ? [] : [{ tsType: context.nameOf(schema.$ref) }]),
     ...shapes(schema.allOf ?? []),
-    ownShape(schema, context),
+    ownShape(withConditionalKeys(schema, context.resolve), context),
     ...[schema.anyOf, schema.oneOf].map((branches) => (branches ? union(shapes(branches)) : UNKNOWN)),
   ].filter((part) => part.tsType !== 'unknown');
   const shape = parts.length > 1 ? { allOf: parts } : (parts[0] ?? UNKNOWN);
   return schema.description ? { ...shape, description: commentText(schema.description) } : { ...shape };
+}
+
+/** A key that only a condition declares is optional, with any of the types that it is declared with. */
+function withConditionalKeys(schema: SchemaObject, resolve: Resolve): SchemaObject {
+  const conditions = [schema.if, schema.then, schema.else, ...Object.values(schema.dependentSchemas ?? {})].filter(
+    isSchemaObject,
+  );
+  const declared = new Map<string, Schema[]>();
+  for (const part of conditions.flatMap((condition) => composition(condition, resolve))) {
+    for (const [name, property] of Object.entries(part.properties ?? {})) {
+      if (!getOwn(schema.properties, name)) declared.set(name, [...(declared.get(name) ?? []), property]);
+    }
+  }
+  // Where composed parts declare keys too, a condition only narrows those.
+  const composed = composition(
+    { $ref: schema.$ref, allOf: schema.allOf, anyOf: schema.anyOf, oneOf: schema.oneOf },
+    resolve,
+  );
+  const added = [...declared].filter(([name]) => !composed.some((part) => getOwn(part.properties, name)));
+  if (added.length === 0) return schema;
+  return {
+    ...schema,
+    properties: { ...schema.properties, ...Object.fromEntries(added.map(([name, anyOf]) => [name, { anyOf }])) },
+  };
 }
 
 function union(shapes: JSONSchema[]): JSONSchema {

@@ -34,3 +34,7 @@ export function toolFiles(files: ProjectFiles, extensions: readonly string[]): s
     .filter((file) => isWanted(file) && !/\/[_.]/.test(file))
     .sort();
 }
+
+export function handlerOf(definition: string): string {
+  return definition.replace(/\.\w+$/, '.ts');
+}

@@ -5,12 +5,14 @@ import { Findings, type Place, within } from '../../catalog/diagnostics.js';
 import { valueAt } from '../../catalog/json.js';
 import { CATALOG_VERSION, type Catalog, PROJECT_FILE, type Settings, type Tool } from '../../catalog/model.js';
 import { SetupError } from '../../catalog/setup-error.js';
-import { DEFINITION_EXTENSIONS, type ProjectFiles, toolFiles } from './files.js';
+import { DEFINITION_EXTENSIONS, handlerOf, type ProjectFiles, toolFiles } from './files.js';
 import { Sources } from './sources.js';
 
 export interface Project {
   /** Missing if there is any error. */
   catalog?: Catalog;
+  /** The tools that have no error, so that checks of them need not wait for the rest. */
+  sound?: Catalog;
   findings: Findings;
   sources: Sources;
   schemas: SchemaChecker;
@@ -32,7 +34,7 @@ export function loadProject(files: ProjectFiles): Project {
     const definition = sources.read(file);
     if ('failure' in definition) continue;
     const place = { file, path: [] };
-    const handler = file.replace(/\.\w+$/, '.ts');
+    const handler = handlerOf(file);
     const tool = checkTool(definition.value, place, handler, { findings, schemas, settings });
     if (tool) tools.push(tool);
 
@@ -47,9 +49,14 @@ export function loadProject(files: ProjectFiles): Project {
   }
 
   const project = { findings, sources, schemas, places };
-  if (findings.errors > 0 || !settings) return project;
   tools.sort((a, b) => (a.name < b.name ? -1 : 1));
-  return { ...project, catalog: { version: CATALOG_VERSION, ...settings, tools, schemas: schemas.shared } };
+  const sound: Catalog | undefined = settings && {
+    version: CATALOG_VERSION,
+    ...settings,
+    tools,
+    schemas: schemas.shared,
+  };
+  return { ...project, sound, catalog: findings.errors > 0 ? undefined : sound };
 }
 
 export function loadSettings(sources: Sources, findings: Findings): Settings | undefined {

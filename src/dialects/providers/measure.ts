@@ -18,21 +18,33 @@ export function measure(schema: SchemaObject, deepest: number) {
     size.enumValues += values.length;
     size.characters += [...names, ...Object.keys(node.$defs ?? {}), ...values].join('').length;
   });
-
-  const resolve = resolver(schema);
+  // Each definition is entered once for each level, so the count is quick, and exact unless cycles cross each other.
   const seen = new Set<string>();
+  size.levels = levelsOf(schema, deepest, (ref, above) => !seen.has(above + ref) && Boolean(seen.add(above + ref)));
+  return size;
+}
+
+/** Whether no way down, through cycles that cross each other too, passes `deepest`. False if there are too many to try. */
+export function isSurelyWithin(schema: SchemaObject, deepest: number): boolean {
+  let tries = 20_000;
+  return levelsOf(schema, deepest, () => tries-- > 0) <= deepest && tries >= 0;
+}
+
+/** A way down ends where it would enter a definition that it is already inside. */
+function levelsOf(schema: SchemaObject, deepest: number, mayEnter: (ref: string, above: number) => boolean): number {
+  const resolve = resolver(schema);
+  let levels = 0;
   const descend = (node: Schema | undefined, above: number, trail: string[]): void => {
-    if (!isSchemaObject(node) || above > deepest) return;
-    if (node.$ref !== undefined && !trail.includes(node.$ref) && !seen.has(above + node.$ref)) {
-      seen.add(above + node.$ref);
-      descend(resolve(node.$ref), above, [...trail, node.$ref]);
-    }
+    if (!isSchemaObject(node) || levels > deepest) return;
+    const { $ref } = node;
+    if ($ref !== undefined && !trail.includes($ref) && mayEnter($ref, above))
+      descend(resolve($ref), above, [...trail, $ref]);
     const level = above + (node.type === 'object' || node.type === 'array' ? 1 : 0);
-    size.levels = Math.max(size.levels, level);
+    levels = Math.max(levels, level);
     for (const child of childrenOf(node)) descend(child, level, trail);
   };
   descend(schema, 0, []);
-  return size;
+  return levels;
 }
 
 /** What a strict schema without recursion takes of Anthropic's budget. A definition counts each time it is used. */

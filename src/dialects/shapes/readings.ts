@@ -25,6 +25,7 @@ const MOST_READINGS = 256;
 export class Reader {
   #work = 0;
   readonly #ids = new Map<Schema, number>();
+  readonly #byText = new Map<string, Schema>();
   readonly #unions = new Map<string, Schema>();
 
   constructor(
@@ -51,7 +52,18 @@ export class Reader {
   /** Those schemas of `included` that can refuse a value. None means that anything is valid. */
   essence(term: Term): Schema[] {
     const asserts = (keyword: string) => ASSERTIONS.has(keyword) && keyword !== '$ref' && keyword !== 'allOf';
-    return this.included(term).filter((it) => it === false || (it !== true && Object.keys(it).some(asserts)));
+    return this.included(term)
+      .filter((it) => it === false || (it !== true && Object.keys(it).some(asserts)))
+      .map((it) => this.#interned(it));
+  }
+
+  /** Pydantic and others write a union of references out again wherever it is used. It must be one shape to recur. */
+  #interned(schema: Schema): Schema {
+    if (!isSchemaObject(schema) || schema.properties) return schema;
+    const key = JSON.stringify(Object.entries(schema).filter(([keyword]) => ASSERTIONS.has(keyword)));
+    if (!key.includes('"$ref":')) return schema;
+    if (!this.#byText.has(key)) this.#byText.set(key, schema);
+    return this.#byText.get(key) as Schema;
   }
 
   /** The same for the same terms in any order. There are finitely many, which is what makes recursion end. */
@@ -95,9 +107,8 @@ export class Reader {
       const isTooMany = this.isSpent || (open.length > 1 && open.length * union.length > MOST_READINGS);
       const before = open;
       const choose = (branch: Schema, index: number) => {
-        const description = this.included([branch])
-          .filter(isSchemaObject)
-          .find((it) => it.description)?.description;
+        const said = this.included([branch]).filter(isSchemaObject);
+        const description = said.find((it) => it.description)?.description ?? said.find((it) => it.title)?.title;
         const choice: Reading['choices'] = union === schema.oneOf ? [[union, index]] : [];
         return before.map((it) => ({
           ...it,

@@ -1,6 +1,6 @@
 import { writeJson } from '../../catalog/json-text.js';
 import { type SchemaObject, walkSchema } from '../../catalog/schema.js';
-import { enumValuesOf, measure } from '../providers/measure.js';
+import { enumValuesOf, isSurelyWithin, measure } from '../providers/measure.js';
 import type { Rules } from '../providers/rules.js';
 import { violationsOf } from '../providers/violations.js';
 import type { Source } from '../source.js';
@@ -21,14 +21,19 @@ const DEEPEST = 30;
 /** The strict wire, or the rules that it would break. Under size limits there always is one: JSON text takes up the excess. */
 export function strictWire(source: Source, rules: Rules): Wire | string[] {
   const { limits } = rules;
-  for (let deepest = limits?.levels ?? DEEPEST; deepest > 0; deepest--) {
-    const wire = plan(source, rules, () => new StrictPlanner(source, rules, deepest).root(source.normal.root));
-    // Room is always left for the retry key, so that a tool has one wire whatever its class.
-    const violations = wire
-      ? violationsOf(limits ? withIdempotencyKey(wire.schema, rules) : wire.schema, rules)
-      : ['it is too large'];
-    if (wire && violations.length === 0) return wire;
-    if (!limits) return violations;
+  const within = (deepest: number, sharesAll: boolean) =>
+    plan(source, rules, () => new StrictPlanner(source, rules, deepest, sharesAll).root(source.normal.root));
+  const natural = within(DEEPEST, true);
+  if (!limits) {
+    const violations = natural ? violationsOf(natural.schema, rules) : ['it is too large'];
+    return natural && violations.length === 0 ? natural : violations;
+  }
+  // Room is always left for the retry key, so that a tool has one wire whatever its class.
+  const isTaken = (wire: Wire) => violationsOf(withIdempotencyKey(wire.schema, rules), rules).length === 0;
+  if (natural && isSurelyWithin(natural.schema, limits.levels) && isTaken(natural)) return natural;
+  for (let deepest = limits.levels; deepest > 0; deepest--) {
+    const wire = within(deepest, false);
+    if (wire && isTaken(wire)) return wire;
   }
   const { otherJson } = source.spelling;
   const unenforced = [`JSON text of the arguments, which must match ${sketch(source.schema, source.resolve)}.`];

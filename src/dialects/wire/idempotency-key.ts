@@ -32,7 +32,10 @@ export function withIdempotencyKey(
       required: [...(schema.required ?? []), IDEMPOTENCY_ARGUMENT],
     };
   }
-  const limitsKeys = (part: SchemaObject) => (part.additionalProperties ?? part.unevaluatedProperties ?? true) !== true;
+  const limitsKeys = (part: SchemaObject) =>
+    (part.additionalProperties ?? part.unevaluatedProperties ?? true) !== true ||
+    'propertyNames' in part ||
+    'maxProperties' in part;
   const widen = (part: Schema, isRoot = false): Schema => {
     if (!isSchemaObject(part) || (!isRoot && !composition(part, resolve).some(limitsKeys))) return part;
     const { $ref, ...copy } = part;
@@ -46,6 +49,9 @@ export function withIdempotencyKey(
       else copy.allOf = [widened, ...(copy.allOf ?? [])];
     }
     if (isRoot || limitsKeys(part)) copy.properties = { ...part.properties, [IDEMPOTENCY_ARGUMENT]: IDEMPOTENCY_KEY };
+    if (part.propertyNames !== undefined)
+      copy.propertyNames = { anyOf: [part.propertyNames, { const: IDEMPOTENCY_ARGUMENT }] };
+    if (typeof part.maxProperties === 'number') copy.maxProperties = part.maxProperties + 1;
     return copy;
   };
   return widen(schema, true) as SchemaObject;

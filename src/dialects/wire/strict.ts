@@ -64,6 +64,8 @@ export class StrictPlanner {
     source: Source,
     private readonly rules: Rules,
     private readonly deepest: number,
+    /** Plans each shape once, wherever it is used. The result is smallest, but may be deeper than `deepest`. */
+    private readonly sharesAll = false,
   ) {
     this.spelling = source.spelling;
     this.resolve = source.resolve;
@@ -85,8 +87,9 @@ export class StrictPlanner {
   /** `depth` is the number of levels above the value. Gives nothing if it does not fit below them. */
   #node(shape: Shape, depth: number): Node | undefined {
     const fits = (node: Node) =>
-      [...node.returnsTo].every((above) => this.#open.includes(above)) &&
-      (node.isCut ? node.depth === depth : node.bottom - node.depth + depth <= this.deepest);
+      this.sharesAll ||
+      ([...node.returnsTo].every((above) => this.#open.includes(above)) &&
+        (node.isCut ? node.depth === depth : node.bottom - node.depth + depth <= this.deepest));
     const node =
       this.#open.find((it) => it.shape === shape) ?? this.#known.get(shape)?.find(fits) ?? this.#plan(shape, depth);
     const parent = this.#open.at(-1);

@@ -1,0 +1,37 @@
+import { load, UNIQUE } from '../load.js';
+import { withProjects } from '../projects.js';
+import type { Report, Target } from '../report.js';
+import { interleave } from '../sample.js';
+import { buildWithKey, launcher } from '../server.js';
+
+const input = { type: 'object', properties: { id: { type: 'string' }, note: { type: 'string' } }, required: ['id'] };
+const handler = "export default async ({ id, note }) => ({ id, note, status: 'open', labels: ['sample', 'bench'] });";
+const FILES = {
+  'toolc.yaml': { version: 1, name: 'bench', scopes: { ALL: 'Everything' } },
+  'tools/read.yaml': { name: 'read', description: 'Read.', class: 'read', scopes: ['ALL'], input },
+  'tools/write.yaml': { name: 'write', description: 'Write.', class: 'write', scopes: ['ALL'], input },
+  'tools/read.ts': handler,
+  'tools/write.ts': handler,
+};
+
+/** The same handler as a read and as a write with a new key each time: claimed, settled, audited and logged. */
+export async function writes(report: Report): Promise<void> {
+  await measure(report, 'SQLite', {}, { atLeast: 0.5 });
+}
+
+function measure(report: Report, store: string, env: Record<string, string>, target?: Target): Promise<void> {
+  return withProjects({ project: FILES }, async ({ project }) => {
+    Object.assign(project.env, env);
+    const headers = { ...(await buildWithKey(project)), 'idempotency-key': UNIQUE };
+    const server = await launcher(project)();
+    const body = JSON.stringify({ id: 'rec_1', note: 'Call the customer back on Monday.' });
+    const calling = (tool: string) => () => load(server, { path: `/v1/ai/tools/${tool}/call`, headers, body });
+    const contenders = { read: calling('read'), write: calling('write') };
+    await interleave(1, contenders);
+    const samples = await interleave(4, contenders);
+    report.add(`reads, ${store}`, samples.read.perSecond, 'a second');
+    report.add(`keyed writes, ${store}`, samples.write.perSecond, 'a second');
+    report.add('  server busy', samples.write.busyPercent, '%');
+    report.ratio('  against reads', samples.write.perSecond, samples.read.perSecond, target);
+  });
+}
