@@ -1,5 +1,4 @@
 import { hash, randomUUID } from 'node:crypto';
-import { setTimeout } from 'node:timers/promises';
 import { Failure } from '../catalog/failures.js';
 import { canonicalJson, type JsonObject } from '../catalog/json.js';
 import type { Tool } from '../catalog/model.js';
@@ -10,8 +9,8 @@ import type { Log } from './log.js';
 import type { Success } from './served-tool.js';
 
 const REMEMBER_MS = 24 * 3_600_000;
-/** Doubling from a second, these span about a quarter of an hour. */
-const LATE_ATTEMPTS = 10;
+/** A claim that took longer than this has its deadline put right. */
+const SLOW_CLAIM_MS = 100;
 
 const REUSED = new Failure(
   'idempotency_key_reused',
@@ -57,37 +56,37 @@ export class Idempotency {
       deadline: now + tool.timeoutMs,
       expires_at: now + REMEMBER_MS,
     };
-    const holder = await this.#claims.take(claim).catch((error) => {
-      // The claim may have been made and only its answer lost. It must not stand in the way of the retry.
-      void this.#keepTrying(() => this.#claims.release(claim));
-      throw error;
-    });
+    const holder = await this.#claims.take(claim);
     if (holder.owner !== claim.owner) return answerFrom(holder, claim, call, tool);
 
+    const correction = this.#correctDeadline(claim, tool);
     const outcome = await run();
+    clearTimeout(correction);
     const didNotRun =
       outcome instanceof Failure && (outcome.code === 'forbidden' || outcome.code === 'not_implemented');
-    const record = () =>
-      didNotRun ? this.#claims.release(claim) : this.#claims.settle(claim, JSON.stringify(storedOf(outcome)));
-    // The caller is told the truth even if it cannot be stored just now. Until it is, a retry is a 409.
-    await record().catch((error) => {
-      this.log.error('The outcome of a keyed call could not be stored yet', { request_id: call.requestId, error });
-      void this.#keepTrying(record);
-    });
+    const recorded = didNotRun
+      ? this.#claims.release(claim)
+      : this.#claims.settle(claim, JSON.stringify(storedOf(outcome)));
+    // The caller is told the truth even if it cannot be stored just now. Until it is, other replicas answer a 409.
+    await recorded.catch((error) =>
+      this.log.error('The outcome of a keyed call could not be stored yet', { request_id: call.requestId, error }),
+    );
     return outcome;
   }
 
-  async #keepTrying(write: () => Promise<void>): Promise<void> {
-    for (let attempt = 0; attempt < LATE_ATTEMPTS; attempt++) {
-      await setTimeout(1000 * 2 ** attempt, undefined, { ref: false });
-      if (
-        await write().then(
-          () => true,
-          () => false,
-        )
-      )
-        return;
-    }
+  /**
+   * The timeout starts only once the key is claimed, so after a slow claim a retry would be told that a running call
+   * was lost. Most calls end before it matters, and spare a store that is already slow the further write.
+   */
+  #correctDeadline(claim: Claim, tool: Tool): NodeJS.Timeout | undefined {
+    const now = Date.now();
+    const deadline = now + tool.timeoutMs;
+    if (deadline - claim.deadline <= SLOW_CLAIM_MS) return undefined;
+    const postpone = () =>
+      this.#claims
+        .postpone(claim, deadline)
+        .catch((error) => this.log.warn("A keyed call's deadline could not be stored", { error }));
+    return setTimeout(postpone, Math.min(1000, Math.max(1, (claim.deadline - now) / 2)));
   }
 }
 

@@ -1,49 +1,56 @@
 import { batched } from './batch.js';
+import { ClaimEndings, inLockOrder } from './claim-endings.js';
 import type { Database } from './driver.js';
 import type { Store } from './store.js';
 import type { Tables } from './tables.js';
 
 export type Claim = Tables['claims'];
 
-/** Statements take their rows' locks in one order, so that replicas cannot deadlock. */
-const inOrder = (claims: Claim[]): Claim[] => claims.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+/** A claim is given up by expiring it. Had it been deleted, a copy that the network delayed could still take the key. */
+const givenUp = (claim: Claim): Claim => ({ ...claim, expires_at: 0 });
 
 /** Which attempt holds each idempotency key. The primary key decides between callers, in whichever process. */
 export class Claims {
   readonly #take: (claim: Claim) => Promise<Map<string, Claim>>;
-  readonly #settle: (claim: Claim) => Promise<unknown>;
+  readonly #endings: ClaimEndings;
 
   constructor(private readonly store: Store) {
     this.#take = batched(store, takeAll);
-    this.#settle = batched(store, (db, claims: Claim[]) =>
-      db
-        .insertInto('claims')
-        .values(inOrder(claims))
-        .onConflict((conflict) =>
-          conflict
-            .column('id')
-            .doUpdateSet((row) => ({ outcome: row.ref('excluded.outcome') }))
-            .whereRef('claims.owner', '=', 'excluded.owner'),
-        )
-        .execute(),
-    );
+    this.#endings = new ClaimEndings(store);
   }
 
   /** Gives the claim that now holds the key, durably: this one, or one that came first. */
   async take(claim: Claim): Promise<Claim> {
+    await this.#endings.catchUp(claim.id);
     for (;;) {
-      const holder = (await this.#take(claim)).get(claim.id);
+      const holders = await this.#take(claim).catch((error) => {
+        // The claim may have been made and only its answer lost. It must not stand in the way of the retry.
+        this.#endings.owe(givenUp(claim));
+        throw error;
+      });
+      const holder = holders.get(claim.id);
       if (holder && holder.expires_at > Date.now()) return holder;
-      // The holder has expired, or was released between the two statements.
-      if (holder) await this.release(holder);
+      // The holder has expired, or was cleared between the two statements.
+      if (holder) await this.#delete(holder);
     }
   }
 
-  async settle(claim: Claim, outcome: string): Promise<void> {
-    await this.#settle({ ...claim, outcome });
+  /** If this or `release` rejects, it is done once the store is back. */
+  settle(claim: Claim, outcome: string): Promise<void> {
+    return this.#endings.record({ ...claim, outcome });
   }
 
-  async release({ id, owner }: Claim): Promise<void> {
+  release(claim: Claim): Promise<void> {
+    return this.#endings.record(givenUp(claim));
+  }
+
+  async postpone({ id, owner }: Claim, deadline: number): Promise<void> {
+    await this.store.write((db) =>
+      db.updateTable('claims').set({ deadline }).where('id', '=', id).where('owner', '=', owner).execute(),
+    );
+  }
+
+  async #delete({ id, owner }: Claim): Promise<void> {
     await this.store.write((db) => db.deleteFrom('claims').where('id', '=', id).where('owner', '=', owner).execute());
   }
 }
@@ -52,7 +59,7 @@ async function takeAll(db: Database, claims: Claim[]): Promise<Map<string, Claim
   const holders = new Map(claims.toReversed().map((claim) => [claim.id, claim]));
   const inserted = await db
     .insertInto('claims')
-    .values(inOrder([...holders.values()]))
+    .values(inLockOrder([...holders.values()]))
     .onConflict((conflict) => conflict.column('id').doNothing())
     .returning('id')
     .execute();
