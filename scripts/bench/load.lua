@@ -1,5 +1,6 @@
 -- wrk's half of load.ts, for one thread. Arguments: a file that holds the raw request, the placeholder in it,
--- this run's token prefix, text that every answer must contain, and whether to skim the answers.
+-- this run's token prefix, text that every answer must contain, whether to skim the answers, and whether to
+-- scatter the tokens.
 local worker
 
 function setup(thread)
@@ -28,7 +29,8 @@ function init(args)
   function request()
     if #pieces == 1 then return pieces[1] end
     sent = sent + 1
-    return table.concat(pieces, token:format(sent))
+    local unique = token:format(sent)
+    return table.concat(pieces, args[6] == "true" and unique:reverse() or unique)
   end
 
   if args[5] == "true" then return end

@@ -29,6 +29,8 @@ export interface LoadOptions {
    * They are then checked by wrk's own count of statuses from 400 up, and by their total size, but not for `expect`.
    */
   skim?: boolean;
+  /** Spreads `UNIQUE` tokens over their whole range, as random ones are. Otherwise they rise. */
+  scatter?: boolean;
 }
 
 /** `busyPercent` is the server's use of its core. Well under 100, something else set the rate: wrk, or the disk. */
@@ -38,7 +40,7 @@ export type Throughput = Record<'perSecond' | 'p99Ms' | 'busyPercent', number>;
 export async function load(
   server: Running,
   request: BenchRequest,
-  { seconds = 2, connections = 32, expect = '', skim = false }: LoadOptions = {},
+  { seconds = 2, connections = 32, expect = '', skim = false, scatter = false }: LoadOptions = {},
 ): Promise<Throughput> {
   requirePrograms('wrk');
   const url = new URL(server.url + request.path);
@@ -50,7 +52,19 @@ export async function load(
     const file = join(dir, 'request');
     writeFileSync(file, onTheWire(url, request));
     const options = ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout', '30s', '-s', SCRIPT];
-    const command = pinned('load', 'wrk', ...options, url.origin, '--', file, UNIQUE, prefix, expect, String(skim));
+    const command = pinned(
+      'load',
+      'wrk',
+      ...options,
+      url.origin,
+      '--',
+      file,
+      UNIQUE,
+      prefix,
+      expect,
+      String(skim),
+      String(scatter),
+    );
     const cpuBefore = cpuSecondsOf(server);
     const { stdout } = await promisify(execFile)(...command, { timeout: (seconds + 30) * 1000 });
     const run = JSON.parse(stdout.trimEnd().split('\n').at(-1) ?? '');

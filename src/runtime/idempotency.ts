@@ -5,6 +5,7 @@ import type { Tool } from '../catalog/model.js';
 import { type Claim, Claims } from '../store/claims.js';
 import type { Store } from '../store/store.js';
 import type { Call, Outcome } from './call.js';
+import type { Caller } from './caller.js';
 import type { Log } from './log.js';
 import type { Success } from './served-tool.js';
 
@@ -37,6 +38,7 @@ const digest = (text: string): string => hash('sha256', text, 'base64url').slice
 /** Runs a call at most once for its key, across retries, processes and crashes. */
 export class Idempotency {
   readonly #claims: Claims;
+  readonly #prefixes = new WeakMap<Caller, string>();
 
   constructor(
     store: Store,
@@ -49,7 +51,8 @@ export class Idempotency {
   async once(call: Call, tool: Tool, input: JsonObject, key: string, run: () => Promise<Outcome>): Promise<Outcome> {
     const now = Date.now();
     const claim: Claim = {
-      id: digest(JSON.stringify([call.caller.org, call.caller.credentialId, key])),
+      // Unhashed, keys that rise with time (UUIDv7, counters) share pages of the index, and a commit writes few.
+      id: this.#prefixOf(call.caller) + JSON.stringify(key),
       fingerprint: digest(tool.name + canonicalJson(input)),
       owner: randomUUID().slice(-12),
       outcome: null,
@@ -72,6 +75,12 @@ export class Idempotency {
       this.log.error('The outcome of a keyed call could not be stored yet', { request_id: call.requestId, error }),
     );
     return outcome;
+  }
+
+  #prefixOf(caller: Caller): string {
+    const prefix = this.#prefixes.get(caller) ?? digest(JSON.stringify([caller.org, caller.credentialId]));
+    this.#prefixes.set(caller, prefix);
+    return prefix;
   }
 
   /**

@@ -1,11 +1,15 @@
 import { batched } from './batch.js';
+import { bulkInsert } from './bulk-insert.js';
 import type { Store } from './store.js';
 import type { Tables } from './tables.js';
 
 export type AuditRecord = Tables['audit'];
 
 export function auditWriter(store: Store): (record: AuditRecord) => Promise<unknown> {
-  return batched(store, (db, records: AuditRecord[]) => db.insertInto('audit').values(records).execute());
+  return batched(
+    store,
+    bulkInsert((db, records: AuditRecord[]) => db.insertInto('audit').values(records)),
+  );
 }
 
 export interface AuditQuery {

@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { batched } from './batch.js';
+import { bulkInsert } from './bulk-insert.js';
 import type { Database } from './driver.js';
 import type { Store } from './store.js';
 import type { Tables } from './tables.js';
@@ -22,7 +23,7 @@ export class ClaimEndings {
   #isRetrying = false;
 
   constructor(store: Store) {
-    this.#write = batched(store, writeAll);
+    this.#write = batched(store, endingsWriter());
   }
 
   /** Rejects if the ending is only owed so far. */
@@ -66,19 +67,26 @@ export class ClaimEndings {
   }
 }
 
-async function writeAll(db: Database, claims: Claim[]): Promise<void> {
-  // PostgreSQL lets a statement change a row only once, so the other attempts at a key go in the next.
-  const distinct = new Map(claims.map((claim) => [claim.id, claim]));
-  await db
-    .insertInto('claims')
-    .values(inLockOrder([...distinct.values()]))
-    .onConflict((conflict) =>
-      conflict
-        .column('id')
-        .doUpdateSet((row) => ({ outcome: row.ref('excluded.outcome'), expires_at: row.ref('excluded.expires_at') }))
-        .whereRef('claims.owner', '=', 'excluded.owner'),
-    )
-    .execute();
-  const others = claims.filter((claim) => distinct.get(claim.id) !== claim);
-  if (others.length > 0) await writeAll(db, others);
+function endingsWriter(): (db: Database, claims: Claim[]) => Promise<void> {
+  const upsert = bulkInsert((db, claims: Claim[]) =>
+    db
+      .insertInto('claims')
+      .values(claims)
+      .onConflict((conflict) =>
+        conflict
+          .column('id')
+          .doUpdateSet((row) => ({ outcome: row.ref('excluded.outcome'), expires_at: row.ref('excluded.expires_at') }))
+          .whereRef('claims.owner', '=', 'excluded.owner'),
+      ),
+  );
+  return async function writeAll(db, claims) {
+    // PostgreSQL lets a statement change a row only once, so the other attempts at a key go in the next.
+    const distinct = new Map(claims.map((claim) => [claim.id, claim]));
+    await upsert(db, inLockOrder([...distinct.values()]));
+    if (distinct.size < claims.length)
+      await writeAll(
+        db,
+        claims.filter((claim) => distinct.get(claim.id) !== claim),
+      );
+  };
 }

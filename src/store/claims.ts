@@ -1,4 +1,5 @@
 import { batched } from './batch.js';
+import { bulkInsert } from './bulk-insert.js';
 import { ClaimEndings, inLockOrder } from './claim-endings.js';
 import type { Database } from './driver.js';
 import type { Store } from './store.js';
@@ -15,7 +16,14 @@ export class Claims {
   readonly #endings: ClaimEndings;
 
   constructor(private readonly store: Store) {
-    this.#take = batched(store, takeAll);
+    const insert = bulkInsert((db, claims: Claim[]) =>
+      db
+        .insertInto('claims')
+        .values(claims)
+        .onConflict((conflict) => conflict.column('id').doNothing())
+        .returning('id'),
+    );
+    this.#take = batched(store, (db, claims) => takeAll(db, claims, insert));
     this.#endings = new ClaimEndings(store);
   }
 
@@ -55,14 +63,13 @@ export class Claims {
   }
 }
 
-async function takeAll(db: Database, claims: Claim[]): Promise<Map<string, Claim>> {
+async function takeAll(
+  db: Database,
+  claims: Claim[],
+  insert: (db: Database, claims: Claim[]) => Promise<{ id: string }[]>,
+): Promise<Map<string, Claim>> {
   const holders = new Map(claims.toReversed().map((claim) => [claim.id, claim]));
-  const inserted = await db
-    .insertInto('claims')
-    .values(inLockOrder([...holders.values()]))
-    .onConflict((conflict) => conflict.column('id').doNothing())
-    .returning('id')
-    .execute();
+  const inserted = await insert(db, inLockOrder([...holders.values()]));
   if (inserted.length === holders.size) return holders;
 
   const won = new Set(inserted.map(({ id }) => id));

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
-import { Kysely, SqliteDialect, sql } from 'kysely';
+import { Kysely, SqliteDialect } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import type { Database, Driver, Work } from './driver.js';
 import { migrate } from './migrations.js';
@@ -21,7 +21,7 @@ export async function openSqlite(dir?: string): Promise<Driver> {
   /** An immediate transaction takes the write lock at once, so processes wait for each other and do not deadlock. */
   const transact = <T>(work: Work<T>): Promise<T> =>
     db.connection().execute(async (held) => {
-      await sql`begin immediate`.execute(held);
+      connection.exec('begin immediate');
       try {
         const result = await work(held);
         connection.exec('commit');

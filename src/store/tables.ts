@@ -17,7 +17,7 @@ export interface Tables {
     revoked_at: number | null;
   };
   claims: {
-    /** A hash of the organization, the credential and the idempotency key. */
+    /** A hash of the organization and the credential, and then the idempotency key as JSON. */
     id: string;
     /** A hash of the tool's name and the arguments. */
     fingerprint: string;

@@ -1,3 +1,4 @@
+import { ScratchPostgres } from '../../postgres.js';
 import { load, UNIQUE } from '../load.js';
 import { withProjects } from '../projects.js';
 import type { Report, Target } from '../report.js';
@@ -17,6 +18,12 @@ const FILES = {
 /** The same handler as a read and as a write with a new key each time: claimed, settled, audited and logged. */
 export async function writes(report: Report): Promise<void> {
   await measure(report, 'SQLite', {}, { atLeast: 0.5 });
+  const postgres = await ScratchPostgres.create();
+  try {
+    await measure(report, 'PostgreSQL', { TOOLC_DATABASE_URL: await postgres.createDatabase() });
+  } finally {
+    await postgres.remove();
+  }
 }
 
 function measure(report: Report, store: string, env: Record<string, string>, target?: Target): Promise<void> {
@@ -25,13 +32,18 @@ function measure(report: Report, store: string, env: Record<string, string>, tar
     const headers = { ...(await buildWithKey(project)), 'idempotency-key': UNIQUE };
     const server = await launcher(project)();
     const body = JSON.stringify({ id: 'rec_1', note: 'Call the customer back on Monday.' });
-    const calling = (tool: string) => () => load(server, { path: `/v1/ai/tools/${tool}/call`, headers, body });
-    const contenders = { read: calling('read'), write: calling('write') };
+    const calling =
+      (tool: string, scatter = false) =>
+      () =>
+        load(server, { path: `/v1/ai/tools/${tool}/call`, headers, body }, { scatter });
+    const contenders = { read: calling('read'), rising: calling('write'), random: calling('write', true) };
     await interleave(1, contenders);
-    const samples = await interleave(4, contenders);
+    const samples = await interleave(3, contenders);
     report.add(`reads, ${store}`, samples.read.perSecond, 'a second');
-    report.add(`keyed writes, ${store}`, samples.write.perSecond, 'a second');
-    report.add('  server busy', samples.write.busyPercent, '%');
-    report.ratio('  against reads', samples.write.perSecond, samples.read.perSecond, target);
+    for (const keys of ['rising', 'random'] as const) {
+      report.add(`writes with ${keys} keys, ${store}`, samples[keys].perSecond, 'a second');
+      report.add('  server busy', samples[keys].busyPercent, '%');
+      report.ratio('  against reads', samples[keys].perSecond, samples.read.perSecond, target);
+    }
   });
 }
