@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
 import { Failure } from '../catalog/failures.js';
-import { DEEPEST_ARGUMENT, findExcess, parseJson } from '../catalog/json-text.js';
+import { DEEPEST_ARGUMENT, parseJson } from '../catalog/json-text.js';
 import type { Caller } from '../runtime/caller.js';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
+const CUT_SHORT = new Failure('bad_request', 'The body was cut short.');
 
 /** Gives `undefined` for no text at all. */
 export function parseBody(bytes: Uint8Array | string): unknown {
@@ -23,25 +24,45 @@ export function tooLarge(limit: number): Failure {
 /** A request with what Express and the Fastify plugin add to it. */
 export interface Incoming extends IncomingMessage {
   body?: unknown;
-  originalUrl?: string;
   /** The path that the application has mounted toolc at. */
   baseUrl?: string;
   fastify?: unknown;
 }
 
+const FORM = /^(application\/x-www-form-urlencoded|multipart\/)/i;
+/** An integer that `parseJson` refuses, and that `JSON.stringify` writes in digits. */
+const INEXACT = 2 ** 53;
+
 /** A body that a framework has read. It goes through the same parser, which also leaves the application's copy alone. */
-function reparse({ body, headers }: Incoming, limit: number): unknown {
-  if (body === undefined && (headers['transfer-encoding'] !== undefined || Number(headers['content-length']) > 0)) {
-    throw new Error("The request's body was read before toolc got it. In Fastify, use app.register(tools.fastify).");
+function reparse({ body, headers, readableDidRead }: Incoming, limit: number): unknown {
+  if (body === undefined && readableDidRead) {
+    throw new Error(
+      "The request's body was read before toolc got it. Pass it as the third argument, or in Fastify use app.register(tools.fastify).",
+    );
   }
-  if (findExcess(body, DEEPEST_ARGUMENT + 10)) return body;
-  const text = typeof body === 'string' || body instanceof Uint8Array ? body : (JSON.stringify(body) ?? '');
-  return Buffer.byteLength(text) > limit ? tooLarge(limit) : parseBody(text);
+  if (typeof body === 'string' || body instanceof Uint8Array)
+    return Buffer.byteLength(body) > limit ? tooLarge(limit) : parseBody(body);
+  if (readableDidRead && FORM.test(headers['content-type'] ?? ''))
+    return new Failure('bad_request', 'The body was read as a form. Send it with "Content-Type: application/json".');
+  try {
+    const text = JSON.stringify(body, markInexact) ?? '';
+    return Buffer.byteLength(text) > limit ? tooLarge(limit) : parseBody(text);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    return new Failure('payload_too_large', `The body is nested deeper than ${DEEPEST_ARGUMENT} levels.`);
+  }
+}
+
+/** The digits that were sent are gone, so any number that may have been rounded is taken to have been. */
+function markInexact(_key: string, value: unknown): unknown {
+  if (typeof value !== 'number' && typeof value !== 'bigint') return value;
+  return Math.abs(Number(value)) < INEXACT ? Number(value) : INEXACT;
 }
 
 /** One request and its answer. */
 export class Exchange {
   readonly id: string = randomUUID();
+  readonly began = performance.now();
   /** Names and values in turn: the form that Node writes without building a table of them first. */
   readonly headers: string[] = ['x-request-id', this.id];
   /** Once the credential has been read. */
@@ -77,10 +98,13 @@ export class Exchange {
     const { request } = this;
     return new Promise((resolve) => {
       if (Number(request.headers['content-length']) > limit) return resolve(tooLarge(limit));
-      if (request.readableEnded) return resolve(reparse(request, limit));
+      // What is left of a body that something else has begun to read could pass for an empty one.
+      if (request.readableEnded || request.readableDidRead) return resolve(reparse(request, limit));
+      if (request.destroyed) return resolve(CUT_SHORT);
       const chunks: Buffer[] = [];
       let size = 0;
-      request.on('data', (chunk: Buffer) => {
+      request.on('data', (data: Buffer | string) => {
+        const chunk = typeof data === 'string' ? Buffer.from(data, request.readableEncoding ?? 'utf8') : data;
         size += chunk.length;
         if (size <= limit) chunks.push(chunk);
         else resolve(tooLarge(limit));
@@ -89,26 +113,38 @@ export class Exchange {
         'end',
         () => size <= limit && resolve(parseBody(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks))),
       );
-      request.on('error', () => resolve(new Failure('bad_request', 'The body was cut short.')));
+      request.on('error', () => resolve(CUT_SHORT));
+      if (request.isPaused()) request.resume();
     });
+  }
+
+  /** Sends the status and the headers. */
+  begin(status: number): ServerResponse {
+    const { response, headers } = this;
+    if (!Object.hasOwn(response, 'writeHead')) return response.writeHead(status, headers);
+    // Middleware has wrapped the method. Older morgan, compression and express-session misread a flat list.
+    for (let i = 0; i < headers.length; i += 2) response.setHeader(headers[i] as string, headers[i + 1] as string);
+    response.writeHead(status);
+    return response;
   }
 
   json(status: number, body: string | Buffer): void {
     this.headers.push('content-type', 'application/json', 'content-length', String(Buffer.byteLength(body)));
-    this.response.writeHead(status, this.headers).end(body);
+    this.begin(status).end(body);
   }
 
   /** Answers with prepared bytes inside a JSON envelope, without copying them. */
   jsonAround(before: string, bytes: Buffer, after: string): void {
     const length = Buffer.byteLength(before) + bytes.length + Buffer.byteLength(after);
     this.headers.push('content-type', 'application/json', 'content-length', String(length));
-    this.response.writeHead(200, this.headers).cork();
+    this.begin(200).cork();
     this.response.write(before);
     this.response.write(bytes);
     this.response.end(after);
   }
 
   fail({ status, message, code }: Failure): void {
-    this.json(status, JSON.stringify({ error: STATUS_CODES[status], message, code, request_id: this.id }));
+    if (this.response.headersSent) this.response.destroy();
+    else this.json(status, JSON.stringify({ error: STATUS_CODES[status], message, code, request_id: this.id }));
   }
 }

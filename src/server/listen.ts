@@ -6,6 +6,7 @@ import { setFlagsFromString } from 'node:v8';
 import { SetupError } from '../catalog/setup-error.js';
 import { parseDuration } from '../catalog/words.js';
 import type { Log } from '../runtime/log.js';
+import { flushSpans } from '../runtime/observe/tracing.js';
 import { StoreUnavailable } from '../store/store.js';
 import { connect } from '../store/upkeep.js';
 import type { Host } from './host.js';
@@ -57,7 +58,7 @@ async function stop(host: Host, server: Server, delayMs: number): Promise<void> 
   const closeIdle = setInterval(() => server.closeIdleConnections(), 20);
   await Promise.race([closed, sleep(LAST_BYTES_MS)]);
   clearInterval(closeIdle);
-  await Promise.race([host.close(), sleep(LAST_BYTES_MS)]);
+  await Promise.race([Promise.allSettled([host.close(), flushSpans()]), sleep(LAST_BYTES_MS)]);
   process.exit(0);
 }
 

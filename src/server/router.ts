@@ -5,6 +5,7 @@ import { Exchange, type Incoming } from './exchange.js';
 import type { Host } from './host.js';
 import { MCP_ROUTE } from './mcp/http.js';
 import { REST_ROUTES } from './rest/routes.js';
+import type { Answered } from './route.js';
 
 const ROUTES = [MCP_ROUTE, ...REST_ROUTES];
 
@@ -47,31 +48,32 @@ export async function handle(
         exchange.headers.push('allow', route.method);
         return exchange.fail(new Failure('method_not_allowed', `This route takes ${route.method}.`));
       }
-      const caller = barred ?? (await host.admit(exchange));
-      const refusal = caller instanceof Failure ? caller : await route.answer(exchange, caller, host, match[1]);
+      let refusal: Answered;
+      try {
+        const caller = barred ?? (await host.admit(exchange));
+        refusal = caller instanceof Failure ? caller : await route.answer(exchange, caller, host, match[1]);
+      } catch (error) {
+        refusal = failureOf(error, exchange.id, host.log);
+      }
       if (!refusal) return;
-      host.observer.refused(
-        { requestId: exchange.id, route: route.name, caller: exchange.caller, tool: match[1] },
-        refusal,
-      );
+      const asked = { requestId: exchange.id, route: route.name, caller: exchange.caller, tool: match[1] };
+      host.observer.refused(asked, refusal, performance.now() - exchange.began);
       return exchange.fail(refusal);
     }
     if (next) next();
     else exchange.fail(new Failure('not_found', 'There is no such route.'));
   } catch (error) {
-    const failure = failureOf(error, exchange.id, host.log);
-    host.observer.metrics.countRefusal(failure.code);
-    if (response.headersSent) response.destroy();
-    else exchange.fail(failure);
+    exchange.fail(failureOf(error, exchange.id, host.log));
   }
 }
 
 function open({ basePath }: Host, request: Incoming, response: ServerResponse): Exchange {
-  const url = request.originalUrl ?? request.url ?? '';
+  const mount = request.baseUrl ?? '';
+  // Express takes the mount off the URL, and Fastify leaves it on. `originalUrl` would undo the application's rewrites.
+  const url = (request.fastify ? '' : mount) + (request.url ?? '');
   const mark = url.indexOf('?');
   const path = mark < 0 ? url : url.slice(0, mark);
   // The base path may repeat the path that toolc is mounted at, or lie below it.
-  const mount = request.baseUrl ?? '';
   const base = mount && !path.startsWith(`${mount}${basePath}/`) ? basePath : mount + basePath;
   return new Exchange(
     request,

@@ -19,6 +19,7 @@ export interface ToolServer {
 /** As much of Fastify as the plugin uses, so that toolc need not depend on it. */
 interface Fastify {
   prefix: string;
+  hasRoute(route: { method: 'GET'; url: string }): boolean;
   removeAllContentTypeParsers(): void;
   addContentTypeParser(type: string, parse: () => Promise<void>): void;
   addHook(name: 'onClose', hook: () => Promise<void>): void;
@@ -36,6 +37,8 @@ export function createToolServer(source: ToolSource, options: ServerOptions = {}
   const host = new Host(source, options, Store.fromEnvironment(root && stateDirOf(root)));
 
   function server(request: Incoming, response: ServerResponse, nextOrBody?: unknown): Promise<void> {
+    if (typeof response?.writeHead !== 'function')
+      throw new TypeError("toolc takes Node's own request and response. In Fastify, use app.register(tools.fastify).");
     if (typeof nextOrBody === 'function') return handle(host, request, response, nextOrBody as () => void);
     request.body ??= nextOrBody;
     return handle(host, request, response);
@@ -47,13 +50,19 @@ export function createToolServer(source: ToolSource, options: ServerOptions = {}
     app.removeAllContentTypeParsers();
     app.addContentTypeParser('*', async () => {});
     app.addHook('onClose', () => host.close());
+    const prefix = app.prefix.replace(/\/+$/, '');
+    // As in Express, the base path may repeat the prefix, and a route that the application has already stays its own.
+    const below = `${host.basePath}/`.startsWith(`${prefix}/`) ? host.basePath.slice(prefix.length) : host.basePath;
     for (const path of MOUNT_PATHS) {
-      app.all(host.basePath + path, (request, reply) => {
+      if (app.hasRoute({ method: 'GET', url: prefix + below + path })) continue;
+      app.all(below + path, (request, reply) => {
         reply.hijack();
         // What the application's hooks have set, such as CORS headers, would be lost with the hijack.
         for (const [name, value] of Object.entries(reply.getHeaders()))
           if (value !== undefined) reply.raw.setHeader(name, value);
-        return handle(host, Object.assign(request.raw, { baseUrl: app.prefix, fastify: request }), reply.raw);
+        // The prefix may have parameters, so what it matched is taken from the URL.
+        const baseUrl = request.raw.url?.split('/', prefix.split('/').length).join('/');
+        return handle(host, Object.assign(request.raw, { baseUrl, fastify: request }), reply.raw);
       });
     }
   }

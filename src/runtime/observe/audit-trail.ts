@@ -29,10 +29,13 @@ export class AuditTrail {
 
   /** For refusals that no rate limit holds back, and with which anyone could otherwise fill the disk. */
   addUnlimited(record: AuditRecord): void {
-    const kind = JSON.stringify([record.org, record.credential_id, record.outcome]);
+    const kind = JSON.stringify([record.org, record.credential_id, record.route, record.outcome]);
     const further = this.#floods.get(kind);
-    if (further) further.count++;
-    else if (this.#floods.has(kind)) this.#floods.set(kind, record);
+    if (further) {
+      further.count++;
+      // The name is the caller's to choose, so it cannot be part of the kind. Nor may one tool answer for the others.
+      if (further.tool !== record.tool) further.tool = null;
+    } else if (this.#floods.has(kind)) this.#floods.set(kind, record);
     else {
       this.#floods.set(kind, undefined);
       this.#schedule();

@@ -9,8 +9,8 @@ import type { Caller } from '../caller.js';
 import type { Log } from '../log.js';
 import { AuditTrail } from './audit-trail.js';
 import { Metrics } from './metrics.js';
+import { redactedJson } from './redact.js';
 
-const SECRET_NAME = /pass(word|phrase)|secret|token|api[_-]?key|private[_-]?key|authorization|credential/i;
 const LONGEST_ARGUMENTS = 10_000;
 
 /** A request, as far as it was known when it was refused. */
@@ -38,8 +38,7 @@ export class Observer {
   /** What the audit is to keep of a call's arguments. It is taken first, as defaults and the handler change them. */
   argumentsOf(call: Call): string | null {
     if (!this.settings.arguments || call.arguments instanceof Failure || findExcess(call.arguments)) return null;
-    const json = JSON.stringify(call.arguments, (name, value) => (SECRET_NAME.test(name) ? '[redacted]' : value));
-    return shorten(json, LONGEST_ARGUMENTS);
+    return shorten(redactedJson(call.arguments), LONGEST_ARGUMENTS);
   }
 
   called(call: Call, tool: Tool | undefined, outcome: Outcome, ms: number, sent: string | null): void {
@@ -51,9 +50,9 @@ export class Observer {
   }
 
   /** For a request that did not reach a tool. */
-  refused(asked: Asked, { code }: Failure): void {
+  refused(asked: Asked, { code }: Failure, ms = 0): void {
     this.metrics.countRefusal(code);
-    const record = recordOf(asked, code, 0, null);
+    const record = recordOf(asked, code, ms, null);
     if (asked.caller && code !== 'rate_limit_exceeded') this.trail.add(record);
     else this.trail.addUnlimited(record);
   }

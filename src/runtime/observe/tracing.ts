@@ -1,4 +1,4 @@
-import { context, propagation, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
+import { context, type ProxyTracerProvider, propagation, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
 import { Failure } from '../../catalog/failures.js';
 import type { Call, Outcome } from '../call.js';
 
@@ -12,7 +12,7 @@ export function isTracing(): boolean {
 /** Runs a call in a span, under the active one or else under the one that its caller named. */
 export function traced(call: Call, tool: string, invoke: () => Promise<Outcome>): Promise<Outcome> {
   const active = context.active();
-  const parent = trace.getSpan(active) ? active : propagation.extract(active, call.traceCarrier ?? {});
+  const parent = trace.getSpan(active) ? active : propagation.extract(active, textsOf(call.traceCarrier));
   const attributes = {
     'gen_ai.operation.name': 'execute_tool',
     'gen_ai.tool.name': tool,
@@ -30,4 +30,15 @@ export function traced(call: Call, tool: string, invoke: () => Promise<Outcome>)
       span.end();
       return outcome;
     });
+}
+
+/** An SDK holds spans back to send them in batches, and a process that exits would lose the last. */
+export async function flushSpans(): Promise<void> {
+  const provider = (trace.getTracerProvider() as Partial<ProxyTracerProvider>).getDelegate?.();
+  await (provider as { forceFlush?(): Promise<void> } | undefined)?.forceFlush?.();
+}
+
+/** Propagators expect headers, and throw on the other values that MCP's `_meta` may hold. */
+function textsOf(carrier: object = {}): object {
+  return Object.fromEntries(Object.entries(carrier).filter(([, value]) => typeof value === 'string'));
 }
