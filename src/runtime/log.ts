@@ -1,4 +1,4 @@
-import { inspect } from 'node:util';
+import { SetupError } from '../catalog/setup-error.js';
 
 const LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 const MOST_UNREAD = 8 * 1024 * 1024;
@@ -14,8 +14,9 @@ function logOf(write: (level: Level, message: string, fields?: Fields) => void):
 
 /** One JSON object a line on stderr, from the level in `TOOLC_LOG_LEVEL` up. */
 export function createLog(): Log {
-  const wanted = process.env.TOOLC_LOG_LEVEL || 'info';
+  const wanted = process.env.TOOLC_LOG_LEVEL?.toLowerCase() || 'info';
   const least = wanted === 'silent' ? LEVELS.length : LEVELS.indexOf(wanted as Level);
+  if (least < 0) throw new SetupError(`TOOLC_LOG_LEVEL must be ${LEVELS.join(', ')} or silent.`);
   return logOf((level, message, fields) => {
     // A reader that has stopped must not make the server hold its log in memory.
     if (LEVELS.indexOf(level) < least || process.stderr.writableLength > MOST_UNREAD) return;
@@ -38,15 +39,27 @@ function serialise(entry: Fields): string {
 
 /** Logging must not fail a call, whatever it is handed. */
 function toJson(value: unknown): string {
+  const ancestors: unknown[] = [];
+  function replace(this: Fields, key: string, it: unknown): unknown {
+    // `it` is what `toJSON` gave, which for some errors is the very request that must be left out.
+    const original = this[key];
+    if (original instanceof Error) return describeError(original);
+    if (typeof it !== 'object' || it === null) return typeof it === 'bigint' ? String(it) : it;
+    ancestors.length = ancestors.indexOf(this) + 1;
+    if (ancestors.includes(it)) return '[circular]';
+    ancestors.push(it);
+    return it;
+  }
   try {
-    return JSON.stringify(value, (_key, it) => (it instanceof Error ? describeError(it) : it)) ?? 'null';
+    return JSON.stringify(value, replace) ?? 'null';
   } catch {
-    return JSON.stringify(inspect(value));
+    return '"[unreadable]"';
   }
 }
 
 /** An error's other properties are left out: HTTP clients hang the whole request, with its credentials, on theirs. */
 function describeError(error: Error): string {
-  const cause = error.cause instanceof Error ? `\nCaused by ${describeError(error.cause)}` : '';
-  return (error.stack ?? String(error)) + cause;
+  const chain = new Set([error]);
+  for (const { cause } of chain) if (cause instanceof Error) chain.add(cause);
+  return [...chain].map((it) => it.stack ?? String(it)).join('\nCaused by ');
 }
