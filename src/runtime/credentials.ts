@@ -8,14 +8,13 @@ const REMEMBER_MS = 500;
 /** Completes a caller. It is frozen, since every call with the same credential is handed the same one. */
 export function toCaller(claims: CallerClaims): Caller {
   const { org, scopes, subject = claims.credentialId, credentialId = subject } = claims;
-  if (
-    typeof org !== 'string' ||
-    typeof subject !== 'string' ||
-    typeof credentialId !== 'string' ||
-    !Array.isArray(scopes)
-  ) {
-    throw new TypeError('A caller needs org and subject (or credentialId) as strings, and scopes as an array.');
-  }
+  const isName = (name: unknown): name is string => typeof name === 'string' && name !== '';
+  const { rate = DEFAULT_RATE } = claims;
+  if (!isName(org) || !isName(subject) || !isName(credentialId))
+    throw new TypeError('A caller needs org, and subject or credentialId, as text.');
+  if (![scopes, ...Object.values(claims.limits ?? {})].every(Array.isArray))
+    throw new TypeError("A caller's scopes, and each of its limits, must be an array.");
+  if (!Number.isSafeInteger(rate) || rate < 0) throw new TypeError("A caller's rate must be a whole number.");
   const limits = Object.entries(claims.limits ?? {}).map(([resource, ids]) => [resource, Object.freeze([...ids])]);
   return Object.freeze({
     org,
@@ -25,7 +24,7 @@ export function toCaller(claims: CallerClaims): Caller {
     limits: Object.freeze(Object.fromEntries(limits)),
     authType: claims.authType ?? 'api_key',
     canSend: claims.canSend === true,
-    rate: claims.rate ?? DEFAULT_RATE,
+    rate,
   });
 }
 

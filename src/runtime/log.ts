@@ -7,9 +7,24 @@ type Fields = Record<string, unknown>;
 
 export type Log = Record<Level, (message: string, fields?: Fields) => void>;
 
-function logOf(write: (level: Level, message: string, fields?: Fields) => void): Log {
-  const method = (level: Level) => (message: string, fields?: Fields) => write(level, message, fields);
+function logOf(add: (level: Level, message: string, fields?: Fields) => void): Log {
+  const method = (level: Level) => (message: string, fields?: Fields) => add(level, message, fields);
   return { debug: method('debug'), info: method('info'), warn: method('warn'), error: method('error') };
+}
+
+let unwritten = '';
+process.on('exit', flush);
+
+/** Routine lines that come in one turn of the event loop share a system call. */
+function write(line: string, isUrgent: boolean): void {
+  if (unwritten === '' && !isUrgent) setImmediate(flush);
+  unwritten += line;
+  if (isUrgent) flush();
+}
+
+function flush(): void {
+  if (unwritten !== '') process.stderr.write(unwritten);
+  unwritten = '';
 }
 
 /** One JSON object a line on stderr, from the level in `TOOLC_LOG_LEVEL` up. */
@@ -20,8 +35,10 @@ export function createLog(): Log {
   return logOf((level, message, fields) => {
     // A reader that has stopped must not make the server hold its log in memory.
     if (LEVELS.indexOf(level) < least || process.stderr.writableLength > MOST_UNREAD) return;
-    const head = { time: new Date().toISOString(), level, message };
-    process.stderr.write(`${serialise({ ...head, ...fields, ...head })}\n`);
+    write(
+      `{"time":"${new Date().toISOString()}","level":"${level}","message":${toJson(message)}${members(fields ?? {})}}\n`,
+      level !== 'info',
+    );
   });
 }
 
@@ -30,15 +47,19 @@ export function withFields(log: Log, bound: Fields): Log {
   return logOf((level, message, fields) => log[level](message, { ...fields, ...bound }));
 }
 
-function serialise(entry: Fields): string {
-  if (Object.values(entry).every((value) => value === null || ['string', 'number'].includes(typeof value)))
-    return JSON.stringify(entry);
-  const members = Object.entries(entry).filter(([, value]) => value !== undefined);
-  return `{${members.map(([key, value]) => `${JSON.stringify(key)}:${toJson(value)}`).join()}}`;
+/** Each field as `,"name":value`. None takes the place of the time, the level or the message. */
+function members(fields: Fields): string {
+  let text = '';
+  for (const name in fields) {
+    if (fields[name] === undefined || name === 'time' || name === 'level' || name === 'message') continue;
+    text += `,${JSON.stringify(name)}:${toJson(fields[name])}`;
+  }
+  return text;
 }
 
 /** Logging must not fail a call, whatever it is handed. */
 function toJson(value: unknown): string {
+  if (typeof value === 'string' || typeof value === 'number') return JSON.stringify(value);
   const ancestors: unknown[] = [];
   function replace(this: Fields, key: string, it: unknown): unknown {
     // `it` is what `toJSON` gave, which for some errors is the very request that must be left out.

@@ -119,8 +119,9 @@ export class Exchange {
   }
 
   /** Sends the status and the headers. */
-  begin(status: number): ServerResponse {
+  begin(status: number, ...more: string[]): ServerResponse {
     const { response, headers } = this;
+    headers.push(...more);
     if (!Object.hasOwn(response, 'writeHead')) return response.writeHead(status, headers);
     // Middleware has wrapped the method. Older morgan, compression and express-session misread a flat list.
     for (let i = 0; i < headers.length; i += 2) response.setHeader(headers[i] as string, headers[i + 1] as string);

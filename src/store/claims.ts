@@ -45,7 +45,8 @@ export class Claims {
 
   /** If this or `release` rejects, it is done once the store is back. */
   settle(claim: Claim, outcome: string): Promise<void> {
-    return this.#endings.record({ ...claim, outcome });
+    const { id, fingerprint, owner, deadline, expires_at } = claim;
+    return this.#endings.record({ id, fingerprint, owner, outcome, deadline, expires_at });
   }
 
   release(claim: Claim): Promise<void> {

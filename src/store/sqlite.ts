@@ -7,6 +7,15 @@ import { LRUCache } from 'lru-cache';
 import type { Database, Driver, Work } from './driver.js';
 import { migrate } from './migrations.js';
 
+let lastTransaction: Promise<unknown> = Promise.resolve();
+
+/** Waiting for SQLite's lock blocks the thread, so two stores of one process must never wait for each other. */
+function inTurn<T>(transaction: () => Promise<T>): Promise<T> {
+  const result = lastTransaction.then(transaction);
+  lastTransaction = result.catch(() => {});
+  return result;
+}
+
 /** Opens `toolc.db` in `dir`, making both if need be. Without a folder, the database lives in memory. */
 export async function openSqlite(dir?: string): Promise<Driver> {
   if (dir !== undefined) mkdirSync(dir, { recursive: true, mode: 0o700 });
@@ -20,19 +29,23 @@ export async function openSqlite(dir?: string): Promise<Driver> {
 
   /** An immediate transaction takes the write lock at once, so processes wait for each other and do not deadlock. */
   const transact = <T>(work: Work<T>): Promise<T> =>
-    db.connection().execute(async (held) => {
-      connection.exec('begin immediate');
-      try {
-        const result = await work(held);
-        connection.exec('commit');
-        return result;
-      } finally {
-        if (connection.inTransaction) connection.exec('rollback');
-      }
-    });
+    inTurn(() =>
+      db.connection().execute(async (held) => {
+        connection.exec('begin immediate');
+        try {
+          const result = await work(held);
+          connection.exec('commit');
+          return result;
+        } finally {
+          if (connection.inTransaction) connection.exec('rollback');
+        }
+      }),
+    );
 
   try {
     connection.pragma('synchronous = FULL');
+    // Each checkpoint copies pages and waits for the disk twice, so they are made rarer than the default of every 4 MB.
+    connection.pragma('wal_autocheckpoint = 8000');
     await transact(migrate);
     await useWriteAheadLog(connection);
   } catch (error) {

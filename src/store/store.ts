@@ -17,7 +17,7 @@ export class Store {
   hasFailedToWrite = false;
   #opening: Promise<Driver> | undefined;
 
-  constructor(private readonly open: () => Promise<Driver>) {}
+  constructor(private open: () => Promise<Driver>) {}
 
   /** The store that the environment names, or else the one in `defaultDir`. */
   static fromEnvironment(defaultDir: string | undefined): Store {
@@ -55,6 +55,7 @@ export class Store {
   async close(): Promise<void> {
     const driver = await this.#opening?.catch(() => undefined);
     this.#opening = undefined;
+    this.open = () => Promise.reject(new Error('it has been closed'));
     await driver?.db.destroy();
   }
 

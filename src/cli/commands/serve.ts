@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { PassThrough } from 'node:stream';
 import { Failure } from '../../catalog/failures.js';
 import type { Catalog } from '../../catalog/model.js';
 import { stateDirOf } from '../../catalog/project-root.js';
@@ -6,11 +7,13 @@ import { SetupError } from '../../catalog/setup-error.js';
 import type { Caller } from '../../runtime/caller.js';
 import { toCaller } from '../../runtime/credentials.js';
 import { refuseToolsets } from '../../runtime/listing.js';
+import { flushSpans } from '../../runtime/observe/tracing.js';
 import { Host } from '../../server/host.js';
 import { DEFAULT_HOSTNAME, DEFAULT_PORT, listen, surviveStrayErrors } from '../../server/listen.js';
 import { parseListQuery } from '../../server/lists.js';
 import { claimStdout, serveStdio } from '../../server/mcp/stdio.js';
 import { Store } from '../../store/store.js';
+import { connect } from '../../store/upkeep.js';
 import type { ExitCode } from '../exit-code.js';
 import { catalogOrReport, chosenScopes, projectRoot, type ScopeChoice } from '../project.js';
 import { loadSources } from '../sources.js';
@@ -48,8 +51,12 @@ export async function serve(options: Options): Promise<ExitCode> {
   if (refusal) throw new SetupError(refusal.message);
   const identify = await stdioIdentity(host, options);
   surviveStrayErrors(host.log);
-  await serveStdio(host, process.stdin, { identify, query, send });
-  await host.close();
+  await connect(host.store);
+  // Whether the client closes the pipe or sends a signal, calls that are under way end and are recorded.
+  const input = process.stdin.pipe(new PassThrough());
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.stdin.unpipe(input) && input.end());
+  await serveStdio(host, input, { identify, query, send });
+  await Promise.allSettled([host.close(), flushSpans()]);
   // A handler may have left a timer or a connection open, and the client is waiting for this process to end.
   return process.exit(0);
 }

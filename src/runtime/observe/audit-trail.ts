@@ -22,8 +22,19 @@ export class AuditTrail {
   }
 
   add(record: AuditRecord): void {
-    const { at, count, arguments: _private, ...fields } = record;
-    this.log.info(record.tool === null ? 'request' : 'call', count > 1 ? { ...fields, count } : fields);
+    const { request_id, org, subject, credential_id, route, tool, outcome, duration_ms, count } = record;
+    const fields = {
+      request_id,
+      org,
+      subject,
+      credential_id,
+      route,
+      tool,
+      outcome,
+      duration_ms,
+      count: count > 1 ? count : undefined,
+    };
+    this.log.info(tool === null ? 'request' : 'call', fields);
     this.#store(record);
   }
 

@@ -55,11 +55,18 @@ class HttpPeer implements Peer {
   }
 
   notify(text: string): void {
-    const { response, headers } = this.exchange;
+    const { response } = this.exchange;
     if (!response.headersSent) {
       if (!/text\/event-stream|\*/.test(this.headers?.accept ?? '*')) return;
-      headers.push('content-type', 'text/event-stream', 'cache-control', 'no-cache', 'x-accel-buffering', 'no');
-      response.writeHead(200, headers);
+      this.exchange.begin(
+        200,
+        'content-type',
+        'text/event-stream',
+        'cache-control',
+        'no-cache',
+        'x-accel-buffering',
+        'no',
+      );
     }
     // Progress is not worth buffering for a client that does not read it.
     if (!response.writableNeedDrain) response.write(event(text));
@@ -69,7 +76,7 @@ class HttpPeer implements Peer {
     const { exchange } = this;
     if (this.#calls.length === 1 && this.#calls[0]?.isReplay) exchange.markReplayed();
     if (exchange.response.headersSent) exchange.response.end(reply && event(wholeText(reply)));
-    else if (!reply) exchange.response.writeHead(202, [...exchange.headers, 'content-length', '0']).end();
+    else if (!reply) exchange.begin(202, 'content-length', '0').end();
     else if (reply.rest) exchange.jsonAround(reply.text, reply.rest.bytes, reply.rest.text);
     else exchange.json(reply.status, reply.text);
   }

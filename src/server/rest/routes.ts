@@ -70,5 +70,5 @@ async function metrics(exchange: Exchange, caller: Caller, host: Host): Promise<
   const refusal = refuseScopes(caller, ['METRICS']);
   if (refusal) return refusal;
   const { type, text } = await host.observer.metrics.render();
-  exchange.response.writeHead(200, [...exchange.headers, 'content-type', type]).end(text);
+  exchange.begin(200, 'content-type', type).end(text);
 }
