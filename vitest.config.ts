@@ -7,7 +7,14 @@ export default defineConfig({
   test: {
     maxWorkers: 3,
     projects: [
-      { test: { name: 'default', include: ['test/**/*.test.ts'], exclude: ['test/system/**'], ...patient } },
+      {
+        test: {
+          name: 'default',
+          include: ['test/**/*.test.ts', 'generated/contract.test.ts'],
+          exclude: ['test/system/**'],
+          ...patient,
+        },
+      },
       { test: { name: 'system', include: ['test/system/**/*.test.ts'], testTimeout: 900_000, hookTimeout: 900_000 } },
     ],
   },

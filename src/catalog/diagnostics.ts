@@ -141,6 +141,10 @@ export const DIAGNOSTICS = {
     `A request in the dialect ${dialect} takes at most ${most} tools, and this project has ${tools}.`,
     'Narrow each list with toolsets or scopes.',
   ]),
+  'over-budget': error((tokens: number, most: number) => [
+    `The tools come to ${tokens} tokens, which is over the budget of ${most}.`,
+    '"toolc budget" shows what each costs.',
+  ]),
   'missing-handler': error((handler: string) => [
     `The handler ${handler} does not exist.`,
     'Run "toolc generate" to create it.',

@@ -73,6 +73,9 @@ export interface Settings {
   exports: ExportName[];
   mcp: { structuredContent: boolean };
   audit: { retentionMs: number; arguments: boolean };
+  budget?: { tokens: number };
+  /** The fingerprints of changes that `toolc breaking` is to let by. */
+  breaking?: { accept: string[] };
 }
 
 /** A compiled project: plain data, and all that emitters and the server read. */

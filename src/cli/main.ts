@@ -78,6 +78,7 @@ const cli = yargs(process.argv.slice(2))
     {
       port: { ...text('The port; 0 picks a free one [8787]'), conflicts: 'stdio' },
       host: { ...text('The address to listen on [127.0.0.1]'), conflicts: 'stdio' },
+      mock: flag('Answer every tool from its examples or its output schema, and run no handler'),
       stdio: flag('Speak MCP on stdin and stdout, as the key in TOOLC_API_KEY or with --preset or --scopes'),
       scopes: { ...scopes, implies: 'stdio', conflicts: 'preset' },
       preset: { ...preset, implies: 'stdio' },
@@ -92,6 +93,33 @@ const cli = yargs(process.argv.slice(2))
     'Write a server that plain node runs',
     { out: text('The folder for server.js [build]') },
     lazy(async () => (await import('./commands/build.js')).build),
+  )
+  .command(
+    'test',
+    "Check every tool's contract, in this process or on a deployed server",
+    {
+      seed: text('Chooses the generated arguments [1]'),
+      url: text('Check this server, with the key in TOOLC_API_KEY'),
+      org: { ...text('The organization that the calls are made for [default]'), conflicts: 'url' },
+      'allow-writes': flag("Run write tools' real handlers, in this process"),
+      format,
+    },
+    lazy(async () => (await import('./commands/test.js')).test),
+  )
+  .command(
+    'breaking',
+    'Find changes that break an agent or hand it more power',
+    {
+      against: { ...text('A git ref, or a catalog.json'), demandOption: true },
+      format: { ...format, choices: [...format.choices, 'markdown'] as const },
+    },
+    lazy(async () => (await import('./commands/breaking.js')).breaking),
+  )
+  .command(
+    'budget',
+    'Count the tokens that the tools cost',
+    { preset, toolsets, format },
+    lazy(async () => (await import('./commands/budget.js')).budget),
   )
   .command('keys', 'Create, list and revoke API keys', (keys) =>
     keys

@@ -1,14 +1,16 @@
 import { Findings } from '../catalog/diagnostics.js';
+import { Failure } from '../catalog/failures.js';
 import { getOwn } from '../catalog/json.js';
-import { type Catalog, PROJECT_FILE, type Settings } from '../catalog/model.js';
+import { type Catalog, PROJECT_FILE, type Settings, type Tool } from '../catalog/model.js';
 import { findProjectRoot } from '../catalog/project-root.js';
 import { matchScopes } from '../catalog/scopes.js';
 import { SetupError } from '../catalog/setup-error.js';
 import { show, suggest } from '../catalog/words.js';
 import { filesOnDisk } from '../compiler/load/files.js';
-import { loadProject, loadSettings } from '../compiler/load/project.js';
+import { loadProject, loadSettings, type Project } from '../compiler/load/project.js';
 import { Sources } from '../compiler/load/sources.js';
-import { printDiagnostics } from './report.js';
+import { listTools } from '../runtime/listing.js';
+import { printDiagnostics, type Report } from './report.js';
 
 export function projectRoot(): string {
   const root = findProjectRoot(process.cwd());
@@ -16,11 +18,25 @@ export function projectRoot(): string {
   throw new SetupError(`There is no ${PROJECT_FILE} in this folder or above it. Run "toolc init" to start a project.`);
 }
 
-/** The catalog, for a command whose output is something else: warnings are left to `check`, and errors are printed. */
-export function catalogOrReport(root: string, stream: NodeJS.WritableStream = process.stdout): Catalog | undefined {
-  const { catalog, findings, sources } = loadProject(filesOnDisk(root));
-  if (!catalog) printDiagnostics(sources.diagnose(findings.all), { root, command: 'check', format: 'text', stream });
-  return catalog;
+/** The project, for a command whose output is something else: warnings are left to `check`, and errors are printed. */
+export function projectOrReport(
+  root: string,
+  report: Omit<Report, 'root'> = { command: 'check', format: 'text' },
+): Project {
+  const project = loadProject(filesOnDisk(root));
+  if (!project.catalog) printDiagnostics(project.sources.diagnose(project.findings.all), { root, ...report });
+  return project;
+}
+
+/** What the list route gives a key with every scope, or with a preset's. */
+export function toolsForModels(
+  catalog: Catalog,
+  { preset, toolsets = [] }: { preset?: string; toolsets?: string[] },
+): Tool[] {
+  const scopes = chosenScopes(catalog, { preset }) ?? Object.keys(catalog.scopes);
+  const tools = listTools(catalog, { scopes, limits: {}, canSend: false }, toolsets);
+  if (tools instanceof Failure) throw new SetupError(tools.message);
+  return tools;
 }
 
 /** What `toolc.yaml` says. The tools are not read, so a deployment needs only this file to mint keys. */

@@ -4,7 +4,7 @@ import type { Diagnostic } from '../compiler/load/sources.js';
 
 export type ReportFormat = 'text' | 'json' | 'github' | 'junit';
 
-interface Report {
+export interface Report {
   root: string;
   command: string;
   format: ReportFormat;
@@ -13,13 +13,17 @@ interface Report {
 
 const WIDEST_SOURCE = 160;
 
-/** Prints diagnostics, with files named from the working folder so that editors and CI can open them. */
+/** A project's file as named from the working folder, or for GitHub from the repository, so that it can be opened. */
+export function shownPath(root: string, file: string, format: string): string {
+  const base = (format === 'github' && process.env.GITHUB_WORKSPACE) || process.cwd();
+  return relative(base, join(root, file)).replaceAll('\\', '/');
+}
+
 export function printDiagnostics(
   diagnostics: Diagnostic[],
   { root, command, format, stream = process.stdout }: Report,
 ): void {
-  const base = (format === 'github' && process.env.GITHUB_WORKSPACE) || process.cwd();
-  const local = diagnostics.map((it) => ({ ...it, file: relative(base, join(root, it.file)).replaceAll('\\', '/') }));
+  const local = diagnostics.map((it) => ({ ...it, file: shownPath(root, it.file, format) }));
   stream.write(PRINTERS[format](local, command));
   if (format !== 'text' || diagnostics.length === 0) return;
   const tally = (wanted: string) => count(diagnostics.filter(({ severity }) => severity === wanted).length, wanted);

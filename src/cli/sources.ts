@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { register as registerRequire } from 'tsx/cjs/api';
 import { register as registerImport } from 'tsx/esm/api';
@@ -23,4 +23,10 @@ export async function loadSources(
     source: { catalog, handlers: Object.fromEntries(handlers) },
     options: exists(SETUP_FILE) ? optionsOf(await load(SETUP_FILE)) : {},
   };
+}
+
+/** Handlers run in the project's root, so that their relative paths do not depend on where toolc was started. */
+export function enterProject(root: string): void {
+  if (process.env.TOOLC_STATE_DIR) process.env.TOOLC_STATE_DIR = resolve(process.env.TOOLC_STATE_DIR);
+  process.chdir(root);
 }

@@ -95,9 +95,13 @@ export class Host {
         claims ? toCaller(claims) : undefined,
       );
     }
-    const secret = /^bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+    const secret = bearerOf(request);
     return secret === undefined ? undefined : this.keys.identify(secret);
   }
+}
+
+export function bearerOf(request: Incoming): string | undefined {
+  return /^bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
 }
 
 function publicUrl(): URL | undefined {

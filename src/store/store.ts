@@ -27,10 +27,14 @@ export class Store {
       throw new SetupError('TOOLC_DATABASE_URL must start with postgres://.');
     if (url) return new Store(async () => (await import('./postgres.js')).openPostgres(url));
     const dir = process.env.TOOLC_STATE_DIR || defaultDir;
-    if (dir !== undefined) return new Store(async () => (await import('./sqlite.js')).openSqlite(dir));
+    if (dir !== undefined) return Store.inFolder(dir);
     throw new SetupError(
       'Set TOOLC_DATABASE_URL to a PostgreSQL database, or TOOLC_STATE_DIR to a folder that outlives this process. With throwaway state, a retried write could run twice.',
     );
+  }
+
+  static inFolder(dir: string): Store {
+    return new Store(async () => (await import('./sqlite.js')).openSqlite(dir));
   }
 
   static inMemory(): Store {

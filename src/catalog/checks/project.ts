@@ -5,7 +5,7 @@ import { BUILT_IN_SCOPES, matchScopes } from '../scopes.js';
 import { parseDuration } from '../words.js';
 import { checkShape } from './shape.js';
 
-interface ProjectDefinition {
+interface ProjectDefinition extends Pick<Settings, 'budget' | 'breaking'> {
   name: string;
   presets: Record<string, { title?: string; scopes: string[] }>;
   roles: Record<string, string[]>;
@@ -49,6 +49,8 @@ export function checkProject(written: unknown, place: Place, findings: Findings)
     toolsets: mapValues(section('toolsets'), String),
     exports: project.exports ?? DEFAULT_EXPORTS,
     mcp: { structuredContent: project.mcp?.structuredContent ?? false },
+    budget: project.budget,
+    breaking: project.breaking,
     audit: {
       retentionMs: parseDuration(project.audit?.retention ?? '90d') as number,
       arguments: project.audit?.arguments ?? false,

@@ -5,11 +5,11 @@ import { count } from '../../catalog/words.js';
 import { bundleServer } from '../../compiler/build.js';
 import { createMissing } from '../../compiler/write.js';
 import type { ExitCode } from '../exit-code.js';
-import { catalogOrReport, projectRoot } from '../project.js';
+import { projectOrReport, projectRoot } from '../project.js';
 
 export async function build({ out }: { out?: string }): Promise<ExitCode> {
   const root = projectRoot();
-  const catalog = catalogOrReport(root);
+  const { catalog } = projectOrReport(root);
   if (!catalog) return 1;
   const missing = catalog.tools.find(({ handler }) => !existsSync(join(root, handler)));
   if (missing)

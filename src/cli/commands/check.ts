@@ -1,9 +1,10 @@
+import { PROJECT_FILE } from '../../catalog/model.js';
 import { count } from '../../catalog/words.js';
 import { filesOnDisk } from '../../compiler/load/files.js';
 import { loadProject } from '../../compiler/load/project.js';
 import { lintExports } from '../../dialects/lint.js';
 import type { ExitCode } from '../exit-code.js';
-import { projectRoot } from '../project.js';
+import { projectRoot, toolsForModels } from '../project.js';
 import { printDiagnostics, type ReportFormat } from '../report.js';
 
 export async function check({ format }: { format: ReportFormat }): Promise<ExitCode> {
@@ -12,6 +13,11 @@ export async function check({ format }: { format: ReportFormat }): Promise<ExitC
   const { catalog, sound, findings, sources } = project;
   if (sound) (await import('../../compiler/handlers.js')).checkHandlers(root, sound, project);
   if (sound) lintExports(sound, project.places, findings);
+  if (sound?.budget) {
+    const { tokens } = (await import('../../contract/budget.js')).budgetOf(sound, toolsForModels(sound, {}));
+    if (tokens > sound.budget.tokens)
+      findings.report('over-budget', { file: PROJECT_FILE, path: ['budget', 'tokens'] }, tokens, sound.budget.tokens);
+  }
   printDiagnostics(sources.diagnose(findings.all), { root, command: 'check', format });
   if (!catalog || findings.errors > 0) return 1;
   console.error(`Checked ${count(catalog.tools.length, 'tool')}.`);

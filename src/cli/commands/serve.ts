@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { Failure } from '../../catalog/failures.js';
 import type { Catalog } from '../../catalog/model.js';
 import { stateDirOf } from '../../catalog/project-root.js';
@@ -12,13 +11,14 @@ import { parseListQuery } from '../../server/lists.js';
 import { claimStdout, serveStdio } from '../../server/mcp/stdio.js';
 import { Store } from '../../store/store.js';
 import type { ExitCode } from '../exit-code.js';
-import { catalogOrReport, chosenScopes, projectRoot, type ScopeChoice } from '../project.js';
-import { loadSources } from '../sources.js';
+import { chosenScopes, projectOrReport, projectRoot, type ScopeChoice } from '../project.js';
+import { enterProject, loadSources } from '../sources.js';
 
 interface Options extends ScopeChoice {
   port?: string;
   host?: string;
   stdio?: boolean;
+  mock?: boolean;
   toolsets?: string[];
   format?: string;
   strict?: boolean;
@@ -28,13 +28,15 @@ export async function serve(options: Options): Promise<ExitCode> {
   // Before anything of the project's is loaded, since a module may print as it loads.
   const send = options.stdio ? claimStdout() : undefined;
   const root = projectRoot();
-  const catalog = catalogOrReport(root);
+  const { catalog } = projectOrReport(root);
   if (!catalog) return 1;
-  const host = await hostFor(root, catalog);
+  const mock = options.mock ? await (await import('../mock-host.js')).mockHost(root, catalog) : undefined;
+  const host = mock?.host ?? (await hostFor(root, catalog));
   if (!send) {
     console.log(
       `Listening on ${await listen(host, options.host ?? DEFAULT_HOSTNAME, Number(options.port ?? DEFAULT_PORT))}`,
     );
+    if (mock) console.log(`Every tool is mocked. This key has every scope, until the server stops: ${mock.secret}`);
     return 0;
   }
 
@@ -54,17 +56,15 @@ export async function serve(options: Options): Promise<ExitCode> {
   return process.exit(0);
 }
 
-/** Handlers run in the project's root, so that their relative paths do not depend on where toolc was started. */
 async function hostFor(root: string, catalog: Catalog): Promise<Host> {
-  if (process.env.TOOLC_STATE_DIR) process.env.TOOLC_STATE_DIR = resolve(process.env.TOOLC_STATE_DIR);
-  process.chdir(root);
+  enterProject(root);
   const { source, options } = await loadSources(root, catalog);
   return new Host(source, options, Store.fromEnvironment(stateDirOf(root)));
 }
 
-async function stdioIdentity(host: Host, choice: ScopeChoice): Promise<() => Promise<Caller | undefined>> {
-  const scopes = chosenScopes(host.catalog, choice);
-  const secret = process.env.TOOLC_API_KEY;
+async function stdioIdentity(host: Host, choice: Options): Promise<() => Promise<Caller | undefined>> {
+  const scopes = chosenScopes(host.catalog, choice) ?? (choice.mock ? Object.keys(host.catalog.scopes) : undefined);
+  const secret = choice.mock ? undefined : process.env.TOOLC_API_KEY;
   if (scopes && secret) throw new SetupError('Give either TOOLC_API_KEY or --preset or --scopes, and not both.');
   if (scopes) {
     const caller = toCaller({ org: 'default', subject: 'stdio', scopes });

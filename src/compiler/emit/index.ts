@@ -35,6 +35,7 @@ export async function emit(catalog: Catalog, { hasSetup, isModule }: Surrounding
     ['generated/catalog.json', toJson(catalog)],
     [TYPES, await emitTypes(catalog, hasSetup)],
     [SERVER, render('server.ts', { handlers, isModule })],
+    ['generated/contract.test.ts', render('contract.test.ts', { hasSetup })],
     [OPENAPI, toJson(openApiDocument(catalog, { agent: forModels, actions: forKeys }))],
     ...catalog.exports.map(
       (name) => [exportPath(name), toJson(exportTools(forModels, catalog, EXPORTS[name]))] as const,

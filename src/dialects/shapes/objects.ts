@@ -30,7 +30,7 @@ export function namesIn(node: SchemaObject): string[] {
 }
 
 /** The schemas that one node gives a key by name or by pattern, or else as an additional property. */
-function schemasFor(node: SchemaObject, name: string): Schema[] {
+export function schemasFor(node: SchemaObject, name: string): Schema[] {
   const patterned = Object.entries(node.patternProperties ?? {}).filter(([pattern]) => toRegExp(pattern).test(name));
   const listed = [getOwn(node.properties, name), ...patterned.map(([, schema]) => schema)].filter(
     (it) => it !== undefined,

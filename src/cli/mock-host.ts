@@ -1,0 +1,33 @@
+import { existsSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
+import { join } from 'node:path';
+import type { Catalog } from '../catalog/model.js';
+import { stateDirOf } from '../catalog/project-root.js';
+import { mockSource } from '../contract/mock.js';
+import { KeyRing, toCaller } from '../runtime/credentials.js';
+import { bearerOf, Host } from '../server/host.js';
+import { createKey } from '../store/keys.js';
+import { Store } from '../store/store.js';
+
+/**
+ * A server of mocks whose claims, audit and own key are in memory. The keys in the project's SQLite database work too,
+ * so that a client needs no other set-up to be pointed at it.
+ */
+export async function mockHost(root: string, catalog: Catalog): Promise<{ host: Host; secret: string }> {
+  const store = Store.inMemory();
+  const dir = process.env.TOOLC_STATE_DIR || stateDirOf(root);
+  const rings = [store, ...(existsSync(join(dir, 'toolc.db')) ? [Store.inFolder(dir)] : [])].map(
+    (it) => new KeyRing(it),
+  );
+  const scopes = Object.keys(catalog.scopes);
+  const { secret } = await createKey(store, { name: 'mock', scopes });
+  async function authenticate(request: IncomingMessage) {
+    const sent = bearerOf(request) ?? '';
+    const found = (await Promise.all(rings.map((ring) => ring.identify(sent)))).find(Boolean);
+    return (
+      found ??
+      (sent && sent === process.env.TOOLC_API_KEY ? toCaller({ org: 'default', subject: 'mock', scopes }) : null)
+    );
+  }
+  return { host: new Host(mockSource(catalog), { authenticate }, store), secret };
+}

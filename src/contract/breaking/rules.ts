@@ -1,0 +1,63 @@
+export const CLASSES = ['breaking', 'exposure', 'warning', 'safe'] as const;
+
+/** `breaking` stops a working agent, and `exposure` hands one more power. Those two fail a check. */
+export type ChangeClass = (typeof CLASSES)[number];
+
+/** Every kind of change, by its stable code. */
+export const RULES = {
+  'tool-removed': 'breaking',
+  'tool-renamed': 'breaking',
+  'tool-hidden': 'breaking',
+  'scope-added': 'breaking',
+  'toolset-removed': 'breaking',
+  'toolset-left': 'breaking',
+  'argument-required': 'breaking',
+  'argument-removed': 'breaking',
+  'input-narrowed': 'breaking',
+  'output-field-lost': 'breaking',
+  'output-widened': 'breaking',
+  'key-required': 'breaking',
+  'confirm-required': 'breaking',
+  'limit-dropped': 'breaking',
+
+  'tool-exposed': 'exposure',
+  'write-made-read': 'exposure',
+  'scope-dropped': 'exposure',
+  'confirm-dropped': 'exposure',
+  'trusted-set': 'exposure',
+  'privileged-dropped': 'exposure',
+  'bind-dropped': 'exposure',
+  'bind-changed': 'exposure',
+  'preset-widened': 'exposure',
+  'role-widened': 'exposure',
+  'limit-applied': 'exposure',
+  'structured-content': 'exposure',
+
+  'write-added': 'warning',
+  'description-changed': 'warning',
+  'default-changed': 'warning',
+  'output-enum-grew': 'warning',
+  'input-key-claimed': 'warning',
+  'output-field-dropped': 'warning',
+  'timeout-shortened': 'warning',
+  undecided: 'warning',
+
+  'tool-added': 'safe',
+  'deprecated-tool-removed': 'safe',
+  'input-widened': 'safe',
+  'output-narrowed': 'safe',
+  'setting-changed': 'safe',
+} as const satisfies Record<string, ChangeClass>;
+
+export type ChangeCode = keyof typeof RULES;
+
+/** What a comparison says of one change, before it is given its class and fingerprint. */
+export interface Note {
+  code: ChangeCode;
+  message: string;
+  /** In the tool's definition, or in `toolc.yaml`. */
+  path: readonly (string | number)[];
+  /** The schema of the new catalog that it is about, where `path` alone may not lead. */
+  node?: object;
+  witness?: unknown;
+}

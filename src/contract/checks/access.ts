@@ -1,0 +1,97 @@
+// Checks of who may see and call a tool. Each probe has invalid arguments, so it does nothing even where a check fails.
+import { valueAt } from '../../catalog/json.js';
+import { reachesModels } from '../../catalog/model.js';
+import { listOf } from '../../catalog/words.js';
+import { EXPORTS } from '../../dialects/exports.js';
+import { Broken, expectCode, NEVER_VALID, type Probe, type Route, Skipped, summary } from './probe.js';
+import type { Credential } from './target.js';
+
+const ROUTES: Route[] = ['agent', 'mcp', 'actions'];
+
+/** The list route's query for each export. */
+export const LIST_QUERIES = Object.entries(EXPORTS).map(([name, { dialect }]) => ({
+  name,
+  dialect,
+  query: `format=${name.replace('-strict', '&strict=true')}`,
+}));
+
+/** Worked out here from the definition, and not by the gate that is being checked. */
+function holdsScopes({ scopes }: Credential, { tool }: Probe): boolean {
+  const holds = (scope: string) => scopes.includes(scope);
+  return Array.isArray(tool.scopes) ? tool.scopes.every(holds) : tool.scopes.anyOf.some(holds);
+}
+
+export async function credential(probe: Probe): Promise<void> {
+  const unknown = { secret: `toolc_${'0'.repeat(48)}`, scopes: [], canSend: false };
+  for (const route of ROUTES) {
+    const answer = await probe.call(undefined, NEVER_VALID, route);
+    if (answer.status !== 401)
+      throw new Broken(`A call without a credential must be a 401, and gave ${summary(answer)}`, answer);
+  }
+  expectCode(await probe.call(unknown, NEVER_VALID, 'agent'), 'unauthorized', 'A call with an unknown key');
+}
+
+export async function scope(probe: Probe): Promise<void> {
+  const { tool, session } = probe;
+  const { scopes } = tool;
+  const isSend = probe.route === 'actions';
+  const needs = Array.isArray(scopes) ? scopes.map((it) => [it]) : [scopes.anyOf];
+  if (needs.length === 0) throw new Skipped('It needs no scope.');
+  for (const missing of needs) {
+    const others = Object.keys(session.catalog.scopes).filter((it) => !missing.includes(it));
+    const lacking = await session.target.credential({ scopes: others, canSend: isSend });
+    if (holdsScopes(lacking, probe)) throw new Skipped('The key holds its scopes. Run again with one that does not.');
+    for (const route of isSend ? (['actions'] as const) : ROUTES) {
+      const named = missing.filter((it) => !lacking.scopes.includes(it));
+      const answer = await probe.call(lacking, NEVER_VALID, route);
+      expectCode(answer, isSend ? 'not_found' : 'forbidden', `A call without ${listOf(named, 'or') || 'its scopes'}`);
+      if (!isSend && !named.every((it) => answer.message.includes(it)))
+        throw new Broken(`The 403 does not name ${listOf(named, 'or')}.`, answer);
+    }
+  }
+}
+
+export async function listEqualsCall(probe: Probe): Promise<void> {
+  const { tool, session } = probe;
+  const grants = [undefined, [], ...Object.values(session.catalog.presets).map((preset) => preset.scopes)];
+  for (const held of new Set(await Promise.all(grants.map((scopes) => session.target.credential({ scopes }))))) {
+    const isMeant = reachesModels(tool) && holdsScopes(held, probe);
+    for (const route of ['agent', 'mcp'] as const) {
+      const list = await session.list(held, route === 'agent' ? 'format=ayinbox' : undefined);
+      const isListed = list.items.has(tool.name);
+      const answer = await probe.call(held, NEVER_VALID, route);
+      const isCallable = !['not_found', 'forbidden'].includes(answer.code ?? '');
+      const where = `${route === 'mcp' ? 'Over MCP' : 'On the tool surface'}, a key with ${listOf(held.scopes, 'and', 5) || 'no scopes'}`;
+      if (isListed !== isCallable)
+        throw new Broken(
+          `${where} ${isListed ? 'is shown it and cannot call it' : 'can call it and is not shown it'}.`,
+          answer,
+        );
+      if (isListed !== isMeant)
+        throw new Broken(
+          `${where} ${isListed ? 'has it, and should not' : 'does not have it, and should'}.`,
+          list.answer,
+        );
+    }
+  }
+}
+
+export async function hidden(probe: Probe): Promise<void> {
+  const { tool, session } = probe;
+  for (const held of new Set([await session.target.credential(), await session.target.credential({ canSend: true })])) {
+    for (const query of [undefined, ...LIST_QUERIES.map((it) => it.query)]) {
+      const { answer, items } = await session.list(held, query);
+      if (items.has(tool.name)) throw new Broken(`This ${tool.class} tool is in a list that models are given.`, answer);
+    }
+    // Whether a deployed key was minted with --can-send shows only in the document that the server gives it.
+    const document = await session.once(`openapi ${held.secret}`, () =>
+      session.send({ path: '/openapi.json', secret: held.secret }),
+    );
+    const maySend =
+      tool.class === 'send' &&
+      (held.canSend || (!session.target.inside && valueAt(document.body, ['paths', `/v1/actions/${tool.name}`])));
+    for (const route of maySend ? (['agent', 'mcp'] as const) : ROUTES) {
+      expectCode(await probe.call(held, NEVER_VALID, route), 'not_found', `A call of this ${tool.class} tool`);
+    }
+  }
+}

@@ -1,0 +1,121 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getOwn, type JsonObject } from '../../catalog/json.js';
+import type { Catalog, Tool } from '../../catalog/model.js';
+import { Validator } from '../../catalog/validator.js';
+import { ArgumentReader } from '../../runtime/arguments.js';
+import type { Context } from '../../runtime/context.js';
+import { toCaller } from '../../runtime/credentials.js';
+import type { Log } from '../../runtime/log.js';
+import { defaultExport, type Implementation } from '../../runtime/served-tool.js';
+import { Host } from '../../server/host.js';
+import type { ToolSource } from '../../server/options.js';
+import { handle } from '../../server/router.js';
+import { createKey } from '../../store/keys.js';
+import { Store } from '../../store/store.js';
+import { mockOf, withoutBound, withoutBoundValues } from '../mock.js';
+import { withText } from '../samples/edits.js';
+import { type Behaviour, type Credential, FENCE_BREAKER, type Target, type Wanted } from './target.js';
+
+export interface LocalOptions {
+  services?: unknown;
+  allowWrites?: boolean;
+  org?: string;
+}
+
+/** Serves the project on a loopback port, with its keys and claims in memory and its handlers behind a switch. */
+export async function localTarget(
+  catalog: Catalog,
+  handlers: ToolSource['handlers'],
+  options: LocalOptions,
+): Promise<Target> {
+  const { org = 'default' } = options;
+  const behaviours = new Map<string, Behaviour>();
+  const inputs = new Map<string, JsonObject[]>();
+  const errors = new Map<unknown, string>();
+
+  const unbindable = (tool: Tool): string | undefined => {
+    try {
+      if (tool.bind)
+        new ArgumentReader(tool, catalog.schemas).bind(
+          {},
+          toCaller({ org, subject: 'key_0123456789abcdef', scopes: [] }),
+        );
+      return undefined;
+    } catch (error) {
+      return `${(error as Error).message} Set the variable, or pass --org.`;
+    }
+  };
+  const whyNotReal = (tool: Tool): string | undefined => {
+    if (tool.class === 'send' || tool.class === 'operator')
+      return `A test never runs a handler of the class ${tool.class}.`;
+    if (tool.class === 'write' && !options.allowWrites) return 'A write tool runs only with --allow-writes.';
+    return getOwn(handlers, tool.name) ? unbindable(tool) : 'It has no handler. Run "toolc generate".';
+  };
+
+  const switchFor = (tool: Tool): Implementation => {
+    // Decided once, here, so that no request can lead to a handler that must not run. It is not even imported.
+    const load = whyNotReal(tool) === undefined ? getOwn(handlers, tool.name) : undefined;
+    let mock: ReturnType<typeof mockOf> | undefined;
+    return async (input: JsonObject, context: Context<unknown>) => {
+      const behaviour = behaviours.get(context.caller.credentialId);
+      if (behaviour === 'real' && load) return (defaultExport(await load()) as Implementation)(input, context);
+      mock ??= mockOf(tool, catalog.schemas);
+      const sent = withoutBound(tool, input);
+      inputs.set(tool.name, [...(inputs.get(tool.name) ?? []), sent]);
+      if (behaviour !== 'hostile') return mock(sent);
+      return tool.output
+        ? (withText(mock(sent), FENCE_BREAKER, new Validator(tool.output, { shared: catalog.schemas })) ?? mock(sent))
+        : FENCE_BREAKER;
+    };
+  };
+
+  const quiet = () => {};
+  const log: Log = {
+    debug: quiet,
+    info: quiet,
+    warn: quiet,
+    error: (_message, { request_id, error } = {}) => errors.set(request_id, String((error as Error)?.message ?? error)),
+  };
+  const source = {
+    catalog: { ...catalog, tools: catalog.tools.map((tool) => (unbindable(tool) ? withoutBoundValues(tool) : tool)) },
+    handlers: Object.fromEntries(catalog.tools.map((tool) => [tool.name, async () => ({ default: switchFor(tool) })])),
+  };
+  const host = new Host(source, { services: options.services, log }, Store.inMemory());
+  const server = createServer((request, response) => handle(host, request, response));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  const credentials = new Map<string, Promise<Credential>>();
+  async function mint({
+    scopes = Object.keys(catalog.scopes),
+    canSend = false,
+    behaviour = 'mock',
+  }: Wanted): Promise<Credential> {
+    const { id, secret } = await createKey(host.store, { org, scopes: [...scopes], canSend, rate: 1_000_000_000 });
+    behaviours.set(id, behaviour);
+    return { secret, scopes, canSend };
+  }
+
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    credential(wanted = {}) {
+      const key = JSON.stringify(wanted);
+      if (!credentials.has(key)) credentials.set(key, mint(wanted));
+      return credentials.get(key) as Promise<Credential>;
+    },
+    whyNotReal,
+    inside: {
+      takeInputs(tool) {
+        const taken = inputs.get(tool.name) ?? [];
+        inputs.delete(tool.name);
+        return taken;
+      },
+      errorOf: (requestId) => errors.get(requestId),
+    },
+    async close() {
+      server.close().closeAllConnections();
+      await host.close();
+    },
+  };
+}

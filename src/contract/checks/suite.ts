@@ -1,0 +1,125 @@
+import { valueAt } from '../../catalog/json.js';
+import { openCatalog, reachesModels, type Tool } from '../../catalog/model.js';
+import { DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/listen.js';
+import { optionsOf, type ToolSource } from '../../server/options.js';
+import { credential, hidden, listEqualsCall, scope } from './access.js';
+import { localTarget } from './local-target.js';
+import { Broken, Probe, Session, Skipped } from './probe.js';
+import { remoteTarget } from './remote-target.js';
+import { asCurl, type Fetch } from './requests.js';
+import { examples, invalidInput, output, validInput } from './values.js';
+import { dialects, fence, idempotency, openApi } from './wire.js';
+
+const always = () => true;
+const hasRoute = (tool: Tool) => tool.class !== 'operator';
+
+/** Each check, and the tools that it is about. */
+const CHECKS = {
+  examples: [examples, hasRoute],
+  'valid-input': [validInput, hasRoute],
+  'invalid-input': [invalidInput, hasRoute],
+  output: [output, always],
+  credential: [credential, always],
+  scope: [scope, hasRoute],
+  'list-equals-call': [listEqualsCall, always],
+  hidden: [hidden, (tool) => !reachesModels(tool)],
+  dialects: [dialects, reachesModels],
+  idempotency: [idempotency, (tool) => hasRoute(tool) && tool.class !== 'read'],
+  fence: [fence, (tool) => reachesModels(tool) && !tool.trusted],
+  openapi: [openApi, hasRoute],
+} satisfies Record<string, [(probe: Probe) => Promise<void>, (tool: Tool) => boolean]>;
+
+export type CheckName = keyof typeof CHECKS;
+
+export interface SuiteOptions {
+  /** Chooses the generated arguments. 1 by default, so that a run can be repeated. */
+  seed?: number;
+  /** The module `tools/_setup.ts`, for its `services`. */
+  setup?: object;
+  /** Runs write tools' real handlers. */
+  allowWrites?: boolean;
+  /** The organization that the calls are made for. */
+  org?: string;
+  /** Checks a deployed server, with this key, in place of one in this process. */
+  url?: string;
+  apiKey?: string;
+  fetch?: Fetch;
+}
+
+export interface CheckResult {
+  tool: string;
+  check: CheckName;
+  status: 'passed' | 'failed' | 'skipped';
+  /** What went wrong, or why the check could not run. */
+  message?: string;
+  /** For a failure: the smallest arguments that show it, the seed, and a shell line that repeats the request. */
+  input?: unknown;
+  seed?: number;
+  curl?: string;
+}
+
+export interface ContractSuite {
+  /** To be run one at a time. One rejects only if the server cannot be used at all. */
+  checks: { tool: string; check: CheckName; run(): Promise<CheckResult> }[];
+  close(): Promise<void>;
+}
+
+/** The contract checks of every tool. Nothing starts before the first of them is run. */
+export function contractSuite(source: ToolSource, options: SuiteOptions = {}): ContractSuite {
+  const { seed = 1, fetch = globalThis.fetch, url } = options;
+  const catalog = openCatalog(source.catalog);
+  let starting: Promise<Session> | undefined;
+  let probe: Probe | undefined;
+
+  async function start(): Promise<Session> {
+    const { services } = optionsOf(options.setup ?? {});
+    const target = await (url === undefined
+      ? localTarget(catalog, source.handlers, { ...options, services })
+      : remoteTarget(url, options.apiKey, fetch));
+    return new Session(catalog, target, seed, fetch);
+  }
+
+  async function run(tool: Tool, check: CheckName): Promise<CheckResult> {
+    starting ??= start();
+    const session = await starting;
+    // Only the tool under test keeps its inputs, so memory does not grow with the catalog.
+    if (probe?.tool !== tool) probe = new Probe(tool, session);
+    const named = { tool: tool.name, check };
+    try {
+      await CHECKS[check][0](probe);
+      return { ...named, status: 'passed' };
+    } catch (error) {
+      if (error instanceof Skipped) return { ...named, status: 'skipped', message: error.message };
+      if (!(error instanceof Broken)) throw error;
+      const request = error.answer?.request;
+      const input = request?.path === '/v1/mcp' ? valueAt(request.body, ['params', 'arguments']) : request?.body;
+      // The server in this process ends with the run, so its line is for `toolc serve`.
+      const curl =
+        request &&
+        asCurl(request, url === undefined ? `http://${DEFAULT_HOSTNAME}:${DEFAULT_PORT}` : session.target.url);
+      return { ...named, status: 'failed', message: error.message, input, seed, curl };
+    } finally {
+      session.target.inside?.takeInputs(tool);
+    }
+  }
+
+  return {
+    checks: catalog.tools.flatMap((tool) =>
+      (Object.keys(CHECKS) as CheckName[])
+        .filter((check) => CHECKS[check][1](tool))
+        .map((check) => ({ tool: tool.name, check, run: () => run(tool, check) })),
+    ),
+    close: async () => (await starting?.catch(() => undefined))?.target.close(),
+  };
+}
+
+/** A failure as lines of text. */
+export function describeFailure({ message, input, seed, curl }: CheckResult): string {
+  const lines = [
+    message,
+    input !== undefined && `input: ${JSON.stringify(input)}`,
+    `seed: ${seed}`,
+    curl && `repeat: ${curl}`,
+  ];
+  return lines.filter(Boolean).join('\n');
+}

@@ -1,0 +1,53 @@
+import { defaultsFiller } from '../catalog/defaults.js';
+import { canonicalJson, type JsonObject } from '../catalog/json.js';
+import type { Catalog, Tool } from '../catalog/model.js';
+import type { Schemas } from '../catalog/schema.js';
+import { Validator } from '../catalog/validator.js';
+import { NotImplemented } from '../runtime/errors.js';
+import type { ToolSource } from '../server/options.js';
+import { Sampler } from './samples/sampler.js';
+
+/** Answers as the example with the same arguments does, or else as the first example, or else from the output schema. */
+export function mockOf(tool: Tool, shared: Schemas): (input: JsonObject) => unknown {
+  const examples = (tool.examples ?? []).filter((example) => example.output !== undefined);
+  const fillDefaults = defaultsFiller(new Validator(tool.input, { shared }));
+  const asReceived = (input: JsonObject) => {
+    const filled = structuredClone(input);
+    fillDefaults(filled);
+    return canonicalJson(filled);
+  };
+  const outputs = new Map(examples.toReversed().map(({ input, output }) => [asReceived(input), output]));
+  const otherwise = examples[0]
+    ? examples[0].output
+    : tool.output
+      ? new Sampler(new Validator(tool.output, { shared })).fullest()
+      : {};
+  return (input) => {
+    const key = canonicalJson(input);
+    if (outputs.has(key)) return outputs.get(key);
+    if (otherwise !== undefined) return otherwise;
+    throw new NotImplemented('No result that fits the output schema could be made up. Give the tool an example.');
+  };
+}
+
+/** A tool whose bound arguments are still refused, but need no environment and no particular organization. */
+export function withoutBoundValues(tool: Tool): Tool {
+  const bind = Object.keys(tool.bind ?? {}).map((name) => [name, { from: 'caller.org', schema: {} }]);
+  return tool.bind ? { ...tool, bind: Object.fromEntries(bind) } : tool;
+}
+
+export function withoutBound(tool: Tool, input: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(input).filter(([name]) => !Object.hasOwn(tool.bind ?? {}, name)));
+}
+
+/** The project with a mock in place of every handler. None of its own code is loaded. */
+export function mockSource(catalog: Catalog): ToolSource {
+  const loaderOf = (tool: Tool) => async () => {
+    const mock = mockOf(tool, catalog.schemas);
+    return { default: (input: JsonObject) => mock(withoutBound(tool, input)) };
+  };
+  return {
+    catalog: { ...catalog, tools: catalog.tools.map(withoutBoundValues) },
+    handlers: Object.fromEntries(catalog.tools.map((tool) => [tool.name, loaderOf(tool)])),
+  };
+}
