@@ -11,6 +11,8 @@ const LAYERS = [
   ['contract'],
   ['server'],
   ['compiler', 'runtime'],
+  ['importers'],
+  ['executors'],
   ['dialects', 'store'],
   ['catalog'],
   ['client'],

@@ -121,6 +121,7 @@ export const DIAGNOSTICS = {
     `The bound argument ${show(name)} ${reason}.`,
     'Declare it once, as a string or an integer, under the input\'s own "properties".',
   ]),
+  'invalid-method': error((message: string, hint: string) => [message, hint]),
   'unbound-tenant': warning((name: string) => [
     `The argument ${show(name)} looks like a tenant, and the model may choose it.`,
     `Fill it from the credential with "bind: { ${name}: caller.org }".`,

@@ -28,6 +28,8 @@ export class Failure {
   constructor(
     readonly code: FailureCode,
     readonly message: string,
+    /** For a failure inside a tool: it came before any effect, so the call's key is free again. */
+    readonly didNotRun = false,
   ) {}
 
   get status(): number {

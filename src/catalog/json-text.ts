@@ -15,6 +15,11 @@ export function parseJson(text: string): unknown {
   return marked === text ? value : JSON.parse(marked);
 }
 
+/** `JSON.parse` for what a service sent, where an integer beyond 2^53 becomes a string of its digits. */
+export function parseKeepingDigits(text: string): unknown {
+  return JSON.parse(replaceRounded(text, (token) => `"${token.replace(/\.0*$/, '')}"`));
+}
+
 function replaceRounded(json: string, replacement: (token: string) => string): string {
   if (!/\d{16}/.test(json)) return json;
   const isRounded = (token: string) => /^-?\d{16,}(\.0*)?$/.test(token) && !Number.isSafeInteger(Number(token));

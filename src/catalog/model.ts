@@ -1,4 +1,5 @@
-import type { SchemaObject, Schemas } from './schema.js';
+import type { Connections, MethodConfigs } from './methods/config.js';
+import { composition, resolver, type SchemaObject, type Schemas } from './schema.js';
 import { SetupError } from './setup-error.js';
 
 /** Raised whenever a reader of the previous format would misread `catalog.json`. */
@@ -35,7 +36,7 @@ export interface Example {
   output?: unknown;
 }
 
-export interface Tool {
+export interface Tool extends Partial<MethodConfigs> {
   name: string;
   title?: string;
   description: string;
@@ -54,8 +55,10 @@ export interface Tool {
   deprecated?: string;
   appliesLimits?: string[];
   timeoutMs: number;
-  /** The handler's path from the project's root. */
-  handler: string;
+  /** The handler's path from the project's root, unless the tool has an execution method. */
+  handler?: string;
+  api?: string;
+  responseMapping?: { dataPath: string };
 }
 
 export interface Scope {
@@ -64,7 +67,7 @@ export interface Scope {
 }
 
 /** What `toolc.yaml` says, with scope patterns expanded. */
-export interface Settings {
+export interface Settings extends Connections {
   name: string;
   scopes: Record<string, Scope>;
   presets: Record<string, { title: string; scopes: string[] }>;
@@ -89,6 +92,18 @@ export interface Catalog extends Settings {
 /** Whether a model may ever learn of the tool. */
 export function reachesModels(tool: Tool): boolean {
   return tool.class === 'read' || tool.class === 'write';
+}
+
+export type HandledTool = Tool & { handler: string };
+
+export function hasHandler(tool: Tool): tool is HandledTool {
+  return tool.handler !== undefined;
+}
+
+/** Every argument that a tool declares, the bound ones too. */
+export function argumentNames({ input, bind }: Pick<Tool, 'input' | 'bind'>, shared: Schemas): string[] {
+  const declared = composition(input, resolver(input, shared)).flatMap((part) => Object.keys(part.properties ?? {}));
+  return [...new Set([...declared, ...Object.keys(bind ?? {})])];
 }
 
 export function scopesIn(rule: ScopeRule): string[] {

@@ -121,6 +121,22 @@ const cli = yargs(process.argv.slice(2))
     { preset, toolsets, format },
     lazy(async () => (await import('./commands/budget.js')).budget),
   )
+  .command(
+    'import <kind> <source>',
+    "Write tools for an existing API's operations",
+    (command) =>
+      command
+        .positional('kind', { choices: ['openapi', 'graphql', 'wsdl', 'proto', 'mcp'] as const, demandOption: true })
+        .positional('source', { type: 'string', describe: 'A file or a URL', demandOption: true })
+        .options({
+          api: text("The API's name in toolc.yaml, and its folder under tools/"),
+          'base-url': text('Where the API is served, in place of what the source says'),
+          include: names('Only operations whose name or path matches this pattern; may be repeated'),
+          tag: names('Only operations with this tag; may be repeated'),
+          writes: flag('Make operations that change something write tools, and not operator tools'),
+        }),
+    lazy(async () => (await import('./commands/import.js')).importTools),
+  )
   .command('keys', 'Create, list and revoke API keys', (keys) =>
     keys
       .command(

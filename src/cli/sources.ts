@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { register as registerRequire } from 'tsx/cjs/api';
 import { register as registerImport } from 'tsx/esm/api';
-import { type Catalog, SETUP_FILE } from '../catalog/model.js';
+import { type Catalog, hasHandler, SETUP_FILE } from '../catalog/model.js';
 import { optionsOf, type ServerOptions, type ToolSource } from '../server/options.js';
 
 /** A project's handlers and setup, run straight from their TypeScript. A tool whose handler is missing answers 501. */
@@ -17,6 +17,7 @@ export async function loadSources(
   const exists = (file: string) => existsSync(join(root, file));
   const load = (file: string) => import(pathToFileURL(join(root, file)).href);
   const handlers = catalog.tools
+    .filter(hasHandler)
     .filter(({ handler }) => exists(handler))
     .map(({ name, handler }) => [name, () => load(handler)]);
   return {

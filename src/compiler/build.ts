@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, type Plugin } from 'esbuild';
-import { type Catalog, SETUP_FILE } from '../catalog/model.js';
+import { type Catalog, hasHandler, SETUP_FILE } from '../catalog/model.js';
 import { render } from './emit/templates.js';
 
 const TOOLC = dirname(dirname(fileURLToPath(import.meta.url))) + sep;
@@ -14,7 +14,7 @@ const INLINED = /^(ajv|ajv-formats|kysely|lru-cache|fastest-levenshtein|@opentel
 export async function bundleServer(root: string, catalog: Catalog): Promise<string> {
   const contents = render('build-entry.js', {
     catalog: JSON.stringify(catalog),
-    handlers: catalog.tools.map(({ name, handler }) => ({ name, path: `./${handler}` })),
+    handlers: catalog.tools.filter(hasHandler).map(({ name, handler }) => ({ name, path: `./${handler}` })),
     setup: existsSync(join(root, SETUP_FILE)) && `./${SETUP_FILE}`,
   });
   const { outputFiles } = await build({

@@ -2,14 +2,14 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Node, type SourceFile, SyntaxKind, Project as TypeScript } from 'ts-morph';
 import { within } from '../catalog/diagnostics.js';
-import type { Catalog } from '../catalog/model.js';
+import { type Catalog, hasHandler } from '../catalog/model.js';
 import { DEFINITION_EXTENSIONS, handlerOf, toolFiles } from './load/files.js';
 import type { Project } from './load/project.js';
 
 /** Reports handlers that are missing, still stubs, or left behind by their definition. No handler is run. */
 export function checkHandlers(root: string, catalog: Catalog, { findings, sources, places }: Project): void {
   const typescript = new TypeScript({ useInMemoryFileSystem: true, skipLoadingLibFiles: true });
-  const tools = new Map(catalog.tools.map((tool) => [tool.handler, tool]));
+  const tools = new Map(catalog.tools.filter(hasHandler).map((tool) => [tool.handler, tool]));
   const defined = new Set(toolFiles(sources.files, DEFINITION_EXTENSIONS).map(handlerOf));
   for (const file of toolFiles(sources.files, ['.ts'])) {
     const tool = tools.get(file);

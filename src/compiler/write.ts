@@ -15,9 +15,14 @@ export function driftOf(root: string, files: Files): Drift {
   return drift;
 }
 
-/** Writes all the new texts beside their places before moving any, so that a full disk leaves the old files whole. */
 export function mendDrift(root: string, files: Files, drift: Drift): void {
-  const paths = [...drift.keys()].filter((path) => files.has(path));
+  writeAll(root, new Map([...files].filter(([path]) => drift.has(path))));
+  for (const [path, state] of drift) if (state === 'stale') rmSync(join(root, path));
+}
+
+/** Writes all the new texts beside their places before moving any, so that a full disk leaves the old files whole. */
+export function writeAll(root: string, files: Files): void {
+  const paths = [...files.keys()];
   const draft = (path: string) => join(root, `${path}.${process.pid}.tmp`);
   try {
     for (const path of paths) {
@@ -25,10 +30,10 @@ export function mendDrift(root: string, files: Files, drift: Drift): void {
       writeFileSync(draft(path), files.get(path) as string);
     }
     for (const path of paths) renameSync(draft(path), join(root, path));
-  } finally {
+  } catch (error) {
     for (const path of paths) rmSync(draft(path), { force: true });
+    throw error;
   }
-  for (const [path, state] of drift) if (state === 'stale') rmSync(join(root, path));
 }
 
 /** Writes those of `files` that do not exist, and gives their paths. */

@@ -62,7 +62,7 @@ export class CallContext implements Context<unknown> {
   get requireScope(): (scope: string) => void {
     return (scope) => {
       const refusal = refuseScopes(this.caller, [scope]);
-      if (refusal) throw new AnswerError(refusal.code, refusal.message);
+      if (refusal) throw new AnswerError(refusal.code, refusal.message, { didNotRun: true });
     };
   }
 

@@ -6,13 +6,15 @@ const ANSWER = Symbol.for('toolc.answer');
 /** An error whose message the caller may read, unlike any other that a handler throws. */
 export class AnswerError extends Error {
   readonly [ANSWER] = true;
+  readonly didNotRun: boolean;
 
   constructor(
     readonly code: FailureCode,
     message: string,
-    options?: ErrorOptions,
+    options?: ErrorOptions & { didNotRun?: boolean },
   ) {
     super(message, options);
+    this.didNotRun = options?.didNotRun ?? false;
   }
 }
 
@@ -30,7 +32,7 @@ export class NotImplemented extends AnswerError {
   override name = 'NotImplemented';
 
   constructor(message = 'This tool is not implemented yet.') {
-    super('not_implemented', message);
+    super('not_implemented', message, { didNotRun: true });
   }
 }
 

@@ -65,8 +65,7 @@ export class Idempotency {
     const correction = this.#correctDeadline(claim, tool);
     const outcome = await run();
     clearTimeout(correction);
-    const didNotRun =
-      outcome instanceof Failure && (outcome.code === 'forbidden' || outcome.code === 'not_implemented');
+    const didNotRun = outcome instanceof Failure && outcome.didNotRun;
     const recorded = didNotRun
       ? this.#claims.release(claim)
       : this.#claims.settle(claim, JSON.stringify(storedOf(outcome)));

@@ -11,9 +11,10 @@ import { failureOf, INTERNAL_ERROR } from './faults.js';
 import { gate, type Surface } from './gate.js';
 import { Idempotency } from './idempotency.js';
 import type { Log } from './log.js';
+import { Methods } from './methods.js';
 import type { Observer } from './observe/observer.js';
 import { isTracing, traced } from './observe/tracing.js';
-import { type HandlerLoader, ServedTool } from './served-tool.js';
+import { type HandlerLoader, loadHandler, ServedTool } from './served-tool.js';
 
 export interface RuntimeParts {
   catalog: Catalog;
@@ -31,10 +32,12 @@ export class Runtime {
   readonly #definitions: Map<string, Tool>;
   readonly #served = new Map<Tool, ServedTool>();
   readonly #idempotency: Idempotency;
+  readonly #methods: Methods;
   #isDraining = false;
 
   constructor(private readonly parts: RuntimeParts) {
     this.#definitions = new Map(parts.catalog.tools.map((tool) => [tool.name, tool]));
+    this.#methods = new Methods(parts.catalog);
     this.#idempotency = new Idempotency(parts.store, parts.log);
   }
 
@@ -100,7 +103,11 @@ export class Runtime {
   #serve(tool: Tool): ServedTool {
     let served = this.#served.get(tool);
     if (served === undefined) {
-      served = new ServedTool(tool, this.parts.catalog.schemas, getOwn(this.parts.handlers, tool.name));
+      served = new ServedTool(tool, this.parts.catalog.schemas, () =>
+        tool.handler === undefined
+          ? this.#methods.load(tool)
+          : loadHandler(tool, getOwn(this.parts.handlers, tool.name)),
+      );
       this.#served.set(tool, served);
     }
     return served;
@@ -125,7 +132,7 @@ export class Runtime {
 }
 
 function handlerFailure(error: unknown, call: Call, context: CallContext): Failure {
-  if (isAnswerError(error)) return new Failure(error.code, error.message);
+  if (isAnswerError(error)) return new Failure(error.code, error.message, error.didNotRun);
   if (call.isCancelled && call.abort) context.log.info('The call was cancelled', { error });
   else context.log.error('The tool failed', { error });
   return INTERNAL_ERROR;

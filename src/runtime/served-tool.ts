@@ -20,40 +20,56 @@ export interface Success {
 /** Imports a handler's module. */
 export type HandlerLoader = () => Promise<unknown>;
 
+interface Loaded {
+  run: Implementation;
+  scrub?(json: string): string;
+}
+
 /** A tool with what it takes to run it. It is made on the tool's first call, so unused tools cost nothing. */
 export class ServedTool {
   readonly arguments: ArgumentReader;
   readonly #output: Validator | undefined;
-  #implementation: Implementation | undefined;
+  /** A service's reply is not the tool's to get right, so one that misses the schema is logged and still returned. */
+  readonly #isRelaying: boolean;
+  #loaded: Loaded | undefined;
 
   constructor(
     readonly definition: Tool,
     shared: Schemas,
-    private readonly load: HandlerLoader | undefined,
+    private readonly load: () => Promise<Loaded>,
   ) {
     this.arguments = new ArgumentReader(definition, shared);
     this.#output = definition.output && new Validator(definition.output, { shared });
+    this.#isRelaying = Boolean(definition.http ?? definition.graphql ?? definition.soap ?? definition.grpc);
   }
 
   async run(input: JsonObject, context: Context<unknown>): Promise<Success> {
     this.arguments.bind(input, context.caller);
-    this.#implementation ??= await this.#import();
+    this.#loaded ??= await this.load();
+    const { run, scrub } = this.#loaded;
     const tool = this.definition;
-    const returned = await this.#implementation(input, context);
-    const json = JSON.stringify(hasContent(returned) ? returned.result : returned) ?? 'null';
+    const returned = await run(input, context);
+    const written = JSON.stringify(hasContent(returned) ? returned.result : returned) ?? 'null';
     // The text is checked and not the object, since the text is what callers get: a Date is a string there.
-    const problems = this.#output?.problems(JSON.parse(json));
-    if (problems?.length) throw new Error(`The result breaks the output schema: ${showProblems(problems, 'it')}.`);
-    return { tool, json, blocks: hasContent(returned) ? blocksOf(returned, tool.trusted === true) : undefined };
+    const problems = this.#output?.problems(JSON.parse(written));
+    if (problems?.length) {
+      const fault = `The result breaks the output schema: ${showProblems(problems, 'it')}.`;
+      if (!this.#isRelaying) throw new Error(fault);
+      context.log.warn(fault);
+    }
+    return {
+      tool,
+      json: scrub ? scrub(written) : written,
+      blocks: hasContent(returned) ? blocksOf(returned, tool.trusted === true) : undefined,
+    };
   }
+}
 
-  async #import(): Promise<Implementation> {
-    if (!this.load) throw new NotImplemented();
-    const handler = defaultExport(await this.load());
-    if (typeof handler !== 'function')
-      throw new Error(`${this.definition.handler} has no function as its default export.`);
-    return handler as Implementation;
-  }
+export async function loadHandler({ handler: path }: Tool, load: HandlerLoader | undefined): Promise<Loaded> {
+  if (!load) throw new NotImplemented();
+  const handler = defaultExport(await load());
+  if (typeof handler !== 'function') throw new Error(`${path} has no function as its default export.`);
+  return { run: handler as Implementation };
 }
 
 /** Node gives a CommonJS module's exports, with their own `default`, as the default export. */

@@ -1,12 +1,13 @@
 import { type Findings, type Place, within } from '../diagnostics.js';
-import { getOwn, isObject, mapValues, valueAt } from '../json.js';
+import { getOwn, isObject, type JsonObject, mapValues, valueAt } from '../json.js';
 import type { ExportName, Scope, Settings } from '../model.js';
 import { BUILT_IN_SCOPES, matchScopes } from '../scopes.js';
 import { parseDuration } from '../words.js';
 import { checkShape } from './shape.js';
 
-interface ProjectDefinition extends Pick<Settings, 'budget' | 'breaking'> {
+interface ProjectDefinition extends Pick<Settings, 'budget' | 'breaking' | 'apis' | 'providers' | 'egress'> {
   name: string;
+  sdk: { packages: (string | { name: string })[] };
   presets: Record<string, { title?: string; scopes: string[] }>;
   roles: Record<string, string[]>;
   exports: ExportName[];
@@ -49,6 +50,10 @@ export function checkProject(written: unknown, place: Place, findings: Findings)
     toolsets: mapValues(section('toolsets'), String),
     exports: project.exports ?? DEFAULT_EXPORTS,
     mcp: { structuredContent: project.mcp?.structuredContent ?? false },
+    apis: project.apis ?? namesOnly(section('apis')),
+    providers: project.providers ?? namesOnly(section('providers')),
+    egress: project.egress,
+    sdk: project.sdk && { packages: project.sdk.packages.map((it) => (typeof it === 'string' ? { name: it } : it)) },
     budget: project.budget,
     breaking: project.breaking,
     audit: {
@@ -56,6 +61,11 @@ export function checkProject(written: unknown, place: Place, findings: Findings)
       arguments: project.audit?.arguments ?? false,
     },
   };
+}
+
+/** For a section with a mistake in it, so that the tools which name its entries are not blamed too. */
+function namesOnly(section: JsonObject): Record<string, { baseUrl: string; model: string }> | undefined {
+  return Object.keys(section).length > 0 ? mapValues(section, () => ({ baseUrl: '', model: 'unknown' })) : undefined;
 }
 
 function toScope(written: unknown): Scope {

@@ -7,8 +7,8 @@ import { Validator } from '../validator.js';
 import { showPath } from '../words.js';
 
 const FORMATS = {
-  project: new Validator(projectFormat as SchemaObject),
-  tool: new Validator(toolFormat as SchemaObject),
+  project: new Validator(projectFormat as object as SchemaObject),
+  tool: new Validator(toolFormat as object as SchemaObject),
 };
 
 /**

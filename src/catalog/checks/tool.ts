@@ -1,10 +1,12 @@
 import { type Findings, type Place, within } from '../diagnostics.js';
-import { getOwn } from '../json.js';
-import { type BindSource, type Example, type Settings, scopesIn, type Tool } from '../model.js';
+import { getOwn, valueAt } from '../json.js';
+import { type LlmConfig, METHODS, methodOf } from '../methods/config.js';
+import { argumentNames, type BindSource, type Example, type Settings, scopesIn, type Tool } from '../model.js';
 import { showProblems } from '../problems.js';
 import type { SchemaObject } from '../schema.js';
 import { parseDuration } from '../words.js';
 import { compileInput } from './input.js';
+import { checkMethod } from './method.js';
 import type { SchemaChecker } from './schemas.js';
 import { checkShape } from './shape.js';
 
@@ -31,7 +33,7 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
   const before = findings.errors;
   const definition: Partial<ToolDefinition> = checkShape('tool', written, place, findings);
   checkNames(definition, place, context);
-  checkPolicy(definition, place, findings);
+  checkPolicy(definition, written, place, findings);
 
   const timeoutMs = parseDuration(definition.timeout ?? '') ?? DEFAULT_TIMEOUT_MS;
   if (timeoutMs < 1 || timeoutMs > LONGEST_TIMEOUT_MS) {
@@ -40,7 +42,10 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
   }
 
   const bundled = schemas.check(definition.input ?? NO_ARGUMENTS, within(place, 'input'));
-  const compiled = bundled && compileInput(bundled, definition.bind ?? {}, place, context);
+  const compiled = bundled && compileInput(bundled, bindingsOf(definition, bundled, context), place, context);
+  const method = methodOf(definition);
+  if (compiled) checkMethod({ ...definition, bind: undefined, examples: undefined, ...compiled }, place, context);
+  const execution = executionOf(definition, place, context);
   const output = definition.output && schemas.check(definition.output, within(place, 'output'));
 
   const examples = definition.examples?.map((example) => ({ input: {}, ...example }));
@@ -73,7 +78,41 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
     deprecated: tool.deprecated?.trim(),
     appliesLimits: tool.appliesLimits,
     timeoutMs,
-    handler,
+    ...(method ? execution : { handler }),
+  };
+}
+
+/** An API's bindings hold for each of its tools that has such an argument, unless the tool has its own. */
+function bindingsOf(
+  tool: Partial<ToolDefinition>,
+  input: SchemaObject,
+  { settings, schemas }: ToolContext,
+): Record<string, BindSource> {
+  const ofApi = Object.entries(getOwn(settings?.apis, tool.api ?? '')?.bind ?? {});
+  const names = ofApi.length > 0 ? argumentNames({ input }, schemas.shared) : [];
+  return { ...Object.fromEntries(ofApi.filter(([name]) => names.includes(name))), ...tool.bind };
+}
+
+/** The method as the catalog holds it. `responseMapping` may be written inside it or beside it, and is kept beside it. */
+function executionOf(tool: Partial<ToolDefinition>, place: Place, { schemas, findings }: ToolContext): Partial<Tool> {
+  const name = methodOf(tool);
+  if (!name) return {};
+  const written = tool[name];
+  const { responseMapping, ...config } = (typeof written === 'string' ? {} : written) as Partial<LlmConfig> &
+    Pick<Tool, 'responseMapping'>;
+  if (responseMapping && tool.responseMapping)
+    findings.report(
+      'invalid-method',
+      within(place, 'responseMapping'),
+      'responseMapping is given twice.',
+      'Remove one.',
+    );
+  if (config.outputSchema)
+    config.outputSchema = schemas.check(config.outputSchema as SchemaObject, within(place, name, 'outputSchema'));
+  return {
+    api: tool.api,
+    [name]: typeof written === 'string' ? written : config,
+    responseMapping: responseMapping ?? tool.responseMapping,
   };
 }
 
@@ -92,11 +131,15 @@ function checkNames(tool: Partial<ToolDefinition>, place: Place, { findings, set
   }
 }
 
-function checkPolicy(tool: Partial<ToolDefinition>, place: Place, findings: Findings): void {
+function checkPolicy(tool: Partial<ToolDefinition>, written: unknown, place: Place, findings: Findings): void {
   if (tool.class === undefined) return;
   const misplaced = (key: keyof ToolDefinition, where: string) => {
     if (tool[key]) findings.report('misplaced-key', within(place, key), key, where);
   };
-  if (tool.class !== 'read') misplaced('trusted', 'read tools with a handler');
-  else for (const key of ['idempotency', 'destructive'] as const) misplaced(key, 'tools that change something');
+  const hasMethod = METHODS.some((name) => valueAt(written, [name]) !== undefined);
+  if (!hasMethod)
+    for (const key of ['api', 'responseMapping'] as const) misplaced(key, 'tools with an execution method');
+  if (tool.class !== 'read' || hasMethod) misplaced('trusted', 'read tools with a handler');
+  if (tool.class === 'read')
+    for (const key of ['idempotency', 'destructive'] as const) misplaced(key, 'tools that change something');
 }

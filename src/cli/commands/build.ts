@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { hasHandler } from '../../catalog/model.js';
 import { SetupError } from '../../catalog/setup-error.js';
 import { count } from '../../catalog/words.js';
 import { bundleServer } from '../../compiler/build.js';
@@ -11,7 +12,7 @@ export async function build({ out }: { out?: string }): Promise<ExitCode> {
   const root = projectRoot();
   const { catalog } = projectOrReport(root);
   if (!catalog) return 1;
-  const missing = catalog.tools.find(({ handler }) => !existsSync(join(root, handler)));
+  const missing = catalog.tools.filter(hasHandler).find(({ handler }) => !existsSync(join(root, handler)));
   if (missing)
     throw new SetupError(`The handler ${missing.handler} does not exist. Run "toolc generate" to create it.`);
 

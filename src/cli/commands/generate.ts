@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { hasHandler } from '../../catalog/model.js';
 import { count } from '../../catalog/words.js';
 import { surroundingsOf } from '../../compiler/compile.js';
 import { emit, emitStubs, OPENAPI } from '../../compiler/emit/index.js';
@@ -20,7 +21,7 @@ export async function generate({ check, format }: Options, root = projectRoot())
   if (catalog) {
     const files = await emit(catalog, surroundingsOf(root));
     const drift = driftOf(root, files);
-    const unhandled = catalog.tools.filter(({ handler }) => !existsSync(join(root, handler)));
+    const unhandled = catalog.tools.filter(hasHandler).filter(({ handler }) => !existsSync(join(root, handler)));
     if (check) {
       for (const [file, state] of drift) findings.report('generated-drift', { file, path: [] }, state);
       for (const { handler } of unhandled) findings.report('missing-handler', { file: handler, path: [] }, handler);

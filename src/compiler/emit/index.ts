@@ -1,4 +1,4 @@
-import { type Catalog, EXPORT_NAMES, reachesModels, type Tool } from '../../catalog/model.js';
+import { type Catalog, EXPORT_NAMES, type HandledTool, hasHandler, reachesModels } from '../../catalog/model.js';
 import { EXPORTS, exportTools } from '../../dialects/exports.js';
 import { openApiDocument } from '../../dialects/openapi.js';
 import { render } from './templates.js';
@@ -28,7 +28,9 @@ export function toJson(value: unknown): string {
 
 /** Everything under `generated/`. */
 export async function emit(catalog: Catalog, { hasSetup, isModule }: Surroundings): Promise<Files> {
-  const handlers = catalog.tools.map(({ name, handler }) => ({ name, path: importPath(SERVER, handler) }));
+  const handlers = catalog.tools
+    .filter(hasHandler)
+    .map(({ name, handler }) => ({ name, path: importPath(SERVER, handler) }));
   const forModels = catalog.tools.filter(reachesModels);
   const forKeys = catalog.tools.filter((tool) => tool.class !== 'operator');
   return new Map([
@@ -44,7 +46,7 @@ export async function emit(catalog: Catalog, { hasSetup, isModule }: Surrounding
 }
 
 /** A first handler for each tool. It is written only where there is none, and then belongs to its author. */
-export function emitStubs(tools: readonly Tool[]): Files {
+export function emitStubs(tools: readonly HandledTool[]): Files {
   return new Map(
     tools.map((tool) => [tool.handler, render('handler.ts', { ...tool, types: importPath(tool.handler, TYPES) })]),
   );

@@ -1,0 +1,143 @@
+// How a tool runs without a handler, and what it connects to.
+
+export const METHODS = ['http', 'code', 'graphql', 'soap', 'grpc', 'llm', 'sdk'] as const;
+export type MethodName = (typeof METHODS)[number];
+
+export interface FromEnv {
+  env: string;
+}
+
+/** Text that is written in place or read from the environment. */
+export type Setting = string | FromEnv;
+
+export type Auth =
+  | { type: 'bearer'; token: Setting }
+  | { type: 'basic'; username: Setting; password: Setting }
+  | { type: 'apiKey'; in?: 'header' | 'query'; name: string; key: Setting }
+  | {
+      type: 'oauth2';
+      tokenUrl: Setting;
+      clientId: Setting;
+      clientSecret: Setting;
+      scopes?: string[];
+      audience?: string;
+    };
+
+/** One file's text, or several files' by the names that they import each other by. */
+export type ProtoDefinition = string | Record<string, string>;
+
+export interface Api {
+  baseUrl: Setting;
+  auth?: Auth;
+  headers?: Record<string, Setting>;
+  bind?: Record<string, 'caller.org' | 'caller.subject' | FromEnv>;
+  protoDefinition?: ProtoDefinition;
+  shared?: boolean;
+}
+
+export interface Provider {
+  baseUrl: Setting;
+  apiKey?: Setting;
+  model?: Setting;
+  shared?: boolean;
+}
+
+export type Style =
+  'simple' | 'label' | 'matrix' | 'form' | 'spaceDelimited' | 'pipeDelimited' | 'tabDelimited' | 'deepObject' | 'json';
+
+export interface StyledParameter {
+  value: string;
+  style?: Style;
+  explode?: boolean;
+  /** For a part of a multipart body. */
+  contentType?: string;
+  filename?: string;
+  /** The value is base64 text of the bytes to send. */
+  base64?: boolean;
+}
+
+export type Parameter = string | number | boolean | FromEnv | StyledParameter;
+
+export interface HttpConfig {
+  method: 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE' | 'OPTIONS';
+  path: string;
+  pathParams?: Record<string, Parameter>;
+  queryParams?: Record<string, Parameter>;
+  headers?: Record<string, Parameter>;
+  cookies?: Record<string, Parameter>;
+  bodyTemplate?: unknown;
+  bodyEncoding?: 'json' | 'form-urlencoded' | 'multipart' | 'raw';
+  omitEmptyBody?: boolean;
+}
+
+export interface GraphqlConfig {
+  endpoint?: Setting;
+  query: string;
+  variables?: Record<string, unknown>;
+  headers?: Record<string, Parameter>;
+}
+
+export interface SoapConfig {
+  endpoint?: Setting;
+  operation: string;
+  version?: '1.1' | '1.2' | 1.1 | 1.2;
+  namespace?: string;
+  soapAction?: string;
+  bodyTemplate?: string;
+  headers?: Record<string, Parameter>;
+}
+
+export interface GrpcConfig {
+  endpoint?: Setting;
+  serviceName: string;
+  methodName: string;
+  protoDefinition?: ProtoDefinition;
+  requestMapping?: unknown;
+}
+
+export interface LlmConfig {
+  providerId: string;
+  promptTemplate: string;
+  systemPrompt?: string;
+  model?: string;
+  temperature?: number;
+  maxTokens?: number;
+  outputMode?: 'text' | 'json';
+  outputSchema?: object;
+}
+
+export type SdkArgument =
+  | { type: 'literal'; value: unknown }
+  | { type: 'parameter' | 'credential'; key: string }
+  | { type: 'object'; properties: Record<string, SdkArgument> }
+  | { type: 'array'; items: SdkArgument[] };
+
+export interface SdkConfig {
+  packageName: string;
+  imports?: { name: string; isDefault?: boolean }[];
+  construct?: { className: string; args?: SdkArgument[] };
+  call: { methodPath: string; args?: SdkArgument[] };
+}
+
+/** A tool has at most one of these. */
+export interface MethodConfigs {
+  http: HttpConfig;
+  code: string;
+  graphql: GraphqlConfig;
+  soap: SoapConfig;
+  grpc: GrpcConfig;
+  llm: LlmConfig;
+  sdk: SdkConfig;
+}
+
+export function methodOf(tool: Partial<MethodConfigs>): MethodName | undefined {
+  return METHODS.find((name) => tool[name] !== undefined);
+}
+
+/** The part of a project's settings that methods rely on. */
+export interface Connections {
+  apis?: Record<string, Api>;
+  providers?: Record<string, Provider>;
+  egress?: { allow: string[] };
+  sdk?: { packages: { name: string; shared?: boolean }[] };
+}

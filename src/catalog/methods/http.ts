@@ -1,0 +1,196 @@
+import { getOwn, isObject, type Path } from '../json.js';
+import { listOf } from '../words.js';
+import type { MethodCheck } from './check.js';
+import type { HttpConfig, Parameter } from './config.js';
+import { type Field, parseField, parseFields } from './parameters.js';
+import { checkXmlPlaces, type JsonTemplate, type Template, Templates } from './templates.js';
+
+export type BodyPlan =
+  /** `keys` are those that the template has, if it is an object or there is none. */
+  | { encoding: 'json'; template?: JsonTemplate; keys?: string[] }
+  | { encoding: 'form-urlencoded' | 'multipart'; fields: Field[]; whole?: Template }
+  | { encoding: 'raw'; template: Template; isXml: boolean; base64: boolean };
+
+/** An `http` method with its templates parsed. */
+export interface HttpPlan {
+  /** If the path is a URL. */
+  origin?: string;
+  segments: (string | Field)[][];
+  query: Field[];
+  headers: Field[];
+  cookies: Field[];
+  body?: BodyPlan;
+  /** Where the arguments that no template uses go. */
+  rest: 'query' | 'body';
+}
+
+const TO_QUERY = ['GET', 'HEAD', 'DELETE', 'OPTIONS'];
+
+export function planHttp(config: HttpConfig, templates: Templates): HttpPlan {
+  const [, origin, path = '', search = ''] = /^(https?:\/\/[^/?#]*)?([^?#]*)(?:\?([^#]*))?/is.exec(config.path) ?? [];
+  if (origin !== undefined && (/[{}@]/.test(origin) || !URL.canParse(origin))) {
+    templates.complain(
+      ['path'],
+      'The origin must be a fixed address, without a placeholder or a password.',
+      'Name the service under "apis" in toolc.yaml.',
+    );
+  }
+  if (config.path.includes('#'))
+    templates.complain(['path'], 'What follows # is never sent.', 'Remove it, or write %23.');
+  const plan = {
+    origin,
+    segments: planPath(path, config.pathParams ?? {}, templates),
+    query: [
+      ...pairsIn(search).map(([name, value]) =>
+        parseField(templates.fixedKey(name, []), value, 'query', ['path'], templates),
+      ),
+      ...parseFields(config.queryParams, 'query', ['queryParams'], templates),
+    ],
+    headers: parseFields(config.headers, 'header', ['headers'], templates),
+    cookies: parseFields(config.cookies, 'cookie', ['cookies'], templates),
+    rest: TO_QUERY.includes(config.method) ? ('query' as const) : ('body' as const),
+  };
+  return { ...plan, body: planBody(config, plan.rest === 'body', templates) };
+}
+
+function pairsIn(search: string): [string, string][] {
+  return [...new URLSearchParams(search)];
+}
+
+/** A placeholder in the path names one of `pathParams`, or else an argument. */
+function planPath(path: string, parameters: Record<string, Parameter>, templates: Templates): HttpPlan['segments'] {
+  const own = new Templates([...Object.keys(parameters), ...templates.names], templates.complain);
+  const segments = path
+    .replace(/^\//, '')
+    .split('/')
+    .map((segment) =>
+      own.text(segment, ['path']).map((part) => {
+        if (typeof part === 'string') return part;
+        const name = part.join('.');
+        const parameter = getOwn(parameters, name);
+        return parseField(
+          name,
+          parameter ?? `{${name}}`,
+          'path',
+          parameter === undefined ? ['path'] : ['pathParams', name],
+          templates,
+        );
+      }),
+    );
+  for (const name of Object.keys(parameters).filter((it) => !own.used.has(it)))
+    templates.complain(['pathParams', name], `The path has no {${name}}.`, 'Remove it, or put it in the path.');
+  return path === '' ? [] : segments;
+}
+
+function planBody(
+  { bodyTemplate: written, bodyEncoding, headers, omitEmptyBody }: HttpConfig,
+  takesRest: boolean,
+  templates: Templates,
+): BodyPlan | undefined {
+  const at: Path = ['bodyTemplate'];
+  const refuse = (message: string, hint: string) => void templates.complain(at, message, hint);
+  if (written === undefined && !takesRest) {
+    if (bodyEncoding || omitEmptyBody)
+      templates.complain(
+        [bodyEncoding ? 'bodyEncoding' : 'omitEmptyBody'],
+        'This request has no body.',
+        'Remove this, or write a bodyTemplate.',
+      );
+    return undefined;
+  }
+  if (bodyEncoding === 'raw') {
+    const { value, base64 = false } = isObject(written) ? written : { value: written };
+    if (typeof value !== 'string')
+      return refuse(
+        'A raw body needs a bodyTemplate that is text.',
+        'Write the text, or { value: "{name}", base64: true } for bytes.',
+      );
+    const type = String(
+      Object.entries(headers ?? {}).find(([name]) => name.toLowerCase() === 'content-type')?.[1] ?? '',
+    );
+    const template = templates.text(value, at);
+    const isMixed = template.length > 1 && template.some((part) => typeof part !== 'string');
+    const isXml = isMixed && (/xml/i.test(type) || /^\s*</.test(value));
+    if (isXml) checkXmlPlaces(template, at, templates.complain);
+    if (isMixed && (/json|urlencoded/i.test(type) || isObject(templates.readJsonText(value))))
+      refuse('In a raw body, an argument could add a field.', 'Use the bodyEncoding json or form-urlencoded.');
+    return { encoding: 'raw', template, isXml, base64: base64 === true };
+  }
+  if (bodyEncoding === 'form-urlencoded' || bodyEncoding === 'multipart') {
+    if (typeof written === 'string' && /^\{[^{}"]+\}$/.test(written))
+      return { encoding: bodyEncoding, fields: [], whole: templates.text(written, at) };
+    const fields =
+      typeof written === 'string'
+        ? (templates.readJsonText(written) ?? Object.fromEntries(pairsIn(written)))
+        : (written ?? {});
+    const isField = (it: unknown) =>
+      isObject(it) ? typeof (it.value ?? it.env) === 'string' : it !== null && !Array.isArray(it);
+    if (!isObject(fields) || !Object.values(fields).every(isField))
+      return refuse(
+        'A form needs a bodyTemplate of named fields.',
+        'Give each a template, or { value, style, explode }.',
+      );
+    return {
+      encoding: bodyEncoding,
+      fields: parseFields(
+        fields as Record<string, Parameter>,
+        bodyEncoding === 'multipart' ? 'part' : 'form',
+        at,
+        templates,
+      ),
+    };
+  }
+  if (written === undefined) return { encoding: 'json', keys: [] };
+  const value = typeof written === 'string' ? templates.readJsonText(written) : written;
+  if (value === undefined)
+    return refuse(
+      'The bodyTemplate is not JSON.',
+      'Write it as a mapping whose values hold {name}, or set bodyEncoding to raw.',
+    );
+  return {
+    encoding: 'json',
+    template: templates.json(value, at),
+    keys: isObject(value) ? Object.keys(value) : undefined,
+  };
+}
+
+/** The names that the place of the leftover arguments has already, or nothing if it can take none. */
+export function namesBesideRest({ rest, query, body }: HttpPlan): string[] | undefined {
+  if (rest === 'query') return query.map(({ name }) => name);
+  if (body?.encoding === 'json') return body.keys;
+  return body && body.encoding !== 'raw' && !body.whole ? body.fields.map(({ name }) => name) : undefined;
+}
+
+export const checkHttp: MethodCheck<HttpConfig> = (config, { templates, api, alwaysGiven, mustUse }) => {
+  const { complain } = templates;
+  const plan = planHttp(config, templates);
+  if (plan.origin === undefined && !api)
+    complain(['path'], 'The path is relative, and the tool names no api.', 'Write a whole URL, or add "api".');
+  if (plan.origin !== undefined && api)
+    complain(
+      ['path'],
+      "The path is a whole URL, so the API's address and credentials would not apply.",
+      'Write it relative to the API, or remove "api".',
+    );
+  for (const part of plan.segments.flat()) {
+    const optional =
+      typeof part === 'string' || 'env' in part.source
+        ? undefined
+        : part.source.find((it) => typeof it !== 'string' && !alwaysGiven.has(it[0] as string));
+    if (optional)
+      complain(
+        ['path'],
+        `The path needs the argument ${optional[0]}, which a call may leave out.`,
+        'Require it, or give it a default.',
+      );
+  }
+  const taken = namesBesideRest(plan);
+  if (!taken) return mustUse();
+  const clashing = templates.unused.filter((name) => taken.includes(name));
+  if (clashing.length > 0)
+    complain(
+      [],
+      `${listOf(clashing, 'and')} would be sent under a name that the ${plan.rest} has already.`,
+      'Use the argument in a template, or rename it.',
+    );
+};

@@ -1,0 +1,66 @@
+import type { JsonObject } from '../catalog/json.js';
+import type { MethodConfigs, MethodName } from '../catalog/methods/config.js';
+import type { Templates } from '../catalog/methods/templates.js';
+import type { Catalog, Tool } from '../catalog/model.js';
+import type { Service } from './service.js';
+
+/** What a method is given to prepare a tool with, on that tool's first call. */
+export interface Surroundings {
+  tool: Tool;
+  catalog: Catalog;
+  /** For parsing the configuration's templates, which have been checked. */
+  templates: Templates;
+  /** The tool's API, or else one with no address and no credentials. */
+  service: Service;
+  /** The service of a provider. */
+  provider(id: string): Service;
+}
+
+/** `signal` aborts when the call times out or is cancelled. It is made when it is first read. */
+export type Executor = (input: JsonObject, call: { readonly signal: AbortSignal }) => Promise<unknown>;
+
+export type Prepare<Name extends MethodName> = (
+  config: MethodConfigs[Name],
+  surroundings: Surroundings,
+) => Executor | Promise<Executor>;
+
+interface Particulars {
+  /** Text from outside, which the caller is shown shortened and fenced. */
+  outside?: string;
+  /** Nothing has left this process, so the call can safely be repeated. */
+  isUnsent?: boolean;
+  /** Another try may go better. Only a read gets one. */
+  isPassing?: boolean;
+}
+
+/** A call that failed in a way that the caller may be told of: refused (422), or let down by a service (502). */
+export class ExecutionError extends Error {
+  override name = 'ExecutionError';
+
+  constructor(
+    readonly code: 'unprocessable' | 'upstream_error',
+    message: string,
+    readonly particulars: Particulars = {},
+  ) {
+    super(message);
+  }
+}
+
+/** An argument that cannot be put in its place. */
+export function unsendable(name: string, reason: string): ExecutionError {
+  return new ExecutionError('unprocessable', `${name} cannot be sent: ${reason}.`, { isUnsent: true });
+}
+
+/** A result that is not text. */
+export class Bytes {
+  constructor(
+    readonly bytes: Uint8Array,
+    readonly mimeType: string,
+  ) {}
+}
+
+export const LARGEST_REPLY = 10 * 1024 * 1024;
+
+export function tooLarge(): ExecutionError {
+  return new ExecutionError('upstream_error', 'The reply is larger than 10 MB. Ask for less.');
+}

@@ -1,0 +1,51 @@
+import { isObject } from '../catalog/json.js';
+import { parseFields } from '../catalog/methods/parameters.js';
+import { ExecutionError, type Prepare } from './execution.js';
+import { headersOf } from './http/styles.js';
+import { jsonOf, refuseStatus } from './replies.js';
+
+export const prepare: Prepare<'graphql'> = ({ endpoint, query, variables, headers }, { templates, service }) => {
+  const url = service.endpoint(endpoint);
+  const fields = parseFields(headers, 'header', [], templates);
+  const mapped = templates.json(
+    variables ??
+      Object.fromEntries(
+        templates.names
+          .filter((name) => new RegExp(`\\$${name.replace(/\W/g, '\\$&')}\\b`).test(query))
+          .map((name) => [name, `{${name}}`]),
+      ),
+    [],
+  );
+
+  return async (input, call) => {
+    const reply = await service.request({
+      url,
+      method: 'POST',
+      headers: {
+        accept: 'application/graphql-response+json, application/json',
+        'content-type': 'application/json',
+        ...headersOf(fields, input, service),
+      },
+      body: JSON.stringify({ query, variables: mapped.fill(input) }),
+      signal: call.signal,
+    });
+    refuseStatus(reply);
+    const answer = jsonOf(reply);
+    const { data, errors } = isObject(answer) ? answer : ({} as Record<string, never>);
+    if (Array.isArray(errors) && errors.length > 0) {
+      // With data beside its errors, a mutation has been carried out in part.
+      const extent =
+        isObject(data) && Object.values(data).some((it) => it !== null)
+          ? 'answered in part, with errors'
+          : 'answered with errors';
+      throw new ExecutionError('unprocessable', `The service ${extent}.`, {
+        outside: errors.map((it) => it?.message ?? JSON.stringify(it)).join('; '),
+      });
+    }
+    if (!isObject(data))
+      throw new ExecutionError('upstream_error', 'The reply is not one of GraphQL.', {
+        outside: JSON.stringify(answer),
+      });
+    return data;
+  };
+};

@@ -1,0 +1,93 @@
+import { randomUUID } from 'node:crypto';
+import { isObject, type JsonObject } from '../../catalog/json.js';
+import type { BodyPlan } from '../../catalog/methods/http.js';
+import type { Field } from '../../catalog/methods/parameters.js';
+import { asText, escapeXml, fillText, fillValue, isBeyondXml } from '../../catalog/methods/templates.js';
+import { unsendable } from '../execution.js';
+import type { Service } from '../service.js';
+import { allPairs, asQuery, fieldValue, joined } from './styles.js';
+
+export interface Body {
+  content: string | Uint8Array;
+  type: string;
+  /** Whether no field of it was given. */
+  isEmpty?: boolean;
+}
+
+export type Filled = readonly [Omit<Field, 'source'>, unknown];
+
+/** Arguments that no template places, each under its own name in the default style. */
+export function underOwnNames(values: JsonObject): Filled[] {
+  return Object.entries(values).map(([name, value]) => [{ name, style: 'form', explode: true }, value]);
+}
+
+export function xmlText(text: string): string {
+  if (isBeyondXml(text)) throw unsendable('An argument', 'it holds a control character, which XML cannot');
+  return escapeXml(text);
+}
+
+/** `rest` are the arguments that go to the body without a template. */
+export function bodyOf(plan: BodyPlan, input: JsonObject, rest: JsonObject, service: Service): Body | undefined {
+  if (plan.encoding === 'json') {
+    const value = plan.template ? plan.template.fill(input) : {};
+    const whole = plan.keys ? { ...(value as JsonObject), ...rest } : value;
+    return whole === undefined
+      ? undefined
+      : {
+          content: JSON.stringify(whole),
+          type: 'application/json',
+          isEmpty: plan.keys && Object.keys(whole as JsonObject).length === 0,
+        };
+  }
+  if (plan.encoding === 'raw') {
+    if (fillValue(plan.template, input) === undefined) return undefined;
+    const text = fillText(plan.template, input, plan.isXml ? xmlText : undefined);
+    if (plan.base64) return { content: decodeBase64('The body', text), type: 'application/octet-stream' };
+    return { content: text, type: plan.isXml ? 'application/xml' : 'text/plain; charset=utf-8' };
+  }
+  const whole = plan.whole ? (fillValue(plan.whole, input) ?? {}) : rest;
+  if (!isObject(whole)) throw unsendable('The body', 'a form is made from an object');
+  const filled = [
+    ...plan.fields.map((field): Filled => [field, fieldValue(field, input, service)]),
+    ...underOwnNames(whole),
+  ];
+  const isEmpty = filled.every(([, value]) => value === undefined);
+  if (plan.encoding === 'multipart') return { ...multipart(filled), isEmpty };
+  return { content: asQuery(allPairs(filled)), type: 'application/x-www-form-urlencoded', isEmpty };
+}
+
+function decodeBase64(name: string, text: string): Buffer {
+  if (!/^[\w+/\s-]*={0,2}\s*$/.test(text)) throw unsendable(name, 'it must be base64');
+  return Buffer.from(text, 'base64');
+}
+
+/** FormData would rewrite line breaks in text, and can give a media type only to a file. */
+function multipart(filled: Filled[]): Body {
+  const boundary = `toolc-${randomUUID()}`;
+  const quoted = (text: string) => `"${text.replace(/["\r\n\\]/g, encodeURIComponent)}"`;
+  const parts = filled.flatMap(([field, value]) => {
+    if (value === undefined || (value === null && field.style !== 'json')) return [];
+    const items = Array.isArray(value) && field.explode ? value : [value];
+    return items.flatMap((item) => {
+      const isJson = field.style === 'json' || isObject(item);
+      const type =
+        field.contentType ?? (field.base64 ? 'application/octet-stream' : isJson ? 'application/json' : undefined);
+      const filename = field.filename ?? (field.base64 ? field.name : undefined);
+      const head = [
+        `--${boundary}`,
+        `Content-Disposition: form-data; name=${quoted(field.name)}${filename === undefined ? '' : `; filename=${quoted(filename)}`}`,
+        ...(type ? [`Content-Type: ${type}`] : []),
+      ];
+      const text = isJson ? JSON.stringify(item) : joined(field, item, asText);
+      return [
+        Buffer.from(`${head.join('\r\n')}\r\n\r\n`),
+        field.base64 ? decodeBase64(field.name, text) : Buffer.from(text),
+        Buffer.from('\r\n'),
+      ];
+    });
+  });
+  return {
+    content: Buffer.concat([...parts, Buffer.from(`--${boundary}--\r\n`)]),
+    type: `multipart/form-data; boundary=${boundary}`,
+  };
+}

@@ -1,0 +1,99 @@
+import { setTimeout } from 'node:timers/promises';
+import { getOwn, valueAt } from '../catalog/json.js';
+import { type Api, type MethodName, methodOf, type Provider } from '../catalog/methods/config.js';
+import { Templates } from '../catalog/methods/templates.js';
+import { argumentNames, type Catalog, type Tool } from '../catalog/model.js';
+import { ExecutionError, type Executor, type Prepare } from './execution.js';
+import { Outbound } from './outbound/client.js';
+import { Secrets } from './secrets.js';
+import { addressOf, Service } from './service.js';
+
+/** Each method, and the library that it stands on, is loaded when a tool first needs it. */
+const METHODS: { [Name in MethodName]: () => Promise<{ prepare: Prepare<Name> }> } = {
+  http: () => import('./http/index.js'),
+  code: () => import('./code.js'),
+  graphql: () => import('./graphql.js'),
+  soap: () => import('./soap.js'),
+  grpc: () => import('./grpc.js'),
+  llm: () => import('./llm.js'),
+  sdk: () => import('./sdk.js'),
+};
+
+const RETRY_AFTER_MS = [100, 400];
+
+/** Runs a catalog's tools that have an execution method. */
+export class Executors {
+  readonly secrets = new Secrets();
+  readonly #outbound: Outbound;
+  readonly #services = new Map<Api | Provider, Service>();
+
+  constructor(private readonly catalog: Catalog) {
+    const named = [...Object.values(catalog.apis ?? {}), ...Object.values(catalog.providers ?? {})].flatMap(
+      ({ baseUrl }) => {
+        try {
+          return addressOf(baseUrl).origin;
+        } catch {
+          // Its variable is not set, which its own tools will say.
+          return [];
+        }
+      },
+    );
+    this.#outbound = new Outbound(new Set(named), catalog.egress?.allow);
+  }
+
+  async prepare(tool: Tool): Promise<Executor> {
+    const { catalog } = this;
+    const name = methodOf(tool) as MethodName;
+    const api = getOwn(catalog.apis, tool.api ?? '');
+    const execute = await ((await METHODS[name]()).prepare as Prepare<MethodName>)(tool[name] as never, {
+      tool,
+      catalog,
+      templates: new Templates(argumentNames(tool, catalog.schemas), () => {}),
+      service: api ? this.#service(api, api) : new Service(undefined, this.#outbound, this.secrets),
+      provider: (id) => {
+        const provider = getOwn(catalog.providers, id) as Provider;
+        return this.#service(provider, {
+          baseUrl: provider.baseUrl,
+          auth: provider.apiKey ? { type: 'bearer', token: provider.apiKey } : undefined,
+        });
+      },
+    });
+    const run = tool.class === 'read' ? retrying(execute) : execute;
+    const { dataPath } = tool.responseMapping ?? {};
+    return dataPath === undefined ? run : async (input, call) => pick(await run(input, call), dataPath);
+  }
+
+  #service(key: Api | Provider, api: Api): Service {
+    const service = this.#services.get(key) ?? new Service(api, this.#outbound, this.secrets);
+    this.#services.set(key, service);
+    return service;
+  }
+}
+
+function retrying(execute: Executor): Executor {
+  return async (input, call) => {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await execute(input, call);
+      } catch (error) {
+        if (!(error instanceof ExecutionError && error.particulars.isPassing) || attempt === RETRY_AFTER_MS.length)
+          throw error;
+        await setTimeout(RETRY_AFTER_MS[attempt], undefined, { signal: call.signal });
+      }
+    }
+  };
+}
+
+/** `data.items[0].name`, with or without `$.` before it. */
+function pick(reply: unknown, dataPath: string): unknown {
+  const path = dataPath
+    .replace(/^\$(?=[.[]|$)/, '')
+    .split(/[.[\]]+/)
+    .filter(Boolean);
+  const found = valueAt(reply, path);
+  if (found !== undefined) return found;
+  if (path.some((_, depth) => valueAt(reply, path.slice(0, depth)) === null)) return null;
+  throw new ExecutionError('upstream_error', `The reply has nothing at ${dataPath}.`, {
+    outside: JSON.stringify(reply),
+  });
+}

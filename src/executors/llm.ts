@@ -1,0 +1,98 @@
+import { getOwn, valueAt } from '../catalog/json.js';
+import { parseKeepingDigits } from '../catalog/json-text.js';
+import { fillText } from '../catalog/methods/templates.js';
+import { showProblems } from '../catalog/problems.js';
+import { type SchemaObject, standalone } from '../catalog/schema.js';
+import { adapt, InvalidArguments } from '../dialects/adapt.js';
+import { ExecutionError, type Prepare } from './execution.js';
+import { jsonOf, refuseStatus } from './replies.js';
+import { readSetting } from './secrets.js';
+
+export const prepare: Prepare<'llm'> = (config, { templates, provider, catalog, tool }) => {
+  const service = provider(config.providerId);
+  const url = service.endpoint('chat/completions');
+  const model = config.model ?? readSetting(getOwn(catalog.providers, config.providerId)?.model ?? '');
+  const prompts = [
+    ...(config.systemPrompt ? [{ role: 'system', template: templates.prompt(config.systemPrompt, []) }] : []),
+    { role: 'user', template: templates.prompt(config.promptTemplate, []) },
+  ];
+  const wantsJson = config.outputMode === 'json' || config.outputSchema !== undefined;
+  const schema = (config.outputSchema as SchemaObject | undefined) ?? (tool.responseMapping ? undefined : tool.output);
+  const json = wantsJson ? jsonOutput(schema && standalone(schema, catalog.schemas)) : undefined;
+  // OpenAI refuses max_tokens for its newer models, and most other servers know only that name.
+  const limit = { [url.hostname === 'api.openai.com' ? 'max_completion_tokens' : 'max_tokens']: config.maxTokens };
+
+  return async (input, call) => {
+    const messages = [
+      ...(json?.instructions ?? []),
+      ...prompts.map(({ role, template }) => ({ role, content: fillText(template, input) })),
+    ];
+    const body = JSON.stringify({
+      model,
+      messages,
+      temperature: config.temperature,
+      ...limit,
+      response_format: json?.format,
+    });
+    const reply = await service.request({
+      url,
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body,
+      signal: call.signal,
+    });
+    refuseStatus(reply);
+    const choice = valueAt(jsonOf(reply), ['choices', 0]);
+    const [content, refusal] = ['content', 'refusal'].map((key) => valueAt(choice, ['message', key]));
+    if (typeof refusal === 'string' && refusal !== '')
+      throw new ExecutionError('unprocessable', 'The model refused.', { outside: refusal });
+    if (typeof content !== 'string') throw new ExecutionError('upstream_error', "The provider's reply holds no text.");
+    if (valueAt(choice, ['finish_reason']) === 'length')
+      throw new ExecutionError('upstream_error', "The model's answer was cut off at its limit of tokens.", {
+        outside: content,
+      });
+    return json ? json.read(content) : content;
+  };
+};
+
+/** How JSON is asked for, and read. With a schema that is strict mode, whose root must be an object. */
+function jsonOutput(schema: SchemaObject | undefined) {
+  const { $defs, ...result } = schema ?? {};
+  const isWrapped = schema?.type !== 'object';
+  const adapted =
+    schema &&
+    adapt(
+      isWrapped
+        ? {
+            type: 'object',
+            properties: { result },
+            required: ['result'],
+            additionalProperties: false,
+            $defs: $defs ?? {},
+          }
+        : schema,
+      'openai-strict',
+    );
+  return {
+    format: adapted
+      ? { type: 'json_schema', json_schema: { name: 'result', strict: true, schema: adapted.schema } }
+      : { type: 'json_object' },
+    // OpenAI refuses that format unless a message asks for JSON.
+    instructions: adapted ? [] : [{ role: 'system', content: 'Answer with a JSON object.' }],
+    read(content: string): unknown {
+      try {
+        const parsed = parseKeepingDigits(content.trim().replace(/^```\w*\n(.*)```$/s, '$1'));
+        const decoded = adapted?.decode(parsed);
+        return decoded ? (isWrapped ? decoded.result : decoded) : parsed;
+      } catch (error) {
+        const isMisfit = error instanceof InvalidArguments;
+        const outside = isMisfit ? showProblems(error.problems, 'it') : content;
+        throw new ExecutionError(
+          'upstream_error',
+          `The model's answer ${isMisfit ? 'does not fit its schema' : 'is not JSON'}.`,
+          { outside },
+        );
+      }
+    },
+  };
+}

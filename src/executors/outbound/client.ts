@@ -1,0 +1,165 @@
+import { lookup } from 'node:dns';
+import { isIP, type LookupFunction } from 'node:net';
+import { promisify } from 'node:util';
+import { brotliDecompress, unzip } from 'node:zlib';
+import { Agent, type Dispatcher } from 'undici';
+import { VERSION } from '../../catalog/version.js';
+import { ExecutionError, LARGEST_REPLY, tooLarge } from '../execution.js';
+import { isAllowed, isPublicAddress } from './addresses.js';
+
+export interface OutboundRequest {
+  url: URL;
+  method: string;
+  /** With names in lower case. */
+  headers: Record<string, string>;
+  body?: string | Uint8Array;
+  signal?: AbortSignal;
+}
+
+export interface Reply {
+  /** Where it came from, after redirects. */
+  url: URL;
+  status: number;
+  headers: Dispatcher.ResponseData['headers'];
+  body: Buffer;
+}
+
+const MOST_REDIRECTS = 5;
+/** All other headers may hold a credential, under whatever name. */
+const HARMLESS_HEADERS = ['accept', 'accept-language', 'user-agent'];
+const NEVER_CONNECTED =
+  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|UND_ERR_CONNECT_TIMEOUT|UND_ERR_INVALID_ARG)$|CERT|SELF_SIGNED|UNABLE_TO_VERIFY/;
+const DECODERS = new Map([
+  ['gzip', promisify(unzip)],
+  ['deflate', promisify(unzip)],
+  ['br', promisify(brotliDecompress)],
+]);
+
+function notPublic(): ExecutionError {
+  return new ExecutionError('upstream_error', 'The address is not a public one, and is not in egress.allow.', {
+    isUnsent: true,
+  });
+}
+
+/** The socket is given the very addresses that were judged, so a name cannot resolve otherwise a moment later. */
+export const publicLookup: LookupFunction = (hostname, options, done) =>
+  lookup(hostname, { ...options, all: true }, (error, found) => {
+    if (error || !found.every(({ address }) => isPublicAddress(address))) return done(error ?? notPublic(), []);
+    return options.all ? done(null, found) : done(null, found[0]?.address ?? '', found[0]?.family);
+  });
+
+// A call's own timeout ends a request that hangs.
+const UNTIMED = { headersTimeout: 0, bodyTimeout: 0 };
+const AGENTS = { trusted: new Agent(UNTIMED), guarded: new Agent({ ...UNTIMED, connect: { lookup: publicLookup } }) };
+
+/** Makes every outbound request. It reaches trusted origins, what `egress.allow` names, and public addresses. */
+export class Outbound {
+  constructor(
+    private readonly trustedOrigins: ReadonlySet<string>,
+    private readonly allowed: readonly string[] = [],
+    private readonly largestReply = LARGEST_REPLY,
+  ) {}
+
+  /** The same client, which trusts one more origin. */
+  trusting(url: URL): Outbound {
+    return new Outbound(new Set([...this.trustedOrigins, url.origin]), this.allowed, this.largestReply);
+  }
+
+  isTrusted(url: URL): boolean {
+    return this.trustedOrigins.has(url.origin) || isAllowed(url, this.allowed);
+  }
+
+  async request(first: OutboundRequest): Promise<Reply> {
+    let request = first;
+    for (let redirects = 0; ; redirects++) {
+      const reply = await this.#once(request, redirects === 0);
+      const { location } = reply.headers;
+      if (![301, 302, 303, 307, 308].includes(reply.status) || typeof location !== 'string') return reply;
+      if (redirects === MOST_REDIRECTS)
+        throw new ExecutionError('upstream_error', 'The service redirects without end.');
+      request = redirected(request, reply.status, location);
+    }
+  }
+
+  async #once({ url, method, headers, body, signal }: OutboundRequest, isFirst: boolean): Promise<Reply> {
+    try {
+      if (!/^https?:$/.test(url.protocol))
+        throw new ExecutionError('upstream_error', 'Only http and https addresses can be reached.', { isUnsent: true });
+      const isTrusted = this.isTrusted(url);
+      const host = isTrusted ? '' : url.hostname.replace(/^\[|\]$/g, '');
+      // An address needs no lookup, so the lookup would never see it.
+      if (isIP(host) && !isPublicAddress(host)) throw notPublic();
+      const options = {
+        origin: url.origin,
+        path: url.pathname + url.search,
+        method,
+        headers: { 'user-agent': `toolc/${VERSION}`, ...headers },
+        body,
+        signal,
+      };
+      const response = await (isTrusted ? AGENTS.trusted : AGENTS.guarded).request(options);
+      return { url, status: response.statusCode, headers: response.headers, body: await this.#read(response) };
+    } catch (error) {
+      if (signal?.aborted) throw signal.reason;
+      const known = error instanceof ExecutionError ? error : broken(error as NodeJS.ErrnoException);
+      if (isFirst) throw known;
+      throw new ExecutionError('upstream_error', `The service redirected the request elsewhere. ${known.message}`, {
+        ...known.particulars,
+        isUnsent: false,
+      });
+    }
+  }
+
+  async #read({ headers, body }: Dispatcher.ResponseData): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    await new Promise((resolve, reject) => {
+      body
+        .on('end', resolve)
+        .on('error', reject)
+        .on('data', (chunk: Buffer) => {
+          size += chunk.length;
+          if (size > this.largestReply) body.destroy(tooLarge());
+          else chunks.push(chunk);
+        });
+    });
+    const bytes = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
+    const decode = size > 0 && DECODERS.get(String(headers['content-encoding']).toLowerCase());
+    return decode ? decode(bytes, { maxOutputLength: this.largestReply }) : bytes;
+  }
+}
+
+/** Only the error's code is told: its message may hold an internal address, or a key in a URL. */
+function broken({ code = 'an unreadable reply' }: NodeJS.ErrnoException): ExecutionError {
+  if (code === 'ERR_BUFFER_TOO_LARGE') return tooLarge();
+  const isUnsent = NEVER_CONNECTED.test(code);
+  const message = isUnsent
+    ? `The service cannot be reached (${code}).`
+    : `The connection broke, or the reply was cut off (${code}).`;
+  return new ExecutionError('upstream_error', message, { isUnsent, isPassing: true });
+}
+
+function redirected(request: OutboundRequest, status: number, location: string): OutboundRequest {
+  if (!URL.canParse(location, request.url.href))
+    throw new ExecutionError('upstream_error', 'The service redirects to something that is not an address.');
+  const url = new URL(location, request.url);
+  const becomesGet = request.method !== 'HEAD' && (status === 303 || (status < 303 && request.method === 'POST'));
+  // A write that was moved has not been done, and fetching its new address would look as if it had.
+  if (becomesGet && status === 301)
+    throw new ExecutionError('upstream_error', "The service has moved. The tool's address must be changed.");
+  const next = becomesGet ? { ...request, url, method: 'GET', body: undefined } : { ...request, url };
+  const isForeign = url.origin !== request.url.origin;
+  if (isForeign && next.method !== 'GET' && next.method !== 'HEAD') {
+    throw new ExecutionError(
+      'upstream_error',
+      'The service redirects to another origin, where the request is not sent.',
+    );
+  }
+  const isKept = (name: string) =>
+    isForeign ? HARMLESS_HEADERS.includes(name) : !becomesGet || name !== 'content-type';
+  return {
+    ...next,
+    body: isForeign ? undefined : next.body,
+    headers: Object.fromEntries(Object.entries(request.headers).filter(([name]) => isKept(name))),
+  };
+}

@@ -1,0 +1,54 @@
+import type { Setting } from '../catalog/methods/config.js';
+import { ExecutionError } from './execution.js';
+
+/** Anything shorter would be found in ordinary text. */
+const SHORTEST_SECRET = 6;
+/** Tokens that were fetched are replaced as they expire, and only the latest can still do harm. */
+const MOST_SECRETS = 2000;
+
+export function readSetting(setting: Setting): string {
+  if (typeof setting === 'string') return setting;
+  // A value that was read from a file often ends in a line break.
+  const value = process.env[setting.env]?.trim();
+  if (value) return value;
+  throw new ExecutionError('upstream_error', `The server is not set up for this tool: ${setting.env} is not set.`, {
+    isUnsent: true,
+  });
+}
+
+/** The secrets that have been handed out, so that a service which repeats one does not pass it on to a caller. */
+export class Secrets {
+  readonly #spellings = new Set<string>();
+
+  read(setting: Setting): string {
+    return this.note(readSetting(setting));
+  }
+
+  note(secret: string): string {
+    if (secret.length < SHORTEST_SECRET || this.#spellings.has(secret)) return secret;
+    for (const spelling of [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)])
+      this.#spellings.add(spelling);
+    return secret;
+  }
+
+  forget(secret: string): void {
+    if (this.#spellings.size > MOST_SECRETS) this.#spellings.delete(secret);
+  }
+
+  scrub(text: string): string {
+    let scrubbed = text;
+    for (const spelling of this.#spellings)
+      if (scrubbed.includes(spelling)) scrubbed = scrubbed.replaceAll(spelling, '[redacted]');
+    return scrubbed;
+  }
+
+  /** Scrubs each string and number of JSON text by itself, so that it stays JSON. */
+  scrubJson(json: string): string {
+    if (this.scrub(json) === json) return json;
+    return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) => {
+      const text = token.startsWith('"') ? JSON.parse(token) : token;
+      const scrubbed = this.scrub(text);
+      return scrubbed === text ? token : JSON.stringify(scrubbed);
+    });
+  }
+}

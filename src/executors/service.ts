@@ -1,0 +1,165 @@
+import { mapValues, valueAt } from '../catalog/json.js';
+import type { Api, Auth, Setting } from '../catalog/methods/config.js';
+import { ExecutionError } from './execution.js';
+import type { Outbound, OutboundRequest, Reply } from './outbound/client.js';
+import { jsonOf } from './replies.js';
+import { readSetting, type Secrets } from './secrets.js';
+
+const TOKEN_PATIENCE_MS = 15_000;
+
+/** What to add to a request for a service to know who sends it. */
+export interface Authorisation {
+  headers: Record<string, string>;
+  query?: [name: string, value: string];
+}
+
+export function addressOf(setting: Setting): URL {
+  const text = readSetting(setting);
+  if (/^https?:\/\//i.test(text) && URL.canParse(text)) return new URL(text);
+  const message = `The server is not set up for this tool: ${typeof setting === 'string' ? 'its address' : setting.env} is not an http or https URL.`;
+  throw new ExecutionError('upstream_error', message, { isUnsent: true });
+}
+
+/** A connected API: its address, its credentials, and the way out to it. The caller's own credential is never part of it. */
+export class Service {
+  #token: { value: Promise<string>; staleAt: number } | undefined;
+  readonly #base: URL | undefined;
+
+  constructor(
+    readonly api: Api | undefined,
+    public outbound: Outbound,
+    readonly secrets: Secrets,
+  ) {
+    this.#base = api && addressOf(api.baseUrl);
+  }
+
+  /** The API's address, if the tool has an API. */
+  get base(): URL | undefined {
+    return this.#base && new URL(this.#base);
+  }
+
+  /** Where a method's `endpoint` leads. An address that the definition itself names is trusted from then on. */
+  endpoint(endpoint: Setting | undefined): URL {
+    const { base } = this;
+    if (base)
+      return endpoint
+        ? new URL(`${base.origin}${base.pathname.replace(/\/$/, '')}/${String(endpoint).replace(/^\//, '')}`)
+        : base;
+    const url = addressOf(endpoint ?? '');
+    this.outbound = this.outbound.trusting(url);
+    return url;
+  }
+
+  /** Sends a request, with the API's credentials if it goes to the API's origin. */
+  async request(request: OutboundRequest): Promise<Reply> {
+    if (!this.api || request.url.origin !== this.#base?.origin) return this.outbound.request(request);
+    const { headers, query } = await this.authorisation();
+    const url = query ? new URL(request.url) : request.url;
+    if (query) url.search += `${url.search ? '&' : ''}${query.map(encodeURIComponent).join('=')}`;
+    const token = this.#token;
+    const reply = await this.outbound.request({ ...request, url, headers: { ...request.headers, ...headers } });
+    if (reply.status !== 401 || !token) return reply;
+    if (this.#token === token) this.#token = undefined;
+    throw new ExecutionError(
+      'unprocessable',
+      'The service refused the request with status 401. A new token is fetched for the next one.',
+      { isPassing: true },
+    );
+  }
+
+  async authorisation(): Promise<Authorisation> {
+    const { auth, headers: own = {} } = this.api ?? {};
+    const headers = Object.fromEntries(
+      Object.entries(own).map(([name, value]) => [name.toLowerCase(), this.read(value)]),
+    );
+    if (!auth) return { headers };
+    if (auth.type !== 'apiKey') return { headers: { ...headers, authorization: await this.#header(auth) } };
+    const key = this.secrets.read(auth.key);
+    return auth.in === 'query'
+      ? { headers, query: [auth.name, key] }
+      : { headers: { ...headers, [auth.name.toLowerCase()]: key } };
+  }
+
+  /** A value from the environment is taken for a secret, and one that is written in place is not. */
+  read(setting: Setting): string {
+    return typeof setting === 'string' ? setting : this.secrets.read(setting);
+  }
+
+  /** The API's secrets by their names in `auth`, for `code` and `sdk`. For OAuth that is a `token`, and not the client's secret. */
+  async credentials(): Promise<Record<string, string>> {
+    const auth = this.api?.auth;
+    if (auth?.type === 'oauth2') return { token: await this.#accessToken(auth) };
+    if (auth?.type === 'basic')
+      return { username: readSetting(auth.username), password: this.secrets.read(auth.password) };
+    return mapValues<Setting, string>(
+      !auth ? {} : auth.type === 'bearer' ? { token: auth.token } : { key: auth.key },
+      (it) => this.secrets.read(it),
+    );
+  }
+
+  async #header(auth: Exclude<Auth, { type: 'apiKey' }>): Promise<string> {
+    if (auth.type === 'basic') return this.#basic(readSetting(auth.username), this.secrets.read(auth.password));
+    return `Bearer ${auth.type === 'bearer' ? this.secrets.read(auth.token) : await this.#accessToken(auth)}`;
+  }
+
+  #basic(username: string, password: string): string {
+    return `Basic ${this.secrets.note(Buffer.from(`${username}:${password}`).toString('base64'))}`;
+  }
+
+  /** Calls that need a token at the same time share one request for it. */
+  #accessToken(auth: Extract<Auth, { type: 'oauth2' }>): Promise<string> {
+    if (this.#token && this.#token.staleAt > Date.now()) return this.#token.value;
+    void this.#token?.value.then(
+      (old) => this.secrets.forget(old),
+      () => {},
+    );
+    const token = {
+      staleAt: Number.POSITIVE_INFINITY,
+      value: this.#fetchToken(auth).then(
+        ({ value, lifetimeMs }) => {
+          token.staleAt = Date.now() + Math.max(lifetimeMs / 2, lifetimeMs - 60_000);
+          return this.secrets.note(value);
+        },
+        (error) => {
+          token.staleAt = 0;
+          const reason = error instanceof ExecutionError ? error.message : 'It did not answer in time.';
+          throw new ExecutionError('upstream_error', `No token could be had for the service. ${reason}`, {
+            ...error.particulars,
+            isUnsent: true,
+          });
+        },
+      ),
+    };
+    this.#token = token;
+    return token.value;
+  }
+
+  async #fetchToken(auth: Extract<Auth, { type: 'oauth2' }>): Promise<{ value: string; lifetimeMs: number }> {
+    const url = addressOf(auth.tokenUrl);
+    const client = { client_id: readSetting(auth.clientId), client_secret: this.secrets.read(auth.clientSecret) };
+    const grant = {
+      grant_type: 'client_credentials',
+      ...(auth.scopes?.length && { scope: auth.scopes.join(' ') }),
+      ...(auth.audience && { audience: auth.audience }),
+    };
+    const ask = (headers: object, form: Record<string, string>) =>
+      this.outbound.trusting(url).request({
+        url,
+        method: 'POST',
+        headers: { accept: 'application/json', 'content-type': 'application/x-www-form-urlencoded', ...headers },
+        body: String(new URLSearchParams(form)),
+        signal: AbortSignal.timeout(TOKEN_PATIENCE_MS),
+      });
+    // RFC 6749 has every server take the client's secret in the header, yet some take it only in the form.
+    const first = await ask(
+      { authorization: this.#basic(encodeURIComponent(client.client_id), encodeURIComponent(client.client_secret)) },
+      grant,
+    );
+    const reply = [400, 401].includes(first.status) ? await ask({}, { ...grant, ...client }) : first;
+    const body = reply.status === 200 ? jsonOf(reply) : undefined;
+    const value = valueAt(body, ['access_token']);
+    if (typeof value !== 'string')
+      throw new ExecutionError('upstream_error', `The token endpoint answered ${reply.status}, without a token.`);
+    return { value, lifetimeMs: 1000 * (Number(valueAt(body, ['expires_in'])) || 300) };
+  }
+}

@@ -1,0 +1,65 @@
+import type { Api, MethodConfigs } from '../catalog/methods/config.js';
+import type { SchemaObject, Schemas } from '../catalog/schema.js';
+
+/** One operation of an API, as an importer read it. */
+export interface Operation {
+  /** Names it for people, and finds its file again on the next import: `GET /pets/{id}`. */
+  id: string;
+  /** What the API calls it, in any letter case. Its words decide the tool's name and class. */
+  name: string;
+  /** What the protocol says of its effect: a GET or a query is `safe`, and a POST `creates`. Without it, only its words tell. */
+  effect?: 'safe' | 'creates' | 'changes';
+  /** The last fixed segment of its path, which may be a verb or say what is created. */
+  subject?: string;
+  title?: string;
+  description?: string;
+  deprecated?: boolean;
+  tags?: string[];
+  /** A shared schema is referred to as `#/schemas/<name>`. */
+  input: SchemaObject;
+  output?: SchemaObject;
+  /** Without one, the tool gets a handler stub. */
+  method?: Partial<MethodConfigs>;
+  /** Where it is served from, if not from the API's own address. */
+  baseUrl?: string;
+}
+
+/** What an importer makes of a source. */
+export interface Imported {
+  title?: string;
+  /** Without one, the tools connect to nothing. Its `baseUrl` is missing if the source names none. */
+  api?: Partial<Api>;
+  operations: Operation[];
+  /** By names of letters, digits, `_`, `.` and `-`. */
+  schemas: Schemas;
+  /** Each tag's description. */
+  tags?: Record<string, string>;
+  skipped: { id: string; reason: string }[];
+  /** Whatever else a person should know, such as a part of an operation that was left out. */
+  notes?: string[];
+}
+
+/** What an importer is given. A source that is not what it claims to be is a `SetupError` that names the cause. */
+export interface ImportContext {
+  /** A path or an http(s) URL, as it was typed. */
+  source: string;
+  isUrl: boolean;
+  /** The name for environment variables, such as `SHOP`, once the importer knows the source's title. */
+  envPrefix(title: string | undefined): string;
+  /** Whether `--base-url` was given, so that every operation is to be sent there. */
+  hasBaseUrl: boolean;
+  /** Resolves a reference that stands in the document at `from`. One in a fetched document never leads to a file. */
+  locate(reference: string, from: string): string;
+  /** The text at a path or a URL. With `post`, the answer to that JSON. */
+  readText(location: string, post?: { json: unknown; headers?: Record<string, string> }): Promise<string>;
+  /** Parses JSON or YAML. */
+  parse(text: string, location: string): unknown;
+  /** Whether `--include` and `--tag` want an operation. One that they do not need not be read. */
+  wants(operation: Pick<Operation, 'id' | 'name' | 'tags'>): boolean;
+  progress(done: number, total: number): void;
+}
+
+export type Importer = (context: ImportContext) => Promise<Imported>;
+
+/** Ends the reading of one operation. The others are still imported. */
+export class Unimportable extends Error {}

@@ -1,0 +1,5 @@
+import type { Importer } from '../imported.js';
+
+export const importer: Importer = () => {
+  throw new Error('not written');
+};

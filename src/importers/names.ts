@@ -1,0 +1,37 @@
+import { hash } from 'node:crypto';
+
+const LONGEST_NAME = 64;
+
+/** `listHTTPRoutes2` is `list`, `http` and `routes2`. */
+export function wordsOf(text: string): string[] {
+  const plain = text.normalize('NFKD').replace(/\p{M}/gu, '');
+  const spaced = plain.replace(/([a-z\d])([A-Z])/g, '$1 $2').replace(/([A-Z]{2,})([A-Z][a-z]{2})/g, '$1 $2');
+  return spaced.toLowerCase().match(/[a-z\d]+/g) ?? [];
+}
+
+export function snakeCase(text: string): string {
+  return wordsOf(text).join('_');
+}
+
+/**
+ * Gives each operation a name that is not `taken`. Where names clash or are too long, what tells them apart comes from
+ * the operation's own id, so that a name does not depend on the order of the document.
+ */
+export function nameAll(
+  operations: readonly { id: string; name: string }[],
+  api: string,
+  taken: ReadonlySet<string>,
+): string[] {
+  const wanted = operations.map(({ name }) => {
+    const plain = (snakeCase(name) || 'operation').replace(/^\d/, '_$&');
+    return taken.has(plain) ? `${api}_${plain}` : plain;
+  });
+  const counts = new Map<string, number>();
+  for (const name of wanted) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return wanted.map((name, index) => {
+    // A file whose name starts with "_" would not be read as a tool.
+    const legal = name.replace(/^_/, 'op_');
+    if (counts.get(name) === 1 && legal.length <= LONGEST_NAME && !taken.has(legal)) return legal;
+    return `${legal.slice(0, LONGEST_NAME - 7).replace(/_$/, '')}_${hash('sha256', `${api} ${operations[index]?.id}`).slice(0, 6)}`;
+  });
+}

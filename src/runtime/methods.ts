@@ -1,0 +1,49 @@
+import type { Catalog, Tool } from '../catalog/model.js';
+import { Bytes, ExecutionError } from '../executors/execution.js';
+import type { Executors } from '../executors/index.js';
+import { audio, image, resource, withContent } from './content.js';
+import { AnswerError } from './errors.js';
+import { quote } from './fence.js';
+import type { Implementation } from './served-tool.js';
+
+/** Makes execution methods look like handlers. Nothing of them is loaded before one is called. */
+export class Methods {
+  #executors: Promise<Executors> | undefined;
+
+  constructor(private readonly catalog: Catalog) {}
+
+  /** `scrub` takes the project's secrets out of a result's JSON. */
+  async load(tool: Tool): Promise<{ run: Implementation; scrub(json: string): string }> {
+    this.#executors ??= import('../executors/index.js').then(({ Executors }) => new Executors(this.catalog));
+    const executors = await this.#executors;
+    const { secrets } = executors;
+
+    function rethrow(error: unknown): never {
+      // The log is no place for a secret either.
+      if (!(error instanceof ExecutionError)) throw new Error(secrets.scrub((error as Error)?.stack ?? String(error)));
+      const { outside, isUnsent } = error.particulars;
+      const doubt =
+        error.code === 'upstream_error' && tool.class !== 'read' && !isUnsent
+          ? ' It may still have happened: check before repeating it.'
+          : '';
+      const message = secrets.scrub(error.message) + doubt + (outside ? quote(secrets.scrub(outside)) : '');
+      throw new AnswerError(error.code, message, { didNotRun: isUnsent });
+    }
+
+    const execute = await executors.prepare(tool).catch(rethrow);
+    return {
+      run: (input, context) =>
+        execute(input, context).then((result) => (result instanceof Bytes ? asContent(result) : result), rethrow),
+      scrub: (json) => secrets.scrubJson(json),
+    };
+  }
+}
+
+function asContent({ bytes, mimeType }: Bytes): unknown {
+  const block = mimeType.startsWith('image/')
+    ? image(bytes, mimeType)
+    : mimeType.startsWith('audio/')
+      ? audio(bytes, mimeType)
+      : resource('toolc:reply', bytes, mimeType);
+  return withContent({ contentType: mimeType, bytes: bytes.length }, block);
+}
