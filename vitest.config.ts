@@ -1,3 +1,5 @@
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 // Most tests start the built CLI, and share few cores while they do.
@@ -12,6 +14,8 @@ export default defineConfig({
           name: 'default',
           include: ['test/**/*.test.ts', 'generated/contract.test.ts'],
           exclude: ['test/system/**'],
+          // The example's handlers keep their data in the state folder, which must not be the checkout's own.
+          env: { TOOLC_STATE_DIR: join(tmpdir(), `toolc-test-state-${process.pid}`) },
           ...patient,
         },
       },

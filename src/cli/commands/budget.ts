@@ -24,7 +24,7 @@ export async function budget({ format, ...choice }: Options): Promise<ExitCode> 
     file: shownPath(root, PROJECT_FILE, format),
   };
   const limits = spent.limits.map(
-    (it) => `${it.provider}: at most ${it.most} tools a request${it.fits ? '' : ', which these pass'}`,
+    (it) => `${it.provider}: at most ${it.most} tools a request${it.fits ? '' : ', and these are more'}`,
   );
 
   const reports: Record<ReportFormat, () => string> = {

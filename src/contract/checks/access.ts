@@ -4,6 +4,7 @@ import { reachesModels } from '../../catalog/model.js';
 import { listOf } from '../../catalog/words.js';
 import { EXPORTS } from '../../dialects/exports.js';
 import { Broken, expectCode, NEVER_VALID, type Probe, type Route, Skipped, summary } from './probe.js';
+import { UNKNOWN_KEY } from './requests.js';
 import type { Credential } from './target.js';
 
 const ROUTES: Route[] = ['agent', 'mcp', 'actions'];
@@ -22,7 +23,7 @@ function holdsScopes({ scopes }: Credential, { tool }: Probe): boolean {
 }
 
 export async function credential(probe: Probe): Promise<void> {
-  const unknown = { secret: `toolc_${'0'.repeat(48)}`, scopes: [], canSend: false };
+  const unknown = { secret: UNKNOWN_KEY, scopes: [], canSend: false };
   for (const route of ROUTES) {
     const answer = await probe.call(undefined, NEVER_VALID, route);
     if (answer.status !== 401)
@@ -40,6 +41,8 @@ export async function scope(probe: Probe): Promise<void> {
   for (const missing of needs) {
     const others = Object.keys(session.catalog.scopes).filter((it) => !missing.includes(it));
     const lacking = await session.target.credential({ scopes: others, canSend: isSend });
+    // Without --can-send the answer is a 404 whatever the scopes are, which would prove nothing.
+    if (isSend && !lacking.canSend) throw new Skipped('A send tool is not called on a deployed server.');
     if (holdsScopes(lacking, probe)) throw new Skipped('The key holds its scopes. Run again with one that does not.');
     for (const route of isSend ? (['actions'] as const) : ROUTES) {
       const named = missing.filter((it) => !lacking.scopes.includes(it));

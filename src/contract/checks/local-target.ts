@@ -16,6 +16,7 @@ import { createKey } from '../../store/keys.js';
 import { Store } from '../../store/store.js';
 import { mockOf, withoutBound, withoutBoundValues } from '../mock.js';
 import { withText } from '../samples/edits.js';
+import { quote } from './requests.js';
 import { type Behaviour, type Credential, FENCE_BREAKER, type Target, type Wanted } from './target.js';
 
 export interface LocalOptions {
@@ -87,6 +88,7 @@ export async function localTarget(
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
   const credentials = new Map<string, Promise<Credential>>();
+  const commands = new Map<string, string>();
   async function mint({
     scopes = Object.keys(catalog.scopes),
     canSend = false,
@@ -94,6 +96,12 @@ export async function localTarget(
   }: Wanted): Promise<Credential> {
     const { id, secret } = await createKey(host.store, { org, scopes: [...scopes], canSend, rate: 1_000_000_000 });
     behaviours.set(id, behaviour);
+    const flags = [
+      `--scopes ${quote(scopes.join())}`,
+      org !== 'default' && `--org ${quote(org)}`,
+      canSend && '--can-send',
+    ];
+    commands.set(secret, `npx toolc keys create ${flags.filter(Boolean).join(' ')}`);
     return { secret, scopes, canSend };
   }
 
@@ -112,6 +120,7 @@ export async function localTarget(
         return taken;
       },
       errorOf: (requestId) => errors.get(requestId),
+      commandFor: (secret) => commands.get(secret),
     },
     async close() {
       server.close().closeAllConnections();

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { type JsonObject, valueAt } from '../../catalog/json.js';
+import { isObject, type JsonObject, valueAt } from '../../catalog/json.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import { shorten } from '../../catalog/words.js';
 import { refuseScopes } from '../../runtime/gate.js';
 import { simpler } from '../samples/edits.js';
 import { type Inputs, inputsFor } from './inputs.js';
-import { type Answer, type Fetch, type Request, send } from './requests.js';
+import { type Answer, type Fetch, type Request, rpc, send } from './requests.js';
 import type { Credential, Target } from './target.js';
 
 export type Route = 'agent' | 'actions' | 'mcp';
@@ -57,9 +57,10 @@ export class Session {
           : { path: `/v1/ai/tools?${query}`, secret },
       );
       const items = valueAt(answer.body, query === undefined ? ['result', 'tools'] : ['data']);
-      if (!Array.isArray(items))
+      if (!Array.isArray(items) || !items.every(isObject))
         throw new Broken(`A list was expected, and the server answered ${summary(answer)}`, answer);
-      return { answer, items: new Map(items.map((item) => [(item.function ?? item).name, item.function ?? item])) };
+      const tools = items.map((item) => (isObject(item.function) ? item.function : item));
+      return { answer, items: new Map(tools.map((tool) => [tool.name, tool])) };
     });
   }
 }
@@ -92,6 +93,11 @@ export class Probe {
     const refusal = refuseScopes({ ...credential, limits: {} }, this.tool.scopes);
     if (refusal) throw new Skipped(`The key cannot call it. ${refusal.message}`);
     return credential;
+  }
+
+  /** For a check that needs the tool to run. */
+  skipIfConfirmed(): void {
+    if (this.tool.confirm) throw new Skipped('A person must confirm each call.');
   }
 
   /** Valid arguments, for a check that needs them. They go only where they can do no harm. */
@@ -160,10 +166,6 @@ export class Probe {
     const logged = this.session.target.inside?.errorOf(answer.headers.get('x-request-id') ?? '');
     return logged ? `${answer.status}: ${logged}` : summary(answer);
   }
-}
-
-function rpc(method: string, params: object): object {
-  return { jsonrpc: '2.0', id: 1, method, params };
 }
 
 export function summary({ status, code, message, text }: Answer): string {

@@ -1,6 +1,6 @@
-import { isObject } from '../../catalog/json.js';
+import { isObject, valueAt } from '../../catalog/json.js';
 import { SetupError } from '../../catalog/setup-error.js';
-import { type Fetch, send } from './requests.js';
+import { type Fetch, rpc, send } from './requests.js';
 import type { Target } from './target.js';
 
 /** A deployed server. It is asked who the key is, so that a wrong address or key stops the run and fails no check. */
@@ -25,12 +25,23 @@ export async function remoteTarget(address: string, secret: string | undefined, 
       'The key in TOOLC_API_KEY is limited to some resources, so it cannot use the routes that are checked. Use one without --limit.',
     );
 
+  // A tool that reads here may write in the version that is deployed, so the server has to agree.
+  const listed = await send(fetch, url, { path: '/v1/mcp', secret, body: rpc('tools/list', {}) });
+  const reads = new Set(
+    [valueAt(listed.body, ['result', 'tools'])]
+      .flat()
+      .filter((item) => valueAt(item, ['annotations', 'readOnlyHint']) === true)
+      .map((item) => valueAt(item, ['name'])),
+  );
+
   const credential = { secret, scopes: body.scopes as string[], canSend: false };
   return {
     url,
     credential: async () => credential,
-    whyNotReal: (tool) =>
-      tool.class === 'read' ? undefined : 'On a deployed server, only a read tool is sent valid arguments.',
+    whyNotReal(tool) {
+      if (tool.class !== 'read') return 'On a deployed server, only a read tool is sent valid arguments.';
+      return reads.has(tool.name) ? undefined : 'The server does not list it for this key as a read tool.';
+    },
     close: async () => {},
   };
 }

@@ -1,4 +1,4 @@
-import { setTimeout } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { valueAt } from '../../catalog/json.js';
 import { SetupError } from '../../catalog/setup-error.js';
 
@@ -26,6 +26,12 @@ export interface Answer {
 /** Longer than any tool's timeout. */
 const PATIENCE_MS = 310_000;
 const MOST_WAITS = 5;
+/** Well formed, and of no server. */
+export const UNKNOWN_KEY = `toolc_${'0'.repeat(48)}`;
+
+export function rpc(method: string, params: object): object {
+  return { jsonrpc: '2.0', id: 1, method, params };
+}
 
 /** Sends a request, and waits out the rate limit. A server that cannot be reached stops the run. */
 export async function send(fetch: Fetch, url: string, request: Request, waits = 0): Promise<Answer> {
@@ -38,14 +44,17 @@ export async function send(fetch: Fetch, url: string, request: Request, waits = 
   };
   let response: Response;
   let text: string;
+  // Node's fetch may never settle when a connection is dropped as it opens. AbortSignal.timeout would not keep the
+  // process alive, which would then end without a word.
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(new Error('no answer in time')), isCall ? PATIENCE_MS : 30_000);
   try {
-    const signal = AbortSignal.timeout(isCall ? PATIENCE_MS : 30_000);
     response = await fetch(url + path, {
       method: isCall ? 'POST' : 'GET',
       headers,
       body: JSON.stringify(body),
       redirect: 'manual',
-      signal,
+      signal: patience.signal,
     });
     text = await response.text();
   } catch (error) {
@@ -53,10 +62,12 @@ export async function send(fetch: Fetch, url: string, request: Request, waits = 
     // Node's own message for a bad header repeats the header, which would be the key.
     const reason = cause?.code ?? cause?.message ?? message.replaceAll(secret?.trim() || '\0', '…');
     throw new SetupError(`${url} cannot be reached (${reason}). Check the address, and that the server is running.`);
+  } finally {
+    clearTimeout(timer);
   }
   if (response.status === 429) {
     if (waits === MOST_WAITS) throw new SetupError('The server keeps answering 429. Use a key with a higher --rate.');
-    await setTimeout(1000 * Math.min(60, Number(response.headers.get('retry-after')) || 1));
+    await sleep(1000 * Math.min(60, Number(response.headers.get('retry-after')) || 1));
     return send(fetch, url, request, waits + 1);
   }
   const parsed = parse(text);
@@ -80,12 +91,16 @@ function parse(text: string): unknown {
   }
 }
 
-/** A shell line that repeats a request. It names the key's variable, and never holds the key. */
+/** One word of a shell line. */
+export function quote(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** A shell line that repeats a request. It names the key's variable, and never holds a real key. */
 export function asCurl({ path, secret, body, idempotencyKey }: Request, url: string): string {
-  const quote = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
   return [
     `curl ${quote(url + path)}`,
-    secret && '-H "Authorization: Bearer $TOOLC_API_KEY"',
+    secret && `-H "Authorization: Bearer ${secret === UNKNOWN_KEY ? secret : '$TOOLC_API_KEY'}"`,
     idempotencyKey && `-H ${quote(`Idempotency-Key: ${idempotencyKey}`)}`,
     body !== undefined && `-H 'Content-Type: application/json' --data-raw ${quote(JSON.stringify(body))}`,
   ]

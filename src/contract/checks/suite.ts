@@ -56,6 +56,8 @@ export interface CheckResult {
   input?: unknown;
   seed?: number;
   curl?: string;
+  /** In process: a command that mints the key that `curl` needs, since a fault may show only with some scopes. */
+  key?: string;
 }
 
 export interface ContractSuite {
@@ -97,7 +99,8 @@ export function contractSuite(source: ToolSource, options: SuiteOptions = {}): C
       const curl =
         request &&
         asCurl(request, url === undefined ? `http://${DEFAULT_HOSTNAME}:${DEFAULT_PORT}` : session.target.url);
-      return { ...named, status: 'failed', message: error.message, input, seed, curl };
+      const key = request?.secret && session.target.inside?.commandFor(request.secret);
+      return { ...named, status: 'failed', message: error.message, input, seed, key, curl };
     } finally {
       session.target.inside?.takeInputs(tool);
     }
@@ -114,11 +117,12 @@ export function contractSuite(source: ToolSource, options: SuiteOptions = {}): C
 }
 
 /** A failure as lines of text. */
-export function describeFailure({ message, input, seed, curl }: CheckResult): string {
+export function describeFailure({ message, input, seed, key, curl }: CheckResult): string {
   const lines = [
     message,
     input !== undefined && `input: ${JSON.stringify(input)}`,
     `seed: ${seed}`,
+    key && `key: export TOOLC_API_KEY=$(${key})`,
     curl && `repeat: ${curl}`,
   ];
   return lines.filter(Boolean).join('\n');

@@ -30,6 +30,8 @@ export interface Target {
     takeInputs(tool: Tool): JsonObject[];
     /** What was logged of a request that failed. */
     errorOf(requestId: string): string | undefined;
+    /** A command that mints a key like one of this server's. */
+    commandFor(secret: string): string | undefined;
   };
   close(): Promise<void>;
 }

@@ -29,12 +29,19 @@ export async function examples(probe: Probe): Promise<void> {
   if (inputs.length === 0) throw new Skipped('It has no examples.');
   const credential = await probe.permitted('real');
   probe.validInputs();
+  // A mock stands in for a handler that must not run, and not for one that cannot.
+  const reason = probe.tool.class === 'read' && probe.session.target.whyNotReal(probe.tool);
+  if (reason) throw new Skipped(reason);
+  probe.skipIfConfirmed();
+  let refused: Answer | undefined;
   const judge = resultJudge(probe);
   for (const input of inputs) {
     const answer = await probe.call(credential, input);
     const fault = judge(answer);
     if (fault) throw new Broken(fault, answer);
+    if (answer.status !== 200) refused ??= answer;
   }
+  if (refused) throw new Skipped(`The handler refused an example, so it gave no result to check: ${summary(refused)}`);
 }
 
 export async function validInput(probe: Probe): Promise<void> {
@@ -73,7 +80,14 @@ function expectedSchema({ tool, session: { catalog } }: Probe): unknown {
 
 export async function output(probe: Probe): Promise<void> {
   const { tool, session } = probe;
-  const reason = session.target.whyNotReal(tool) ?? (tool.confirm && 'A person must confirm each call.');
+  const reason = session.target.whyNotReal(tool);
   if (reason) throw new Skipped(reason);
-  await probe.forAll(await probe.permitted('real'), probe.validInputs(), resultJudge(probe));
+  probe.skipIfConfirmed();
+  const judge = resultJudge(probe);
+  let hadResult = false;
+  await probe.forAll(await probe.permitted('real'), probe.validInputs(), (answer) => {
+    hadResult ||= answer.status === 200;
+    return judge(answer);
+  });
+  if (!hadResult) throw new Skipped('The handler refused every call. Give the tool an example that it answers.');
 }

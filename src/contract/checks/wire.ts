@@ -21,6 +21,7 @@ export async function dialects(probe: Probe): Promise<void> {
   const { tool, session, inputs } = probe;
   const credential = await probe.permitted();
   const { inside } = session.target;
+  if (session.catalog.exports.length === 0) throw new Skipped('The project has no exports.');
   for (const { name, dialect: asked, query } of LIST_QUERIES.filter((it) =>
     session.catalog.exports.some((name) => name === it.name),
   )) {
@@ -56,7 +57,7 @@ export async function idempotency(probe: Probe): Promise<void> {
   const { tool, session } = probe;
   const credential = await probe.permitted();
   const [input, other] = probe.validInputs();
-  if (tool.confirm) throw new Skipped('A person must confirm each call.');
+  probe.skipIfConfirmed();
   const key = randomUUID();
   const call = (sent: JsonObject) => probe.call(credential, sent, probe.route, key);
   const runs = () => session.target.inside?.takeInputs(tool) ?? [];
@@ -84,13 +85,15 @@ export async function idempotency(probe: Probe): Promise<void> {
 export async function fence(probe: Probe): Promise<void> {
   const credential = await probe.permitted('hostile');
   const inputs = probe.validInputs();
+  probe.skipIfConfirmed();
   // A deployed handler cannot be made hostile, but it may repeat what it is sent.
   const baited = inputs.slice(0, 3).map((input) => withText(input, FENCE_BREAKER, probe.inputs.source.validator));
   let wasTried = false;
   for (const input of [...inputs.slice(0, 3), ...baited.filter(isObject)]) {
     const [answer, overMcp] = [await probe.call(credential, input), await probe.call(credential, input, 'mcp')];
     if (answer.status !== 200) continue;
-    const { result, result_text: text, untrusted } = valueAt(answer.body, ['data']) as JsonObject;
+    const data = valueAt(answer.body, ['data']);
+    const { result = null, result_text: text, untrusted }: JsonObject = isObject(data) ? data : {};
     if (untrusted !== true) throw new Broken('The result is not marked as untrusted.', answer);
     if (canonicalJson(fenced(text, answer)) !== canonicalJson(result))
       throw new Broken('The fenced text is not the result.', answer);
