@@ -1,6 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { CannotMeasure } from './programs.js';
 import { Report } from './report.js';
+import { contracts } from './suites/contracts.js';
 import { generate } from './suites/generate.js';
 import { rest } from './suites/rest.js';
 import { start } from './suites/start.js';
@@ -13,6 +14,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['rest', rest],
   ['strict', strict],
   ['writes', writes],
+  ['contracts', contracts],
 ]);
 
 const wanted = process.argv.slice(2);
