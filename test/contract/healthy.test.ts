@@ -1,6 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { CLI, sharedProject, tool } from '../support/project.js';
+
+// Each test runs some 800 checks, on cores that other tests share.
+vi.setConfig({ testTimeout: 240_000 });
 
 const fixtures = JSON.parse(readFileSync(new URL('../dialects/fixtures/schemas.json', import.meta.url), 'utf8'));
 const object = (properties, required = []) => ({ type: 'object', properties, required });
@@ -26,6 +29,11 @@ const made = sharedProject(
     tool('keyed', { class: 'write', idempotency: 'required', input, output }, echo),
     tool('either', { scopes: { anyOf: ['A', 'B'] }, input }, echo),
     tool('both', { scopes: ['A', 'C'], input }, echo),
+    tool(
+      'empty',
+      { output: { type: 'array', items: { type: 'string' } }, examples: [{ input: {}, output: [] }] },
+      '() => []',
+    ),
     tool('silent', {}, '() => {}'),
     tool('stub', { input, output, examples: [{ input: {} }] }),
     tool('mail', { class: 'send', scopes: ['B'], input, examples: [{ input: {} }] }, echo),
@@ -57,6 +65,7 @@ test('a healthy project fails no check in process, and what cannot run is skippe
     'integer_org valid-input': 'passed',
     'confirmed output': expect.stringContaining('confirm'),
     'confirmed examples': expect.stringContaining('confirm'),
+    'empty fence': 'passed',
     'keyed idempotency': 'passed',
     'either scope': 'passed',
     'stub output': expect.stringMatching(/implemented/),

@@ -16,6 +16,7 @@ import { createKey } from '../../store/keys.js';
 import { Store } from '../../store/store.js';
 import { mockOf, withoutBound, withoutBoundValues } from '../mock.js';
 import { withText } from '../samples/edits.js';
+import { Sampler } from '../samples/sampler.js';
 import { quote } from './requests.js';
 import { type Behaviour, type Credential, FENCE_BREAKER, type Target, type Wanted } from './target.js';
 
@@ -66,9 +67,14 @@ export async function localTarget(
       const sent = withoutBound(tool, input);
       inputs.set(tool.name, [...(inputs.get(tool.name) ?? []), sent]);
       if (behaviour !== 'hostile') return mock(sent);
-      return tool.output
-        ? (withText(mock(sent), FENCE_BREAKER, new Validator(tool.output, { shared: catalog.schemas })) ?? mock(sent))
-        : FENCE_BREAKER;
+      if (!tool.output) return FENCE_BREAKER;
+      const output = new Validator(tool.output, { shared: catalog.schemas });
+      // An example's result, such as an empty list, may have no text to put the markers in.
+      return (
+        withText(mock(sent), FENCE_BREAKER, output) ??
+        withText(new Sampler(output).fullest(), FENCE_BREAKER, output) ??
+        mock(sent)
+      );
     };
   };
 
