@@ -53,9 +53,9 @@ export function changesBetween(before: Catalog, after: Catalog): (Change & Pick<
   }
   for (const tool of added) about(tool, [addition(tool, before)]);
 
-  const changes = notes.map(({ code, tool, ...note }) => {
+  const changes = notes.map(({ code, tool, identity, ...note }) => {
     // It starts with a letter, so that YAML never reads it as a number.
-    const fingerprint = `c${hash('sha256', JSON.stringify([code, tool, note.message])).slice(0, 11)}`;
+    const fingerprint = `c${hash('sha256', JSON.stringify([code, tool, note.message, identity])).slice(0, 11)}`;
     return {
       class: RULES[code],
       code,

@@ -60,4 +60,6 @@ export interface Note {
   /** The schema of the new catalog that it is about, where `path` alone may not lead. */
   node?: object;
   witness?: unknown;
+  /** What tells it from another change with the same message, for its fingerprint. */
+  identity?: string;
 }

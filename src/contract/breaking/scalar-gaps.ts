@@ -33,8 +33,8 @@ export function shortfallsOf(reading: Reading, kind: Kind, node: SchemaObject): 
   const divisors = [...given<number>('multipleOf'), ...(kindsOf(reading).isInteger ? [1] : [])];
   const isWhole = divisors.some(Number.isInteger);
 
-  need('enum', 'enum', () => false);
-  need('const', 'enum', () => false);
+  need('enum', 'bound', () => false);
+  need('const', 'bound', () => false);
   if (kind === 'string' || kind === 'number') {
     const checksKind = (format: string) =>
       FORMATS.includes(format) &&

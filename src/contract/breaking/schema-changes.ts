@@ -1,16 +1,11 @@
-import { canonicalJson, type Path } from '../../catalog/json.js';
-import { isSchemaObject, type SchemaObject } from '../../catalog/schema.js';
+import { ASSERTIONS, type SchemaObject } from '../../catalog/schema.js';
 import type { Validator } from '../../catalog/validator.js';
-import { showPath } from '../../catalog/words.js';
-import { draftArray } from '../../dialects/shapes/arrays.js';
-import { draftObject } from '../../dialects/shapes/objects.js';
-import { kindsOf, Reader } from '../../dialects/shapes/readings.js';
-import type { Term } from '../../dialects/shapes/shape.js';
+import { describedChanges } from './described-changes.js';
 import type { Gap } from './gap.js';
 import { Inclusion } from './inclusion.js';
+import { placeName, type Side, startsWith } from './places.js';
 import type { ChangeCode, Note } from './rules.js';
-
-type Side = 'input' | 'output';
+import { idMaker } from './sameness.js';
 
 const CODES: Record<Side, Partial<Record<Gap['kind'], ChangeCode>> & { other: ChangeCode }> = {
   input: {
@@ -32,19 +27,11 @@ export function schemaChanges(side: Side, before: Validator, after: Validator): 
   const [inner, outer] = side === 'input' ? [before, after] : [after, before];
   const inclusion = new Inclusion(inner, outer);
   const gaps = inclusion.gaps();
-  const all = gaps.map((gap) => noteOf(side, gap, inclusion.witness(gap)));
-  // Once a witness shows a place to have changed, doubts about that place and those around it add nothing.
-  const isSettled = ({ path }: Gap) =>
-    gaps.some(
-      (other, index) => 'witness' in (all[index] as Note) && other.kind !== 'undecided' && startsWith(other.path, path),
-    );
-  const notes = all.filter(
-    (note, index) =>
-      !((note.code === 'undecided' || gaps[index]?.kind === 'undecided') && isSettled(gaps[index] as Gap)),
-  );
+  const notes = essential(gaps.map((gap) => ({ gap, note: noteOf(side, gap, inclusion.witness(gap)) })));
 
   notes.push(...describedChanges(side, before, after, gaps));
-  const gains = notes.length === 0 || gaps.length === 0 ? new Inclusion(outer, inner).gaps() : [];
+  const isHarmless = gaps.length === 0 && notes.every(({ code }) => code !== 'argument-removed');
+  const gains = isHarmless ? new Inclusion(outer, inner).gaps() : [];
   if (gains.length > 0) {
     const places = [...new Set(gains.map((gap) => placeName(side, gap.path)))].slice(0, 10).join(', ');
     const [code, verb] =
@@ -54,12 +41,49 @@ export function schemaChanges(side: Side, before: Validator, after: Validator): 
   return notes;
 }
 
-function startsWith(path: Path, prefix: Path): boolean {
-  return prefix.every((key, index) => key === path[index]);
+/** One note for one edit: leaves out what follows from another finding, or only repeats it. */
+function essential(found: { gap: Gap; note: Note }[]): Note[] {
+  const sure = found.filter(({ note }) => note.code !== 'undecided');
+  const isImplied = (gap: Gap, note: Note) =>
+    sure.some(({ gap: other, note: said }) => {
+      const [isAround, isWithin] = [startsWith(other.path, gap.path), startsWith(gap.path, other.path)];
+      // Once a witness shows a place to have changed, doubts about that place and those around it add nothing.
+      if (note.code === 'undecided' || gap.kind === 'undecided')
+        return isAround && 'witness' in said && other.kind !== 'undecided';
+      if (gap.kind === 'claimed' && other.kind === 'required' && isAround && isWithin) return true;
+      // A schema that is gone altogether takes all its fields along.
+      return (
+        isWithin && !isAround && other.kind === 'type' && other.lacking !== undefined && saysNothing(other.lacking)
+      );
+    });
+  const notes = new Map<string, Note>();
+  const idOf = idMaker();
+  const sites = new Map<string, string>();
+  const placeOf = ({ gap }: { gap: Gap }) => placeName('input', gap.path);
+  // A schema that is reached by many paths, as a recursive one is, changed once: the shortest path names it.
+  const nearestFirst = found.toSorted(
+    (a, b) => a.gap.path.length - b.gap.path.length || (placeOf(a) < placeOf(b) ? -1 : Number(placeOf(a) > placeOf(b))),
+  );
+  for (const { gap, note } of nearestFirst) {
+    const site = JSON.stringify([
+      note.code,
+      gap.demand,
+      gap.path.at(-1),
+      idOf(gap.demanding ?? true),
+      idOf(gap.lacking ?? true),
+    ]);
+    if (!sites.has(site)) sites.set(site, note.message);
+    if (sites.get(site) !== note.message) continue;
+    const twin = notes.get(`${note.code} ${note.message}`);
+    if (isImplied(gap, note)) continue;
+    const identity = [...new Set([twin?.identity, note.identity])].sort().join('');
+    notes.set(`${note.code} ${note.message}`, { ...(twin && 'witness' in twin ? twin : note), identity });
+  }
+  return [...notes.values()];
 }
 
-function placeName(side: Side, path: Path): string {
-  return showPath(path).replaceAll('["*"]', '.*').replace(/^\./, '') || `the ${side}`;
+function saysNothing(node: SchemaObject): boolean {
+  return !Object.keys(node).some((keyword) => ASSERTIONS.has(keyword));
 }
 
 function noteOf(side: Side, gap: Gap, witness: { value: unknown } | undefined): Note {
@@ -76,6 +100,7 @@ function noteOf(side: Side, gap: Gap, witness: { value: unknown } | undefined): 
         ? `Further keys (${place}) are no longer taken.`
         : `The argument ${place} is no longer taken.`,
     'input-key-claimed': `The argument ${place} is new, in an object that took any key: a call that sent it already may now be refused.`,
+    ...(gap.kind === 'key' && { 'output-widened': `The result may now have ${place}, which its schema ruled out.` }),
     'output-field-lost': `The result may now lack ${place}.`,
     'output-field-dropped': `The result's optional ${place} is no longer described.`,
   };
@@ -84,65 +109,7 @@ function noteOf(side: Side, gap: Gap, witness: { value: unknown } | undefined): 
     message: wordings[code] ?? `In the ${side}, ${change}.`,
     path: [side],
     node: side === 'input' ? gap.demanding : gap.lacking,
+    identity: gap.identity,
     ...(witness && { witness: witness.value }),
-  };
-}
-
-/** What changes no set of values: descriptions, defaults, and arguments dropped from an object that takes any key. */
-function describedChanges(side: Side, before: Validator, after: Validator, gaps: Gap[]): Note[] {
-  const notes: Note[] = [];
-  const [old, now] = [before, after].map(({ resolve }) => new Reader(resolve, 1_000_000)) as [Reader, Reader];
-  const seen = new Set<string>();
-  const queue: [Term[], Term[], Path][] = [[[[before.schema]], [[after.schema]], []]];
-  for (const [oldTerms, newTerms, path] of queue) {
-    const pair = `${old.keyOf(oldTerms)} ${now.keyOf(newTerms)}`;
-    if (seen.has(pair) || seen.size > 20_000) continue;
-    seen.add(pair);
-    const [a, b] = [survey(oldTerms, old), survey(newTerms, now)];
-    const add = (code: ChangeCode, message: string) => notes.push({ code, message, path: [side], node: b.node });
-    const place = placeName(side, path);
-    if (a.descriptions !== b.descriptions) add('description-changed', `The description of ${place} changed.`);
-    if (side === 'input' && a.defaults !== b.defaults)
-      add(
-        'default-changed',
-        `The default of ${place} changed from ${a.defaults || 'none'} to ${b.defaults || 'none'}.`,
-      );
-    for (const [key, terms] of a.children) {
-      const counterpart = b.children.get(key);
-      const isReported = gaps.some((gap) => startsWith([...path, key], gap.path));
-      if (counterpart) queue.push([terms, counterpart, [...path, key]]);
-      else if (side === 'input' && typeof key === 'string' && key !== '*' && !isReported && !b.children.has('*')) {
-        add(
-          'argument-removed',
-          `The argument ${placeName(side, [...path, key])} is no longer declared, and would be ignored.`,
-        );
-      }
-    }
-  }
-  return notes;
-}
-
-/** All that the branches of one place say, and the places below it. */
-function survey(terms: Term[], reader: Reader) {
-  const readings = reader.readings(terms);
-  const nodes: SchemaObject[] = readings.flatMap((reading) => reading.nodes);
-  const said = (keyword: string, text: (value: unknown) => string) =>
-    [...new Set(nodes.filter((it) => it[keyword] !== undefined).map((it) => text(it[keyword])))].sort().join(' or ');
-  const children = new Map<string | number, Term[]>();
-  const add = (key: string | number, more: Term[]) =>
-    more.some((term) => term.length > 0) && children.set(key, [...(children.get(key) ?? []), ...more]);
-  for (const reading of readings) {
-    const { kinds } = kindsOf(reading);
-    const object = kinds.includes('object') ? draftObject(reading, reader) : undefined;
-    const array = kinds.includes('array') ? draftArray(reading, reader) : undefined;
-    for (const [name, property] of object?.properties ?? []) add(name, property.terms);
-    add('*', object?.others?.terms.filter((term) => !term.includes(true)) ?? []);
-    for (const [index, position] of (array ? [...array.positions, array.rest] : []).entries()) add(index, position);
-  }
-  return {
-    node: terms.flat().find(isSchemaObject),
-    descriptions: said('description', String),
-    defaults: said('default', canonicalJson),
-    children,
   };
 }

@@ -1,5 +1,5 @@
 import { canonicalJson, getOwn } from '../../catalog/json.js';
-import type { ScopeRule, Tool, ToolClass } from '../../catalog/model.js';
+import { type ScopeRule, scopesIn, type Tool, type ToolClass } from '../../catalog/model.js';
 import { listOf } from '../../catalog/words.js';
 import type { ChangeCode, Note } from './rules.js';
 
@@ -21,7 +21,9 @@ function implies(a: ScopeRule, b: ScopeRule): boolean {
 }
 
 function showRule(rule: ScopeRule): string {
-  return (Array.isArray(rule) ? listOf(rule.toSorted(), 'and') : listOf(rule.anyOf.toSorted(), 'or')) || 'no scope';
+  // In full, as the fingerprint is made of the message.
+  const scopes = scopesIn(rule).toSorted();
+  return listOf(scopes, Array.isArray(rule) ? 'and' : 'or', scopes.length) || 'no scope';
 }
 
 /** What changed in one tool, apart from its schemas. */

@@ -8,6 +8,7 @@ import { type Kind, kindOf, type Term } from '../../dialects/shapes/shape.js';
 import { omit } from './edits.js';
 import { numberEdges, stringEdges } from './scalars.js';
 import { inTurn } from './sequences.js';
+import { isHuge } from './size.js';
 
 /** A value that differs from a small valid one in one place. It may be valid or not. */
 export interface Variation {
@@ -122,7 +123,7 @@ export class Sampler {
     const items = Array.from({ length }, (_, index) =>
       positions[index] ? this.smallest(positions[index]) : others[(index - positions.length) % others.length],
     );
-    return items.includes(undefined) ? undefined : items;
+    return items.includes(undefined) || isHuge(items) ? undefined : items;
   }
 
   #distinct(terms: readonly Term[], count: number): unknown[] {
@@ -183,7 +184,7 @@ export class Sampler {
         .filter(([, it]) => it.isRequired === isRequired)
         .map(([name, { terms }]) => [name, this.smallest(terms)] as const);
     const required = entriesOf(true);
-    if (required.some(([, value]) => value === undefined)) return;
+    if (required.some(([, value]) => value === undefined) || isHuge(required)) return;
     yield Object.fromEntries(required);
     const optional = entriesOf(false).filter(([, value]) => value !== undefined);
     const further = others
@@ -197,7 +198,7 @@ export class Sampler {
       further.slice(0, 1),
       [...optional, ...further],
     ]) {
-      if (added.length > 0) yield Object.fromEntries([...required, ...added]);
+      if (added.length > 0 && !isHuge(added)) yield Object.fromEntries([...required, ...added]);
     }
   }
 

@@ -1,0 +1,54 @@
+import { canonicalJson } from '../../catalog/json.js';
+import type { Schema, SchemaObject } from '../../catalog/schema.js';
+import { draftObject, type ObjectDraft } from '../../dialects/shapes/objects.js';
+import { kindsOf, literalsOf } from '../../dialects/shapes/readings.js';
+import { kindOf, type Term } from '../../dialects/shapes/shape.js';
+import { sketch } from '../../dialects/wire/words.js';
+import { type Gap, unsure } from './gap.js';
+import type { Case, Prover } from './prover.js';
+
+export function unionGaps(prover: Prover, subject: Case, node: SchemaObject, keyword: 'anyOf' | 'oneOf'): Gap[] {
+  const branches = node[keyword];
+  if (!branches) return [];
+  const possible = branches.filter((branch) => !excludes(prover, subject, branch));
+  if (possible.length === 0)
+    return [
+      prover.gap(subject, node, 'type', `fit ${sketch({ [keyword]: branches }, prover.outer.validator.resolve)}`),
+    ];
+  const tried = possible.map((branch) => prover.ofCase(subject, branch));
+  const [nearest = []] = tried.toSorted((a, b) => a.length - b.length);
+  // Several branches together may cover what none does alone, so only a witness settles it.
+  if (nearest.length > 0)
+    return possible.length === 1
+      ? nearest
+      : [...nearest, prover.gap(subject, node, 'undecided', 'fit one of its forms')].map(unsure);
+  const rivals = possible.filter((_, index) => index !== tried.indexOf(nearest));
+  const wasRival = (branch: Schema) =>
+    subject.reading.choices.some(([union, chosen]) =>
+      union.some((it, index) => index !== chosen && prover.same(it, branch)),
+    );
+  return keyword === 'anyOf' || rivals.every(wasRival)
+    ? []
+    : [prover.gap(subject, node, 'undecided', 'fit exactly one of its forms')];
+}
+
+/** Whether no value of the case can fit `branch`, by its type, a tag, or a key that one needs and the other refuses. */
+function excludes(prover: Prover, { reading, kind }: Case, branch: Schema): boolean {
+  const [inner, outer] = [prover.inner.reader, prover.outer.reader];
+  const tagsOf = (terms: Term[], reader: typeof inner) => reader.readings(terms).map(literalsOf);
+  return outer.readings([[branch]]).every((other) => {
+    if (!kindsOf(other).kinds.includes(kind) || literalsOf(other)?.every((it) => kindOf(it) !== kind)) return true;
+    if (kind !== 'object') return false;
+    const [ours, theirs] = [draftObject(reading, inner), draftObject(other, outer)];
+    const needsRefused = (a: ObjectDraft, b: ObjectDraft) =>
+      b.isClosed && [...a.properties].some(([name, it]) => it.isRequired && !b.properties.has(name));
+    const isTagged = [...ours.properties].some(([name, property]) => {
+      const rival = theirs.properties.get(name);
+      if (!rival || !(property.isRequired || rival.isRequired)) return false;
+      const [a, b] = [tagsOf(property.terms, inner), tagsOf(rival.terms, outer)];
+      const taken = new Set(b.flat().map(canonicalJson));
+      return ![...a, ...b].includes(undefined) && !a.flat().some((it) => taken.has(canonicalJson(it)));
+    });
+    return isTagged || needsRefused(ours, theirs) || needsRefused(theirs, ours);
+  });
+}

@@ -1,0 +1,200 @@
+import { describe, expect, test } from 'vitest';
+import { diff } from '../../../dist/contract/breaking/diff.js';
+import { RULES } from '../../../dist/contract/breaking/rules.js';
+import { catalog, closed, open, plainAjv } from './catalogs.js';
+
+const verdicts = (before, after) =>
+  diff(before, after)
+    .map((it) => `${it.class} ${it.code}`)
+    .join(', ');
+const tool = (before, after, settings = {}) => [catalog(before, settings), catalog(after, settings)];
+const project = (before, after) => [catalog({}, before), catalog({}, after)];
+const none = catalog({}, { tools: [] });
+const SETTING = 'safe setting-changed';
+const bound = (from) => ({ bind: { org: { from, schema: { type: 'string' } } } });
+const preset = (...scopes) => ({ presets: { agent: { title: 'Agent', scopes } } });
+const argument = (schema) => ({ input: closed({ v: schema }) });
+
+/** Two catalogs, the verdict from the first to the second, and the verdict back. */
+const SETTINGS = [
+  [catalog(), none, 'breaking tool-removed', 'safe tool-added'],
+  [catalog({ class: 'write' }), none, 'breaking tool-removed', 'warning write-added'],
+  [catalog({ deprecated: 'Old.' }), none, 'safe deprecated-tool-removed', 'safe tool-added'],
+  [...tool({}, { name: 'seek' }), 'breaking tool-renamed', 'breaking tool-renamed'],
+  [...tool({}, { class: 'send' }), 'breaking tool-hidden', 'exposure tool-exposed'],
+  [...tool({ class: 'send' }, { class: 'operator' }), 'breaking tool-hidden', 'exposure tool-exposed'],
+  [...tool({ class: 'write' }, {}), 'exposure write-made-read', 'warning write-added'],
+  [...tool({}, { scopes: ['A', 'B'] }), 'breaking scope-added', 'exposure scope-dropped'],
+  [...tool({ scopes: { anyOf: ['A', 'B'] } }, {}), 'breaking scope-added', 'exposure scope-dropped'],
+  [...project({ toolsets: { t: 'T' } }, {}), 'breaking toolset-removed', ''],
+  [...tool({ toolsets: ['t'] }, {}, { toolsets: { t: 'T' } }), 'breaking toolset-left', SETTING],
+  [...tool({}, { idempotency: 'required' }), 'breaking key-required', SETTING],
+  [...tool({}, { confirm: true }), 'breaking confirm-required', 'exposure confirm-dropped'],
+  [...tool({ appliesLimits: ['box'] }, {}), 'breaking limit-dropped', 'exposure limit-applied'],
+  [...tool({}, { trusted: true }), 'exposure trusted-set', SETTING],
+  [...project({ scopes: { A: { privileged: true } } }, {}), 'exposure privileged-dropped', SETTING],
+  [...tool(bound('caller.org'), {}), 'exposure bind-dropped', SETTING],
+  [...tool(bound('caller.org'), bound({ env: 'ORG' })), 'exposure bind-changed', 'exposure bind-changed'],
+  [...project(preset('A'), preset('A', 'B')), 'exposure preset-widened', SETTING],
+  [...project({ roles: { r: [] } }, { roles: { r: ['A'] } }), 'exposure role-widened', SETTING],
+  [...project({}, { mcp: { structuredContent: true } }), 'exposure structured-content', SETTING],
+  [...tool({}, { description: 'Seeks.' }), 'warning description-changed', 'warning description-changed'],
+  [
+    ...tool(argument({}), argument({ description: 'V.' })),
+    'warning description-changed',
+    'warning description-changed',
+  ],
+  [...tool(argument({ default: 1 }), argument({ default: 2 })), 'warning default-changed', 'warning default-changed'],
+  [...tool({}, { timeoutMs: 1000 }), 'warning timeout-shortened', SETTING],
+  [...tool(argument({ pattern: '^a+$' }), argument({ pattern: '^aa*$' })), 'warning undecided', 'warning undecided'],
+];
+
+test.each(SETTINGS.map(([a, b, forth, back]) => [forth, back, a, b]))('%s, and undone %s', (forth, back, a, b) => {
+  expect([verdicts(a, b), verdicts(b, a)]).toEqual([forth, back]);
+});
+
+const [string, integer, nothing] = ['string', 'integer', 'null'].map((type) => ({ type }));
+const tagged = (kind, more = {}) => closed({ kind: { const: kind }, ...more }, ['kind']);
+const NARROWED = 'breaking input-narrowed';
+const WIDENED = 'breaking output-widened';
+
+/** A schema, a narrower one, the verdict on an input that narrows so, and that on an output that widens back. */
+const SCHEMAS = {
+  type: [{ type: 'number' }, integer, NARROWED, WIDENED],
+  null: [{ anyOf: [string, nothing] }, string, NARROWED, WIDENED],
+  bound: [{ ...integer, maximum: 100 }, { ...integer, maximum: 50 }, NARROWED, WIDENED],
+  length: [string, { ...string, maxLength: 5 }, NARROWED, WIDENED],
+  pattern: [string, { ...string, pattern: '^[a-z]+$' }, NARROWED, WIDENED],
+  format: [string, { ...string, format: 'date' }, NARROWED, WIDENED],
+  enum: [{ enum: ['a', 'b', 'c'] }, { enum: ['a'] }, NARROWED, 'warning output-enum-grew'],
+  'no enum': [string, { ...string, enum: ['a', 'b'] }, NARROWED, WIDENED],
+  branch: [
+    { oneOf: [tagged('x'), tagged('y'), tagged('z')] },
+    { oneOf: [tagged('x'), tagged('y')] },
+    NARROWED,
+    WIDENED,
+  ],
+  required: [
+    closed({ a: string }),
+    closed({ a: string }, ['a']),
+    'breaking argument-required',
+    'breaking output-field-lost',
+  ],
+  'required key': [open({}), open({ a: string }, ['a']), 'breaking argument-required', 'breaking output-field-lost'],
+  'optional key': [closed({ a: string }), closed({}), 'breaking argument-removed', WIDENED],
+  'free key': [open({}), open({ a: string }), 'warning input-key-claimed', 'warning output-field-dropped'],
+};
+
+const root = (schema) => ({ schema: closed({ v: schema }) });
+const node = (it, $ref) => closed({ children: { type: 'array', items: { $ref } }, value: it });
+const PLACES = {
+  'a property': root,
+  'a nested object': (it) => root(open({ a: closed({ b: it }, ['b']) })),
+  'an array': (it) => root({ type: 'array', items: it }),
+  'a tuple': (it) => root({ type: 'array', prefixItems: [integer, it], items: false, minItems: 2 }),
+  'a map': (it) => root({ type: 'object', additionalProperties: it }),
+  ...Object.fromEntries(
+    ['anyOf', 'oneOf'].flatMap((keyword) => [
+      [`a tagged ${keyword}`, (it) => root({ [keyword]: [tagged('p', { w: integer }), tagged('q', { w: it })] })],
+      [
+        `an untagged ${keyword}`,
+        (it) => root({ [keyword]: [string, closed({ n: integer }, ['n']), closed({ w: it }, ['w'])] }),
+      ],
+    ]),
+  ),
+  'an allOf': (it) => root({ allOf: [open({ n: integer }, ['n']), open({ w: it })] }),
+  'a closed composed root': (it) => ({
+    schema: { type: 'object', allOf: [open({ n: integer }), open({ w: it })], unevaluatedProperties: false },
+  }),
+  'a recursive $ref': (it) => ({
+    schema: { ...root({ $ref: '#/$defs/N' }).schema, $defs: { N: node(it, '#/$defs/N') } },
+  }),
+  'a recursive shared schema': (it) => ({ ...root({ $ref: '#/schemas/N' }), schemas: { N: node(it, '#/schemas/N') } }),
+};
+const holding = (side, { schema, schemas = {} }) => catalog({ [side]: schema }, { schemas });
+
+describe.each(Object.entries(PLACES))('in %s', (_, place) => {
+  test.each(Object.entries(SCHEMAS))('%s', (name, [wider, narrower, ofInput, ofOutput]) => {
+    const [wide, narrow] = [place(wider), place(narrower)];
+    const [input, output] = ['input', 'output'].map((side) => [holding(side, wide), holding(side, narrow)]);
+    // An open object still takes a key that it no longer declares, but nothing reads it.
+    const undone = ['required key', 'free key'].includes(name) ? 'breaking argument-removed' : 'safe input-widened';
+    expect([input, input.toReversed(), output.toReversed(), output].map((it) => verdicts(...it))).toEqual([
+      ofInput,
+      undone,
+      ofOutput,
+      'safe output-narrowed',
+    ]);
+    const [fitsWide, fitsNarrow] = [wide, narrow].map((it) => plainAjv(it.schema, it.schemas));
+    for (const { witness } of [...diff(...input), ...diff(...output.toReversed())])
+      expect([fitsWide(witness), fitsNarrow(witness)]).toEqual([true, false]);
+  });
+
+  test('reordering, or moving a schema behind $ref, is no change', () => {
+    const ordered = closed({ a: { enum: [1, 2] }, b: { oneOf: [tagged('x'), tagged('y'), string] } }, ['a', 'b']);
+    const reordered = closed({ b: { oneOf: [string, tagged('y'), tagged('x')] }, a: { enum: [2, 1] } }, ['b', 'a']);
+    const moved = place({ $ref: '#/schemas/M' });
+    for (const side of ['input', 'output'])
+      for (const after of [place(reordered), { ...moved, schemas: { ...moved.schemas, M: reordered } }])
+        expect(verdicts(holding(side, place(ordered)), holding(side, after))).toBe('');
+  });
+});
+
+const composed = (keyword, more) => ({
+  type: 'object',
+  [keyword]: [open({ a: string, ...more }, ['a']), open({ b: string }, ['b'])],
+  unevaluatedProperties: false,
+});
+const either = (more) => ({
+  ...closed({ a: string, b: string, ...more }),
+  oneOf: [{ required: ['a'] }, { required: ['b'] }],
+});
+
+test.each([
+  ['a new optional argument', 'input', closed({}), closed({ a: string }), 'safe input-widened'],
+  ['one in an allOf root', 'input', composed('allOf'), composed('allOf', { c: string }), 'safe input-widened'],
+  ['one in an anyOf root', 'input', composed('anyOf'), composed('anyOf', { c: string }), 'safe input-widened'],
+  ['one beside "either this or that"', 'input', either(), either({ c: string }), 'safe input-widened'],
+  [
+    'an argument removed from an allOf root',
+    'input',
+    composed('allOf', { c: string }),
+    composed('allOf'),
+    'breaking argument-removed',
+  ],
+  [
+    'another way to say nullable',
+    'input',
+    closed({ a: { type: ['string', 'null'] } }),
+    closed({ a: { anyOf: [nothing, string] } }),
+    '',
+  ],
+  ['another type', 'input', closed({ a: { type: ['string', 'null'] } }), closed({ a: integer }), NARROWED],
+  ['an enum made a list', 'input', closed({ a: { enum: ['x', 'y'] } }), closed({ a: { type: 'array' } }), NARROWED],
+  ['a new field', 'output', open({ a: string }), open({ a: string, b: string }, ['b']), 'safe output-narrowed'],
+  ['a first output schema', 'output', undefined, open({ a: string }, ['a']), 'safe output-narrowed'],
+  ['no output schema any more', 'output', open({ a: string, b: string }, ['a', 'b']), undefined, WIDENED],
+])('%s', (_, side, before, after, verdict) => {
+  expect(verdicts(...tool({ [side]: before }, { [side]: after }))).toBe(verdict);
+});
+
+test('every rule has a case', () => {
+  const shown = [...SETTINGS, ...Object.values(SCHEMAS)].flatMap((row) => row.slice(2));
+  const all = new Set([...shown, 'safe input-widened', 'safe output-narrowed']);
+  expect(Object.keys(RULES).filter((code) => !all.has(`${RULES[code]} ${code}`))).toEqual([]);
+});
+
+test('changes that read alike have fingerprints of their own', () => {
+  const many = (length) => Array.from({ length }, (_, index) => `V${index}`.padEnd(4, '_'));
+  for (const [before, ...afters] of [
+    [
+      { output: open({ a: string }) },
+      ...['null', 'integer'].map((it) => ({ output: open({ a: { type: ['string', it] } }) })),
+    ],
+    [argument(string), ...['y', 'z'].map((it) => argument({ enum: [...many(60), it] }))],
+    [{}, ...['Y', 'Z'].map((it) => ({ scopes: ['A', ...many(60), it] }))],
+  ]) {
+    const [first, second] = afters.map((after) => diff(...tool(before, after))[0].fingerprint);
+    expect(first).not.toBe(second);
+  }
+});
