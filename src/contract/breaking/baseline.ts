@@ -1,6 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { type Catalog, openCatalog, PROJECT_FILE } from '../../catalog/model.js';
+import { isObject } from '../../catalog/json.js';
+import { type Catalog, openCatalog, PROJECT_FILE, type Tool } from '../../catalog/model.js';
 import { SetupError } from '../../catalog/setup-error.js';
 import { show } from '../../catalog/words.js';
 import type { ProjectFiles } from '../../compiler/load/files.js';
@@ -11,13 +12,26 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 export function catalogInFile(path: string): Catalog {
   try {
     const catalog = openCatalog(JSON.parse(utf8.decode(readFileSync(path))));
-    if (Array.isArray(catalog.tools) && catalog.schemas) return catalog;
-    throw new Error('It has no tools.');
+    const lacking = lackingPart(catalog);
+    if (lacking) throw new Error(`Its "${lacking}" is missing or damaged.`);
+    return catalog;
   } catch (error) {
     throw new SetupError(
-      `${path} cannot be read as a catalog.json that "toolc generate" wrote. ${(error as Error).message}`,
+      `${path} cannot be read as a catalog.json that "toolc generate" wrote. ${(error as Error).message}\nRun "toolc generate" on the older project, or compare with a git ref.`,
     );
   }
+}
+
+function lackingPart(catalog: Catalog): string | undefined {
+  const isWhole = (tool: Tool) =>
+    isObject(tool) &&
+    typeof tool.name === 'string' &&
+    tool.class &&
+    tool.scopes &&
+    Array.isArray(tool.toolsets) &&
+    isObject(tool.input);
+  if (!Array.isArray(catalog.tools) || !catalog.tools.every(isWhole)) return 'tools';
+  return (['schemas', 'scopes', 'presets', 'roles', 'toolsets', 'mcp'] as const).find((key) => !isObject(catalog[key]));
 }
 
 /** Compiles the project as it was at a git ref, from git's objects: nothing is checked out, and nothing of it is run. */
