@@ -1,16 +1,17 @@
 import { getOwn, isObject, type JsonObject } from '../../catalog/json.js';
 import { composition, isSchemaObject, type Schema, type SchemaObject } from '../../catalog/schema.js';
-import { draftObject, schemasFor } from '../../dialects/shapes/objects.js';
+import { schemasFor } from '../../dialects/shapes/objects.js';
 import type { Term } from '../../dialects/shapes/shape.js';
 import { omit } from '../samples/edits.js';
 import { take } from '../samples/sequences.js';
 import { type Gap, type GapKind, inside, unsure } from './gap.js';
+import { judgedObject } from './judged-object.js';
 import type { Case, Prover } from './prover.js';
 import { leftoverDemand } from './unevaluated.js';
 
 export function objectGaps(prover: Prover, subject: Case, node: SchemaObject): Gap[] {
   const { reading } = subject;
-  const draft = draftObject(reading, prover.inner.reader);
+  const draft = judgedObject(reading, prover.inner.reader);
   const others: Term[] = draft.isClosed ? [] : (draft.others?.terms ?? [[]]);
   let samples: JsonObject[] | undefined;
   const bases = () => {

@@ -1,10 +1,11 @@
 import { canonicalJson } from '../../catalog/json.js';
 import type { Schema, SchemaObject } from '../../catalog/schema.js';
-import { draftObject, type ObjectDraft } from '../../dialects/shapes/objects.js';
+import type { ObjectDraft } from '../../dialects/shapes/objects.js';
 import { kindsOf, literalsOf } from '../../dialects/shapes/readings.js';
 import { kindOf, type Term } from '../../dialects/shapes/shape.js';
 import { sketch } from '../../dialects/wire/words.js';
 import { type Gap, unsure } from './gap.js';
+import { judgedObject } from './judged-object.js';
 import type { Case, Prover } from './prover.js';
 
 export function unionGaps(prover: Prover, subject: Case, node: SchemaObject, keyword: 'anyOf' | 'oneOf'): Gap[] {
@@ -39,7 +40,7 @@ function excludes(prover: Prover, { reading, kind }: Case, branch: Schema): bool
   return outer.readings([[branch]]).every((other) => {
     if (!kindsOf(other).kinds.includes(kind) || literalsOf(other)?.every((it) => kindOf(it) !== kind)) return true;
     if (kind !== 'object') return false;
-    const [ours, theirs] = [draftObject(reading, inner), draftObject(other, outer)];
+    const [ours, theirs] = [judgedObject(reading, inner), judgedObject(other, outer)];
     const needsRefused = (a: ObjectDraft, b: ObjectDraft) =>
       b.isClosed && [...a.properties].some(([name, it]) => it.isRequired && !b.properties.has(name));
     const isTagged = [...ours.properties].some(([name, property]) => {

@@ -1,0 +1,26 @@
+import { composition, isSchemaObject, type SchemaObject } from '../../catalog/schema.js';
+import { draftObject, type ObjectDraft, schemasFor } from '../../dialects/shapes/objects.js';
+import type { Reader, Reading } from '../../dialects/shapes/readings.js';
+
+/**
+ * An object as Ajv judges it. Ajv counts the keys of an `if` as evaluated even where it fails, so
+ * `unevaluatedProperties` lets them by with any value.
+ */
+export function judgedObject(reading: Reading, reader: Reader): ObjectDraft {
+  const draft = draftObject(reading, reader);
+  const partsOf = (schema: unknown) => (isSchemaObject(schema) ? composition(schema, reader.resolve) : []);
+  const conditions = reading.nodes
+    .filter((it) => it.unevaluatedProperties !== undefined)
+    .flatMap(partsOf)
+    .flatMap((it) => partsOf(it.if));
+  const isOpen = (it: SchemaObject) => it.patternProperties ?? it.additionalProperties ?? it.unevaluatedProperties;
+  if (conditions.some((it) => isOpen(it) !== undefined)) {
+    const nodes = reading.nodes.map(({ unevaluatedProperties, ...node }) => node);
+    return draftObject({ ...reading, nodes }, reader);
+  }
+  for (const name of conditions.flatMap((it) => Object.keys(it.properties ?? {}))) {
+    const terms = [reading.nodes.flatMap((node) => schemasFor(node, name))];
+    draft.properties.set(name, { isRequired: false, isLoose: false, ...draft.properties.get(name), terms });
+  }
+  return draft;
+}
