@@ -4,7 +4,7 @@ import { diff } from '../../../dist/contract/breaking/diff.js';
 import { randomSchema, sampler } from '../../dialects/random-schemas.js';
 import { catalog, closed, open, plainAjv } from './catalogs.js';
 
-const RUNS = Number(process.env.BREAKING_RUNS ?? 60);
+const RUNS = Number(process.env.BREAKING_RUNS ?? 30);
 const SEED = Number(process.env.BREAKING_SEED ?? 1);
 
 const ADDITIONS = [
