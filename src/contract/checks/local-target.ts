@@ -16,6 +16,8 @@ import { createKey } from '../../store/keys.js';
 import { Store } from '../../store/store.js';
 import { mockOf, withoutBound, withoutBoundValues } from '../mock.js';
 import { withText } from '../samples/edits.js';
+import { Sampler } from '../samples/sampler.js';
+import { quote } from './requests.js';
 import { type Behaviour, type Credential, FENCE_BREAKER, type Target, type Wanted } from './target.js';
 
 export interface LocalOptions {
@@ -65,9 +67,14 @@ export async function localTarget(
       const sent = withoutBound(tool, input);
       inputs.set(tool.name, [...(inputs.get(tool.name) ?? []), sent]);
       if (behaviour !== 'hostile') return mock(sent);
-      return tool.output
-        ? (withText(mock(sent), FENCE_BREAKER, new Validator(tool.output, { shared: catalog.schemas })) ?? mock(sent))
-        : FENCE_BREAKER;
+      if (!tool.output) return FENCE_BREAKER;
+      const output = new Validator(tool.output, { shared: catalog.schemas });
+      // An example's result, such as an empty list, may have no text to put the markers in.
+      return (
+        withText(mock(sent), FENCE_BREAKER, output) ??
+        withText(new Sampler(output).fullest(), FENCE_BREAKER, output) ??
+        mock(sent)
+      );
     };
   };
 
@@ -87,6 +94,7 @@ export async function localTarget(
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
   const credentials = new Map<string, Promise<Credential>>();
+  const commands = new Map<string, string>();
   async function mint({
     scopes = Object.keys(catalog.scopes),
     canSend = false,
@@ -94,6 +102,12 @@ export async function localTarget(
   }: Wanted): Promise<Credential> {
     const { id, secret } = await createKey(host.store, { org, scopes: [...scopes], canSend, rate: 1_000_000_000 });
     behaviours.set(id, behaviour);
+    const flags = [
+      `--scopes ${quote(scopes.join())}`,
+      org !== 'default' && `--org ${quote(org)}`,
+      canSend && '--can-send',
+    ];
+    commands.set(secret, `npx toolc keys create ${flags.filter(Boolean).join(' ')}`);
     return { secret, scopes, canSend };
   }
 
@@ -112,6 +126,7 @@ export async function localTarget(
         return taken;
       },
       errorOf: (requestId) => errors.get(requestId),
+      commandFor: (secret) => commands.get(secret),
     },
     async close() {
       server.close().closeAllConnections();
