@@ -102,6 +102,7 @@ const cli = yargs(process.argv.slice(2))
       url: text('Check this server, with the key in TOOLC_API_KEY'),
       org: { ...text('The organization that the calls are made for [default]'), conflicts: 'url' },
       'allow-writes': flag("Run write tools' real handlers, in this process"),
+      'allow-network': flag('Run tools that have an execution method, and so may call a service'),
       format,
     },
     lazy(async () => (await import('./commands/test.js')).test),

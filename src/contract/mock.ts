@@ -36,18 +36,23 @@ export function withoutBoundValues(tool: Tool): Tool {
   return tool.bind ? { ...tool, bind: Object.fromEntries(bind) } : tool;
 }
 
+/** A tool that runs by the handler it is given, and never by its execution method. */
+export function handled(tool: Tool): Tool {
+  return { ...tool, handler: tool.handler ?? tool.name };
+}
+
 export function withoutBound(tool: Tool, input: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(input).filter(([name]) => !Object.hasOwn(tool.bind ?? {}, name)));
 }
 
-/** The project with a mock in place of every handler. None of its own code is loaded. */
+/** The project with a mock in place of every handler and execution method. None of its own code is loaded. */
 export function mockSource(catalog: Catalog): ToolSource {
   const loaderOf = (tool: Tool) => async () => {
     const mock = mockOf(tool, catalog.schemas);
     return { default: (input: JsonObject) => mock(withoutBound(tool, input)) };
   };
   return {
-    catalog: { ...catalog, tools: catalog.tools.map(withoutBoundValues) },
+    catalog: { ...catalog, tools: catalog.tools.map(withoutBoundValues).map(handled) },
     handlers: Object.fromEntries(catalog.tools.map((tool) => [tool.name, loaderOf(tool)])),
   };
 }

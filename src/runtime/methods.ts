@@ -4,7 +4,7 @@ import type { Executors } from '../executors/index.js';
 import { audio, image, resource, withContent } from './content.js';
 import { AnswerError } from './errors.js';
 import { quote } from './fence.js';
-import type { Implementation } from './served-tool.js';
+import type { Loaded } from './served-tool.js';
 
 /** Makes execution methods look like handlers. Nothing of them is loaded before one is called. */
 export class Methods {
@@ -12,8 +12,7 @@ export class Methods {
 
   constructor(private readonly catalog: Catalog) {}
 
-  /** `scrub` takes the project's secrets out of a result's JSON. */
-  async load(tool: Tool): Promise<{ run: Implementation; scrub(json: string): string }> {
+  async load(tool: Tool): Promise<Loaded> {
     this.#executors ??= import('../executors/index.js').then(({ Executors }) => new Executors(this.catalog));
     const executors = await this.#executors;
     const { secrets } = executors;

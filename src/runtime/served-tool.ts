@@ -20,8 +20,9 @@ export interface Success {
 /** Imports a handler's module. */
 export type HandlerLoader = () => Promise<unknown>;
 
-interface Loaded {
+export interface Loaded {
   run: Implementation;
+  /** Takes the project's secrets out of a result's JSON. */
   scrub?(json: string): string;
 }
 

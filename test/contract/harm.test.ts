@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
 import { contractSuite } from '../../src/contract/index.js';
 import { client } from '../support/http.js';
 import { project, tool } from '../support/project.js';
@@ -82,3 +84,35 @@ test('serve --mock answers from examples or the output schema, and loads none of
   expect((await client(url, 'other').call('read', {})).status).toBe(401);
   expect([having('imported'), made.has('.toolc')]).toEqual([[], false]);
 });
+
+test('no service is called by a test or a mock, until --allow-network lets the read through', async () => {
+  const reached = new Set();
+  const upstream = createServer((request, response) => {
+    reached.add(request.url.split('?')[0]);
+    response.setHeader('content-type', 'application/json').end('{}');
+  });
+  await once(upstream.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => upstream.close().closeAllConnections());
+  const apis = { shop: { baseUrl: `http://127.0.0.1:${upstream.address().port}` } };
+  const tools = CLASSES.map((kind) =>
+    tool(kind, {
+      class: kind,
+      scopes: ['A'],
+      input,
+      api: 'shop',
+      http: { method: 'GET', path: `/${kind}` },
+      examples: [{ input: { n: 1 }, output: {} }],
+    }),
+  );
+  const made = project(
+    Object.assign({ 'toolc.yaml': { version: 1, name: 'harm', scopes: { A: 'A' }, apis } }, ...tools),
+  );
+  expect(await made.must('test', '--allow-writes')).toContain('runs only with --allow-network');
+  const key = await made.key('--scopes', 'A', '--rate', '100000');
+  expect((await client((await made.serve(['--mock'])).url, key).call('read', { n: 1 })).status).toBe(200);
+  made.env.TOOLC_API_KEY = key;
+  await made.must('test', '--url', (await made.serve()).url);
+  expect([...reached]).toEqual([]);
+  await made.must('test', '--allow-network');
+  expect([...reached]).toEqual(['/read']);
+}, 60_000);

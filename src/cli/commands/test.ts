@@ -13,10 +13,11 @@ interface Options {
   url?: string;
   org?: string;
   allowWrites?: boolean;
+  allowNetwork?: boolean;
   format: ReportFormat;
 }
 
-export async function test({ seed = '1', url, org, allowWrites, format }: Options): Promise<ExitCode> {
+export async function test({ seed = '1', url, org, allowWrites, allowNetwork, format }: Options): Promise<ExitCode> {
   if (!/^\d{1,9}$/.test(seed)) throw new SetupError(`--seed takes a whole number, and not ${show(seed)}.`);
   const root = projectRoot();
   const { catalog, places, sources } = projectOrReport(root, { command: 'test', format });
@@ -37,6 +38,7 @@ export async function test({ seed = '1', url, org, allowWrites, format }: Option
     seed: Number(seed),
     setup: options,
     allowWrites,
+    allowNetwork,
     org,
     url,
     apiKey: process.env.TOOLC_API_KEY,

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
-import { getOwn, type Path } from '../../catalog/json.js';
+import { canonicalJson, getOwn, type Path } from '../../catalog/json.js';
+import { METHODS } from '../../catalog/methods/config.js';
 import { type Catalog, openCatalog, type Tool } from '../../catalog/model.js';
 import { reachableRefs, resolver, type SchemaObject, SHARED } from '../../catalog/schema.js';
 import { Validator } from '../../catalog/validator.js';
@@ -43,7 +44,7 @@ export function changesBetween(before: Catalog, after: Catalog): (Change & Pick<
   for (const tool of before.tools) {
     const renamed = now.has(tool.name)
       ? undefined
-      : [...added].find((it) => it.handler === tool.handler || it.description === tool.description);
+      : [...added].find((it) => isSameCode(it, tool) || it.description === tool.description);
     const successor = now.get(tool.name) ?? renamed;
     if (renamed) added.delete(renamed);
     if (!now.has(tool.name)) about(tool, [removal(tool, renamed)]);
@@ -116,4 +117,11 @@ function schemaComparer(before: Catalog, after: Catalog): (old: Tool, now: Tool)
         new Validator(b, { shared: after.schemas }),
       );
     });
+}
+
+/** The same handler file, or the same execution method with the same settings. */
+function isSameCode(a: Tool, b: Tool): boolean {
+  const code = (tool: Tool) =>
+    canonicalJson([tool.handler, tool.api, ...METHODS.map((name) => tool[name])].map((it) => it ?? null));
+  return code(a) === code(b);
 }

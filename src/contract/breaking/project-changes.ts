@@ -1,6 +1,7 @@
 import { getOwn, mapValues, type Path } from '../../catalog/json.js';
 import type { Settings } from '../../catalog/model.js';
 import { listOf } from '../../catalog/words.js';
+import { connectionChanges } from './connection-changes.js';
 import type { ChangeCode, Note } from './rules.js';
 import { gained } from './tool-changes.js';
 
@@ -43,5 +44,5 @@ export function projectChanges(before: Settings, after: Settings): Note[] {
       : (['setting-changed', 'no longer'] as const);
     add(code, ['mcp', 'structuredContent'], `Over MCP, results are ${words} sent unfenced, as structured content.`);
   }
-  return notes;
+  return [...notes, ...connectionChanges(before, after)];
 }

@@ -32,6 +32,10 @@ export const RULES = {
   'role-widened': 'exposure',
   'limit-applied': 'exposure',
   'structured-content': 'exposure',
+  'origin-changed': 'exposure',
+  'shared-set': 'exposure',
+  'egress-widened': 'exposure',
+  'package-allowed': 'exposure',
 
   'write-added': 'warning',
   'description-changed': 'warning',

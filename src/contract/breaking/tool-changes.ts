@@ -1,4 +1,5 @@
 import { canonicalJson, getOwn } from '../../catalog/json.js';
+import type { Setting } from '../../catalog/methods/config.js';
 import { type ScopeRule, scopesIn, type Tool, type ToolClass } from '../../catalog/model.js';
 import { listOf } from '../../catalog/words.js';
 import type { ChangeCode, Note } from './rules.js';
@@ -13,6 +14,18 @@ export function sufficientSets(rule: ScopeRule): string[][] {
 
 export function gained(before: readonly string[] = [], after: readonly string[] = []): string[] {
   return after.filter((item) => !before.includes(item));
+}
+
+export function originOf(address: Setting): string {
+  if (typeof address !== 'string') return `$${address.env}`;
+  return URL.canParse(address) ? new URL(address).origin : address;
+}
+
+/** Where a tool's execution method sends its arguments, as far as its own file says. */
+function destination({ api, http, graphql, soap, grpc, llm }: Tool): string | undefined {
+  const address = http?.path ?? (graphql ?? soap ?? grpc)?.endpoint;
+  if (llm) return `the provider ${llm.providerId}`;
+  return api && !/^https?:/i.test(String(address)) ? `the API ${api}` : address && originOf(address);
 }
 
 /** Whether every credential that meets `a` meets `b`. */
@@ -83,6 +96,14 @@ export function toolChanges(before: Tool, after: Tool, toolsets: Record<string, 
       `The argument ${name} was bound to ${canonicalJson(from)}, and is now bound to ${canonicalJson(now ?? '')}.`,
     );
   }
+
+  const [went, goes] = [before, after].map(destination);
+  when(
+    goes && went !== goes,
+    'origin-changed',
+    'name',
+    `Its arguments went to ${went ?? 'its own code'}, and now go to ${goes}.`,
+  );
 
   when(!before.idempotency && after.idempotency, 'key-required', 'idempotency', 'It now needs an idempotency key.');
   when(!before.confirm && after.confirm, 'confirm-required', 'confirm', 'A person must now confirm each call.');

@@ -2,27 +2,29 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getOwn, type JsonObject } from '../../catalog/json.js';
-import type { Catalog, Tool } from '../../catalog/model.js';
+import { type Catalog, hasHandler, type Tool } from '../../catalog/model.js';
 import { Validator } from '../../catalog/validator.js';
 import { ArgumentReader } from '../../runtime/arguments.js';
 import type { Context } from '../../runtime/context.js';
 import { toCaller } from '../../runtime/credentials.js';
 import type { Log } from '../../runtime/log.js';
-import { defaultExport, type Implementation } from '../../runtime/served-tool.js';
+import { Methods } from '../../runtime/methods.js';
+import { type Implementation, type Loaded, loadHandler } from '../../runtime/served-tool.js';
 import { Host } from '../../server/host.js';
 import type { ToolSource } from '../../server/options.js';
 import { handle } from '../../server/router.js';
 import { createKey } from '../../store/keys.js';
 import { Store } from '../../store/store.js';
-import { mockOf, withoutBound, withoutBoundValues } from '../mock.js';
+import { handled, mockOf, withoutBound, withoutBoundValues } from '../mock.js';
 import { withText } from '../samples/edits.js';
 import { Sampler } from '../samples/sampler.js';
 import { quote } from './requests.js';
-import { type Behaviour, type Credential, FENCE_BREAKER, type Target, type Wanted } from './target.js';
+import { type Behaviour, type Credential, FENCE_BREAKER, type Target, type Wanted, whyNoNetwork } from './target.js';
 
 export interface LocalOptions {
   services?: unknown;
   allowWrites?: boolean;
+  allowNetwork?: boolean;
   org?: string;
 }
 
@@ -53,16 +55,24 @@ export async function localTarget(
     if (tool.class === 'send' || tool.class === 'operator')
       return `A test never runs a handler of the class ${tool.class}.`;
     if (tool.class === 'write' && !options.allowWrites) return 'A write tool runs only with --allow-writes.';
-    return getOwn(handlers, tool.name) ? unbindable(tool) : 'It has no handler. Run "toolc generate".';
+    if (hasHandler(tool) && !getOwn(handlers, tool.name)) return 'It has no handler. Run "toolc generate".';
+    return whyNoNetwork(tool, options.allowNetwork) ?? unbindable(tool);
   };
 
+  const methods = new Methods(catalog);
   const switchFor = (tool: Tool): Implementation => {
     // Decided once, here, so that no request can lead to a handler that must not run. It is not even imported.
-    const load = whyNotReal(tool) === undefined ? getOwn(handlers, tool.name) : undefined;
+    const mayRun = whyNotReal(tool) === undefined;
+    let real: Promise<Loaded> | undefined;
     let mock: ReturnType<typeof mockOf> | undefined;
     return async (input: JsonObject, context: Context<unknown>) => {
       const behaviour = behaviours.get(context.caller.credentialId);
-      if (behaviour === 'real' && load) return (defaultExport(await load()) as Implementation)(input, context);
+      if (behaviour === 'real' && mayRun) {
+        real ??= hasHandler(tool) ? loadHandler(tool, getOwn(handlers, tool.name)) : methods.load(tool);
+        const { run, scrub } = await real;
+        const result = await run(input, context);
+        return scrub ? JSON.parse(scrub(JSON.stringify(result) ?? 'null')) : result;
+      }
       mock ??= mockOf(tool, catalog.schemas);
       const sent = withoutBound(tool, input);
       inputs.set(tool.name, [...(inputs.get(tool.name) ?? []), sent]);
@@ -86,7 +96,10 @@ export async function localTarget(
     error: (_message, { request_id, error } = {}) => errors.set(request_id, String((error as Error)?.message ?? error)),
   };
   const source = {
-    catalog: { ...catalog, tools: catalog.tools.map((tool) => (unbindable(tool) ? withoutBoundValues(tool) : tool)) },
+    catalog: {
+      ...catalog,
+      tools: catalog.tools.map((tool) => handled(unbindable(tool) ? withoutBoundValues(tool) : tool)),
+    },
     handlers: Object.fromEntries(catalog.tools.map((tool) => [tool.name, async () => ({ default: switchFor(tool) })])),
   };
   const host = new Host(source, { services: options.services, log }, Store.inMemory());

@@ -1,10 +1,14 @@
 import { isObject, valueAt } from '../../catalog/json.js';
 import { SetupError } from '../../catalog/setup-error.js';
 import { type Fetch, rpc, send } from './requests.js';
-import type { Target } from './target.js';
+import { type Target, whyNoNetwork } from './target.js';
 
 /** A deployed server. It is asked who the key is, so that a wrong address or key stops the run and fails no check. */
-export async function remoteTarget(address: string, secret: string | undefined, fetch: Fetch): Promise<Target> {
+export async function remoteTarget(
+  address: string,
+  { apiKey: secret, allowNetwork }: { apiKey?: string; allowNetwork?: boolean },
+  fetch: Fetch,
+): Promise<Target> {
   if (!/^https?:\/\//.test(address) || !URL.canParse(address))
     throw new SetupError('--url takes an address such as https://tools.example.com.');
   if (!secret) throw new SetupError('Set TOOLC_API_KEY to a key of that server. "toolc keys create" mints one.');
@@ -40,7 +44,9 @@ export async function remoteTarget(address: string, secret: string | undefined, 
     credential: async () => credential,
     whyNotReal(tool) {
       if (tool.class !== 'read') return 'On a deployed server, only a read tool is sent valid arguments.';
-      return reads.has(tool.name) ? undefined : 'The server does not list it for this key as a read tool.';
+      return reads.has(tool.name)
+        ? whyNoNetwork(tool, allowNetwork)
+        : 'The server does not list it for this key as a read tool.';
     },
     close: async () => {},
   };

@@ -38,6 +38,8 @@ export interface SuiteOptions {
   setup?: object;
   /** Runs write tools' real handlers. */
   allowWrites?: boolean;
+  /** Runs tools that have an execution method, and so may call a service or a model. */
+  allowNetwork?: boolean;
   /** The organization that the calls are made for. */
   org?: string;
   /** Checks a deployed server, with this key, in place of one in this process. */
@@ -77,7 +79,7 @@ export function contractSuite(source: ToolSource, options: SuiteOptions = {}): C
     const { services } = optionsOf(options.setup ?? {});
     const target = await (url === undefined
       ? localTarget(catalog, source.handlers, { ...options, services })
-      : remoteTarget(url, options.apiKey, fetch));
+      : remoteTarget(url, options, fetch));
     return new Session(catalog, target, seed, fetch);
   }
 

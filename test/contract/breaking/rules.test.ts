@@ -13,6 +13,9 @@ const none = catalog({}, { tools: [] });
 const SETTING = 'safe setting-changed';
 const bound = (from) => ({ bind: { org: { from, schema: { type: 'string' } } } });
 const preset = (...scopes) => ({ presets: { agent: { title: 'Agent', scopes } } });
+const api = (baseUrl, shared = false) => ({ apis: { shop: { baseUrl, shared } } });
+const gets = (path) => ({ handler: undefined, http: { method: 'GET', path } });
+const MOVED = 'exposure origin-changed';
 const argument = (schema) => ({ input: closed({ v: schema }) });
 
 /** Two catalogs, the verdict from the first to the second, and the verdict back. */
@@ -38,6 +41,18 @@ const SETTINGS = [
   [...project(preset('A'), preset('A', 'B')), 'exposure preset-widened', SETTING],
   [...project({ roles: { r: [] } }, { roles: { r: ['A'] } }), 'exposure role-widened', SETTING],
   [...project({}, { mcp: { structuredContent: true } }), 'exposure structured-content', SETTING],
+  [...project(api('https://a.example/v1'), api('https://b.example/v1')), MOVED, MOVED],
+  [...project(api('https://a.example/v1'), api({ env: 'SHOP_URL' })), MOVED, MOVED],
+  [...project(api('https://a.example/v1'), api('https://a.example/v2')), '', ''],
+  [...tool(gets('https://a.example/x'), gets('https://b.example/x')), MOVED, MOVED],
+  [
+    ...tool(gets('https://a.example/x'), { ...gets('https://a.example/y'), name: 'other', description: 'Other.' }),
+    'breaking tool-removed, safe tool-added',
+    'breaking tool-removed, safe tool-added',
+  ],
+  [...project(api('https://a.example'), api('https://a.example', true)), 'exposure shared-set', SETTING],
+  [...project({}, { egress: { allow: ['orders.internal'] } }), 'exposure egress-widened', SETTING],
+  [...project({}, { sdk: { packages: [{ name: 'slugify' }] } }), 'exposure package-allowed', SETTING],
   [...tool({}, { description: 'Seeks.' }), 'warning description-changed', 'warning description-changed'],
   [
     ...tool(argument({}), argument({ description: 'V.' })),
