@@ -27,7 +27,7 @@ export type Prepare<Name extends MethodName> = (
 interface Particulars {
   /** Text from outside, which the caller is shown shortened and fenced. */
   outside?: string;
-  /** Nothing has left this process, so the call can safely be repeated. */
+  /** Nothing has left this process, or the service did not let it in, so the call can safely be repeated. */
   isUnsent?: boolean;
   /** Another try may go better. Only a read gets one. */
   isPassing?: boolean;

@@ -3,7 +3,7 @@ import { getOwn, valueAt } from '../catalog/json.js';
 import { type Api, type MethodName, methodOf, type Provider } from '../catalog/methods/config.js';
 import { Templates } from '../catalog/methods/templates.js';
 import { argumentNames, type Catalog, type Tool } from '../catalog/model.js';
-import { ExecutionError, type Executor, type Prepare } from './execution.js';
+import { Bytes, ExecutionError, type Executor, type Prepare } from './execution.js';
 import { Outbound } from './outbound/client.js';
 import { Secrets } from './secrets.js';
 import { addressOf, Service } from './service.js';
@@ -94,6 +94,6 @@ function pick(reply: unknown, dataPath: string): unknown {
   if (found !== undefined) return found;
   if (path.some((_, depth) => valueAt(reply, path.slice(0, depth)) === null)) return null;
   throw new ExecutionError('upstream_error', `The reply has nothing at ${dataPath}.`, {
-    outside: JSON.stringify(reply),
+    outside: reply instanceof Bytes ? undefined : JSON.stringify(reply),
   });
 }

@@ -46,11 +46,11 @@ export const prepare: Prepare<'llm'> = (config, { templates, provider, catalog, 
     const [content, refusal] = ['content', 'refusal'].map((key) => valueAt(choice, ['message', key]));
     if (typeof refusal === 'string' && refusal !== '')
       throw new ExecutionError('unprocessable', 'The model refused.', { outside: refusal });
-    if (typeof content !== 'string') throw new ExecutionError('upstream_error', "The provider's reply holds no text.");
     if (valueAt(choice, ['finish_reason']) === 'length')
       throw new ExecutionError('upstream_error', "The model's answer was cut off at its limit of tokens.", {
-        outside: content,
+        outside: typeof content === 'string' ? content : undefined,
       });
+    if (typeof content !== 'string') throw new ExecutionError('upstream_error', "The provider's reply holds no text.");
     return json ? json.read(content) : content;
   };
 };

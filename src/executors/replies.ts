@@ -14,6 +14,8 @@ export function textOf(reply: Reply): string {
   try {
     return (charset && !/^utf-?8$/i.test(charset) ? new TextDecoder(charset) : utf8).decode(reply.body);
   } catch {
+    // The status of a failure matters more than its exact words.
+    if (reply.status >= 300) return utf8.decode(reply.body);
     throw new ExecutionError('upstream_error', 'The reply is in an unknown character set.');
   }
 }

@@ -16,23 +16,33 @@ export function readSetting(setting: Setting): string {
   });
 }
 
+/** As it is, and as JSON, a URL and a form would hold it. */
+function spellingsOf(secret: string): string[] {
+  const inJson = JSON.stringify(secret).slice(1, -1);
+  const inUrl = encodeURIComponent(secret);
+  const inForm = String(new URLSearchParams({ '': secret })).slice(1);
+  return [secret, inJson, inJson.replaceAll('/', '\\/'), inUrl, inUrl.replaceAll("'", '%27'), inForm];
+}
+
 /** The secrets that have been handed out, so that a service which repeats one does not pass it on to a caller. */
 export class Secrets {
-  readonly #spellings = new Set<string>();
+  #spellings: string[] = [];
 
   read(setting: Setting): string {
     return this.note(readSetting(setting));
   }
 
   note(secret: string): string {
-    if (secret.length < SHORTEST_SECRET || this.#spellings.has(secret)) return secret;
-    for (const spelling of [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)])
-      this.#spellings.add(spelling);
+    if (secret.length < SHORTEST_SECRET || this.#spellings.includes(secret)) return secret;
+    // Longest first, or a secret that begins with another would keep its end.
+    this.#spellings = [...new Set([...this.#spellings, ...spellingsOf(secret)])].sort((a, b) => b.length - a.length);
     return secret;
   }
 
   forget(secret: string): void {
-    if (this.#spellings.size > MOST_SECRETS) this.#spellings.delete(secret);
+    if (this.#spellings.length <= MOST_SECRETS) return;
+    const stale = spellingsOf(secret);
+    this.#spellings = this.#spellings.filter((spelling) => !stale.includes(spelling));
   }
 
   scrub(text: string): string {
@@ -40,6 +50,11 @@ export class Secrets {
     for (const spelling of this.#spellings)
       if (scrubbed.includes(spelling)) scrubbed = scrubbed.replaceAll(spelling, '[redacted]');
     return scrubbed;
+  }
+
+  /** Latin-1 has a character for each byte, so all other bytes are kept. */
+  scrubBytes(bytes: Uint8Array): Uint8Array {
+    return Buffer.from(this.scrub(Buffer.from(bytes).toString('latin1')), 'latin1');
   }
 
   /** Scrubs each string and number of JSON text by itself, so that it stays JSON. */

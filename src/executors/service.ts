@@ -20,6 +20,13 @@ export function addressOf(setting: Setting): URL {
   throw new ExecutionError('upstream_error', message, { isUnsent: true });
 }
 
+/** The base's query is kept, since some services take their version there. */
+function below(base: URL, path: string): URL {
+  const url = new URL(`${base.origin}${base.pathname.replace(/\/$/, '')}/${path.replace(/^\//, '')}`);
+  url.search = [base.search.slice(1), url.search.slice(1)].filter(Boolean).join('&');
+  return url;
+}
+
 /** A connected API: its address, its credentials, and the way out to it. The caller's own credential is never part of it. */
 export class Service {
   #token: { value: Promise<string>; staleAt: number } | undefined;
@@ -41,10 +48,7 @@ export class Service {
   /** Where a method's `endpoint` leads. An address that the definition itself names is trusted from then on. */
   endpoint(endpoint: Setting | undefined): URL {
     const { base } = this;
-    if (base)
-      return endpoint
-        ? new URL(`${base.origin}${base.pathname.replace(/\/$/, '')}/${String(endpoint).replace(/^\//, '')}`)
-        : base;
+    if (base) return endpoint ? below(base, String(endpoint)) : base;
     const url = addressOf(endpoint ?? '');
     this.outbound = this.outbound.trusting(url);
     return url;
@@ -54,16 +58,19 @@ export class Service {
   async request(request: OutboundRequest): Promise<Reply> {
     if (!this.api || request.url.origin !== this.#base?.origin) return this.outbound.request(request);
     const { headers, query } = await this.authorisation();
-    const url = query ? new URL(request.url) : request.url;
-    if (query) url.search += `${url.search ? '&' : ''}${query.map(encodeURIComponent).join('=')}`;
     const token = this.#token;
-    const reply = await this.outbound.request({ ...request, url, headers: { ...request.headers, ...headers } });
+    const reply = await this.outbound.request({
+      ...request,
+      secretParameter: query,
+      headers: { ...request.headers, ...headers },
+    });
     if (reply.status !== 401 || !token) return reply;
     if (this.#token === token) this.#token = undefined;
     throw new ExecutionError(
       'unprocessable',
       'The service refused the request with status 401. A new token is fetched for the next one.',
-      { isPassing: true },
+      // After a redirect, the first request may have taken effect.
+      { isPassing: true, isUnsent: reply.url === request.url },
     );
   }
 
@@ -123,8 +130,9 @@ export class Service {
         (error) => {
           token.staleAt = 0;
           const reason = error instanceof ExecutionError ? error.message : 'It did not answer in time.';
+          // The endpoint's reply is not quoted: it may hold a token in a form that could not be read.
           throw new ExecutionError('upstream_error', `No token could be had for the service. ${reason}`, {
-            ...error.particulars,
+            isPassing: error.particulars?.isPassing,
             isUnsent: true,
           });
         },

@@ -33,13 +33,16 @@ export class Methods {
     const execute = await executors.prepare(tool).catch(rethrow);
     return {
       run: (input, context) =>
-        execute(input, context).then((result) => (result instanceof Bytes ? asContent(result) : result), rethrow),
+        execute(input, context).then(
+          (result) => (result instanceof Bytes ? asContent(secrets.scrubBytes(result.bytes), result.mimeType) : result),
+          rethrow,
+        ),
       scrub: (json) => secrets.scrubJson(json),
     };
   }
 }
 
-function asContent({ bytes, mimeType }: Bytes): unknown {
+function asContent(bytes: Uint8Array, mimeType: string): unknown {
   const block = mimeType.startsWith('image/')
     ? image(bytes, mimeType)
     : mimeType.startsWith('audio/')

@@ -50,8 +50,9 @@ export class ServedTool {
     const tool = this.definition;
     const returned = await run(input, context);
     const written = JSON.stringify(hasContent(returned) ? returned.result : returned) ?? 'null';
+    const json = scrub ? scrub(written) : written;
     // The text is checked and not the object, since the text is what callers get: a Date is a string there.
-    const problems = this.#output?.problems(JSON.parse(written));
+    const problems = this.#output?.problems(JSON.parse(json));
     if (problems?.length) {
       const fault = `The result breaks the output schema: ${showProblems(problems, 'it')}.`;
       if (!this.#isRelaying) throw new Error(fault);
@@ -59,7 +60,7 @@ export class ServedTool {
     }
     return {
       tool,
-      json: scrub ? scrub(written) : written,
+      json,
       blocks: hasContent(returned) ? blocksOf(returned, tool.trusted === true) : undefined,
     };
   }

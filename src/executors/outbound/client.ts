@@ -12,6 +12,8 @@ export interface OutboundRequest {
   method: string;
   /** With names in lower case. */
   headers: Record<string, string>;
+  /** A credential for the query. It is kept out of `url`, so that a redirect treats it as it does a header. */
+  secretParameter?: [name: string, value: string];
   body?: string | Uint8Array;
   signal?: AbortSignal;
 }
@@ -81,7 +83,8 @@ export class Outbound {
     }
   }
 
-  async #once({ url, method, headers, body, signal }: OutboundRequest, isFirst: boolean): Promise<Reply> {
+  async #once(request: OutboundRequest, isFirst: boolean): Promise<Reply> {
+    const { url, method, headers, secretParameter, body, signal } = request;
     try {
       if (!/^https?:$/.test(url.protocol))
         throw new ExecutionError('upstream_error', 'Only http and https addresses can be reached.', { isUnsent: true });
@@ -89,9 +92,12 @@ export class Outbound {
       const host = isTrusted ? '' : url.hostname.replace(/^\[|\]$/g, '');
       // An address needs no lookup, so the lookup would never see it.
       if (isIP(host) && !isPublicAddress(host)) throw notPublic();
+      const secret = secretParameter
+        ? `${url.search ? '&' : '?'}${secretParameter.map(encodeURIComponent).join('=')}`
+        : '';
       const options = {
         origin: url.origin,
-        path: url.pathname + url.search,
+        path: url.pathname + url.search + secret,
         method,
         headers: { 'user-agent': `toolc/${VERSION}`, ...headers },
         body,
@@ -143,6 +149,8 @@ function redirected(request: OutboundRequest, status: number, location: string):
   if (!URL.canParse(location, request.url.href))
     throw new ExecutionError('upstream_error', 'The service redirects to something that is not an address.');
   const url = new URL(location, request.url);
+  // A redirect often repeats the query that it was sent.
+  if (request.secretParameter) url.search = without(url.search, request.secretParameter);
   const becomesGet = request.method !== 'HEAD' && (status === 303 || (status < 303 && request.method === 'POST'));
   // A write that was moved has not been done, and fetching its new address would look as if it had.
   if (becomesGet && status === 301)
@@ -159,7 +167,17 @@ function redirected(request: OutboundRequest, status: number, location: string):
     isForeign ? HARMLESS_HEADERS.includes(name) : !becomesGet || name !== 'content-type';
   return {
     ...next,
+    secretParameter: isForeign ? undefined : next.secretParameter,
     body: isForeign ? undefined : next.body,
     headers: Object.fromEntries(Object.entries(request.headers).filter(([name]) => isKept(name))),
   };
+}
+
+/** The other parameters keep their spelling, which a signature may cover. */
+function without(search: string, [name, value]: [string, string]): string {
+  return search
+    .slice(1)
+    .split('&')
+    .filter((pair) => new URLSearchParams(pair).get(name) !== value)
+    .join('&');
 }
