@@ -77,6 +77,19 @@ export interface GraphqlConfig {
   headers?: Record<string, Parameter>;
 }
 
+/** An element of a SOAP request, or an attribute or the text of the element that holds it. */
+export interface SoapNode {
+  name: string;
+  namespace?: string;
+  as?: 'attribute' | 'text';
+  /** The key that fills it: an argument, or a key of the value that filled the element around it. */
+  from?: string;
+  /** Fixed text. */
+  value?: string;
+  /** What it holds, in order, or the name of such a list in `types`. */
+  content?: SoapNode[] | string;
+}
+
 export interface SoapConfig {
   endpoint?: Setting;
   operation: string;
@@ -84,6 +97,8 @@ export interface SoapConfig {
   namespace?: string;
   soapAction?: string;
   bodyTemplate?: string;
+  body?: SoapNode[];
+  types?: Record<string, SoapNode[]>;
   headers?: Record<string, Parameter>;
 }
 

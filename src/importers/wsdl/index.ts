@@ -1,5 +1,83 @@
-import type { Importer } from '../imported.js';
+import { attributeOf, childrenOf } from '../../catalog/methods/xml.js';
+import { type Imported, type Importer, Unimportable } from '../imported.js';
+import { type Declaration, Documents, partsOf } from './documents.js';
+import { readOperation } from './operation.js';
+import { Types } from './types.js';
 
-export const importer: Importer = () => {
-  throw new Error('not written');
+const VERSIONS = new Map<string | undefined, '1.1' | '1.2'>([
+  ['http://schemas.xmlsoap.org/wsdl/soap/', '1.1'],
+  ['http://schemas.xmlsoap.org/wsdl/soap12/', '1.2'],
+]);
+
+const localName = (name = '') => name.slice(name.indexOf(':') + 1);
+
+export const importer: Importer = async (context) => {
+  const documents = await Documents.load(context);
+  const types = new Types(documents);
+  // A service often offers each operation through several bindings. The best one gives its tool.
+  const bindings = documents.bindings
+    .map((binding) => ({ binding, version: versionOf(binding), address: addressOf(binding, documents) }))
+    .sort((a, b) => rank(a) - rank(b));
+  const baseUrl = bindings[0]?.address;
+  const imported: Imported = {
+    title: documents.title,
+    api: { baseUrl },
+    operations: [],
+    schemas: types.schemas,
+    skipped: [],
+  };
+
+  const seen = new Set<string>();
+  for (const [index, { binding, version, address }] of bindings.entries()) {
+    const portType = localName(attributeOf(binding.element, 'type'));
+    for (const operation of partsOf(binding, 'operation')) {
+      const name = attributeOf(operation.element, 'name') ?? '';
+      const named = { id: `${portType}.${name}`, name, tags: [portType] };
+      if (seen.has(named.id) || !context.wants(named)) continue;
+      seen.add(named.id);
+      try {
+        if (!version) throw new Unimportable('it has no binding to SOAP over HTTP');
+        imported.operations.push({
+          ...named,
+          baseUrl: context.hasBaseUrl || address === baseUrl ? undefined : address,
+          ...readOperation({ operation, binding, version }, documents, types),
+        });
+      } catch (error) {
+        if (!(error instanceof Unimportable || error instanceof RangeError)) throw error;
+        const reason = error.name === 'RangeError' ? 'one of its types derives from itself' : error.message;
+        imported.skipped.push({ id: named.id, reason });
+      }
+    }
+    context.progress(index + 1, bindings.length);
+  }
+  for (const { element } of documents.portTypes) {
+    const portType = attributeOf(element, 'name') ?? '';
+    for (const name of childrenOf(element, 'operation').map((it) => attributeOf(it, 'name') ?? '')) {
+      const id = `${portType}.${name}`;
+      if (!seen.has(id) && context.wants({ id, name, tags: [portType] }))
+        imported.skipped.push({ id, reason: 'it has no binding' });
+    }
+  }
+  // With no operation there is no summary, and a missing document may be the cause.
+  if (imported.operations.length === 0)
+    imported.skipped.push(...documents.notes.map((reason) => ({ id: 'import', reason })));
+  return { ...imported, notes: [...documents.notes, ...types.notes] };
 };
+
+function rank({ version, address }: { version?: string; address?: string }): number {
+  return (version ? 0 : 4) + (address ? 0 : 2) + (version === '1.1' ? 0 : 1);
+}
+
+function versionOf({ element }: Declaration) {
+  const [protocol] = childrenOf(element, 'binding');
+  const isHttp = /\/http\/?$/i.test(attributeOf(protocol, 'transport') ?? '/http');
+  return isHttp ? VERSIONS.get(protocol?.namespace) : undefined;
+}
+
+function addressOf({ element }: Declaration, { services }: Documents): string | undefined {
+  return services
+    .flatMap((service) => childrenOf(service, 'port'))
+    .filter((port) => localName(attributeOf(port, 'binding')) === attributeOf(element, 'name'))
+    .map((port) => attributeOf(childrenOf(port, 'address')[0], 'location')?.trim() ?? '')
+    .find((location) => /^https?:\/\/[^/?#@{}\s]+(\/[^#\s{}]*)?$/i.test(location) && URL.canParse(location));
+}

@@ -1,0 +1,106 @@
+import { type JsonObject, setOwn } from '../../catalog/json.js';
+import { ENVELOPES } from '../../catalog/methods/soap.js';
+import {
+  attributeOf,
+  childrenOf,
+  parseXml,
+  textIn,
+  XMLNS,
+  type XmlElement,
+  XmlError,
+  XSI,
+} from '../../catalog/methods/xml.js';
+import { ExecutionError } from '../execution.js';
+import type { Reply } from '../outbound/client.js';
+import { refuseStatus, textOf } from '../replies.js';
+import type { Shape } from './shape.js';
+
+const PROTOCOL = new Set([XMLNS, XSI, ...Object.values(ENVELOPES), 'http://schemas.xmlsoap.org/soap/encoding/']);
+
+/** The envelope's body as JSON. A one-way operation has no reply, which is an empty body. */
+export function readReply(reply: Reply, shape: Shape): unknown {
+  let body: XmlElement | undefined;
+  let flaw = 'It has no envelope with a body';
+  try {
+    const [envelope] = parseXml(decoded(reply));
+    if (envelope?.name === 'Envelope') [body] = childrenOf(envelope, 'Body');
+  } catch (error) {
+    if (!(error instanceof XmlError)) throw error;
+    flaw = error.message;
+  }
+  const fault = childrenOf(body, 'Fault').find((it) => it.namespace === body?.namespace);
+  if (fault) throw failureOf(fault);
+  refuseStatus(reply);
+  if (reply.body.length === 0) return {};
+  if (body) return objectOf(body, shape);
+  throw new ExecutionError('upstream_error', 'The reply is not one of SOAP, or was cut off.', {
+    outside: `${flaw}: ${textOf(reply)}`,
+  });
+}
+
+/** Where the header names no character set, the document itself does. */
+function decoded(reply: Reply): string {
+  const start = reply.body.toString('latin1', 0, 100);
+  const own = start.startsWith('\xff\xfe') ? 'utf-16le' : /^<\?xml[^>]*encoding=["']([\w-]+)/.exec(start)?.[1];
+  const isNamed = /charset=/i.test(String(reply.headers['content-type']));
+  return textOf(own && !isNamed ? { ...reply, headers: { 'content-type': `text/xml; charset=${own}` } } : reply);
+}
+
+/** A fault comes with status 500 whoever is to blame, so its code decides. */
+function failureOf(fault: XmlElement): ExecutionError {
+  const child = (parent: XmlElement | undefined, name: string) => childrenOf(parent, name)[0];
+  const words = (element: XmlElement | undefined): string[] =>
+    (element?.content ?? []).flatMap((it) => (typeof it === 'string' ? it.trim() || [] : words(it)));
+  const code = words(child(fault, 'faultcode') ?? child(fault, 'Code')).join(' ');
+  const reason = textIn(child(fault, 'faultstring') ?? child(child(fault, 'Reason'), 'Text')).trim();
+  const detail = words(child(fault, 'detail') ?? child(fault, 'Detail')).join(' ');
+  const isOwnFailure = /^([^:\s]+:)?(Server|Receiver)\b/.test(code);
+  return new ExecutionError(isOwnFailure ? 'upstream_error' : 'unprocessable', 'The service answered with a fault.', {
+    outside: [reason, code && `(${code})`, detail].filter(Boolean).join(' '),
+  });
+}
+
+function jsonOf(element: XmlElement, shape: Shape): unknown {
+  if (/^(true|1)$/.test(attributeOf(element, 'nil', XSI) ?? '')) return null;
+  if (childrenOf(element).length > 0 || shape.has('object') || shape.keys.length > 0) return objectOf(element, shape);
+  const isScalar = (['string', 'number', 'integer', 'boolean'] as const).some((type) => shape.has(type));
+  const hasAttributes = element.attributes.some((it) => !PROTOCOL.has(it.namespace));
+  return hasAttributes && !isScalar ? objectOf(element, shape) : scalarOf(textIn(element), shape);
+}
+
+function objectOf(element: XmlElement, shape: Shape): JsonObject {
+  const object: JsonObject = {};
+  const groups = new Map<string, XmlElement[]>();
+  for (const child of childrenOf(element)) {
+    if (!groups.get(child.name)?.push(child)) groups.set(child.name, [child]);
+  }
+  for (const { name, namespace, value } of element.attributes) {
+    const key = groups.has(name) ? `_${name}` : name;
+    if (!PROTOCOL.has(namespace)) setOwn(object, key, scalarOf(value, shape.at(key)));
+  }
+  for (const [name, group] of groups) {
+    const own = shape.at(name);
+    const isList = own.has('array');
+    const values = group.map((it) => jsonOf(it, isList ? own.items : own));
+    setOwn(object, name, isList || values.length > 1 ? values : values[0]);
+  }
+  // XML writes an empty list as nothing at all.
+  for (const key of shape.required)
+    if (!Object.hasOwn(object, key) && shape.at(key).has('array')) setOwn<unknown>(object, key, []);
+  const text = element.content.filter((it) => typeof it === 'string').join('');
+  if (text.trim() !== '' || shape.keys.includes('_text')) object._text = scalarOf(text, shape.at('_text'));
+  return object;
+}
+
+/** Text stays text unless the schema asks for something else and no digit of a whole number would be lost. */
+function scalarOf(text: string, shape: Shape): unknown {
+  const word = text.trim();
+  const isNumeric = shape.has('number') || shape.has('integer');
+  if (isNumeric && /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(word)) {
+    const number = Number(word);
+    const isExact = /e/i.test(word) ? Number.isFinite(number) : Math.abs(number) <= Number.MAX_SAFE_INTEGER;
+    return isExact ? number : word;
+  }
+  if (shape.has('boolean') && /^(true|false|1|0)$/.test(word)) return word === 'true' || word === '1';
+  return word === '' && shape.has('null') && !shape.has('string') ? null : text;
+}

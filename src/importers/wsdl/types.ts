@@ -1,0 +1,232 @@
+import { setOwn } from '../../catalog/json.js';
+import type { SoapNode } from '../../catalog/methods/config.js';
+import { attributeOf, childrenOf, textIn, XML, type XmlElement } from '../../catalog/methods/xml.js';
+import { type SchemaObject, type Schemas, SHARED } from '../../catalog/schema.js';
+import { claimName } from '../../catalog/words.js';
+import { Unimportable } from '../imported.js';
+import { type Declaration, type Documents, partsOf } from './documents.js';
+import { builtIn, restricted } from './scalars.js';
+
+const XSD = /^http:\/\/www\.w3\.org\/(1999|2000\/10|2001)\/XMLSchema$/;
+const ENCODING = 'http://schemas.xmlsoap.org/soap/encoding/';
+
+/** A type as JSON, and how to write it as XML. */
+interface Converted {
+  schema: SchemaObject;
+  content?: SoapNode['content'];
+}
+
+export interface Member {
+  node: SoapNode & { from: string };
+  schema: SchemaObject;
+  isRequired: boolean;
+}
+
+/** How often the groups around an element let it occur. */
+interface Occurrence {
+  isOptional?: boolean;
+  isRepeated?: boolean;
+}
+
+export function objectOf(members: Member[]): SchemaObject {
+  const properties: Schemas = {};
+  for (const { node, schema } of members) {
+    if (Object.hasOwn(properties, node.from)) throw new Unimportable(`${node.from} stands twice in one element`);
+    setOwn<unknown>(properties, node.from, schema);
+  }
+  const required = members.filter((it) => it.isRequired).map((it) => it.node.from);
+  return { type: 'object', properties, ...(required.length > 0 && { required }) };
+}
+
+export function documentationOf(element: XmlElement): string | undefined {
+  const [holder = element] = childrenOf(element, 'annotation');
+  return textIn(childrenOf(holder, 'documentation')[0]).trim().replace(/\s+/g, ' ') || undefined;
+}
+
+/** Converts XML Schema. A named type becomes one shared schema, and one list of nodes if it is complex. */
+export class Types {
+  readonly schemas: Schemas = {};
+  readonly notes = new Set<string>();
+  readonly #nodes = new Map<string, SoapNode[]>();
+  readonly #names = new Map<XmlElement, string>();
+  readonly #taken = new Set<string>();
+  readonly #failures = new Map<string, Unimportable>();
+
+  constructor(private readonly documents: Documents) {}
+
+  /** The named types that `nodes` lead to. Throws if one of them could not be converted. */
+  usedBy(nodes: SoapNode[], used: Record<string, SoapNode[]> = {}): Record<string, SoapNode[]> {
+    for (const { content } of nodes) {
+      if (Array.isArray(content)) this.usedBy(content, used);
+      else if (content !== undefined && !Object.hasOwn(used, content)) {
+        const inner = this.#nodes.get(content);
+        if (!inner) throw this.#failures.get(content);
+        setOwn(used, content, inner);
+        this.usedBy(inner, used);
+      }
+    }
+    return used;
+  }
+
+  /** What a global element holds, if its type is complex. */
+  membersOf(element: Declaration): Member[] | undefined {
+    const type = this.#definitionOf(element, 'type');
+    return type?.element.name === 'complexType' ? this.#members(type, {}) : undefined;
+  }
+
+  /** An element, an attribute, or a message's part. */
+  member(written: Declaration, outer: Occurrence = {}): Member {
+    const own = (name: string) => attributeOf(written.element, name);
+    const kind = written.element.name === 'attribute' ? 'attribute' : 'element';
+    const reference = ['ref', 'element'].find(own);
+    const declared = reference ? this.documents.find(kind, written, reference) : written;
+    const name = attributeOf(declared.element, 'name') ?? '';
+    const isQualified = reference || (own('form') ?? attributeOf(written.root, `${kind}FormDefault`)) === 'qualified';
+    const type = this.#definitionOf(declared, 'type');
+    // A global element may hold itself, as a named type may.
+    const isShared = attributeOf(declared.element, 'type') || (reference && type?.element.name === 'complexType');
+    const converted = !type
+      ? this.#builtIn(declared, 'type')
+      : isShared
+        ? this.#shared(type, name)
+        : this.#convert(type);
+
+    const isNillable = /^(true|1)$/.test(attributeOf(declared.element, 'nillable') ?? '');
+    const one: SchemaObject = isNillable ? { anyOf: [converted.schema, { type: 'null' }] } : converted.schema;
+    const { isOptional, isRepeated } = occurrenceOf(written.element, outer);
+    const isRequired = kind === 'attribute' ? own('use') === 'required' : !isOptional;
+    const description = documentationOf(written.element) ?? documentationOf(declared.element);
+    return {
+      node: {
+        name,
+        ...(isQualified && declared.namespace && { namespace: declared.namespace }),
+        ...(kind === 'attribute' && { as: kind }),
+        from: name,
+        ...(converted.content && { content: converted.content }),
+      },
+      schema: {
+        ...(isRepeated ? { type: 'array', items: one, ...(isRequired && { minItems: 1 }) } : one),
+        ...(description && { description }),
+      },
+      isRequired,
+    };
+  }
+
+  /** The type that an attribute names or that is written inside. Nothing for a built-in one. */
+  #definitionOf(holder: Declaration, attribute: string): Declaration | undefined {
+    if (!attributeOf(holder.element, attribute)) return partsOf(holder).find((it) => it.element.name.endsWith('Type'));
+    const { namespace, name } = this.documents.nameIn(holder, attribute);
+    if (namespace === ENCODING && name === 'Array') throw new Unimportable('it uses a SOAP-encoded array');
+    return XSD.test(namespace) || namespace === ENCODING ? undefined : this.documents.find('type', holder, attribute);
+  }
+
+  #builtIn(holder: Declaration, attribute: string): Converted {
+    const isNamed = attributeOf(holder.element, attribute);
+    return { schema: builtIn(isNamed ? this.documents.nameIn(holder, attribute).name : 'anyType') };
+  }
+
+  #shared(type: Declaration, fallback: string): Converted {
+    let name = this.#names.get(type.element);
+    if (name === undefined) {
+      name = claimName((attributeOf(type.element, 'name') ?? fallback).replace(/[^\w.-]/g, '_'), this.#taken);
+      this.#names.set(type.element, name);
+      try {
+        const { schema, content } = this.#convert(type);
+        const description = documentationOf(type.element);
+        setOwn<unknown>(this.schemas, name, { ...schema, ...(description && { description }) });
+        if (Array.isArray(content)) this.#nodes.set(name, content);
+      } catch (error) {
+        if (!(error instanceof Unimportable || error instanceof RangeError)) throw error;
+        this.#failures.set(name, error instanceof RangeError ? new Unimportable(`${name} derives from itself`) : error);
+      }
+    }
+    if (this.#failures.has(name)) throw this.#failures.get(name);
+    return { schema: { $ref: SHARED + name }, content: type.element.name === 'complexType' ? name : undefined };
+  }
+
+  #convert(type: Declaration): Converted {
+    if (type.element.name === 'simpleType') return { schema: this.#scalar(type) };
+    const members = this.#members(type, {});
+    return { schema: objectOf(members), content: members.map((it) => it.node) };
+  }
+
+  /** A list or a union is text. */
+  #scalar(type: Declaration): SchemaObject {
+    const [restriction] = partsOf(type, 'restriction');
+    if (!restriction) return { type: 'string' };
+    const base = this.#definitionOf(restriction, 'base');
+    return restricted(base ? this.#scalar(base) : this.#builtIn(restriction, 'base').schema, restriction.element);
+  }
+
+  #members(holder: Declaration, outer: Occurrence): Member[] {
+    const members = partsOf(holder).flatMap((part) => this.#particle(part, outer));
+    const elements = new Set(members.filter((it) => !it.node.as).map((it) => it.node.name));
+    return members.map((it) =>
+      it.node.as === 'attribute' && elements.has(it.node.name)
+        ? { ...it, node: { ...it.node, from: `_${it.node.name}` } }
+        : it,
+    );
+  }
+
+  #particle(part: Declaration, outer: Occurrence): Member[] {
+    const { element } = part;
+    if (attributeOf(element, 'maxOccurs') === '0' || attributeOf(element, 'use') === 'prohibited') return [];
+    const occurrence = occurrenceOf(element, outer);
+    switch (element.name) {
+      case 'attribute':
+        if (attributeOf(element, 'ref') && this.documents.nameIn(part, 'ref').namespace === XML) {
+          const { name } = this.documents.nameIn(part, 'ref');
+          return [
+            {
+              node: { name, namespace: XML, as: 'attribute', from: name },
+              schema: builtIn('string'),
+              isRequired: false,
+            },
+          ];
+        }
+        return [this.member(part)];
+      case 'element':
+        return [this.member(part, outer)];
+      case 'choice':
+        return this.#members(part, { ...occurrence, isOptional: true });
+      case 'sequence':
+      case 'all':
+      case 'complexContent':
+      case 'simpleContent':
+        return this.#members(part, occurrence);
+      case 'group':
+      case 'attributeGroup':
+        return this.#members(this.documents.find(element.name, part, 'ref'), occurrence);
+      case 'extension':
+      case 'restriction':
+        return this.#derived(part);
+      case 'any':
+        this.notes.add('Content that a schema leaves open with <any> cannot be sent. In a reply it is read as text.');
+        return [];
+      default:
+        return [];
+    }
+  }
+
+  #derived(derivation: Declaration): Member[] {
+    const base = this.#definitionOf(derivation, 'base');
+    const own = this.#members(derivation, {});
+    if (base?.element.name === 'complexType') {
+      const inherited = this.#members(base, {});
+      if (derivation.element.name === 'extension') return [...inherited, ...own];
+      // A restriction lists its elements again, and inherits the rest.
+      return [...inherited.filter(({ node }) => node.as && !own.some((it) => it.node.name === node.name)), ...own];
+    }
+    const schema = base ? this.#scalar(base) : this.#builtIn(derivation, 'base').schema;
+    return schema.type
+      ? [{ node: { name: 'text', as: 'text', from: '_text' }, schema, isRequired: true }, ...own]
+      : own;
+  }
+}
+
+function occurrenceOf(element: XmlElement, outer: Occurrence): Occurrence {
+  return {
+    isOptional: outer.isOptional || attributeOf(element, 'minOccurs') === '0',
+    isRepeated: outer.isRepeated || (attributeOf(element, 'maxOccurs') ?? '1') !== '1',
+  };
+}
