@@ -1,4 +1,5 @@
 // Reads the XML that SOAP allows. A DOCTYPE is refused, so there is no entity to expand and no file to fetch.
+import { SaxesParser } from 'saxes';
 
 export interface XmlName {
   /** As it was written, with its prefix. */
@@ -26,13 +27,7 @@ export const XML = 'http://www.w3.org/XML/1998/namespace';
 export const XSI = 'http://www.w3.org/2001/XMLSchema-instance';
 
 const DEEPEST = 200;
-const NAME = '[\\p{L}_][\\p{L}\\p{M}\\p{N}_.·-]*';
-const TAG = `${NAME}(?::${NAME})?`;
-const WHOLE_NAME = new RegExp(`^${NAME}$`, 'u');
-const ATTRIBUTE = new RegExp(`\\s+(${TAG})\\s*=\\s*(?:"([^"<]*)"|'([^'<]*)')`, 'uy');
-const TOKEN = new RegExp(`([^<]+)|<!\\[CDATA\\[(.*?)\\]\\]>|<!--.*?-->|<\\?.*?\\?>|</(${TAG})\\s*>|<(${TAG})`, 'suy');
-const TAG_END = /\s*(\/?)>/y;
-const ENTITIES = new Map(Object.entries({ lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" }));
+const WHOLE_NAME = /^[\p{L}_][\p{L}\p{M}\p{N}_.·-]*$/u;
 
 export const isXmlName = (name: string): boolean => WHOLE_NAME.test(name);
 
@@ -64,65 +59,48 @@ export function qualify(tag: string, scope: Scope): XmlName | undefined {
 
 /** The elements at the top of a document or a fragment. `prefixes` are taken as declared around it. */
 export function parseXml(source: string, prefixes: Record<string, string> = {}): XmlElement[] {
-  const text = source.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const parser = new SaxesParser({ xmlns: true, fragment: true, additionalNamespaces: prefixes });
   const declared = new Map(Object.entries({ '': '', xml: XML, xmlns: XMLNS, ...prefixes }));
   const top: XmlElement = { tag: '', name: '', namespace: '', attributes: [], content: [], scope: { declared } };
   const open = [top];
-  let offset = 0;
-
+  const parent = () => open.at(-1) as XmlElement;
+  const named = ({ name, local, uri }: { name: string; local: string; uri: string }): XmlName => ({
+    tag: name,
+    name: local,
+    namespace: uri,
+  });
   function fail(message: string): never {
-    throw new XmlError(`${message} (line ${text.slice(0, offset).split('\n').length})`);
+    throw new XmlError(`${message} (line ${parser.line})`);
   }
-  function take(pattern: RegExp): RegExpExecArray | null {
-    pattern.lastIndex = offset;
-    const match = pattern.exec(text);
-    if (match) offset = pattern.lastIndex;
-    return match;
-  }
-  const decode = (raw: string) =>
-    raw.replace(/&(?:#(\d+|x[\da-fA-F]+);|(\w+);)?/g, (mark, number?: string, name?: string) => {
-      const code = Number(`0${number}`);
-      if (code > 0 && code <= 0x10ffff) return String.fromCodePoint(code);
-      return ENTITIES.get(name ?? '') ?? fail(`${mark} is not a character or an entity that XML defines`);
-    });
-
-  function startTag(tag: string, outer: Scope): XmlElement {
-    const written = new Map<string, string>();
-    const own = new Map<string, string>();
-    for (let match = take(ATTRIBUTE); match; match = take(ATTRIBUTE)) {
-      const [, key = '', double, single] = match;
-      if (written.has(key)) fail(`<${tag}> has ${key} twice`);
-      const value = decode((double ?? single ?? '').replace(/[\t\n]/g, ' '));
-      written.set(key, value);
-      if (/^xmlns(:|$)/.test(key)) own.set(key.slice('xmlns:'.length), value);
-    }
-    const scope = own.size > 0 ? { declared: own, outer } : outer;
-    const named = (it: string) => qualify(it, scope) ?? fail(`The prefix of ${it} is not declared`);
-    const attributes = [...written].map(([key, value]) =>
-      key.includes(':')
-        ? { ...named(key), value }
-        : { tag: key, name: key, namespace: key === 'xmlns' ? XMLNS : '', value },
-    );
-    return { ...named(tag), attributes, content: [], scope };
+  function addText(text: string): void {
+    if (parent() === top && text.trim() !== '') fail('Text stands outside every element');
+    parent().content.push(text);
   }
 
-  while (offset < text.length) {
-    const parent = open.at(-1) as XmlElement;
-    const [, plain, cdata, closed, opened] =
-      take(TOKEN) ?? fail(text.startsWith('<!DOCTYPE', offset) ? 'A DOCTYPE is not allowed' : 'A tag is malformed');
-    const characters = plain === undefined ? cdata : decode(plain);
-    if (characters !== undefined) {
-      if (parent === top && characters.trim() !== '') fail('Text stands outside every element');
-      parent.content.push(characters);
-    } else if (closed !== undefined) {
-      if (open.pop()?.tag !== closed) fail(`</${closed}> does not close the element that is open`);
-    } else if (opened !== undefined) {
-      const element = startTag(opened, parent.scope);
-      const [, slash] = take(TAG_END) ?? fail(`<${opened}> is malformed`);
-      parent.content.push(element);
-      if (!slash && open.push(element) > DEEPEST) fail(`Elements are nested more than ${DEEPEST} deep`);
-    }
-  }
-  if (open.length > 1) fail(`<${open.at(-1)?.tag}> is never closed`);
+  parser.on('error', ({ message }) =>
+    fail(
+      /doctype/i.test(message)
+        ? 'A DOCTYPE is not allowed'
+        : `It is malformed: ${message.replace(/^\d+:\d+: |\.$/g, '')}`,
+    ),
+  );
+  parser.on('doctype', () => fail('A DOCTYPE is not allowed'));
+  parser.on('text', addText);
+  parser.on('cdata', addText);
+  parser.on('closetag', () => open.pop());
+  parser.on('opentag', (tag) => {
+    const own = Object.entries(tag.ns);
+    const outer = parent().scope;
+    const element: XmlElement = {
+      ...named(tag),
+      attributes: Object.values(tag.attributes).map((it) => ({ ...named(it), value: it.value })),
+      content: [],
+      scope: own.length > 0 ? { declared: new Map(own), outer } : outer,
+    };
+    parent().content.push(element);
+    if (open.push(element) > DEEPEST) fail(`Elements are nested more than ${DEEPEST} deep`);
+  });
+  // A fragment has no declaration, and the text is decoded already.
+  parser.write(source.replace(/^\s*<\?xml\s[^>]*>/, '')).close();
   return childrenOf(top);
 }

@@ -26,19 +26,27 @@ export function toJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
+export function emitOpenApi(catalog: Catalog): string {
+  const actions = catalog.tools.filter((tool) => tool.class !== 'operator');
+  return toJson(openApiDocument(catalog, { agent: catalog.tools.filter(reachesModels), actions }));
+}
+
 /** Everything under `generated/`. */
-export async function emit(catalog: Catalog, { hasSetup, isModule }: Surroundings): Promise<Files> {
+export async function emit(
+  catalog: Catalog,
+  { hasSetup, isModule }: Surroundings,
+  openApi = emitOpenApi(catalog),
+): Promise<Files> {
   const handlers = catalog.tools
     .filter(hasHandler)
     .map(({ name, handler }) => ({ name, path: importPath(SERVER, handler) }));
   const forModels = catalog.tools.filter(reachesModels);
-  const forKeys = catalog.tools.filter((tool) => tool.class !== 'operator');
   return new Map([
     ['generated/catalog.json', toJson(catalog)],
     [TYPES, await emitTypes(catalog, hasSetup)],
     [SERVER, render('server.ts', { handlers, isModule })],
     ['generated/contract.test.ts', render('contract.test.ts', { hasSetup })],
-    [OPENAPI, toJson(openApiDocument(catalog, { agent: forModels, actions: forKeys }))],
+    [OPENAPI, openApi],
     ...catalog.exports.map(
       (name) => [exportPath(name), toJson(exportTools(forModels, catalog, EXPORTS[name]))] as const,
     ),

@@ -20,6 +20,13 @@ const RESERVED =
   'Tools ToolName Input Output Handler Scope Services ServicesOf Context WithContent Promise Array'.split(' ');
 /** The library's time grows faster than its input, so it is given a few types at a time. */
 const BATCH = 50;
+const PRINTING = {
+  bannerComment: '',
+  format: false,
+  additionalProperties: false,
+  // Shapes hold no references, so there is none to search for.
+  $refOptions: { resolve: { external: false }, dereference: { excludedPathMatcher: () => true } },
+};
 
 export async function emitTypes(catalog: Catalog, hasSetup: boolean): Promise<string> {
   const types = new TypeTable(catalog);
@@ -110,7 +117,7 @@ async function print(shapes: [string, JSONSchema][]): Promise<string> {
       required: Object.keys(properties),
       additionalProperties: false,
     } as const;
-    const text = await compile(batch, 'Batch', { bannerComment: '', format: false, additionalProperties: false });
+    const text = await compile(batch, 'Batch', PRINTING);
     printed.push(layOut(text.trim().split('\n').slice(1, -1)));
   }
   return printed.join('');

@@ -7,6 +7,7 @@ const DATA = /(?<!\/properties|\/schemas)\/(default|const|enum|examples?|x-[^/]*
 export async function validateOpenApi(text: string): Promise<void> {
   await SwaggerParser.validate(JSON.parse(text), {
     resolve: { external: false },
-    dereference: { excludedPathMatcher: (path: string) => DATA.test(path) },
+    // One pass finds a reference that leads nowhere. A second would only tie up the circular ones.
+    dereference: { circular: 'ignore', excludedPathMatcher: (path: string) => DATA.test(path) },
   });
 }
