@@ -3,6 +3,7 @@ import { CannotMeasure } from './programs.js';
 import { Report } from './report.js';
 import { contracts } from './suites/contracts.js';
 import { generate } from './suites/generate.js';
+import { methods } from './suites/methods.js';
 import { rest } from './suites/rest.js';
 import { start } from './suites/start.js';
 import { strict } from './suites/strict.js';
@@ -15,6 +16,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['strict', strict],
   ['writes', writes],
   ['contracts', contracts],
+  ['methods', methods],
 ]);
 
 const wanted = process.argv.slice(2);

@@ -51,7 +51,9 @@ export interface ImportContext {
   /** Resolves a reference that stands in the document at `from`. One in a fetched document never leads to a file. */
   locate(reference: string, from: string): string;
   /** The text at a path or a URL. With `post`, the answer to that JSON. */
-  readText(location: string, post?: { json: unknown; headers?: Record<string, string> }): Promise<string>;
+  readText(location: string, post?: { json: unknown }): Promise<string>;
+  /** Goes through the outbound guard. A body is text. */
+  fetch(url: string | URL, init?: RequestInit): Promise<Response>;
   /** Parses JSON or YAML. */
   parse(text: string, location: string): unknown;
   /** Whether `--include` and `--tag` want an operation. One that they do not need not be read. */

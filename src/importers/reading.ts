@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { SetupError } from '../catalog/setup-error.js';
-import { ExecutionError } from '../executors/execution.js';
 import type { ImportContext } from './imported.js';
 
 const LARGEST_DOCUMENT = 100 * 1024 * 1024;
@@ -16,25 +15,39 @@ export function locate(reference: string, from: string): string {
 }
 
 /** Reads files, and URLs through the outbound guard. The address that a person typed is trusted, and no other. */
-export function textReader(source: string, allowed: readonly string[] | undefined): ImportContext['readText'] {
-  async function fetchBytes(location: string, post: Parameters<ImportContext['readText']>[1]): Promise<Uint8Array> {
+export function readers(
+  source: string,
+  allowed: readonly string[] | undefined,
+): Pick<ImportContext, 'fetch' | 'readText'> {
+  const fetch: ImportContext['fetch'] = async (url, { method = 'GET', headers, body } = {}) => {
     const { Outbound } = await import('../executors/outbound/client.js');
     const outbound = new Outbound(new Set(isUrl(source) ? [new URL(source).origin] : []), allowed, LARGEST_DOCUMENT);
     const reply = await outbound.request({
-      url: new URL(location),
-      method: post ? 'POST' : 'GET',
-      headers: post ? { 'content-type': 'application/json', ...post.headers } : {},
-      body: post && JSON.stringify(post.json),
+      url: new URL(url),
+      method,
+      headers: Object.fromEntries(new Headers(headers)),
+      body: body as string | undefined,
       signal: AbortSignal.timeout(PATIENCE_MS),
     });
-    if (reply.status >= 300) throw new ExecutionError('upstream_error', `The server answered ${reply.status}.`);
-    return reply.body;
+    return new Response(reply.body.length > 0 ? reply.body : null, {
+      status: reply.status,
+      headers: reply.headers as Record<string, string>,
+    });
+  };
+  async function download(url: string, json: unknown): Promise<ArrayBuffer> {
+    const post = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(json) };
+    const response = await fetch(url, json === undefined ? {} : post);
+    if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+    return response.arrayBuffer();
   }
-  return async (location, post) => {
+  const readText: ImportContext['readText'] = async (location, post) => {
     try {
-      return utf8.decode(await (isUrl(location) || isUrl(source) ? fetchBytes(location, post) : readFile(location)));
+      return utf8.decode(
+        await (isUrl(location) || isUrl(source) ? download(location, post?.json) : readFile(location)),
+      );
     } catch (error) {
       throw new SetupError(`${location} cannot be read. ${(error as Error).message}`);
     }
   };
+  return { fetch, readText };
 }

@@ -151,7 +151,7 @@ test.each([
 
 test('the check refuses what could not run as written', async () => {
   const cases = {
-    'never closed': { bodyTemplate: '<F><a>{a}</a>' },
+    'unclosed tag': { bodyTemplate: '<F><a>{a}</a>' },
     '{c} names no argument': { bodyTemplate: '<F>{a}{c}</F>' },
     'Nothing uses the argument': { bodyTemplate: '<F/>' },
     'CDATA section': { bodyTemplate: '<F><![CDATA[{a}]]></F>' },

@@ -49,7 +49,8 @@ export async function upstream(usual = reply(200, { ok: true })) {
 
 /** Serves a project. A call gives its status, and its `result` or its error's `message`. */
 export async function served(made, ...keyOptions) {
-  const key = await made.key('--scopes', '', '--rate', '99999', ...keyOptions);
+  const scopes = keyOptions.includes('--scopes') ? [] : ['--scopes', ''];
+  const key = await made.key(...scopes, '--rate', '99999', ...keyOptions);
   const server = await made.serve();
   const api = client(server.url, key);
   async function call(name, input = {}, headers = {}) {

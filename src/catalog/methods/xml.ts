@@ -78,11 +78,7 @@ export function parseXml(source: string, prefixes: Record<string, string> = {}):
   }
 
   parser.on('error', ({ message }) =>
-    fail(
-      /doctype/i.test(message)
-        ? 'A DOCTYPE is not allowed'
-        : `It is malformed: ${message.replace(/^\d+:\d+: |\.$/g, '')}`,
-    ),
+    fail(/doctype/i.test(message) ? 'A DOCTYPE is not allowed' : message.replace(/^\d+:\d+: |\.$/g, '')),
   );
   parser.on('doctype', () => fail('A DOCTYPE is not allowed'));
   parser.on('text', addText);

@@ -12,7 +12,7 @@ import { draftTools, importedAs, SCHEMAS_FILE } from '../../importers/definition
 import { type Existing, newToolFile, projectFile, schemasFile, updatedToolFile } from '../../importers/files.js';
 import type { ImportContext, Importer } from '../../importers/imported.js';
 import { snakeCase } from '../../importers/names.js';
-import { isUrl, locate, textReader } from '../../importers/reading.js';
+import { isUrl, locate, readers } from '../../importers/reading.js';
 import type { ExitCode } from '../exit-code.js';
 import { type Row, summarise } from '../import-summary.js';
 import { progress } from '../progress.js';
@@ -65,7 +65,7 @@ export async function importTools(options: Options): Promise<ExitCode> {
     hasBaseUrl: baseUrl !== undefined,
     envPrefix,
     locate,
-    readText: textReader(source, projectSettings().egress?.allow),
+    ...readers(source, projectSettings().egress?.allow),
     parse,
     wants: (operation) => wants(operation) || !leftOut.add(operation.id),
     progress(done, total) {

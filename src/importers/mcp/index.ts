@@ -1,5 +1,56 @@
-import type { Importer } from '../imported.js';
+import { isObject, type JsonObject, valueAt } from '../../catalog/json.js';
+import type { SchemaObject } from '../../catalog/schema.js';
+import { SetupError } from '../../catalog/setup-error.js';
+import type { ImportContext, Imported, Importer } from '../imported.js';
 
-export const importer: Importer = () => {
-  throw new Error('not written');
+const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
+/** Gives definitions without a method, so each tool gets a handler stub to move its code into. */
+export const importer: Importer = async (context) => {
+  const { title, tools, notes } = context.isUrl
+    ? await (await import('./server.js')).listOfServer(context)
+    : await savedList(context);
+  const imported: Imported = { title, operations: [], schemas: {}, skipped: [], notes };
+  for (const [index, tool] of tools.entries()) {
+    const name = text(valueAt(tool, ['name']));
+    if (!name || !isObject(tool) || !isObject(tool.inputSchema)) {
+      imported.skipped.push({ id: name ?? `entry ${index + 1}`, reason: 'it needs a name and an inputSchema' });
+    } else if (context.wants({ id: name, name })) {
+      const isReadOnly = valueAt(tool, ['annotations', 'readOnlyHint']);
+      imported.operations.push({
+        id: name,
+        name,
+        effect: isReadOnly === undefined ? undefined : isReadOnly === true ? 'safe' : 'changes',
+        title: text(tool.title ?? valueAt(tool, ['annotations', 'title'])),
+        description: text(tool.description),
+        input: withoutDialect(tool.inputSchema),
+        output: isObject(tool.outputSchema) ? withoutDialect(tool.outputSchema) : undefined,
+      });
+    }
+  }
+  return imported;
 };
+
+export interface ToolList {
+  title?: string;
+  tools: unknown[];
+  notes?: string[];
+}
+
+/** The whole JSON-RPC answer, its result, or only the list. */
+async function savedList({ source, readText, parse }: ImportContext): Promise<ToolList> {
+  const saved = parse(await readText(source), source);
+  const result = valueAt(saved, ['result']) ?? saved;
+  const tools = valueAt(result, ['tools']) ?? result;
+  if (!Array.isArray(tools)) throw new SetupError(`${source} is not a tools/list result: it has no list of tools.`);
+  const isPartial = valueAt(result, ['nextCursor']);
+  return {
+    tools,
+    notes: isPartial ? ['This is one page of a longer list. Import the others too, or the server itself.'] : [],
+  };
+}
+
+/** Servers often name draft 7. A schema that does mean something else in 2020-12 fails the checks, and is skipped. */
+function withoutDialect({ $schema, ...schema }: JsonObject): SchemaObject {
+  return schema;
+}

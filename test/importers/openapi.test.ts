@@ -1,0 +1,132 @@
+import { readdirSync } from 'node:fs';
+import { load } from 'js-yaml';
+import { expect, test } from 'vitest';
+import { classify } from '../../src/importers/classify.js';
+import { served, upstream } from '../methods/upstream.js';
+import { project, typecheck } from '../support/project.js';
+
+const service = await upstream();
+const SETTINGS = '# Our tools.\nversion: 1\nname: sample # Keep it short.\n';
+const responses = { 200: { description: 'Done.' } };
+const api = (paths, more = {}) => ({ openapi: '3.1.0', info: { title: 'Yard', version: '1' }, paths, ...more });
+const query = (name, schema) => ({ parameters: [{ name, in: 'query', schema }], responses });
+const yard = (source, more = {}) => project({ 'toolc.yaml': SETTINGS, 'api.yaml': source, ...more });
+const IMPORT = ['import', 'openapi', 'api.yaml'];
+const filesOf = (made) => readdirSync(made.path('tools/yard')).sort();
+
+test.each([
+  ['listBins', 'safe', 'read', 'read'],
+  ['getInvitation', 'safe', 'read', 'read'],
+  ['sendReceipt', 'safe', 'send', 'send'],
+  ['notifyOwner', 'changes', 'send', 'send'],
+  ['payBill', 'creates', 'send', 'send'],
+  ['createMessage', 'creates', 'send', 'send'],
+  ['orgs/create-invitation', 'creates', 'send', 'send'],
+  ['updateWebhook', 'changes', 'operator', 'operator'],
+  ['rotateApiKey', 'creates', 'operator', 'operator'],
+  ['removeMember', 'changes', 'operator', 'operator'],
+  ['deleteBin', 'safe', 'operator', 'write'],
+  ['createBin', 'creates', 'operator', 'write'],
+])('%s (%s) is %s, and with --writes %s', (name, effect, ...classes) => {
+  expect([false, true].map((writes) => classify({ name, effect }, writes).class)).toEqual(classes);
+});
+
+test('names are short, distinct and stable, and a flawed operation is named while the others compile', async () => {
+  const long = 'describeEachAndEveryOutstandingDeliveryOfTheNorthernDepotSortedBy';
+  const made = yard(
+    api({
+      '/a': { get: { operationId: `${long}Day`, responses }, put: { operationId: `${long}Week`, responses } },
+      '/b': { get: { operationId: 'bins.all', responses }, post: { operationId: 'bins/all', responses } },
+      '/c': { get: { operationId: '2ndBin', responses }, delete: { responses } },
+      '/d': { get: query('q', { $ref: '#/components/schemas/Gone' }) },
+    }),
+  );
+  expect(await made.must(...IMPORT)).toMatch(/skipped GET \/d: .*Gone/);
+  const first = filesOf(made);
+  expect(first.filter((file) => /^[a-z_]\w{0,63}\.yaml$/.test(file))).toHaveLength(6);
+  expect(await made.must(...IMPORT)).toContain('(0 new, 0 updated)');
+  expect(filesOf(made)).toEqual(first);
+  await made.must('generate');
+  expect(await typecheck(made)).toMatchObject({ code: 0, stdout: '' });
+});
+
+test('importing again changes schemas and the request, keeps what a person wrote, and deletes nothing', async () => {
+  const made = yard(
+    api({
+      '/bins': { post: { operationId: 'addBin', ...query('size', { type: 'integer' }) } },
+      '/old': { get: { responses } },
+    }),
+  );
+  await made.must(...IMPORT);
+  const file = 'tools/yard/add_bin.yaml';
+  const reviewed = made
+    .read(file)
+    .replace('class: operator', 'class: write # Reviewed.')
+    .replace('name: add_bin', 'name: new_bin');
+  made.write({
+    [file]: reviewed,
+    'api.yaml': api({
+      '/bins': { post: { operationId: 'addBin', summary: 'Changed', ...query('colour', { type: 'string' }) } },
+    }),
+  });
+  expect(await made.must(...IMPORT)).toContain('vanished tools/yard/get_old.yaml');
+  const { input, http, ...rest } = load(made.read(file));
+  expect([Object.keys(input.properties), Object.keys(http.queryParams)]).toEqual([['colour'], ['colour']]);
+  expect(load(reviewed)).toEqual({ ...rest, input: expect.anything(), http: expect.anything() });
+  expect(made.read(file)).toContain('# Reviewed.');
+  expect(made.read('toolc.yaml').startsWith(SETTINGS)).toBe(true);
+  expect(made.has('tools/yard/get_old.yaml')).toBe(true);
+});
+
+test('Swagger 2.0 in two files, with a BOM, CRLF and unquoted scalars, runs with its key', async () => {
+  const text = `\uFEFFswagger: '2.0'
+info: { title: Yard, version: 1 }
+host: 127.0.0.1:${service.port}
+basePath: /v1
+schemes: [http]
+securityDefinitions: { key: { type: apiKey, in: header, name: X-Key } }
+security: [{ key: [] }]
+paths:
+  /bins: { $ref: 'parts/bins.yaml' }
+`;
+  const made = yard(text.replaceAll('\n', '\r\n'), {
+    'parts/bins.yaml': `get:
+  operationId: listBins
+  parameters:
+    - { name: when, in: query, type: array, collectionFormat: pipes, items: { type: string, enum: [2027-01-05, NO, 09:15] } }
+  responses: { 200: { description: Done. } }
+`,
+  });
+  expect(await made.must(...IMPORT)).toContain('Set YARD_API_KEY before serving.');
+  await made.must('generate');
+  made.env.YARD_API_KEY = 'sample-secret';
+  const { call } = await served(made, '--scopes', 'READ_YARD');
+  expect((await call('list_bins', { when: ['2027-01-05', 'NO', '09:15'] })).status).toBe(200);
+  expect([decodeURIComponent(service.last.url), service.last.headers['x-key']]).toEqual([
+    '/v1/bins?when=2027-01-05|NO|09:15',
+    'sample-secret',
+  ]);
+});
+
+test('--include and --tag choose operations, and tags become toolsets', async () => {
+  const get = (operationId, tag) => ({ get: { operationId, tags: [tag], responses } });
+  const made = yard(
+    api({ '/a': get('listBins', 'Big Bins'), '/b': get('getBin', 'Big Bins'), '/c': get('listCarts', 'carts') }),
+  );
+  await made.must(...IMPORT, '--include', 'list*', '--tag', 'Big Bins');
+  expect(filesOf(made)).toEqual(['list_bins.yaml']);
+  expect(Object.keys(load(made.read('toolc.yaml')).toolsets)).toEqual(
+    load(made.read('tools/yard/list_bins.yaml')).toolsets,
+  );
+});
+
+test.for([
+  [{ ...api({}), openapi: '3.2.0' }, /3\.2/],
+  [{ name: 'a package' }, /not .*OpenAPI/],
+  ['a: [', /neither JSON nor YAML/],
+  [api({}), /nothing to import/],
+])('%j is refused with its cause, and nothing is written', async ([source, cause]) => {
+  const made = yard(source);
+  expect(await made.toolc(...IMPORT)).toMatchObject({ code: 2, stderr: expect.stringMatching(cause) });
+  expect([made.has('tools'), made.read('toolc.yaml')]).toEqual([false, SETTINGS]);
+});
