@@ -14,7 +14,7 @@ const METHODS: { [Name in MethodName]: () => Promise<{ prepare: Prepare<Name> }>
   code: () => import('./code.js'),
   graphql: () => import('./graphql.js'),
   soap: () => import('./soap.js'),
-  grpc: () => import('./grpc.js'),
+  grpc: () => import('./grpc/index.js'),
   llm: () => import('./llm.js'),
   sdk: () => import('./sdk.js'),
 };

@@ -1,0 +1,46 @@
+import protobuf from 'protobufjs';
+import type { ProtoDefinition } from '../../catalog/methods/config.js';
+import { findRpc, nameOf, parseDefinition, type Rpc, STREAM_ARGUMENT } from '../../catalog/methods/proto/definition.js';
+import { toRequests } from '../../catalog/methods/proto/requests.js';
+import { Misfit } from '../../catalog/methods/proto/scalars.js';
+import { showPath } from '../../catalog/words.js';
+import { ExecutionError, type Prepare, unsendable } from '../execution.js';
+import { exchange } from './exchange.js';
+import { fromMessage } from './responses.js';
+
+export const prepare: Prepare<'grpc'> = (config, { templates, service }) => {
+  const url = service.endpoint(config.endpoint);
+  const definition = (config.protoDefinition ?? service.api?.protoDefinition) as ProtoDefinition;
+  const rpc = findRpc(parseDefinition(protobuf, definition), config.serviceName, config.methodName);
+  const mapping = config.requestMapping ?? (rpc.sendsStream ? `{${STREAM_ARGUMENT}}` : undefined);
+  const mapped = mapping === undefined ? undefined : templates.json(mapping, []);
+
+  return async (input, call) => {
+    const filled = mapped ? mapped.fill(input) : input;
+    const absent = rpc.sendsStream ? [] : {};
+    const requests = encode(rpc, filled === undefined ? absent : filled);
+    const { headers } = await service.authorisation();
+    const replies = await exchange({ url, rpc, headers, requests, signal: call.signal });
+    if (rpc.receivesStream) return replies.map((reply) => decode(rpc, reply));
+    const [only, ...more] = replies;
+    if (!only || more.length > 0)
+      throw new ExecutionError('upstream_error', `The service sent ${replies.length} messages instead of one.`);
+    return decode(rpc, only);
+  };
+};
+
+function encode(rpc: Rpc, value: unknown): Buffer[] {
+  try {
+    return toRequests(rpc, value).map((message) => Buffer.from(rpc.request.encode(message).finish()));
+  } catch (error) {
+    throw error instanceof Misfit ? unsendable(showPath(error.path) || 'The request', error.message) : error;
+  }
+}
+
+function decode({ response }: Rpc, bytes: Buffer): unknown {
+  try {
+    return fromMessage(response, response.decode(bytes));
+  } catch {
+    throw new ExecutionError('upstream_error', `The reply is not a valid ${nameOf(response)}.`);
+  }
+}

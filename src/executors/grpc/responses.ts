@@ -1,0 +1,43 @@
+import protobuf from 'protobufjs';
+import type { JsonObject } from '../../catalog/json.js';
+import { enumOf, keyTypeOf, messageOf } from '../../catalog/methods/proto/definition.js';
+import { fromScalar, rangeOf } from '../../catalog/methods/proto/scalars.js';
+import { formOf } from '../../catalog/methods/proto/well-known.js';
+
+/** A decoded message as JSON. A zero is not sent, so it is filled in, unless the field can tell unset from zero. */
+export function fromMessage(type: protobuf.Type, message: object): unknown {
+  const fields = Object.fromEntries(
+    type.fieldsArray
+      .filter((field) => Object.hasOwn(message, field.name) || !tracksPresence(field))
+      .map((field) => [field.name, fromField(field, (message as JsonObject)[field.name])]),
+  );
+  const form = formOf(type);
+  return form ? form.fromFields(fields) : fields;
+}
+
+function tracksPresence(field: protobuf.Field): boolean {
+  if (field.repeated || field.map) return false;
+  return Boolean(field.partOf || messageOf(field) || ('hasPresence' in field && field.hasPresence));
+}
+
+function fromField(field: protobuf.Field, value: unknown): unknown {
+  if (field.repeated) return (value as unknown[]).map((item) => fromSingle(field, item));
+  const keyType = keyTypeOf(field);
+  if (keyType === undefined) return fromSingle(field, value);
+  const range = rangeOf(keyType);
+  return Object.fromEntries(
+    Object.entries(value as JsonObject).map(([key, item]) => [
+      // protobufjs keys a map by the eight bytes of a 64-bit integer.
+      range?.isLong && key.length === 8 ? String(protobuf.util.longFromHash(key, range.least === 0n)) : key,
+      fromSingle(field, item),
+    ]),
+  );
+}
+
+function fromSingle(field: protobuf.Field, value: unknown): unknown {
+  const type = messageOf(field);
+  if (type) return fromMessage(type, value ?? type.create());
+  const names = enumOf(field)?.valuesById;
+  // A value that is newer than the definition has no name.
+  return names ? (names[value as number] ?? value) : fromScalar(field.type, value);
+}
