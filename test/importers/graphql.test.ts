@@ -1,0 +1,70 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { buildSchema, graphql, introspectionFromSchema } from 'graphql';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { client } from '../support/http.js';
+import { sharedProject } from '../support/project.js';
+
+const SDL = `
+interface Node { id: ID! }
+type Book implements Node { id: ID!, size: Int, sequel: Book, page(number: Int!): String }
+type Film implements Node { id: ID!, size: String }
+union Work = Book | Film
+input Filter { id: ID, any: [Filter!] }
+type Query { works(filter: Filter, first: Int! = 2): [Work!]!, node(id: ID!): Node }
+type Mutation { renameBook(id: ID!): Book }
+type Subscription { added: Work }
+`;
+const schema = buildSchema(SDL);
+const book = { __typename: 'Book', id: '1', size: 300, sequel: { id: '2', size: null } };
+const rootValue = {
+  works: ({ first }) => [book, { __typename: 'Film', id: '3', size: 'long' }].slice(0, first),
+  node: ({ id }) => (id === '1' ? book : new Error('no such work')),
+  renameBook: ({ id }) => ({ id }),
+};
+const upstream = createServer(async (request, response) => {
+  const { query: source, variables: variableValues } = JSON.parse(await text(request));
+  response.end(JSON.stringify(await graphql({ schema, source, rootValue, variableValues })));
+});
+const made = sharedProject({
+  'toolc.yaml': 'version: 1\nname: sample\n',
+  'a.graphql': `\uFEFF${SDL.replaceAll('\n', '\r\n')}`,
+  'a.json': { data: introspectionFromSchema(schema) },
+});
+const run = (source) => made.must('import', 'graphql', source, '--api', 'works', '--writes');
+
+let summary;
+let api;
+beforeAll(async () => {
+  await once(upstream.listen(0, '127.0.0.1'), 'listening');
+  summary = await run(`http://127.0.0.1:${(upstream.address() as AddressInfo).port}/graphql`);
+  await made.must('generate');
+  api = client((await made.serve()).url, await made.key('--scopes', 'READ_WORKS,WRITE_WORKS'));
+}, 30_000);
+afterAll(() => void upstream.close());
+
+test('unions, interfaces and recursive types are selected', async () => {
+  const { body } = await api.call('works', { filter: { any: [{ id: '1' }] } });
+  expect(body.data.result).toEqual({ works: [book, { __typename: 'Film', id: '3', Film_size: 'long' }] });
+  expect((await api.call('node', { id: '1' })).body.data.result).toEqual({ node: book });
+});
+
+test('a mutation runs, and a subscription is skipped', async () => {
+  expect((await api.call('rename_book', { id: '7', idempotency_key: 'rename-7' })).body.data.result.renameBook.id).toBe(
+    '7',
+  );
+  expect(summary).toContain('skipped subscription added: a subscription has no end');
+});
+
+test('errors fail the call', async () => {
+  expect(await api.call('node', { id: '9' })).toMatchObject({
+    status: 422,
+    text: expect.stringContaining('no such work'),
+  });
+});
+
+test.each(['a.graphql', 'a.json'])('%s gives the same tools as the endpoint', async (source) => {
+  expect(await run(source)).toContain('0 new, 0 updated');
+});
