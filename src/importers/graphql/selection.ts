@@ -62,16 +62,19 @@ class Selector {
   object(type: GraphQLCompositeType, above: GraphQLCompositeType[]): Selection | undefined {
     // A type inside itself gives its scalars, which say what it is, and goes no further.
     const descends = above.length + 1 < this.depth && !above.includes(type);
-    const membersOf = (fields: GraphQLField<unknown, unknown>[]) =>
-      fields.flatMap((field) => this.#member(field, descends ? [...above, type] : undefined) ?? []);
+    const membersOf = (owner: GraphQLCompositeType, fields: GraphQLField<unknown, unknown>[]) =>
+      fields.flatMap((field) => this.#member(field, descends ? [...above, owner] : undefined) ?? []);
     const own = isUnionType(type) ? {} : type.getFields();
-    const members = new Map(membersOf(Object.values(own)).map((it) => [it.name, it]));
+    const members = new Map(membersOf(type, Object.values(own)).map((it) => [it.name, it]));
     const lines = [...members.values()].map(({ name, text }) => name + text);
     const required = [...members.keys()];
     const cases = isAbstractType(type) ? this.schema.getPossibleTypes(type) : [];
 
     for (const possible of cases) {
-      const more = membersOf(Object.values(possible.getFields()).filter(({ name }) => !Object.hasOwn(own, name)));
+      const more = membersOf(
+        possible,
+        Object.values(possible.getFields()).filter(({ name }) => !Object.hasOwn(own, name)),
+      );
       const asked = more.map((member) => {
         const rival = members.get(member.name);
         // GraphQL refuses two shapes under one name, even in fragments that exclude each other.
