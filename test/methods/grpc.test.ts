@@ -44,6 +44,11 @@ test('values come back as they were sent', async () => {
   expect((await call('get', item)).body).toMatchObject({ data: { result: item } });
 });
 
+test('a zero that was not sent is filled in, unless the field can be unset', async () => {
+  const zeros = { name: '', id: '0', count: 0, photo: '', size: 'SMALL', parts: [], notes: {} };
+  expect((await call('get', {})).body.data.result).toEqual(zeros);
+});
+
 test("the API's credentials go as metadata", async () => {
   expect((await call('get', { name: 'who' })).body.data.result.free).toBe(true);
 });

@@ -1,5 +1,6 @@
 import { loadPackageDefinition, Server, ServerCredentials } from '@grpc/grpc-js';
 import { loadSync } from '@grpc/proto-loader';
+import protobuf from 'protobufjs';
 
 export const PROTOS = {
   'shop/v1/shop.proto': `syntax = "proto3";
@@ -38,6 +39,10 @@ export async function startShop(folder) {
   const server = new Server();
   server.addService(loaded.shop.v1.Shop.service, {
     GetItem({ request, metadata }, done) {
+      // The loader reads a 64-bit key as its bytes, and writes one only from its digits.
+      request.notes = Object.fromEntries(
+        Object.entries(request.notes ?? {}).map(([key, note]) => [String(protobuf.util.longFromHash(key)), note]),
+      );
       if (request.name === 'fail') done({ code: request.count, details: 'out of stock' });
       else
         done(null, request.name === 'who' ? { free: metadata.get('authorization')[0] === 'Bearer s3cret' } : request);

@@ -65,6 +65,12 @@ export function parseDefinition(library: Library, definition: ProtoDefinition): 
       throw new ProtoError('protoDefinition', message, 'Give the text of a .proto file, and not its path.');
     }
   }
+  try {
+    // This first settles each field's presence and packing by its file's syntax, and then looks up types.
+    root.resolveAll();
+  } catch {
+    // A missing type is reported for the methods that need it.
+  }
   last = { key, root };
   return root;
 }
