@@ -3,11 +3,18 @@ import { PROTOS, SHOP_FILES, startShop } from '../support/grpc.js';
 import { client } from '../support/http.js';
 import { project, sharedProject, tool } from '../support/project.js';
 
+const OPTIONS = 'syntax = "proto3"; extend google.protobuf.MethodOptions { string route = 5000; }';
 const settings = (baseUrl) => ({
   'toolc.yaml': {
     version: 1,
     name: 'sample',
-    apis: { shop: { baseUrl, auth: { type: 'bearer', token: { env: 'TOKEN' } }, protoDefinition: PROTOS } },
+    apis: {
+      shop: {
+        baseUrl,
+        auth: { type: 'bearer', token: { env: 'TOKEN' } },
+        protoDefinition: { ...PROTOS, 'options.proto': OPTIONS },
+      },
+    },
   },
 });
 const rpc = (name, methodName, requestMapping: unknown = '{item}') =>
@@ -47,6 +54,8 @@ test('values come back as they were sent', async () => {
 test('a zero that was not sent is filled in, unless the field can be unset', async () => {
   const zeros = { name: '', id: '0', count: 0, photo: '', size: 'SMALL', parts: [], notes: {} };
   expect((await call('get', {})).body.data.result).toEqual(zeros);
+  const epoch = { made_at: '1970-01-01T00:00:00Z' };
+  expect((await call('get', epoch)).body.data.result).toEqual({ ...zeros, ...epoch });
 });
 
 test("the API's credentials go as metadata", async () => {

@@ -67,7 +67,8 @@ export function parseDefinition(library: Library, definition: ProtoDefinition): 
   }
   try {
     // This first settles each field's presence and packing by its file's syntax, and then looks up types.
-    root.resolveAll();
+    // The root's own method would give up before that if a file extends a type that is not listed, as options do.
+    library.Namespace.prototype.resolveAll.call(root);
   } catch {
     // A missing type is reported for the methods that need it.
   }
