@@ -11,12 +11,12 @@ import { addressOf, Service } from './service.js';
 /** Each method, and the library that it stands on, is loaded when a tool first needs it. */
 const METHODS: { [Name in MethodName]: () => Promise<{ prepare: Prepare<Name> }> } = {
   http: () => import('./http/index.js'),
-  code: () => import('./code.js'),
+  code: () => import('./code/index.js'),
   graphql: () => import('./graphql.js'),
   soap: () => import('./soap.js'),
   grpc: () => import('./grpc.js'),
   llm: () => import('./llm.js'),
-  sdk: () => import('./sdk.js'),
+  sdk: () => import('./sdk/index.js'),
 };
 
 const RETRY_AFTER_MS = [100, 400];

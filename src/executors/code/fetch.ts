@@ -1,0 +1,47 @@
+import { isObject, mapValues } from '../../catalog/json.js';
+import { ExecutionError } from '../execution.js';
+import { textOf } from '../replies.js';
+import type { Service } from '../service.js';
+import type { FetchedReply } from './messages.js';
+
+const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'];
+/** These say where a request goes and where it ends, which is for the client to decide. */
+const RESERVED_HEADER = /^(host|connection|content-length|transfer-encoding|upgrade)$/;
+
+function misuse(reason: string): ExecutionError {
+  return new ExecutionError('unprocessable', `fetch: ${reason}.`);
+}
+
+/** Makes a request that the sandbox asked for. */
+export async function fetchFor(service: Service, request: string, signal: AbortSignal): Promise<FetchedReply> {
+  const { url, method = 'GET', headers = {}, body } = JSON.parse(request) as Record<string, unknown>;
+  const verb = String(method).toUpperCase();
+  if (!METHODS.includes(verb)) throw misuse(`the method must be one of ${METHODS.join(', ')}`);
+  if (body != null && typeof body !== 'string') throw misuse('the body must be a string');
+  if (!isObject(headers)) throw misuse('the headers must be an object');
+  const fields = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), String(value)] as const);
+  const reserved = fields.find(([name]) => RESERVED_HEADER.test(name));
+  if (reserved) throw misuse(`the header ${reserved[0]} cannot be set`);
+
+  const reply = await service.request({
+    url: locate(String(url), service),
+    method: verb,
+    headers: Object.fromEntries(fields),
+    body: body ?? undefined,
+    signal,
+  });
+  return {
+    // The query may hold the API's key.
+    url: reply.url.origin + reply.url.pathname,
+    status: reply.status,
+    headers: mapValues(reply.headers, (value) => [value].flat().join(', ')),
+    text: textOf(reply),
+  };
+}
+
+function locate(url: string, service: Service): URL {
+  if (URL.canParse(url)) return new URL(url);
+  // Without an API, `endpoint` would trust the address, which is right only for one that a definition names.
+  if (!service.base) throw misuse('the address must be a whole URL, as the tool has no API');
+  return service.endpoint(url);
+}

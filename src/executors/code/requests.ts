@@ -1,0 +1,49 @@
+import type { MessagePort } from 'node:worker_threads';
+import { LARGEST_REPLY } from '../execution.js';
+import type { FetchAnswer, FetchOrder } from './messages.js';
+
+const MOST_REQUESTS = 100;
+const MOST_AT_ONCE = 6;
+
+/** One call's requests, on the worker's side. They are held outside the sandbox's memory, so they have limits of their own. */
+export class Requests {
+  readonly #queued: FetchOrder[] = [];
+  readonly #answers: FetchAnswer[] = [];
+  #made = 0;
+  #underWay = 0;
+  #wake = () => {};
+
+  constructor(private readonly port: MessagePort) {
+    port.on('message', (answer: FetchAnswer) => {
+      this.#answers.push(answer);
+      this.#wake();
+    });
+  }
+
+  /** Gives the reason, if the request is refused. */
+  add(order: FetchOrder): string | undefined {
+    if (++this.#made > MOST_REQUESTS) return `A call may make at most ${MOST_REQUESTS} requests.`;
+    if (this.#queued.reduce((size, it) => size + it.request.length, order.request.length) > LARGEST_REPLY)
+      return 'The requests that wait to be sent are larger than 10 MB.';
+    this.#queued.push(order);
+    this.#send();
+    return undefined;
+  }
+
+  /** The next answer, or `undefined` if none is to come. */
+  async next(): Promise<FetchAnswer | undefined> {
+    if (this.#underWay === 0) return undefined;
+    if (this.#answers.length === 0)
+      await new Promise<void>((resolve) => {
+        this.#wake = resolve;
+      });
+    this.#underWay--;
+    this.#send();
+    return this.#answers.shift();
+  }
+
+  #send(): void {
+    for (; this.#underWay < MOST_AT_ONCE && this.#queued.length > 0; this.#underWay++)
+      this.port.postMessage(this.#queued.shift());
+  }
+}

@@ -1,0 +1,64 @@
+import { sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { getOwn, type JsonObject } from '../../catalog/json.js';
+import type { SdkArgument } from '../../catalog/methods/config.js';
+import { findProjectRoot } from '../../catalog/project-root.js';
+import { ExecutionError, type Prepare } from '../execution.js';
+import { WorkerPool } from '../worker-pool.js';
+import type { SdkOutcome, SdkTask } from './messages.js';
+
+const pool = new WorkerPool<SdkTask, SdkOutcome>('sdk/worker.js', {
+  // Lets `import.meta.resolve` start from the project's folder. `require.resolve` misses packages that are only ESM.
+  execArgv: ['--experimental-import-meta-resolve'],
+  resourceLimits: { maxOldGenerationSizeMb: 512 },
+});
+
+export const prepare: Prepare<'sdk'> = ({ packageName, imports, construct, call }, { service }) => {
+  // A built server may be deployed without toolc.yaml.
+  const from = pathToFileURL((findProjectRoot(process.cwd()) ?? process.cwd()) + sep).href;
+  const isDefault = imports?.[0]?.isDefault ?? false;
+
+  return async (input, context) => {
+    const sources = { parameter: input, credential: await service.credentials() };
+    const task = {
+      packageName,
+      from,
+      isDefault,
+      construct: construct && { path: construct.className, args: fillAll(construct.args, sources) },
+      call: { path: call.methodPath, args: fillAll(call.args, sources) },
+    };
+    const outcome = await pool.run(task, context.signal);
+    if ('json' in outcome) return JSON.parse(outcome.json);
+    if ('unsendable' in outcome) throw new ExecutionError('upstream_error', outcome.unsendable);
+    if ('unusable' in outcome)
+      throw new ExecutionError('upstream_error', `The server is not set up for this tool: ${outcome.unusable}.`, {
+        isUnsent: true,
+      });
+    throw new ExecutionError('unprocessable', 'The package refused the call.', { outside: outcome.thrown });
+  };
+};
+
+type Sources = Record<'parameter' | 'credential', JsonObject>;
+
+/** An absent argument keeps its position, unless it is at the end: some functions count what they are given. */
+function fillAll(args: SdkArgument[] | undefined, sources: Sources): unknown[] {
+  const values = (args ?? []).map((argument) => fill(argument, sources));
+  return values.slice(0, values.findLastIndex((value) => value !== undefined) + 1);
+}
+
+function fill(argument: SdkArgument, sources: Sources): unknown {
+  switch (argument.type) {
+    case 'literal':
+      return argument.value;
+    case 'array':
+      return argument.items.map((item) => fill(item, sources)).filter((item) => item !== undefined);
+    case 'object':
+      return Object.fromEntries(
+        Object.entries(argument.properties)
+          .map(([key, member]) => [key, fill(member, sources)])
+          .filter(([, value]) => value !== undefined),
+      );
+    default:
+      return getOwn(sources[argument.type], argument.key);
+  }
+}

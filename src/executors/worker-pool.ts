@@ -1,0 +1,45 @@
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import type { MessagePort, WorkerOptions } from 'node:worker_threads';
+import { Piscina } from 'piscina';
+import { ExecutionError } from './execution.js';
+
+/** A call that waits for the network holds its worker, so this does not follow the number of cores. */
+const MOST_WORKERS = 8;
+const IDLE_MS = 60_000;
+
+/** Workers that run one task at a time, so that ending one at a timeout harms no other call. */
+export class WorkerPool<Task, Outcome> {
+  readonly #pool: Piscina;
+
+  /** `file` is the worker's module, relative to this folder. */
+  constructor(file: string, options: Pick<WorkerOptions, 'execArgv' | 'resourceLimits'>) {
+    // In a bundled server this module is part of the bundle, while the workers' files stay in the package.
+    const toolc = dirname(createRequire(import.meta.url).resolve('toolc/package.json'));
+    this.#pool = new Piscina({
+      filename: join(toolc, 'dist/executors', file),
+      minThreads: 0,
+      maxThreads: MOST_WORKERS,
+      idleTimeout: IDLE_MS,
+      // With atomics an idle worker's event loop stands still, and with it a package's timers and sockets.
+      atomics: 'disabled',
+      recordTiming: false,
+      env: {},
+      execArgv: [],
+      ...options,
+    });
+    // A worker that fails between calls is replaced, and there is no caller to tell. Unheard, it would end the server.
+    this.#pool.on('error', () => {});
+  }
+
+  async run(task: Task, signal: AbortSignal, transferList: MessagePort[] = []): Promise<Outcome> {
+    try {
+      return await this.#pool.run(task, { signal, transferList: transferList as never });
+    } catch (error) {
+      if (signal.aborted) throw signal.reason;
+      if ((error as NodeJS.ErrnoException | undefined)?.code === 'ERR_WORKER_OUT_OF_MEMORY')
+        throw new ExecutionError('upstream_error', 'The tool ran out of memory.');
+      throw new ExecutionError('upstream_error', "The tool's worker stopped.", { outside: String(error) });
+    }
+  }
+}
