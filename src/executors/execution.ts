@@ -2,6 +2,7 @@ import type { JsonObject } from '../catalog/json.js';
 import type { MethodConfigs, MethodName } from '../catalog/methods/config.js';
 import type { Templates } from '../catalog/methods/templates.js';
 import type { Catalog, Tool } from '../catalog/model.js';
+import type { Abortable } from './ending.js';
 import type { Service } from './service.js';
 
 /** What a method is given to prepare a tool with, on that tool's first call. */
@@ -16,8 +17,11 @@ export interface Surroundings {
   provider(id: string): Service;
 }
 
-/** `signal` aborts when the call times out or is cancelled. It is made when it is first read. */
-export type Executor = (input: JsonObject, call: { readonly signal: AbortSignal }) => Promise<unknown>;
+/** Both abort when the call times out or is cancelled. `signal` is for libraries, and is made when it is first read. */
+export type Executor = (
+  input: JsonObject,
+  call: { readonly signal: AbortSignal; readonly ending: Abortable },
+) => Promise<unknown>;
 
 export type Prepare<Name extends MethodName> = (
   config: MethodConfigs[Name],

@@ -27,7 +27,7 @@ export const prepare: Prepare<'graphql'> = ({ endpoint, query, variables, header
         ...headersOf(fields, input, service),
       },
       body: JSON.stringify({ query, variables: mapped.fill(input) }),
-      signal: call.signal,
+      signal: call.ending,
     });
     refuseStatus(reply);
     const answer = jsonOf(reply);

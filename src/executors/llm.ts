@@ -39,7 +39,7 @@ export const prepare: Prepare<'llm'> = (config, { templates, provider, catalog, 
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body,
-      signal: call.signal,
+      signal: call.ending,
     });
     refuseStatus(reply);
     const choice = valueAt(jsonOf(reply), ['choices', 0]);

@@ -1,3 +1,4 @@
+import { Ending } from '../executors/ending.js';
 import type { Call } from './call.js';
 import type { Caller } from './caller.js';
 import { AnswerError } from './errors.js';
@@ -32,6 +33,7 @@ export class CallContext implements Context<unknown> {
   readonly #call: Call;
   readonly #serverLog: Log;
   #controller: AbortController | undefined;
+  #ending: Ending | undefined;
 
   constructor(
     call: Call,
@@ -47,6 +49,13 @@ export class CallContext implements Context<unknown> {
   static abort(context: CallContext, reason: Error): void {
     context.#controller ??= new AbortController();
     context.#controller.abort(reason);
+    context.ending.abort(reason);
+  }
+
+  /** For execution methods. */
+  get ending(): Ending {
+    this.#ending ??= new Ending();
+    return this.#ending;
   }
 
   get signal(): AbortSignal {

@@ -2,6 +2,7 @@ import type { Catalog, Tool } from '../catalog/model.js';
 import { Bytes, ExecutionError } from '../executors/execution.js';
 import type { Executors } from '../executors/index.js';
 import { audio, image, resource, withContent } from './content.js';
+import type { CallContext } from './context.js';
 import { AnswerError } from './errors.js';
 import { quote } from './fence.js';
 import type { Loaded } from './served-tool.js';
@@ -32,7 +33,7 @@ export class Methods {
     const execute = await executors.prepare(tool).catch(rethrow);
     return {
       run: (input, context) =>
-        execute(input, context).then(
+        execute(input, context as CallContext).then(
           (result) => (result instanceof Bytes ? asContent(secrets.scrubBytes(result.bytes), result.mimeType) : result),
           rethrow,
         ),

@@ -47,6 +47,9 @@ const made = sharedProject(
         apis: { shop: { baseUrl: `${shopUrl}/v1`, auth: { type: 'bearer', token: { env: 'SHOP_TOKEN' } } } },
       },
     },
+    tool('traces', {
+      code: 'const seen = [globalThis.mark, [].mark]; globalThis.mark = Array.prototype.mark = 1; return { seen, draw: Math.random() };',
+    }),
     tool('echo', { input: { properties: { text: { type: 'string' } } }, code: 'return parameters; // as it came' }),
     tool('count', { code: 'globalThis.n = (globalThis.n ?? 0) + 1; return { n };' }),
     tool('host', {
@@ -91,6 +94,13 @@ test('code gets its arguments as data, and calls at the same time do not mix', a
 test('nothing is left from an earlier call, and nothing of the host is seen', async () => {
   for (let call = 0; call < 10; call++) expect(await data('count')).toEqual({ n: 1 });
   expect(await data('host')).toEqual({ seen: ['undefined', 'undefined', 'undefined'] });
+});
+
+test('a changed built-in is gone by the next call, and random numbers differ', async () => {
+  const results = [];
+  for (let call = 0; call < 20; call++) results.push(await data('traces'));
+  expect(results.flatMap(({ seen }) => seen).filter(Boolean)).toEqual([]);
+  expect(new Set(results.map(({ draw }) => draw)).size).toBe(20);
 });
 
 test('code sees the credentials, and the caller does not', async () => {

@@ -2,7 +2,8 @@
  * Runs inside the sandbox, before the tool's code. It is given the host's functions, which take and give only strings
  * and numbers, and returns the two functions that the host calls.
  */
-export const PRELUDE = `(send, keepDigits, finish) => {
+export const PRELUDE = `(send, keepDigits, finish, random) => {
+  Math.random = random;
   const { parse, stringify } = JSON;
   const waiting = new Map();
   let lastId = 0;

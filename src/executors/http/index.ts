@@ -53,7 +53,7 @@ export const prepare: Prepare<'http'> = (config, { templates, service, tool }) =
       method: config.method,
       headers,
       body: body?.content,
-      signal: call.signal,
+      signal: call.ending,
     });
     refuseStatus(reply);
     return contentOf(reply);

@@ -2,10 +2,12 @@ import { lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import { promisify } from 'node:util';
 import { brotliDecompress, unzip } from 'node:zlib';
-import { Agent, type Dispatcher } from 'undici';
+import { Agent } from 'undici';
 import { VERSION } from '../../catalog/version.js';
+import type { Abortable } from '../ending.js';
 import { ExecutionError, LARGEST_REPLY, tooLarge } from '../execution.js';
 import { isAllowed, isPublicAddress } from './addresses.js';
+import { type Answer, exchange } from './exchange.js';
 
 export interface OutboundRequest {
   url: URL;
@@ -15,15 +17,12 @@ export interface OutboundRequest {
   /** A credential for the query. It is kept out of `url`, so that a redirect treats it as it does a header. */
   secretParameter?: [name: string, value: string];
   body?: string | Uint8Array;
-  signal?: AbortSignal;
+  signal?: Abortable;
 }
 
-export interface Reply {
+export interface Reply extends Answer {
   /** Where it came from, after redirects. */
   url: URL;
-  status: number;
-  headers: Dispatcher.ResponseData['headers'];
-  body: Buffer;
 }
 
 const MOST_REDIRECTS = 5;
@@ -101,10 +100,15 @@ export class Outbound {
         method,
         headers: { 'user-agent': `toolc/${VERSION}`, ...headers },
         body,
-        signal,
       };
-      const response = await (isTrusted ? AGENTS.trusted : AGENTS.guarded).request(options);
-      return { url, status: response.statusCode, headers: response.headers, body: await this.#read(response) };
+      const answer = await exchange(isTrusted ? AGENTS.trusted : AGENTS.guarded, options, this.largestReply, signal);
+      const decode = answer.body.length > 0 && DECODERS.get(String(answer.headers['content-encoding']).toLowerCase());
+      return {
+        url,
+        status: answer.status,
+        headers: answer.headers,
+        body: decode ? await decode(answer.body, { maxOutputLength: this.largestReply }) : answer.body,
+      };
     } catch (error) {
       if (signal?.aborted) throw signal.reason;
       const known = error instanceof ExecutionError ? error : broken(error as NodeJS.ErrnoException);
@@ -114,24 +118,6 @@ export class Outbound {
         isUnsent: false,
       });
     }
-  }
-
-  async #read({ headers, body }: Dispatcher.ResponseData): Promise<Buffer> {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    await new Promise((resolve, reject) => {
-      body
-        .on('end', resolve)
-        .on('error', reject)
-        .on('data', (chunk: Buffer) => {
-          size += chunk.length;
-          if (size > this.largestReply) body.destroy(tooLarge());
-          else chunks.push(chunk);
-        });
-    });
-    const bytes = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
-    const decode = size > 0 && DECODERS.get(String(headers['content-encoding']).toLowerCase());
-    return decode ? decode(bytes, { maxOutputLength: this.largestReply }) : bytes;
   }
 }
 

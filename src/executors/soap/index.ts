@@ -25,7 +25,7 @@ export const prepare: Prepare<'soap'> = (config, { tool, catalog, templates, ser
       method: 'POST',
       headers: { accept: 'text/xml, application/soap+xml', ...headers, ...headersOf(fields, input, service) },
       body: write(input),
-      signal: call.signal,
+      signal: call.ending,
     });
     return readReply(reply, shape);
   };
