@@ -11,6 +11,8 @@ const TOKEN_PATIENCE_MS = 15_000;
 export interface Authorisation {
   headers: Record<string, string>;
   query?: [name: string, value: string];
+  /** For when the service no longer takes a token that was fetched, so that the next call fetches another. */
+  dropToken?(): void;
 }
 
 export function addressOf(setting: Setting): URL {
@@ -57,15 +59,14 @@ export class Service {
   /** Sends a request, with the API's credentials if it goes to the API's origin. */
   async request(request: OutboundRequest): Promise<Reply> {
     if (!this.api || request.url.origin !== this.#base?.origin) return this.outbound.request(request);
-    const { headers, query } = await this.authorisation();
-    const token = this.#token;
+    const { headers, query, dropToken } = await this.authorisation();
     const reply = await this.outbound.request({
       ...request,
       secretParameter: query,
       headers: { ...request.headers, ...headers },
     });
-    if (reply.status !== 401 || !token) return reply;
-    if (this.#token === token) this.#token = undefined;
+    if (reply.status !== 401 || !dropToken) return reply;
+    dropToken();
     throw new ExecutionError(
       'unprocessable',
       'The service refused the request with status 401. A new token is fetched for the next one.',
@@ -80,7 +81,14 @@ export class Service {
       Object.entries(own).map(([name, value]) => [name.toLowerCase(), this.read(value)]),
     );
     if (!auth) return { headers };
-    if (auth.type !== 'apiKey') return { headers: { ...headers, authorization: await this.#header(auth) } };
+    if (auth.type !== 'apiKey') {
+      const authorization = await this.#header(auth);
+      const token = this.#token;
+      const dropToken = () => {
+        if (this.#token === token) this.#token = undefined;
+      };
+      return { headers: { ...headers, authorization }, dropToken: token && dropToken };
+    }
     const key = this.secrets.read(auth.key);
     return auth.in === 'query'
       ? { headers, query: [auth.name, key] }

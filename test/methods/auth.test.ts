@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { globSync } from 'tinyglobby';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { sharedProject, tool } from '../support/project.js';
+import { project, sharedProject, tool } from '../support/project.js';
 import { reply, served, upstream } from './upstream.js';
 
 let issued = 0;
@@ -170,4 +170,18 @@ describe('secrets', () => {
     for (const text of [toolc.log(), (await toolc.api.get('/v1/ai/tools')).text, ...files])
       expect(text).not.toMatch(new RegExp(`hidden.(bearer|password|key|token)|${BASIC}`));
   });
+});
+
+test("no method may set what its API's key would replace", async () => {
+  const api = (place) => ({
+    baseUrl: 'https://shop.example',
+    auth: { type: 'apiKey', in: place, name: 'key', key: { env: 'KEY' } },
+  });
+  const { stdout } = await project({
+    'toolc.yaml': { version: 1, name: 'sample', apis: { header: api('header'), query: api('query') } },
+    ...tool('a', { api: 'header', graphql: { query: '{ a }', headers: { Key: 'x' } } }),
+    ...tool('b', { api: 'header', soap: { operation: 'B', headers: { KEY: 'x' } } }),
+    ...tool('c', { api: 'query', http: { method: 'GET', path: '/c', queryParams: { key: 'x' } } }),
+  }).toolc('check');
+  expect(stdout.match(/(?<=The API sets )(the header )?\w+/g)).toEqual(['the header Key', 'the header KEY', 'key']);
 });

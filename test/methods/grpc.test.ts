@@ -2,16 +2,18 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { PROTOS, SHOP_FILES, startShop } from '../support/grpc.js';
 import { client } from '../support/http.js';
 import { project, sharedProject, tool } from '../support/project.js';
+import { reply, served, upstream } from './upstream.js';
 
 const OPTIONS = 'syntax = "proto3"; extend google.protobuf.MethodOptions { string route = 5000; }';
-const settings = (baseUrl) => ({
+const issuer = await upstream(reply(200, { access_token: 'sample-token' }));
+const settings = (baseUrl, auth: object = { type: 'bearer', token: { env: 'TOKEN' } }) => ({
   'toolc.yaml': {
     version: 1,
     name: 'sample',
     apis: {
       shop: {
         baseUrl,
-        auth: { type: 'bearer', token: { env: 'TOKEN' } },
+        auth,
         protoDefinition: { ...PROTOS, 'options.proto': OPTIONS },
       },
     },
@@ -95,6 +97,16 @@ test('an unknown method or field is refused when it is defined', async () => {
   const { stdout, stderr } = await wrong.toolc('check');
   expect(stdout + stderr).toContain('GetItem, ListItems or CountItems');
   expect(stdout + stderr).toContain('nme cannot be sent');
+});
+
+test('a token that the service refuses is not used again', async () => {
+  const auth = { type: 'oauth2', tokenUrl: issuer.url, clientId: 'sample', clientSecret: { env: 'SECRET' } };
+  const other = project({ ...settings(shop.url, auth), ...rpc('get', 'GetItem') });
+  other.env.SECRET = 'sample-secret';
+  const { call } = await served(other);
+  const statuses = [];
+  for (const item of [{}, {}, { name: 'fail', count: 16 }, {}]) statuses.push((await call('get', { item })).status);
+  expect([statuses, issuer.requests.length]).toEqual([[200, 200, 422, 200], 2]);
 });
 
 test('an open channel does not block shutdown', async () => {

@@ -1,9 +1,9 @@
 import { defaultOf } from '../defaults.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
-import { getOwn } from '../json.js';
+import { getOwn, valueAt } from '../json.js';
 import type { MethodCheck } from '../methods/check.js';
 import { checkCode } from '../methods/code.js';
-import { METHODS, type MethodConfigs, type MethodName } from '../methods/config.js';
+import { type Api, METHODS, type MethodConfigs, type MethodName } from '../methods/config.js';
 import { checkGraphql } from '../methods/graphql.js';
 import { checkGrpc } from '../methods/grpc.js';
 import { checkHttp } from '../methods/http.js';
@@ -52,6 +52,7 @@ export function checkMethod(
 
   const complain: Complain = (path, message, hint) =>
     findings.report('invalid-method', within(place, name, ...path), message, hint);
+  if (api) checkOverridden(tool[name], api, complain);
   const templates = new Templates(argumentNames(tool, schemas.shared), complain);
   const resolve = resolver(tool.input, schemas.shared);
   const defaulted = Object.entries(tool.input.properties ?? {}).filter(([, property]) => defaultOf(property, resolve));
@@ -92,4 +93,20 @@ export function checkMethod(
         );
     },
   });
+}
+
+/** An API's headers and key are added to every request, in place of a tool's own of the same name. */
+function checkOverridden(config: unknown, { auth, headers = {} }: Api, complain: Complain): void {
+  const namesIn = (key: string) => Object.keys(valueAt(config, [key]) ?? {});
+  const queryKey = auth?.type === 'apiKey' && auth.in === 'query' ? auth.name : undefined;
+  const ofAuth = !auth || queryKey ? [] : [auth.type === 'apiKey' ? auth.name : 'authorization'];
+  const ofApi = [...Object.keys(headers), ...ofAuth].map((name) => name.toLowerCase());
+  for (const name of namesIn('headers').filter((it) => ofApi.includes(it.toLowerCase())))
+    complain(
+      ['headers', name],
+      `The API sets the header ${name}, so this one would be ignored.`,
+      'Remove one of them.',
+    );
+  if (queryKey && namesIn('queryParams').includes(queryKey))
+    complain(['queryParams', queryKey], `The API sets ${queryKey} to its key.`, 'Remove it here.');
 }

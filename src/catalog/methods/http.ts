@@ -1,7 +1,7 @@
 import { getOwn, isObject, type Path } from '../json.js';
 import { listOf } from '../words.js';
 import type { MethodCheck } from './check.js';
-import type { Api, HttpConfig, Parameter } from './config.js';
+import type { HttpConfig, Parameter } from './config.js';
 import { type Field, parseField, parseFields } from './parameters.js';
 import { checkXmlPlaces, type JsonTemplate, type Template, Templates } from './templates.js';
 
@@ -161,12 +161,6 @@ export function namesBesideRest({ rest, query, body }: HttpPlan): string[] | und
   return body && body.encoding !== 'raw' && !body.whole ? body.fields.map(({ name }) => name) : undefined;
 }
 
-/** The names, in lower case, of the headers that an API adds to every request. */
-function headersOf({ auth, headers = {} }: Api): string[] {
-  const ofAuth = !auth ? [] : auth.type !== 'apiKey' ? ['authorization'] : auth.in === 'query' ? [] : [auth.name];
-  return [...Object.keys(headers), ...ofAuth].map((name) => name.toLowerCase());
-}
-
 export const checkHttp: MethodCheck<HttpConfig> = (config, { templates, api, alwaysGiven, mustUse }) => {
   const { complain } = templates;
   const plan = planHttp(config, templates);
@@ -190,13 +184,6 @@ export const checkHttp: MethodCheck<HttpConfig> = (config, { templates, api, alw
         'Require it, or give it a default.',
       );
   }
-  const ofApi = api ? headersOf(api) : [];
-  for (const { name } of plan.headers.filter((it) => ofApi.includes(it.name.toLowerCase())))
-    complain(
-      ['headers', name],
-      `The API sets the header ${name}, so this one would be ignored.`,
-      'Remove one of them.',
-    );
   const taken = namesBesideRest(plan);
   if (!taken) return mustUse();
   const clashing = templates.unused.filter((name) => taken.includes(name));

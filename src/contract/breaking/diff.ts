@@ -37,6 +37,7 @@ export function changesBetween(before: Catalog, after: Catalog): (Change & Pick<
     Map<string, Tool>,
   ];
   const added = new Set(after.tools.filter(({ name }) => !old.has(name)));
+  const codeOf = new Map([...before.tools, ...added].map((tool) => [tool, implementationOf(tool)]));
   const compareSchemas = schemaComparer(before, after);
   const notes: (Note & { tool?: string })[] = projectChanges(before, after);
   const about = (tool: Tool, found: Note[]) => notes.push(...found.map((note) => ({ ...note, tool: tool.name })));
@@ -44,7 +45,7 @@ export function changesBetween(before: Catalog, after: Catalog): (Change & Pick<
   for (const tool of before.tools) {
     const renamed = now.has(tool.name)
       ? undefined
-      : [...added].find((it) => isSameCode(it, tool) || it.description === tool.description);
+      : [...added].find((it) => codeOf.get(it) === codeOf.get(tool) || it.description === tool.description);
     const successor = now.get(tool.name) ?? renamed;
     if (renamed) added.delete(renamed);
     if (!now.has(tool.name)) about(tool, [removal(tool, renamed)]);
@@ -119,9 +120,7 @@ function schemaComparer(before: Catalog, after: Catalog): (old: Tool, now: Tool)
     });
 }
 
-/** The same handler file, or the same execution method with the same settings. */
-function isSameCode(a: Tool, b: Tool): boolean {
-  const code = (tool: Tool) =>
-    canonicalJson([tool.handler, tool.api, ...METHODS.map((name) => tool[name])].map((it) => it ?? null));
-  return code(a) === code(b);
+/** Its handler file, or its execution method with that method's settings. */
+function implementationOf(tool: Tool): string {
+  return tool.handler ?? canonicalJson([tool.api, ...METHODS.map((name) => tool[name])].map((it) => it ?? null));
 }

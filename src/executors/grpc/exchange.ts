@@ -3,6 +3,7 @@ import type { Rpc } from '../../catalog/methods/proto/definition.js';
 import { VERSION } from '../../catalog/version.js';
 import { count } from '../../catalog/words.js';
 import { ExecutionError, LARGEST_REPLY, tooLarge } from '../execution.js';
+import type { Authorisation } from '../service.js';
 
 /** The statuses that stand for an HTTP 4xx. */
 const CLIENT_FAULTS = new Set([
@@ -44,16 +45,15 @@ function clientOf({ origin, protocol, hostname, port }: URL): Client {
   return client;
 }
 
-interface Exchange {
+interface Exchange extends Authorisation {
   url: URL;
   rpc: Rpc;
-  headers: Record<string, string>;
   requests: Buffer[];
   signal: AbortSignal;
 }
 
 /** Sends encoded messages and gathers the replies. On the wire, all four kinds of method are a two-way stream. */
-export function exchange({ url, rpc, headers, requests, signal }: Exchange): Promise<Buffer[]> {
+export function exchange({ url, rpc, headers, dropToken, requests, signal }: Exchange): Promise<Buffer[]> {
   signal.throwIfAborted();
   const same = (bytes: Buffer) => bytes;
   const path = url.pathname.replace(/\/$/, '') + rpc.path;
@@ -77,6 +77,7 @@ export function exchange({ url, rpc, headers, requests, signal }: Exchange): Pro
     // The status can overtake messages that are still buffered, and the stream ends after both.
     stream.on('error', (error: ServiceError) => {
       failure = error;
+      if (error.code === status.UNAUTHENTICATED) dropToken?.();
     });
     stream.on('end', () => {
       signal.removeEventListener('abort', abort);
