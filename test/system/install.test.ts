@@ -50,13 +50,13 @@ describe('from the tarball, into a CommonJS project made by npm init', () => {
 
   test('it generates, mints a key and serves', () => expectToServe(app));
 
-  test('it type-checks and passes its test, with the packages that init names', async () => {
+  test('it type-checks and passes its own and its contract tests, with the packages that init names', async () => {
     const { devDependencies } = JSON.parse(app.read('node_modules/toolc/package.json'));
     const packages = ['typescript', 'vitest', '@types/node'].map((name) => `${name}@${devDependencies[name]}`);
     await app.exec('npm', 'install', '--save-dev', ...packages);
 
     expect(await app.exec('npx', '--no', 'tsc')).toBe('');
-    expect(await app.exec('npx', '--no', 'vitest', 'run')).toMatch(/1 passed/);
+    expect(await app.exec('npx', '--no', 'vitest', 'run')).toMatch(/Test Files +2 passed \(2\)/);
   });
 
   test('it builds with production dependencies only', async () => {
@@ -83,7 +83,7 @@ describe.each([
   });
 
   test('its npm test passes', async () => {
-    expect(await app.exec('npm', 'test')).toMatch(/1 passed/);
+    expect(await app.exec('npm', 'test')).toMatch(/Test Files +2 passed \(2\)/);
   });
 
   test('it generates, mints a key and serves', () => expectToServe(app));
