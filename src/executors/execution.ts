@@ -55,6 +55,11 @@ export function unsendable(name: string, reason: string): ExecutionError {
   return new ExecutionError('unprocessable', `${name} cannot be sent: ${reason}.`, { isUnsent: true });
 }
 
+/** A fault in the server's own settings, found before anything is sent. */
+export function notSetUp(reason: string): ExecutionError {
+  return new ExecutionError('upstream_error', `The server is not set up for this tool: ${reason}.`, { isUnsent: true });
+}
+
 /** A result that is not text. */
 export class Bytes {
   constructor(

@@ -1,9 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
-import { getOwn, valueAt } from '../catalog/json.js';
+import { getOwn } from '../catalog/json.js';
 import { type Api, type MethodName, methodOf, type Provider } from '../catalog/methods/config.js';
 import { Templates } from '../catalog/methods/templates.js';
 import { argumentNames, type Catalog, type Tool } from '../catalog/model.js';
-import { Bytes, ExecutionError, type Executor, type Prepare } from './execution.js';
+import { picker } from './data-path.js';
+import { ExecutionError, type Executor, type Prepare } from './execution.js';
 import { Outbound } from './outbound/client.js';
 import { Secrets } from './secrets.js';
 import { addressOf, Service } from './service.js';
@@ -60,7 +61,9 @@ export class Executors {
     });
     const run = tool.class === 'read' ? retrying(execute) : execute;
     const { dataPath } = tool.responseMapping ?? {};
-    return dataPath === undefined ? run : async (input, call) => pick(await run(input, call), dataPath);
+    if (dataPath === undefined) return run;
+    const pick = picker(dataPath);
+    return async (input, call) => pick(await run(input, call));
   }
 
   #service(key: Api | Provider, api: Api): Service {
@@ -82,18 +85,4 @@ function retrying(execute: Executor): Executor {
       }
     }
   };
-}
-
-/** `data.items[0].name`, with or without `$.` before it. */
-function pick(reply: unknown, dataPath: string): unknown {
-  const path = dataPath
-    .replace(/^\$(?=[.[]|$)/, '')
-    .split(/[.[\]]+/)
-    .filter(Boolean);
-  const found = valueAt(reply, path);
-  if (found !== undefined) return found;
-  if (path.some((_, depth) => valueAt(reply, path.slice(0, depth)) === null)) return null;
-  throw new ExecutionError('upstream_error', `The reply has nothing at ${dataPath}.`, {
-    outside: reply instanceof Bytes ? undefined : JSON.stringify(reply),
-  });
 }

@@ -1,5 +1,5 @@
 import type { Setting } from '../catalog/methods/config.js';
-import { ExecutionError } from './execution.js';
+import { notSetUp } from './execution.js';
 
 /** Anything shorter would be found in ordinary text. */
 const SHORTEST_SECRET = 6;
@@ -11,9 +11,7 @@ export function readSetting(setting: Setting): string {
   // A value that was read from a file often ends in a line break.
   const value = process.env[setting.env]?.trim();
   if (value) return value;
-  throw new ExecutionError('upstream_error', `The server is not set up for this tool: ${setting.env} is not set.`, {
-    isUnsent: true,
-  });
+  throw notSetUp(`${setting.env} is not set`);
 }
 
 /** As it is, and as JSON, a URL and a form would hold it. */

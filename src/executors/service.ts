@@ -1,6 +1,6 @@
 import { mapValues, valueAt } from '../catalog/json.js';
 import type { Api, Auth, Setting } from '../catalog/methods/config.js';
-import { ExecutionError } from './execution.js';
+import { ExecutionError, notSetUp } from './execution.js';
 import type { Outbound, OutboundRequest, Reply } from './outbound/client.js';
 import { jsonOf } from './replies.js';
 import { readSetting, type Secrets } from './secrets.js';
@@ -18,8 +18,7 @@ export interface Authorisation {
 export function addressOf(setting: Setting): URL {
   const text = readSetting(setting);
   if (/^https?:\/\//i.test(text) && URL.canParse(text)) return new URL(text);
-  const message = `The server is not set up for this tool: ${typeof setting === 'string' ? 'its address' : setting.env} is not an http or https URL.`;
-  throw new ExecutionError('upstream_error', message, { isUnsent: true });
+  throw notSetUp(`${typeof setting === 'string' ? 'its address' : setting.env} is not an http or https URL`);
 }
 
 /** The base's query is kept, since some services take their version there. */

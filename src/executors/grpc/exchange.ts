@@ -2,7 +2,7 @@ import { Client, credentials, Metadata, type ServiceError, status } from '@grpc/
 import type { Rpc } from '../../catalog/methods/proto/definition.js';
 import { VERSION } from '../../catalog/version.js';
 import { count } from '../../catalog/words.js';
-import { ExecutionError, LARGEST_REPLY, tooLarge } from '../execution.js';
+import { ExecutionError, LARGEST_REPLY, notSetUp, tooLarge } from '../execution.js';
 import type { Authorisation } from '../service.js';
 
 /** The statuses that stand for an HTTP 4xx. */
@@ -96,8 +96,7 @@ function metadataOf(headers: Record<string, string>): Metadata {
       metadata.set(name, name.endsWith('-bin') ? Buffer.from(value, 'base64') : value);
     } catch {
       // The library's own message would quote the value.
-      const message = `The server is not set up for this tool: the header ${name} is not valid gRPC metadata.`;
-      throw new ExecutionError('upstream_error', message, { isUnsent: true });
+      throw notSetUp(`the header ${name} is not valid gRPC metadata`);
     }
   }
   return metadata;

@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { getOwn, type JsonObject } from '../../catalog/json.js';
 import type { SdkArgument } from '../../catalog/methods/config.js';
 import { findProjectRoot } from '../../catalog/project-root.js';
-import { ExecutionError, type Prepare } from '../execution.js';
+import { ExecutionError, notSetUp, type Prepare } from '../execution.js';
 import { WorkerPool } from '../worker-pool.js';
 import type { SdkOutcome, SdkTask } from './messages.js';
 
@@ -30,10 +30,7 @@ export const prepare: Prepare<'sdk'> = ({ packageName, imports, construct, call 
     const outcome = await pool.run(task, context.signal);
     if ('json' in outcome) return JSON.parse(outcome.json);
     if ('unsendable' in outcome) throw new ExecutionError('upstream_error', outcome.unsendable);
-    if ('unusable' in outcome)
-      throw new ExecutionError('upstream_error', `The server is not set up for this tool: ${outcome.unusable}.`, {
-        isUnsent: true,
-      });
+    if ('unusable' in outcome) throw notSetUp(outcome.unusable);
     throw new ExecutionError('unprocessable', 'The package refused the call.', { outside: outcome.thrown });
   };
 };

@@ -1,6 +1,7 @@
 import { parseFields } from '../../catalog/methods/parameters.js';
 import { actionOf, versionOf } from '../../catalog/methods/soap.js';
 import { resolver, type Schema } from '../../catalog/schema.js';
+import { keysOf } from '../data-path.js';
 import type { Prepare } from '../execution.js';
 import { headersOf } from '../http/styles.js';
 import { readReply } from './reply.js';
@@ -33,8 +34,7 @@ export const prepare: Prepare<'soap'> = (config, { tool, catalog, templates, ser
 
 /** The schema of the whole body, where `output` describes only the part at `dataPath`. */
 function around(output: Schema, dataPath = ''): Schema {
-  const keys = dataPath.split(/[$.[\]]+/).filter(Boolean);
-  return keys.reduceRight<Schema>(
+  return keysOf(dataPath).reduceRight<Schema>(
     (inner, key) =>
       /^\d+$/.test(key) ? { type: 'array', items: inner } : { properties: { [key]: inner }, required: [key] },
     output,
