@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { stripVTControlCharacters } from 'node:util';
 import { CHECKOUT, ScratchProject } from '../../scripts/scratch-project.js';
 
 /** An empty folder that can reach nothing in the checkout. */
@@ -18,11 +19,11 @@ export class Outside extends ScratchProject {
     for (const path of paths) rmSync(this.path(path), { recursive: true });
   }
 
-  /** Runs a program that has to succeed, and gives what it printed. */
+  /** Runs a program that has to succeed, and gives what it printed, without the colours that some add under CI. */
   async exec(command, ...args) {
     const { code, stdout, stderr } = await this.run(command, args);
     if (code !== 0) throw new Error(`${command} ${args.join(' ')} exited with ${code}\n${stdout}${stderr}`);
-    return stdout.trim();
+    return stripVTControlCharacters(stdout).trim();
   }
 
   /** With `--no`, a toolc that is not installed is an error, and is not looked for in the registry. */
