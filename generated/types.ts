@@ -10,7 +10,10 @@ export type Scope =
   | 'WRITE_CAMPAIGNS'
   | 'WRITE_CONTACTS'
   | 'SEND_CAMPAIGNS'
-  | 'METRICS';
+  | 'METRICS'
+  | 'TOOLS_READ'
+  | 'TOOLS_WRITE'
+  | 'TOOLS_EXECUTE';
 
 /** Each tool's `arguments` as a caller sends them, its `input` as the handler gets it, and its `output`. */
 export interface Tools {

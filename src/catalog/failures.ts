@@ -7,6 +7,7 @@ export const FAILURES = {
   reauth_required: [403, 'A person must confirm the call'],
   not_found: [404, 'There is no such tool or route'],
   method_not_allowed: [405, 'The route does not take this method'],
+  conflict: [409, 'The Tools API cannot make the change as things stand'],
   idempotency_key_reused: [409, 'The key was used for another tool or other arguments'],
   tool_call_in_progress: [409, 'The first call with this key has not ended'],
   idempotency_outcome_unknown: [409, 'The first call with this key may have taken effect, and will not run again'],

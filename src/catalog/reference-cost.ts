@@ -19,6 +19,8 @@ export class TooComplex extends Error {}
 /** Runs one validation, with nothing remembered from another. */
 export function afresh<T>(validate: () => T): T {
   calls = 0;
+  // One that was ended for taking too long did not get to clear up.
+  verdicts = undefined;
   try {
     return validate();
   } finally {

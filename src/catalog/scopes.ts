@@ -4,6 +4,9 @@ import type { Scope } from './model.js';
 /** Scopes that every project has without declaring them. */
 export const BUILT_IN_SCOPES: Record<string, Scope> = {
   METRICS: { description: "Read the server's metrics", privileged: true },
+  TOOLS_READ: { description: "List the organization's tools" },
+  TOOLS_WRITE: { description: "Create, change and delete the organization's tools", privileged: true },
+  TOOLS_EXECUTE: { description: "Run the organization's own tools" },
 };
 
 /** The scopes that a name or a pattern with `*` stands for. A pattern never matches a privileged scope. */

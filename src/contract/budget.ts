@@ -23,7 +23,7 @@ const LIMITS = {
 
 export function budgetOf(catalog: Catalog, tools: readonly Tool[]): Budget {
   // Text that spells one of the tokenizer's special tokens is still only text.
-  const counts = exportTools(tools, catalog, EXPORTS.openai).map((item) =>
+  const counts = Array.from(exportTools(tools, catalog, EXPORTS.openai), (item) =>
     countTokens(JSON.stringify(item), { disallowedSpecial: new Set() }),
   );
   const counted = tools.map(({ name, toolsets }, index) => ({ name, toolsets, tokens: counts[index] as number }));

@@ -62,17 +62,17 @@ export const EXPORTS: Record<ExportName, Format> = {
   mcp: { item: 'mcp', dialect: 'mcp' },
 };
 
-/** `tools` in a provider's own shape. Whoever calls this has decided that a model may see them. */
-export function exportTools(tools: readonly Tool[], catalog: Catalog, { item, dialect }: Format): object[] {
-  return offersOf(tools, catalog, dialect).map((offer) => ITEMS[item](offer, catalog));
+/** `tools` in a provider's own shape, each made when it is asked for. Whoever calls this has decided that a model may see them. */
+export function* exportTools(tools: readonly Tool[], catalog: Catalog, { item, dialect }: Format): Generator<object> {
+  for (const offer of offersOf(tools, catalog, dialect)) yield ITEMS[item](offer, catalog);
 }
 
 /** Where one request has a budget for strict tools, they are strict in turn while it lasts, and the rest are not. */
-export function offersOf(tools: readonly Tool[], catalog: Catalog, dialect: Dialect): Offer[] {
+export function* offersOf(tools: readonly Tool[], catalog: Catalog, dialect: Dialect): Generator<Offer> {
   const { budget } = DIALECTS[dialect];
   const left = budget && { ...budget };
   const parts: (keyof Budget)[] = ['tools', 'optionals', 'unions'];
-  return tools.map((tool) => {
+  function withinBudget(tool: Tool): Offer {
     const offer = offerOf(tool, catalog, left?.tools === 0 ? relaxed(dialect) : dialect);
     const usage = left && isStrict(offer) ? usageOf(offer.schema) : undefined;
     if (!left || (!usage && left.tools > 0)) return offer;
@@ -85,7 +85,8 @@ export function offersOf(tools: readonly Tool[], catalog: Catalog, dialect: Dial
       ...fallback,
       notices: ["the arguments: Not sent as strict, since the request's budget is spent.", ...fallback.notices],
     };
-  });
+  }
+  for (const tool of tools) yield withinBudget(tool);
 }
 
 function offerOf(tool: Tool, catalog: Catalog, dialect: Dialect): Offer {

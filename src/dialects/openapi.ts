@@ -15,13 +15,13 @@ import { descriptionOf } from './description.js';
 import { withIdempotencyKey } from './wire/idempotency-key.js';
 
 const COMPONENT = '#/components/schemas/';
-const text = { type: 'string' } as const;
-const record = (properties: Record<string, Schema>): SchemaObject => ({
+export const text = { type: 'string' } as const;
+export const record = (properties: Record<string, Schema>): SchemaObject => ({
   type: 'object',
   properties,
   required: Object.keys(properties),
 });
-const json = (schema: Schema) => ({ 'application/json': { schema } });
+export const json = (schema: Schema) => ({ 'application/json': { schema } });
 const answer = (description: string, schema: Schema) => ({ 200: { description, content: json(schema) } });
 const failures = (statuses: readonly number[]) =>
   Object.fromEntries(statuses.map((status) => [status, { $ref: `#/components/responses/${status}` }]));
@@ -116,7 +116,7 @@ class Components {
   }
 }
 
-const query = (name: string, description: string) => ({ name, in: 'query', description, schema: text });
+export const query = (name: string, description: string) => ({ name, in: 'query', description, schema: text });
 
 const FIXED_PATHS = {
   '/v1/ai/tools': {
@@ -171,7 +171,7 @@ const FIXED_COMPONENTS = {
   },
   responses: Object.fromEntries(
     STATUSES.map((status) => {
-      const cases = Object.entries(FAILURES).filter(([, [given]]) => given === status);
+      const cases = Object.entries(FAILURES).filter(([code, [given]]) => given === status && code !== 'conflict');
       const description = [STATUS_CODES[status], ...cases.map(([code, [, when]]) => `\`${code}\`: ${when}`)].join('. ');
       return [status, { description, content: json({ $ref: `${COMPONENT}toolc.Error` }) }];
     }),

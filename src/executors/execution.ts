@@ -1,7 +1,9 @@
+import type { Failure } from '../catalog/failures.js';
 import type { JsonObject } from '../catalog/json.js';
 import type { MethodConfigs, MethodName } from '../catalog/methods/config.js';
 import type { Templates } from '../catalog/methods/templates.js';
 import type { Catalog, Tool } from '../catalog/model.js';
+import type { SchemaObject } from '../catalog/schema.js';
 import type { Abortable } from './ending.js';
 import type { Service } from './service.js';
 
@@ -15,7 +17,16 @@ export interface Surroundings {
   service: Service;
   /** The service of a provider. */
   provider(id: string): Service;
+  /** For holding a reply to a schema that a tenant wrote. */
+  bounded?: Bounded;
 }
+
+/** Runs `check`, which holds `value` to a tenant's `schema`, unless it would take too much of the server's time. */
+export type Bounded = <T>(
+  schema: SchemaObject,
+  value: unknown,
+  check: (value: unknown) => T,
+) => T | Failure | Promise<T | Failure>;
 
 /** Both abort when the call times out or is cancelled. `signal` is for libraries, and is made when it is first read. */
 export type Executor = (

@@ -4,10 +4,10 @@ import { type Api, type MethodName, methodOf, type Provider } from '../catalog/m
 import { Templates } from '../catalog/methods/templates.js';
 import { argumentNames, type Catalog, type Tool } from '../catalog/model.js';
 import { picker } from './data-path.js';
-import { ExecutionError, type Executor, type Prepare } from './execution.js';
+import { type Bounded, ExecutionError, type Executor, type Prepare } from './execution.js';
 import { Outbound } from './outbound/client.js';
 import { Secrets } from './secrets.js';
-import { addressOf, Service } from './service.js';
+import { type Access, addressOf, Service } from './service.js';
 
 /** Each method, and the library that it stands on, is loaded when a tool first needs it. */
 const METHODS: { [Name in MethodName]: () => Promise<{ prepare: Prepare<Name> }> } = {
@@ -22,13 +22,25 @@ const METHODS: { [Name in MethodName]: () => Promise<{ prepare: Prepare<Name> }>
 
 const RETRY_AFTER_MS = [100, 400];
 
+/** For a catalog whose tools a tenant wrote. */
+export interface Tenancy {
+  /** Whose its one API or provider is. */
+  access: Exclude<Access, 'project'>;
+  bounded: Bounded;
+}
+
 /** Runs a catalog's tools that have an execution method. */
 export class Executors {
   readonly secrets = new Secrets();
   readonly #outbound: Outbound;
   readonly #services = new Map<Api | Provider, Service>();
+  readonly #access: Access;
 
-  constructor(private readonly catalog: Catalog) {
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly tenancy?: Tenancy,
+  ) {
+    this.#access = tenancy?.access ?? 'project';
     const named = [...Object.values(catalog.apis ?? {}), ...Object.values(catalog.providers ?? {})].flatMap(
       ({ baseUrl }) => {
         try {
@@ -39,7 +51,7 @@ export class Executors {
         }
       },
     );
-    this.#outbound = new Outbound(new Set(named), catalog.egress?.allow);
+    this.#outbound = new Outbound(new Set(this.#access === 'tenant' ? [] : named), catalog.egress?.allow);
   }
 
   async prepare(tool: Tool): Promise<Executor> {
@@ -50,7 +62,8 @@ export class Executors {
       tool,
       catalog,
       templates: new Templates(argumentNames(tool, catalog.schemas), () => {}),
-      service: api ? this.#service(api, api) : new Service(undefined, this.#outbound, this.secrets),
+      service: api ? this.#service(api, api) : new Service(undefined, this.#outbound, this.secrets, this.#access),
+      bounded: this.tenancy?.bounded,
       provider: (id) => {
         const provider = getOwn(catalog.providers, id) as Provider;
         return this.#service(provider, {
@@ -67,7 +80,7 @@ export class Executors {
   }
 
   #service(key: Api | Provider, api: Api): Service {
-    const service = this.#services.get(key) ?? new Service(api, this.#outbound, this.secrets);
+    const service = this.#services.get(key) ?? new Service(api, this.#outbound, this.secrets, this.#access);
     this.#services.set(key, service);
     return service;
   }

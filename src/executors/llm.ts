@@ -1,14 +1,15 @@
-import { getOwn, valueAt } from '../catalog/json.js';
+import { Failure } from '../catalog/failures.js';
+import { getOwn, type JsonObject, valueAt } from '../catalog/json.js';
 import { parseKeepingDigits } from '../catalog/json-text.js';
 import { fillText } from '../catalog/methods/templates.js';
 import { showProblems } from '../catalog/problems.js';
 import { type SchemaObject, standalone } from '../catalog/schema.js';
 import { adapt, InvalidArguments } from '../dialects/adapt.js';
-import { ExecutionError, type Prepare } from './execution.js';
+import { type Bounded, ExecutionError, type Prepare } from './execution.js';
 import { jsonOf, refuseStatus } from './replies.js';
 import { readSetting } from './secrets.js';
 
-export const prepare: Prepare<'llm'> = (config, { templates, provider, catalog, tool }) => {
+export const prepare: Prepare<'llm'> = (config, { templates, provider, catalog, tool, bounded }) => {
   const service = provider(config.providerId);
   const url = service.endpoint('chat/completions');
   const model = config.model ?? readSetting(getOwn(catalog.providers, config.providerId)?.model ?? '');
@@ -18,7 +19,7 @@ export const prepare: Prepare<'llm'> = (config, { templates, provider, catalog, 
   ];
   const wantsJson = config.outputMode === 'json' || config.outputSchema !== undefined;
   const schema = (config.outputSchema as SchemaObject | undefined) ?? (tool.responseMapping ? undefined : tool.output);
-  const json = wantsJson ? jsonOutput(schema && standalone(schema, catalog.schemas)) : undefined;
+  const json = wantsJson ? jsonOutput(schema && standalone(schema, catalog.schemas), bounded) : undefined;
   // OpenAI refuses max_tokens for its newer models, and most other servers know only that name.
   const limit = { [url.hostname === 'api.openai.com' ? 'max_completion_tokens' : 'max_tokens']: config.maxTokens };
 
@@ -56,7 +57,7 @@ export const prepare: Prepare<'llm'> = (config, { templates, provider, catalog, 
 };
 
 /** How JSON is asked for, and read. With a schema that is strict mode, whose root must be an object. */
-function jsonOutput(schema: SchemaObject | undefined) {
+function jsonOutput(schema: SchemaObject | undefined, bounded: Bounded = (_, value, check) => check(value)) {
   const { $defs, ...result } = schema ?? {};
   const isWrapped = schema?.type !== 'object';
   const adapted =
@@ -79,20 +80,32 @@ function jsonOutput(schema: SchemaObject | undefined) {
       : { type: 'json_object' },
     // OpenAI refuses that format unless a message asks for JSON.
     instructions: adapted ? [] : [{ role: 'system', content: 'Answer with a JSON object.' }],
-    read(content: string): unknown {
-      try {
-        const parsed = parseKeepingDigits(content.trim().replace(/^```\w*\n(.*)```$/s, '$1'));
-        const decoded = adapted?.decode(parsed);
-        return decoded ? (isWrapped ? decoded.result : decoded) : parsed;
-      } catch (error) {
-        const isMisfit = error instanceof InvalidArguments;
-        const outside = isMisfit ? showProblems(error.problems, 'it') : content;
-        throw new ExecutionError(
-          'upstream_error',
-          `The model's answer ${isMisfit ? 'does not fit its schema' : 'is not JSON'}.`,
-          { outside },
-        );
-      }
+    async read(content: string): Promise<unknown> {
+      const parsed = parseAnswer(content);
+      if (!schema || !adapted) return parsed;
+      const decoded = await bounded(schema, parsed, (value) => decodeAnswer(adapted, value));
+      if (decoded instanceof Failure)
+        throw new ExecutionError('upstream_error', "The model's answer does not fit its schema.", {
+          outside: decoded.message,
+        });
+      return isWrapped ? decoded.result : decoded;
     },
   };
+}
+
+function parseAnswer(content: string): unknown {
+  try {
+    return parseKeepingDigits(content.trim().replace(/^```\w*\n(.*)```$/s, '$1'));
+  } catch {
+    throw new ExecutionError('upstream_error', "The model's answer is not JSON.", { outside: content });
+  }
+}
+
+function decodeAnswer(adapted: ReturnType<typeof adapt>, answer: unknown): JsonObject | Failure {
+  try {
+    return adapted.decode(answer);
+  } catch (error) {
+    if (!(error instanceof InvalidArguments)) throw error;
+    return new Failure('upstream_error', showProblems(error.problems, 'it'));
+  }
 }

@@ -1,6 +1,6 @@
 import { mapValues, valueAt } from '../catalog/json.js';
 import type { Api, Auth, Setting } from '../catalog/methods/config.js';
-import { ExecutionError, notSetUp } from './execution.js';
+import { ExecutionError, notSetUp, unsendable } from './execution.js';
 import type { Outbound, OutboundRequest, Reply } from './outbound/client.js';
 import { jsonOf } from './replies.js';
 import { readSetting, type Secrets } from './secrets.js';
@@ -14,6 +14,9 @@ export interface Authorisation {
   /** For when the service no longer takes a token that was fetched, so that the next call fetches another. */
   dropToken?(): void;
 }
+
+/** Who wrote what: the project both the tool and its API, a tenant both, or a tenant the tool on an API that the project shares. */
+export type Access = 'project' | 'tenant' | 'shared';
 
 export function addressOf(setting: Setting): URL {
   const text = readSetting(setting);
@@ -37,8 +40,10 @@ export class Service {
     readonly api: Api | undefined,
     public outbound: Outbound,
     readonly secrets: Secrets,
+    readonly access: Access,
   ) {
-    this.#base = api && addressOf(api.baseUrl);
+    // A tenant's code or sdk tool may have credentials and no address.
+    this.#base = api?.baseUrl ? addressOf(api.baseUrl) : undefined;
   }
 
   /** The API's address, if the tool has an API. */
@@ -46,18 +51,19 @@ export class Service {
     return this.#base && new URL(this.#base);
   }
 
-  /** Where a method's `endpoint` leads. An address that the definition itself names is trusted from then on. */
+  /** Where a method's `endpoint` leads. An address that the project's own definition names is trusted from then on. */
   endpoint(endpoint: Setting | undefined): URL {
     const { base } = this;
-    if (base) return endpoint ? below(base, String(endpoint)) : base;
-    const url = addressOf(endpoint ?? '');
-    this.outbound = this.outbound.trusting(url);
+    if (base) return endpoint ? this.#confined(below(base, String(endpoint))) : base;
+    const url = addressOf(this.#ofTool(endpoint ?? ''));
+    if (this.access === 'project') this.outbound = this.outbound.trusting(url);
     return url;
   }
 
   /** Sends a request, with the API's credentials if it goes to the API's origin. */
   async request(request: OutboundRequest): Promise<Reply> {
     if (!this.api || request.url.origin !== this.#base?.origin) return this.outbound.request(request);
+    this.#confined(request.url);
     const { headers, query, dropToken } = await this.authorisation();
     const reply = await this.outbound.request({
       ...request,
@@ -77,7 +83,7 @@ export class Service {
   async authorisation(): Promise<Authorisation> {
     const { auth, headers: own = {} } = this.api ?? {};
     const headers = Object.fromEntries(
-      Object.entries(own).map(([name, value]) => [name.toLowerCase(), this.read(value)]),
+      Object.entries(own).map(([name, value]) => [name.toLowerCase(), this.#read(value)]),
     );
     if (!auth) return { headers };
     if (auth.type !== 'apiKey') {
@@ -94,14 +100,14 @@ export class Service {
       : { headers: { ...headers, [auth.name.toLowerCase()]: key } };
   }
 
-  /** A value from the environment is taken for a secret, and one that is written in place is not. */
+  /** A value that the tool's own definition names. */
   read(setting: Setting): string {
-    return typeof setting === 'string' ? setting : this.secrets.read(setting);
+    return this.#read(this.#ofTool(setting));
   }
 
   /** The API's secrets by their names in `auth`, for `code` and `sdk`. For OAuth that is a `token`, and not the client's secret. */
   async credentials(): Promise<Record<string, string>> {
-    const auth = this.api?.auth;
+    const auth = this.access === 'shared' ? undefined : this.api?.auth;
     if (auth?.type === 'oauth2') return { token: await this.#accessToken(auth) };
     if (auth?.type === 'basic')
       return { username: readSetting(auth.username), password: this.secrets.read(auth.password) };
@@ -109,6 +115,24 @@ export class Service {
       !auth ? {} : auth.type === 'bearer' ? { token: auth.token } : { key: auth.key },
       (it) => this.secrets.read(it),
     );
+  }
+
+  /** A value from the environment is taken for a secret, and one that is written in place is not. */
+  #read(setting: Setting): string {
+    return typeof setting === 'string' ? setting : this.secrets.read(setting);
+  }
+
+  #ofTool(setting: Setting): Setting {
+    if (typeof setting === 'string' || this.access === 'project') return setting;
+    throw notSetUp("a stored tool cannot read the server's environment");
+  }
+
+  /** What is shared is the API, and not whatever else its origin serves. Some servers decode a path before they resolve it. */
+  #confined(url: URL): URL {
+    const prefix = `${this.#base?.pathname.replace(/\/$/, '')}/`;
+    const climbs = /(\/|%2f|%5c)(\.|%2e){2}(\/|%2f|%5c|;|$)/i.test(url.pathname);
+    if (this.access !== 'shared' || (`${url.pathname}/`.startsWith(prefix) && !climbs)) return url;
+    throw unsendable('The request', "its address is outside the shared API's");
   }
 
   async #header(auth: Exclude<Auth, { type: 'apiKey' }>): Promise<string> {
@@ -158,7 +182,7 @@ export class Service {
       ...(auth.audience && { audience: auth.audience }),
     };
     const ask = (headers: object, form: Record<string, string>) =>
-      this.outbound.trusting(url).request({
+      (this.access === 'tenant' ? this.outbound : this.outbound.trusting(url)).request({
         url,
         method: 'POST',
         headers: { accept: 'application/json', 'content-type': 'application/x-www-form-urlencoded', ...headers },

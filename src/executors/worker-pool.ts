@@ -12,12 +12,12 @@ const IDLE_MS = 60_000;
 export class WorkerPool<Task, Outcome> {
   readonly #pool: Piscina;
 
-  /** `file` is the worker's module, relative to this folder. */
+  /** `file` is the worker's module, relative to the package's compiled code. */
   constructor(file: string, options: Pick<WorkerOptions, 'execArgv' | 'resourceLimits'>) {
     // In a bundled server this module is part of the bundle, while the workers' files stay in the package.
     const toolc = dirname(createRequire(import.meta.url).resolve('toolc/package.json'));
     this.#pool = new Piscina({
-      filename: join(toolc, 'dist/executors', file),
+      filename: join(toolc, 'dist', file),
       minThreads: 0,
       maxThreads: MOST_WORKERS,
       idleTimeout: IDLE_MS,

@@ -14,14 +14,18 @@ export function locate(reference: string, from: string): string {
   return resolve(dirname(from), decodeURI(reference));
 }
 
-/** Reads files, and URLs through the outbound guard. The address that a person typed is trusted, and no other. */
-export function readers(
-  source: string,
-  allowed: readonly string[] | undefined,
-): Pick<ImportContext, 'fetch' | 'readText'> {
+interface Reach {
+  allowed: readonly string[] | undefined;
+  /** The source that a person typed on this machine. Its origin is trusted, and if it is a path, files may be read. */
+  typed?: string;
+}
+
+/** Reads files, and URLs through the outbound guard. */
+export function readers({ allowed, typed = '' }: Reach): Pick<ImportContext, 'fetch' | 'readText'> {
+  const readsFiles = typed !== '' && !isUrl(typed);
   const fetch: ImportContext['fetch'] = async (url, { method = 'GET', headers, body } = {}) => {
     const { Outbound } = await import('../executors/outbound/client.js');
-    const outbound = new Outbound(new Set(isUrl(source) ? [new URL(source).origin] : []), allowed, LARGEST_DOCUMENT);
+    const outbound = new Outbound(new Set(isUrl(typed) ? [new URL(typed).origin] : []), allowed, LARGEST_DOCUMENT);
     const reply = await outbound.request({
       url: new URL(url),
       method,
@@ -42,9 +46,7 @@ export function readers(
   }
   const readText: ImportContext['readText'] = async (location, post) => {
     try {
-      return utf8.decode(
-        await (isUrl(location) || isUrl(source) ? download(location, post?.json) : readFile(location)),
-      );
+      return utf8.decode(await (isUrl(location) || !readsFiles ? download(location, post?.json) : readFile(location)));
     } catch (error) {
       throw new SetupError(`${location} cannot be read. ${(error as Error).message}`);
     }

@@ -2,13 +2,15 @@ import type { Failure } from '../catalog/failures.js';
 import type { Caller } from './caller.js';
 import { fence } from './fence.js';
 import type { Surface } from './gate.js';
-import type { Success } from './served-tool.js';
+import type { ServedTool, Success } from './served-tool.js';
 
 /** A request to run a tool, from any surface. A part that could not be read is told only to who passes the gate. */
 export interface Call {
   caller: Caller;
   surface: Surface;
   name: string;
+  /** Given by a surface that has found the tool by something other than its name. */
+  tool?: ServedTool;
   /** As parsed from the request, or a `Failure`. */
   arguments: unknown;
   /** From the request's header, which comes before the argument. */

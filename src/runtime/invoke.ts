@@ -3,6 +3,7 @@ import { Failure } from '../catalog/failures.js';
 import { getOwn, type JsonObject } from '../catalog/json.js';
 import { type Catalog, IDEMPOTENCY_ARGUMENT, type Tool } from '../catalog/model.js';
 import type { Store } from '../store/store.js';
+import type { Arguments } from './arguments.js';
 import type { Call, Outcome } from './call.js';
 import type { Caller } from './caller.js';
 import { CallContext } from './context.js';
@@ -23,34 +24,44 @@ export interface RuntimeParts {
   log: Log;
   store: Store;
   observer: Observer;
+  /** An organization's own tool of that name. A compiled one comes before it. */
+  storedTool(org: string, name: string): Promise<ServedTool | undefined>;
 }
+
+/** Stands for tenants' tools in metrics and spans: their names are their own, and without number. */
+const STORED = '(stored)';
 
 const STOPPING = new Failure('service_unavailable', 'The server is stopping. Nothing ran: try again.');
 
 /** The one way in which a tool is run. A surface turns its protocol into a `Call` and the `Outcome` back. */
 export class Runtime {
-  readonly #definitions: Map<string, Tool>;
-  readonly #served = new Map<Tool, ServedTool>();
+  readonly #compiled: Map<string, ServedTool>;
   readonly #idempotency: Idempotency;
-  readonly #methods: Methods;
   #isDraining = false;
 
   constructor(private readonly parts: RuntimeParts) {
-    this.#definitions = new Map(parts.catalog.tools.map((tool) => [tool.name, tool]));
-    this.#methods = new Methods(parts.catalog);
+    const { catalog, handlers } = parts;
+    const methods = new Methods(catalog);
+    const load = (tool: Tool) =>
+      tool.handler === undefined ? methods.load(tool) : loadHandler(tool, getOwn(handlers, tool.name));
+    this.#compiled = new Map(
+      catalog.tools.map((tool) => [tool.name, new ServedTool(tool, catalog.schemas, () => load(tool))]),
+    );
     this.#idempotency = new Idempotency(parts.store, parts.log);
   }
 
   /** The tool of that name, if the gate lets `caller` through to it. */
-  find(caller: Caller, name: string, surface: Surface): Tool | Failure {
-    const tool = this.#definitions.get(name);
+  async find(caller: Caller, name: string, surface: Surface): Promise<Tool | Failure> {
+    const tool = (this.#compiled.get(name) ?? (await this.parts.storedTool(caller.org, name)))?.definition;
     return gate(caller, tool, surface) ?? (tool as Tool);
   }
 
   /** Never rejects. */
   invoke(call: Call): Promise<Outcome> {
-    const tool = this.#definitions.get(call.name);
-    return isTracing() ? traced(call, tool?.name ?? '', () => this.#observed(call, tool)) : this.#observed(call, tool);
+    const compiled = call.tool ? undefined : this.#compiled.get(call.name);
+    return isTracing()
+      ? traced(call, compiled ? call.name : '', () => this.#observed(call, compiled))
+      : this.#observed(call, compiled);
   }
 
   /** Refuses new calls, and waits for those under way. Each ends within its timeout. */
@@ -59,33 +70,41 @@ export class Runtime {
     while (this.parts.observer.inFlight > 0) await sleep(10);
   }
 
-  async #observed(call: Call, tool: Tool | undefined): Promise<Outcome> {
-    const { observer, log } = this.parts;
+  async #observed(call: Call, compiled: ServedTool | undefined): Promise<Outcome> {
+    const { observer, log, storedTool } = this.parts;
     const began = performance.now();
     const sent = observer.argumentsOf(call);
+    let served = compiled ?? call.tool;
     let outcome: Outcome;
     observer.inFlight++;
     try {
-      outcome = await this.#attempt(call);
+      if (!this.#isDraining) served ??= await storedTool(call.caller.org, call.name);
+      outcome = await this.#attempt(call, served);
     } catch (error) {
       outcome = failureOf(error, call.requestId, log);
     }
     observer.inFlight--;
-    observer.called(call, tool, outcome, performance.now() - began, sent);
+    const label = compiled ? call.name : served ? STORED : '';
+    observer.called(call, served?.definition, label, outcome, performance.now() - began, sent);
     return outcome;
   }
 
-  #attempt(call: Call): Outcome | Promise<Outcome> {
+  #attempt(call: Call, served: ServedTool | undefined): Outcome | Promise<Outcome> {
     if (this.#isDraining) return STOPPING;
-    const definition = this.find(call.caller, call.name, call.surface);
-    if (definition instanceof Failure) return definition;
-    const served = this.#serve(definition);
-
+    const refusal = gate(call.caller, served?.definition, call.surface);
+    if (refusal || !served) return refusal as Failure;
     if (call.idempotencyKey instanceof Failure) return call.idempotencyKey;
-    const read =
-      call.arguments instanceof Failure ? call.arguments : served.arguments.read(call.arguments, call.surface);
+    const read = call.arguments instanceof Failure ? call.arguments : served.read(call.arguments, call.surface);
+    return read instanceof Promise
+      ? read.then((it) => this.#proceed(call, served, it))
+      : this.#proceed(call, served, read);
+  }
+
+  #proceed(call: Call, served: ServedTool, read: Arguments | Failure): Outcome | Promise<Outcome> {
     if (read instanceof Failure) return read;
-    const key = definition.class === 'read' ? undefined : (call.idempotencyKey ?? read.idempotencyKey);
+    const { definition } = served;
+    const key =
+      definition.class === 'read' ? undefined : ((call.idempotencyKey as string | undefined) ?? read.idempotencyKey);
     if (definition.idempotency === 'required' && key === undefined) {
       const message = `This tool needs ${IDEMPOTENCY_ARGUMENT} (or an Idempotency-Key header): a unique string that a retry repeats.`;
       return new Failure('idempotency_key_required', message);
@@ -98,19 +117,6 @@ export class Runtime {
     if (key !== undefined) return this.#idempotency.once(call, definition, read.input, key, run);
     call.abort = () => CallContext.abort(context, new DOMException('The call was cancelled.', 'AbortError'));
     return run();
-  }
-
-  #serve(tool: Tool): ServedTool {
-    let served = this.#served.get(tool);
-    if (served === undefined) {
-      served = new ServedTool(tool, this.parts.catalog.schemas, () =>
-        tool.handler === undefined
-          ? this.#methods.load(tool)
-          : loadHandler(tool, getOwn(this.parts.handlers, tool.name)),
-      );
-      this.#served.set(tool, served);
-    }
-    return served;
   }
 
   #run(served: ServedTool, input: JsonObject, call: Call, context: CallContext): Promise<Outcome> {

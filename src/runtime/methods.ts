@@ -1,6 +1,6 @@
 import type { Catalog, Tool } from '../catalog/model.js';
 import { Bytes, ExecutionError } from '../executors/execution.js';
-import type { Executors } from '../executors/index.js';
+import type { Executors, Tenancy } from '../executors/index.js';
 import { audio, image, resource, withContent } from './content.js';
 import type { CallContext } from './context.js';
 import { AnswerError } from './errors.js';
@@ -11,10 +11,15 @@ import type { Loaded } from './served-tool.js';
 export class Methods {
   #executors: Promise<Executors> | undefined;
 
-  constructor(private readonly catalog: Catalog) {}
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly tenancy?: Tenancy,
+  ) {}
 
   async load(tool: Tool): Promise<Loaded> {
-    this.#executors ??= import('../executors/index.js').then(({ Executors }) => new Executors(this.catalog));
+    this.#executors ??= import('../executors/index.js').then(
+      ({ Executors }) => new Executors(this.catalog, this.tenancy),
+    );
     const executors = await this.#executors;
     const { secrets } = executors;
 

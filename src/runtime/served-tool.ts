@@ -1,12 +1,15 @@
+import { Failure } from '../catalog/failures.js';
 import type { JsonObject } from '../catalog/json.js';
 import type { Tool } from '../catalog/model.js';
 import { showProblems } from '../catalog/problems.js';
 import type { Schemas } from '../catalog/schema.js';
 import { Validator } from '../catalog/validator.js';
-import { ArgumentReader } from './arguments.js';
+import type { Bounded } from '../executors/execution.js';
+import { ArgumentReader, type Arguments } from './arguments.js';
 import { type Block, blocksOf, hasContent } from './content.js';
 import type { Context } from './context.js';
 import { NotImplemented } from './errors.js';
+import type { Surface } from './gate.js';
 
 export type Implementation = (input: JsonObject, context: Context<unknown>) => unknown;
 
@@ -26,44 +29,60 @@ export interface Loaded {
   scrub?(json: string): string;
 }
 
-/** A tool with what it takes to run it. It is made on the tool's first call, so unused tools cost nothing. */
+/** A tool with what it takes to run it. All of that is made on the tool's first call, so unused tools cost nothing. */
 export class ServedTool {
-  readonly arguments: ArgumentReader;
-  readonly #output: Validator | undefined;
-  /** A service's reply is not the tool's to get right, so one that misses the schema is logged and still returned. */
-  readonly #isRelaying: boolean;
+  #arguments: ArgumentReader | undefined;
+  #output: Validator | undefined;
   #loaded: Loaded | undefined;
 
   constructor(
     readonly definition: Tool,
-    shared: Schemas,
+    private readonly shared: Schemas,
     private readonly load: () => Promise<Loaded>,
-  ) {
-    this.arguments = new ArgumentReader(definition, shared);
-    this.#output = definition.output && new Validator(definition.output, { shared });
-    this.#isRelaying = Boolean(definition.http ?? definition.graphql ?? definition.soap ?? definition.grpc);
+    /** For a tool that a tenant wrote. */
+    private readonly bounded?: Bounded,
+  ) {}
+
+  read(sent: unknown, surface: Surface): Arguments | Failure | Promise<Arguments | Failure> {
+    if (!this.bounded) return this.#reader.read(sent, surface);
+    return this.bounded(this.definition.input, sent, (value) => this.#reader.read(value, surface));
   }
 
   async run(input: JsonObject, context: Context<unknown>): Promise<Success> {
-    this.arguments.bind(input, context.caller);
+    this.#reader.bind(input, context.caller);
     this.#loaded ??= await this.load();
     const { run, scrub } = this.#loaded;
     const tool = this.definition;
     const returned = await run(input, context);
     const written = JSON.stringify(hasContent(returned) ? returned.result : returned) ?? 'null';
     const json = scrub ? scrub(written) : written;
-    // The text is checked and not the object, since the text is what callers get: a Date is a string there.
-    const problems = this.#output?.problems(JSON.parse(json));
-    if (problems?.length) {
-      const fault = `The result breaks the output schema: ${showProblems(problems, 'it')}.`;
-      if (!this.#isRelaying) throw new Error(fault);
-      context.log.warn(fault);
+    if (tool.output) {
+      // The text is checked and not the object, since the text is what callers get: a Date is a string there.
+      const result = JSON.parse(json);
+      const fault = this.bounded
+        ? await this.bounded(tool.output, result, (it) => this.#faultOf(it))
+        : this.#faultOf(result);
+      // A service's reply is not the tool's to get right, so one that misses the schema is logged and still returned.
+      if (fault && (tool.http ?? tool.graphql ?? tool.soap ?? tool.grpc)) context.log.warn(fault.message);
+      else if (fault) throw new Error(fault.message);
     }
     return {
       tool,
       json,
       blocks: hasContent(returned) ? blocksOf(returned, tool.trusted === true) : undefined,
     };
+  }
+
+  get #reader(): ArgumentReader {
+    this.#arguments ??= new ArgumentReader(this.definition, this.shared);
+    return this.#arguments;
+  }
+
+  #faultOf(result: unknown): Failure | undefined {
+    this.#output ??= new Validator(this.definition.output ?? {}, { shared: this.shared });
+    const problems = this.#output.problems(result);
+    if (problems.length === 0) return undefined;
+    return new Failure('internal_error', `The result breaks the output schema: ${showProblems(problems, 'it')}.`);
   }
 }
 

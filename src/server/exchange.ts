@@ -144,8 +144,13 @@ export class Exchange {
     this.response.end(after);
   }
 
-  fail({ status, message, code }: Failure): void {
-    if (this.response.headersSent) this.response.destroy();
-    else this.json(status, JSON.stringify({ error: STATUS_CODES[status], message, code, request_id: this.id }));
+  fail(failure: Failure, errorOf?: (failure: Failure) => object): void {
+    const { status, message, code } = failure;
+    if (this.response.headersSent) return void this.response.destroy();
+    if (status === 429 && !this.headers.includes('retry-after')) this.headers.push('retry-after', '1');
+    this.json(
+      status,
+      JSON.stringify(errorOf?.(failure) ?? { error: STATUS_CODES[status], message, code, request_id: this.id }),
+    );
   }
 }

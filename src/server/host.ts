@@ -13,6 +13,7 @@ import { Lists } from './lists.js';
 import { Dispatcher } from './mcp/dispatch.js';
 import type { ServerOptions, ToolSource } from './options.js';
 import { StoreKeeper } from './store-keeper.js';
+import { Tenants } from './tenants/tenants.js';
 
 const DEFAULT_BODY_LIMIT = 4 * 1024 * 1024;
 
@@ -22,6 +23,7 @@ export const UNAUTHORIZED = new Failure('unauthorized', 'The credential is unkno
 export class Host {
   readonly catalog: Catalog;
   readonly runtime: Runtime;
+  readonly tenants: Tenants;
   readonly lists: Lists;
   readonly log: Log;
   readonly keys: KeyRing;
@@ -37,7 +39,7 @@ export class Host {
 
   constructor(
     source: ToolSource,
-    private readonly options: ServerOptions,
+    readonly options: ServerOptions,
     readonly store: Store,
   ) {
     this.catalog = openCatalog(source.catalog);
@@ -45,6 +47,7 @@ export class Host {
     this.observer = new Observer(this.catalog.audit, store, this.log);
     this.keeper = new StoreKeeper(store, this.catalog.audit.retentionMs, this.log);
     this.limiter = new RateLimiter(store);
+    this.tenants = new Tenants(this.catalog, store, this.log);
     this.runtime = new Runtime({
       catalog: this.catalog,
       handlers: source.handlers,
@@ -52,9 +55,10 @@ export class Host {
       log: this.log,
       store,
       observer: this.observer,
+      storedTool: async (org, name) => (await this.tenants.of(org).shelf()).named(name),
     });
     this.basePath = (options.basePath ?? '').replace(/^\/*/, '/').replace(/\/+$/, '');
-    this.lists = new Lists(this.catalog);
+    this.lists = new Lists(this.tenants);
     this.mcp = new Dispatcher(this.catalog, this.runtime, this.lists);
     this.keys = new KeyRing(store);
     this.bodyLimit = options.bodyLimit ?? DEFAULT_BODY_LIMIT;

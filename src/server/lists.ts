@@ -5,8 +5,10 @@ import { type Catalog, EXPORT_NAMES } from '../catalog/model.js';
 import { listOf, show } from '../catalog/words.js';
 import { EXPORTS, exportTools, type Format } from '../dialects/exports.js';
 import { openApiDocument } from '../dialects/openapi.js';
-import type { Grant } from '../runtime/gate.js';
+import type { Caller } from '../runtime/caller.js';
 import { listTools, visibleTools } from '../runtime/listing.js';
+import type { Tenants } from './tenants/tenants.js';
+import type { Steps } from './tenants/time-share.js';
 
 const ALIASES: Record<string, string> = { hermes: 'openai', functions: 'openai' };
 const FORMATS = [...EXPORT_NAMES.filter((name) => !name.endsWith('-strict')), ...Object.keys(ALIASES)];
@@ -34,41 +36,54 @@ export function parseListQuery(query: string, route: 'rest' | 'mcp'): ListQuery 
   };
 }
 
-/** Descriptions of the catalog as a caller may see it. Each is made once for a grant, and then kept as bytes. */
+/** Descriptions of the tools as a caller may see them. Each is made once for a grant, and then kept as bytes. */
 export class Lists {
   readonly #made = new LRUCache<string, Buffer>({
     maxSize: 64 * 1024 * 1024,
     sizeCalculation: (bytes, key) => bytes.length + key.length,
   });
 
-  constructor(private readonly catalog: Catalog) {}
+  constructor(private readonly tenants: Tenants) {}
 
   /** A JSON array of tools. */
-  tools(caller: Grant, query: ListQuery): Buffer | Failure {
-    return this.#remember(caller, query, () => {
-      const tools = listTools(this.catalog, caller, query.toolsets);
-      return tools instanceof Failure ? tools : exportTools(tools, this.catalog, query.format);
+  tools(caller: Caller, query: ListQuery): Promise<Buffer | Failure> {
+    return this.#remember(caller, query, function* (catalog) {
+      const tools = listTools(catalog, caller, query.toolsets);
+      if (tools instanceof Failure) return tools;
+      const items: string[] = [];
+      for (const item of exportTools(tools, catalog, query.format)) yield items.push(JSON.stringify(item));
+      return `[${items.join()}]`;
     });
   }
 
-  openApi(caller: Grant, basePath: string): Buffer | Failure {
-    return this.#remember(caller, ['openapi', basePath], () => ({
-      ...openApiDocument(this.catalog, {
-        agent: visibleTools(this.catalog, caller, 'agent'),
-        actions: visibleTools(this.catalog, caller, 'actions'),
-      }),
-      ...(basePath && { servers: [{ url: basePath }] }),
-    }));
+  async openApi(caller: Caller, basePath: string, withToolsApi: boolean): Promise<Buffer | Failure> {
+    const { addToolsApi } = await import('./tools-api/openapi.js');
+    return this.#remember(caller, ['openapi', basePath], function* (catalog) {
+      const document = openApiDocument(catalog, {
+        agent: visibleTools(catalog, caller, 'agent'),
+        actions: visibleTools(catalog, caller, 'actions'),
+      });
+      yield;
+      if (withToolsApi) addToolsApi(document, caller);
+      return JSON.stringify({ ...document, ...(basePath && { servers: [{ url: basePath }] }) });
+    });
   }
 
-  #remember({ scopes, limits, canSend }: Grant, what: unknown, make: () => object): Buffer | Failure {
-    const key = JSON.stringify([what, scopes, Object.keys(limits), canSend]);
-    const known = this.#made.get(key);
-    if (known) return known;
-    const made = make();
-    if (made instanceof Failure) return made;
-    const bytes = Buffer.from(JSON.stringify(made));
-    this.#made.set(key, bytes);
-    return bytes;
+  async #remember(
+    caller: Caller,
+    what: unknown,
+    make: (catalog: Catalog) => Steps<string | Failure>,
+  ): Promise<Buffer | Failure> {
+    const tenant = this.tenants.of(caller.org);
+    const { catalog, edition } = await tenant.shelf();
+    const key = JSON.stringify([what, edition, caller.scopes, Object.keys(caller.limits), caller.canSend]);
+    const makeOnce = async () => {
+      const made = this.#made.get(key) ?? (await tenant.time.inSlices(make(catalog)));
+      if (typeof made !== 'string') return made;
+      const bytes = Buffer.from(made);
+      this.#made.set(key, bytes);
+      return bytes;
+    };
+    return this.#made.get(key) ?? tenant.listing(makeOnce);
   }
 }

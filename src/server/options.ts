@@ -21,6 +21,8 @@ export interface ServerOptions<Services = unknown> {
   basePath?: string;
   /** The largest request body, in bytes. 4 MB by default. */
   bodyLimit?: number;
+  /** With `false`, the Tools API's routes are left to the application. */
+  toolsApi?: boolean;
   /** Takes the place of JSON lines on stderr. */
   log?: Log;
 }

@@ -5,13 +5,15 @@ import type { Host } from './host.js';
 
 /** A route is reached only with a valid credential that is within its rate. */
 export interface Route {
-  method: 'GET' | 'POST';
+  methods: readonly string[];
   /** For the audit. */
   name: string;
-  /** What it captures is a tool's name. */
+  /** What it captures, if anything, is a tool's name. */
   path: RegExp;
   /** Refuses a request before its credential is looked at. */
   guard?(exchange: Exchange, host: Host): Failure | undefined;
+  /** The body of a refusal, where that is not the usual one. */
+  errorOf?(failure: Failure): object;
   /** Answers, or gives the refusal to answer with if the request did not reach a tool. */
   answer(exchange: Exchange, caller: Caller, host: Host, tool?: string): Answered | Promise<Answered>;
 }

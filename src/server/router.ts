@@ -1,16 +1,19 @@
 import type { ServerResponse } from 'node:http';
 import { Failure } from '../catalog/failures.js';
+import { listOf } from '../catalog/words.js';
 import { failureOf } from '../runtime/faults.js';
 import { Exchange, type Incoming } from './exchange.js';
 import type { Host } from './host.js';
 import { MCP_ROUTE } from './mcp/http.js';
 import { REST_ROUTES } from './rest/routes.js';
 import type { Answered } from './route.js';
+import { TOOLS_API_PATHS, TOOLS_API_ROUTES } from './tools-api/routes.js';
 
-const ROUTES = [MCP_ROUTE, ...REST_ROUTES];
+const CORE_ROUTES = [MCP_ROUTE, ...REST_ROUTES];
+const ALL_ROUTES = [...CORE_ROUTES, ...TOOLS_API_ROUTES];
 
 /** The same routes, as a framework's router is told of them. */
-export const MOUNT_PATHS = [
+export const mountPaths = ({ options }: Host): string[] => [
   '/v1/ai/tools',
   '/v1/ai/tools/*',
   '/v1/actions/*',
@@ -20,6 +23,7 @@ export const MOUNT_PATHS = [
   '/metrics',
   '/healthz',
   '/readyz',
+  ...(options.toolsApi === false ? [] : TOOLS_API_PATHS),
 ];
 
 /** Answers one request, and never rejects. With `next`, a path that is not toolc's is left to the application. */
@@ -39,14 +43,17 @@ export async function handle(
       if (path === '/readyz') await host.keeper.check();
       return exchange.json(200, '{"status":"ok"}');
     }
-    for (const route of ROUTES) {
+    for (const route of host.options.toolsApi === false ? CORE_ROUTES : ALL_ROUTES) {
       const match = route.path.exec(path);
       if (!match) continue;
-      const isAllowed = request.method === route.method || (request.method === 'HEAD' && route.method === 'GET');
+      const isAllowed = route.methods.includes(request.method === 'HEAD' ? 'GET' : (request.method ?? ''));
       const barred = route.guard?.(exchange, host);
       if (!barred && !isAllowed) {
-        exchange.headers.push('allow', route.method);
-        return exchange.fail(new Failure('method_not_allowed', `This route takes ${route.method}.`));
+        exchange.headers.push('allow', route.methods.join(', '));
+        return exchange.fail(
+          new Failure('method_not_allowed', `This route takes ${listOf(route.methods, 'or')}.`),
+          route.errorOf,
+        );
       }
       let refusal: Answered;
       try {
@@ -58,7 +65,7 @@ export async function handle(
       if (!refusal) return;
       const asked = { requestId: exchange.id, route: route.name, caller: exchange.caller, tool: match[1] };
       host.observer.refused(asked, refusal, performance.now() - exchange.began);
-      return exchange.fail(refusal);
+      return exchange.fail(refusal, route.errorOf);
     }
     if (next) next();
     else exchange.fail(new Failure('not_found', 'There is no such route.'));

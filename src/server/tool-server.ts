@@ -4,7 +4,7 @@ import { Store } from '../store/store.js';
 import type { Incoming } from './exchange.js';
 import { Host } from './host.js';
 import type { ServerOptions, ToolSource } from './options.js';
-import { handle, MOUNT_PATHS } from './router.js';
+import { handle, mountPaths } from './router.js';
 
 /** A Node request handler. */
 export interface ToolServer {
@@ -53,7 +53,7 @@ export function createToolServer(source: ToolSource, options: ServerOptions = {}
     const prefix = app.prefix.replace(/\/+$/, '');
     // As in Express, the base path may repeat the prefix, and a route that the application has already stays its own.
     const below = `${host.basePath}/`.startsWith(`${prefix}/`) ? host.basePath.slice(prefix.length) : host.basePath;
-    for (const path of MOUNT_PATHS) {
+    for (const path of mountPaths(host)) {
       if (app.hasRoute({ method: 'GET', url: prefix + below + path })) continue;
       app.all(below + path, (request, reply) => {
         reply.hijack();

@@ -9,4 +9,6 @@ export interface Driver {
   db: Database;
   /** Resolves once what `work` wrote is durable. Each statement is atomic, and several together need not be. */
   write<T>(work: Work<T>): Promise<T>;
+  /** As `write`, with all the statements taking effect together or not at all. */
+  transact<T>(work: Work<T>): Promise<T>;
 }

@@ -55,6 +55,22 @@ const MIGRATIONS: ((db: Kysely<Tables>) => Promise<void>)[] = [
       .execute();
     await db.schema.createIndex('audit_by_time').on('audit').column('at').execute();
   },
+
+  async (db) => {
+    await db.schema
+      .createTable('organizations')
+      .addColumn('id', 'text', (column) => column.primaryKey())
+      .addColumn('revision', 'bigint', required)
+      .execute();
+    await db.schema
+      .createTable('definitions')
+      .addColumn('id', 'text', (column) => column.primaryKey())
+      .addColumn('org', 'text', required)
+      .addColumn('revision', 'bigint', required)
+      .addColumn('content', 'text', required)
+      .execute();
+    await db.schema.createIndex('definitions_by_org').on('definitions').column('org').execute();
+  },
 ];
 
 /** Brings the database to this release's version. The caller holds a lock and a transaction around it. */

@@ -32,15 +32,24 @@ export async function openPostgres(url: string): Promise<Driver> {
   const db: Database = new Kysely<never>({
     dialect: new PostgresDialect({ pool: guarded(pool) }),
   }).withSchema(SCHEMA);
+  // At a stricter level, a process that waited for a lock would not see what the one before it did.
+  const transact: Driver['transact'] = (work) =>
+    db
+      .transaction()
+      .setIsolationLevel('read committed')
+      .execute(async (held) => {
+        // A process that is cut off here would otherwise hold its locks, and keep every other out, for hours.
+        await sql`set local idle_in_transaction_session_timeout = ${sql.lit(PATIENCE_MS)}`.execute(held);
+        return work(held);
+      });
   try {
-    // At a stricter level, a process that waited for the lock would not see what the one before it did.
-    await db.transaction().setIsolationLevel('read committed').execute(prepare);
+    await transact(prepare);
   } catch (error) {
     await db.destroy();
     throw error;
   }
   // Waiting out the turn lets the requests that arrived together share a statement.
-  return { db, write: (work) => setImmediate().then(() => work(db)) };
+  return { db, write: (work) => setImmediate().then(() => work(db)), transact };
 }
 
 /** No message repeats any of the URL, which holds a password. */
@@ -57,8 +66,6 @@ function checkUrl(url: string): void {
 }
 
 async function prepare(held: Database): Promise<void> {
-  // A process that is cut off here would otherwise hold the lock, and keep every other out, for hours.
-  await sql`set local idle_in_transaction_session_timeout = ${sql.lit(PATIENCE_MS)}`.execute(held);
   await sql`select pg_advisory_xact_lock(${MIGRATION_LOCK})`.execute(held);
   // Even "if not exists" needs the right to create schemas, which a role that was given this one need not have.
   const { rows } = await sql`select 1 from pg_namespace where nspname = ${SCHEMA}`.execute(held);

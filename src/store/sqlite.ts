@@ -52,7 +52,7 @@ export async function openSqlite(dir?: string): Promise<Driver> {
     connection.close();
     throw error;
   }
-  return { db, write: groupCommit(transact) };
+  return { db, write: groupCommit(transact), transact };
 }
 
 /** SQLite does not wait for a lock when it changes its journal, and another process may be opening the same new file. */

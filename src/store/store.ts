@@ -1,5 +1,6 @@
 import { SetupError } from '../catalog/setup-error.js';
 import type { Driver, Work } from './driver.js';
+import { Secret } from './secret.js';
 
 /** The store could not be read or written. */
 export class StoreUnavailable extends Error {
@@ -17,7 +18,10 @@ export class Store {
   hasFailedToWrite = false;
   #opening: Promise<Driver> | undefined;
 
-  constructor(private open: () => Promise<Driver>) {}
+  constructor(
+    private open: () => Promise<Driver>,
+    readonly secret: Secret,
+  ) {}
 
   /** The store that the environment names, or else the one in `defaultDir`. */
   static fromEnvironment(defaultDir: string | undefined): Store {
@@ -25,7 +29,7 @@ export class Store {
     // The URL holds a password, so no message repeats it.
     if (url && !/^postgres(ql)?:\/\//.test(url))
       throw new SetupError('TOOLC_DATABASE_URL must start with postgres://.');
-    if (url) return new Store(async () => (await import('./postgres.js')).openPostgres(url));
+    if (url) return new Store(async () => (await import('./postgres.js')).openPostgres(url), Secret.fromEnvironment());
     const dir = process.env.TOOLC_STATE_DIR || defaultDir;
     if (dir !== undefined) return Store.inFolder(dir);
     throw new SetupError(
@@ -34,11 +38,11 @@ export class Store {
   }
 
   static inFolder(dir: string): Store {
-    return new Store(async () => (await import('./sqlite.js')).openSqlite(dir));
+    return new Store(async () => (await import('./sqlite.js')).openSqlite(dir), Secret.inFolder(dir));
   }
 
   static inMemory(): Store {
-    return new Store(async () => (await import('./sqlite.js')).openSqlite());
+    return new Store(async () => (await import('./sqlite.js')).openSqlite(), Secret.random());
   }
 
   read<T>(work: Work<T>): Promise<T> {
@@ -54,6 +58,10 @@ export class Store {
       this.hasFailedToWrite = true;
       throw error;
     }
+  }
+
+  transact<T>(work: Work<T>): Promise<T> {
+    return this.#use((driver) => driver.transact(work));
   }
 
   async close(): Promise<void> {

@@ -30,6 +30,17 @@ export interface Tables {
     expires_at: number;
   };
   rate_windows: { id: string; used: number; resets_at: number };
+  /** An organization's revision rises with each change to its definitions. */
+  organizations: { id: string; revision: number };
+  /** The tools, APIs and providers that were made through the Tools API. */
+  definitions: {
+    id: string;
+    org: string;
+    /** The organization's revision when this was last written. */
+    revision: number;
+    /** JSON, in which a secret is sealed. */
+    content: string;
+  };
   audit: {
     at: number;
     request_id: string;

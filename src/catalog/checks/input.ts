@@ -1,4 +1,4 @@
-import { type Findings, type Place, within } from '../diagnostics.js';
+import { type Place, within } from '../diagnostics.js';
 import { getOwn, mapValues } from '../json.js';
 import { type BindSource, IDEMPOTENCY_ARGUMENT, type Tool } from '../model.js';
 import {
@@ -13,8 +13,8 @@ import {
   standalone,
   typesOf,
 } from '../schema.js';
+import type { ToolContext } from './context.js';
 import { checkMirroredHeaders } from './mirrored-headers.js';
-import type { SchemaChecker } from './schemas.js';
 
 const SPEAK_OF_OTHER_KEYS = ['additionalProperties', 'unevaluatedProperties', 'patternProperties', 'propertyNames'];
 const TENANT = /^(org|organi[sz]ation|tenant|workspace)[_-]?id$|^tenant$/i;
@@ -24,7 +24,7 @@ export function compileInput(
   bundled: SchemaObject,
   bind: Record<string, BindSource>,
   tool: Place,
-  { findings, schemas }: { findings: Findings; schemas: SchemaChecker },
+  { findings, schemas }: ToolContext,
 ): Pick<Tool, 'input' | 'bind'> | undefined {
   const before = findings.errors;
   const resolve = resolver(bundled, schemas.shared);

@@ -1,5 +1,5 @@
 import { defaultOf } from '../defaults.js';
-import { type Findings, type Place, within } from '../diagnostics.js';
+import { type Place, within } from '../diagnostics.js';
 import { getOwn, valueAt } from '../json.js';
 import type { MethodCheck } from '../methods/check.js';
 import { checkCode } from '../methods/code.js';
@@ -11,10 +11,10 @@ import { checkLlm } from '../methods/llm.js';
 import { checkSdk } from '../methods/sdk.js';
 import { checkSoap } from '../methods/soap.js';
 import { type Complain, Templates } from '../methods/templates.js';
-import { argumentNames, type Settings, type Tool } from '../model.js';
+import { argumentNames, type Tool } from '../model.js';
 import { resolver } from '../schema.js';
 import { listOf, suggest } from '../words.js';
-import type { SchemaChecker } from './schemas.js';
+import type { ToolContext } from './context.js';
 
 const CHECKS: { [Name in MethodName]: MethodCheck<MethodConfigs[Name]> } = {
   http: checkHttp,
@@ -32,7 +32,7 @@ const isAddress = (text: string): boolean => /^https?:\/\/[^/?#@{}]+([/?]|$)/i.t
 export function checkMethod(
   tool: Partial<Tool> & Pick<Tool, 'input'>,
   place: Place,
-  { findings, schemas, settings }: { findings: Findings; schemas: SchemaChecker; settings: Settings | undefined },
+  { findings, schemas, settings, isTenants }: ToolContext,
 ): void {
   const [name, second] = METHODS.filter((it) => tool[it] !== undefined);
   if (second)
@@ -53,7 +53,7 @@ export function checkMethod(
   const complain: Complain = (path, message, hint) =>
     findings.report('invalid-method', within(place, name, ...path), message, hint);
   if (api) checkOverridden(tool[name], api, complain);
-  const templates = new Templates(argumentNames(tool, schemas.shared), complain);
+  const templates = new Templates(argumentNames(tool, schemas.shared), complain, !isTenants);
   const resolve = resolver(tool.input, schemas.shared);
   const defaulted = Object.entries(tool.input.properties ?? {}).filter(([, property]) => defaultOf(property, resolve));
   (CHECKS[name] as MethodCheck<unknown>)(tool[name], {
@@ -76,6 +76,7 @@ export function checkMethod(
         );
     },
     needsEndpoint(endpoint) {
+      if (typeof endpoint === 'object') templates.fromEnvironment(['endpoint']);
       const isWhole = typeof endpoint === 'object' || /^https?:/i.test(endpoint ?? '');
       if (api && isWhole)
         complain(

@@ -1,26 +1,19 @@
 import { type Findings, type Place, within } from '../diagnostics.js';
 import { getOwn, valueAt } from '../json.js';
 import { type LlmConfig, METHODS, methodOf } from '../methods/config.js';
-import { argumentNames, type BindSource, type Example, type Settings, scopesIn, type Tool } from '../model.js';
+import { argumentNames, type BindSource, type Example, scopesIn, type Tool } from '../model.js';
 import { showProblems } from '../problems.js';
 import type { SchemaObject } from '../schema.js';
 import { parseDuration } from '../words.js';
+import type { ToolContext } from './context.js';
 import { compileInput } from './input.js';
 import { checkMethod } from './method.js';
-import type { SchemaChecker } from './schemas.js';
 import { checkShape } from './shape.js';
 
 interface ToolDefinition extends Omit<Tool, 'bind' | 'examples' | 'timeoutMs' | 'handler'> {
   bind: Record<string, BindSource>;
   examples: Partial<Example>[];
   timeout: string;
-}
-
-export interface ToolContext {
-  findings: Findings;
-  schemas: SchemaChecker;
-  /** Nothing if `toolc.yaml` could not be read, in which case names are not held against it. */
-  settings: Settings | undefined;
 }
 
 const NO_ARGUMENTS: SchemaObject = { type: 'object', properties: {} };

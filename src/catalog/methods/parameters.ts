@@ -45,6 +45,7 @@ export function parseField(name: string, parameter: Parameter, place: Place, at:
   } = isObject(parameter) && !isEnv
     ? (parameter as StyledParameter)
     : ({ value: String(parameter) } as StyledParameter);
+  if (isEnv) templates.fromEnvironment(at);
   if (!styles.includes(style))
     complain([...at, 'style'], `The style ${style} cannot be used here.`, `Use ${listOf(styles, 'or')}.`);
   for (const key of place === 'part' ? [] : Object.keys(part))

@@ -24,7 +24,13 @@ export class Templates {
   constructor(
     readonly names: readonly string[],
     readonly complain: Complain,
+    private readonly readsEnvironment = true,
   ) {}
+
+  /** Takes note of an `{ env }` at this place. */
+  fromEnvironment(at: Path): void {
+    if (!this.readsEnvironment) this.complain(at, "The server's environment cannot be read here.", 'Write the value.');
+  }
 
   get unused(): string[] {
     return this.names.filter((name) => !this.used.has(name));

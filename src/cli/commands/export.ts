@@ -12,6 +12,6 @@ interface Options {
 export async function printExport({ name, ...choice }: Options): Promise<ExitCode> {
   const { catalog } = projectOrReport(projectRoot());
   if (!catalog) return 1;
-  console.log(JSON.stringify(exportTools(toolsForModels(catalog, choice), catalog, EXPORTS[name]), null, 2));
+  console.log(JSON.stringify([...exportTools(toolsForModels(catalog, choice), catalog, EXPORTS[name])], null, 2));
   return 0;
 }

@@ -5,26 +5,20 @@ import { isObject } from '../../catalog/json.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
 import { SetupError } from '../../catalog/setup-error.js';
 import { show } from '../../catalog/words.js';
+import { parseDocument } from '../../compiler/load/document.js';
 import { DEFINITION_EXTENSIONS, filesOnDisk, toolFiles } from '../../compiler/load/files.js';
-import { parseYaml, positionAt } from '../../compiler/load/yaml.js';
+import { parseYaml } from '../../compiler/load/yaml.js';
 import { writeAll } from '../../compiler/write.js';
 import { draftTools, importedAs, SCHEMAS_FILE } from '../../importers/definitions.js';
 import { type Existing, newToolFile, projectFile, schemasFile, updatedToolFile } from '../../importers/files.js';
-import type { ImportContext, Importer } from '../../importers/imported.js';
+import type { ImportContext } from '../../importers/imported.js';
+import { IMPORTERS } from '../../importers/index.js';
 import { snakeCase } from '../../importers/names.js';
 import { isUrl, locate, readers } from '../../importers/reading.js';
 import type { ExitCode } from '../exit-code.js';
 import { type Row, summarise } from '../import-summary.js';
 import { progress } from '../progress.js';
 import { projectRoot, projectSettings } from '../project.js';
-
-const IMPORTERS = {
-  openapi: () => import('../../importers/openapi/index.js'),
-  graphql: () => import('../../importers/graphql/index.js'),
-  wsdl: () => import('../../importers/wsdl/index.js'),
-  proto: () => import('../../importers/proto/index.js'),
-  mcp: () => import('../../importers/mcp/index.js'),
-} satisfies Record<string, () => Promise<{ importer: Importer }>>;
 
 interface Options {
   kind: keyof typeof IMPORTERS;
@@ -65,8 +59,8 @@ export async function importTools(options: Options): Promise<ExitCode> {
     hasBaseUrl: baseUrl !== undefined,
     envPrefix,
     locate,
-    ...readers(source, projectSettings().egress?.allow),
-    parse,
+    ...readers({ allowed: projectSettings().egress?.allow, typed: source }),
+    parse: parseDocument,
     wants: (operation) => wants(operation) || !leftOut.add(operation.id),
     progress(done, total) {
       shown ??= progress('read', total);
@@ -152,21 +146,6 @@ function filterOf({ include = [], tag = [] }: Options): ImportContext['wants'] {
     const isIncluded = patterns.length === 0 || patterns.some((pattern) => spellings.some((it) => pattern.test(it)));
     return isIncluded && (tags.size === 0 || own.some((it) => tags.has(snakeCase(it))));
   };
-}
-
-/** A repeated key or a rounded number in someone else's document is no reason to refuse all of it. */
-function parse(text: string, location: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    const findings = new Findings();
-    const parsed = parseYaml(text, location, findings);
-    const fault = findings.all.findLast(({ code }) => code === 'yaml-syntax' || code === 'alias-limit');
-    if (parsed || !fault) return parsed?.value;
-    throw new SetupError(
-      `${location}:${positionAt(text, fault.place.offset ?? 0).line}: This is neither JSON nor YAML. ${fault.message}`,
-    );
-  }
 }
 
 function existingReader(root: string): (file: string) => Existing {

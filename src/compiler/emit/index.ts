@@ -48,7 +48,7 @@ export async function emit(
     ['generated/contract.test.ts', render('contract.test.ts', { hasSetup })],
     [OPENAPI, openApi],
     ...catalog.exports.map(
-      (name) => [exportPath(name), toJson(exportTools(forModels, catalog, EXPORTS[name]))] as const,
+      (name) => [exportPath(name), toJson([...exportTools(forModels, catalog, EXPORTS[name])])] as const,
     ),
   ]);
 }

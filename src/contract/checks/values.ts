@@ -75,7 +75,7 @@ export async function invalidInput(probe: Probe): Promise<void> {
 }
 
 function expectedSchema({ tool, session: { catalog } }: Probe): unknown {
-  return JSON.parse(JSON.stringify(offersOf([tool], catalog, 'mcp')[0]?.schema));
+  return JSON.parse(JSON.stringify(offersOf([tool], catalog, 'mcp').next().value.schema));
 }
 
 export async function output(probe: Probe): Promise<void> {

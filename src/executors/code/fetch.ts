@@ -1,12 +1,11 @@
 import { isObject, mapValues } from '../../catalog/json.js';
+import { isSettableHeader } from '../../catalog/methods/parameters.js';
 import { ExecutionError } from '../execution.js';
 import { textOf } from '../replies.js';
 import type { Service } from '../service.js';
 import type { FetchedReply } from './messages.js';
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'];
-/** These say where a request goes and where it ends, which is for the client to decide. */
-const RESERVED_HEADER = /^(host|connection|content-length|transfer-encoding|upgrade)$/;
 
 function misuse(reason: string): ExecutionError {
   return new ExecutionError('unprocessable', `fetch: ${reason}.`);
@@ -20,7 +19,7 @@ export async function fetchFor(service: Service, request: string, signal: AbortS
   if (body != null && typeof body !== 'string') throw misuse('the body must be a string');
   if (!isObject(headers)) throw misuse('the headers must be an object');
   const fields = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), String(value)] as const);
-  const reserved = fields.find(([name]) => RESERVED_HEADER.test(name));
+  const reserved = fields.find(([name]) => !isSettableHeader(name));
   if (reserved) throw misuse(`the header ${reserved[0]} cannot be set`);
 
   const reply = await service.request({
@@ -30,12 +29,14 @@ export async function fetchFor(service: Service, request: string, signal: AbortS
     body: body ?? undefined,
     signal,
   });
+  // A service may repeat its credentials, which a tenant's code must not see if they are the project's.
+  const shown = (text: string) => (service.access === 'shared' ? service.secrets.scrub(text) : text);
   return {
     // The query may hold the API's key.
-    url: reply.url.origin + reply.url.pathname,
+    url: shown(reply.url.origin + reply.url.pathname),
     status: reply.status,
-    headers: mapValues(reply.headers, (value) => [value].flat().join(', ')),
-    text: textOf(reply),
+    headers: mapValues(reply.headers, (value) => shown([value].flat().join(', '))),
+    text: shown(textOf(reply)),
   };
 }
 

@@ -19,7 +19,7 @@ const LIMITS: Record<Limit, string> = {
 };
 
 // The host's stack is the larger, so that QuickJS meets its own limit first.
-const pool = new WorkerPool<CodeTask, CodeOutcome>('code/worker.js', { resourceLimits: { stackSizeMb: 16 } });
+const pool = new WorkerPool<CodeTask, CodeOutcome>('executors/code/worker.js', { resourceLimits: { stackSizeMb: 16 } });
 
 export const prepare: Prepare<'code'> =
   (source, { service }) =>

@@ -1,4 +1,5 @@
 import { Client, credentials, Metadata, type ServiceError, status } from '@grpc/grpc-js';
+import { LRUCache } from 'lru-cache';
 import type { Rpc } from '../../catalog/methods/proto/definition.js';
 import { VERSION } from '../../catalog/version.js';
 import { count } from '../../catalog/words.js';
@@ -20,17 +21,19 @@ const CLIENT_FAULTS = new Set([
 /** Counting each message's frame puts an end to a stream of empty ones too. */
 const FRAME_BYTES = 5;
 
-/** One channel for each origin. A channel without a call does not keep the process alive. */
-const clients = new Map<string, Client>();
+/** One channel for each origin and address. A channel without a call does not keep the process alive. */
+const clients = new LRUCache<string, Client>({ max: 1000, dispose: (client) => client.close() });
 
-function clientOf({ origin, protocol, hostname, port }: URL): Client {
+function clientOf({ origin, protocol, hostname, port, host: authority }: URL, host: string): Client {
+  const key = `${origin} ${host}`;
   const isSecure = protocol === 'https:';
   const client =
-    clients.get(origin) ??
+    clients.get(key) ??
     new Client(
-      `dns:${hostname}:${port || (isSecure ? 443 : 80)}`,
+      `dns:${host}:${port || (isSecure ? 443 : 80)}`,
       isSecure ? credentials.createSsl() : credentials.createInsecure(),
       {
+        ...(host !== hostname && { 'grpc.default_authority': authority, 'grpc.ssl_target_name_override': hostname }),
         'grpc.primary_user_agent': `toolc/${VERSION}`,
         'grpc.max_receive_message_length': LARGEST_REPLY,
         // Calls fail at once between two attempts to connect, which would otherwise grow to two minutes apart.
@@ -41,23 +44,25 @@ function clientOf({ origin, protocol, hostname, port }: URL): Client {
         'grpc.service_config_disable_resolution': 1,
       },
     );
-  clients.set(origin, client);
+  clients.set(key, client);
   return client;
 }
 
 interface Exchange extends Authorisation {
   url: URL;
+  /** What to connect to: the URL's host, or the address that it was found to have. */
+  host: string;
   rpc: Rpc;
   requests: Buffer[];
   signal: AbortSignal;
 }
 
 /** Sends encoded messages and gathers the replies. On the wire, all four kinds of method are a two-way stream. */
-export function exchange({ url, rpc, headers, dropToken, requests, signal }: Exchange): Promise<Buffer[]> {
+export function exchange({ url, host, rpc, headers, dropToken, requests, signal }: Exchange): Promise<Buffer[]> {
   signal.throwIfAborted();
   const same = (bytes: Buffer) => bytes;
   const path = url.pathname.replace(/\/$/, '') + rpc.path;
-  const stream = clientOf(url).makeBidiStreamRequest(path, same, same, metadataOf(headers));
+  const stream = clientOf(url, host).makeBidiStreamRequest(path, same, same, metadataOf(headers));
 
   return new Promise((resolve, reject) => {
     const replies: Buffer[] = [];

@@ -19,8 +19,9 @@ export const prepare: Prepare<'grpc'> = (config, { templates, service }) => {
     const filled = mapped ? mapped.fill(input) : input;
     const absent = rpc.sendsStream ? [] : {};
     const requests = encode(rpc, filled === undefined ? absent : filled);
+    const host = await service.outbound.hostFor(url);
     const { headers, dropToken } = await service.authorisation();
-    const replies = await exchange({ url, rpc, headers, dropToken, requests, signal: call.signal });
+    const replies = await exchange({ url, host, rpc, headers, dropToken, requests, signal: call.signal });
     if (rpc.receivesStream) return replies.map((reply) => decode(rpc, reply));
     const [only, ...more] = replies;
     if (!only || more.length > 0)

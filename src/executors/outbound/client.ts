@@ -36,6 +36,8 @@ const DECODERS = new Map([
   ['br', promisify(brotliDecompress)],
 ]);
 
+const bareHost = (url: URL): string => url.hostname.replace(/^\[|\]$/g, '');
+
 function notPublic(): ExecutionError {
   return new ExecutionError('upstream_error', 'The address is not a public one, and is not in egress.allow.', {
     isUnsent: true,
@@ -43,7 +45,7 @@ function notPublic(): ExecutionError {
 }
 
 /** The socket is given the very addresses that were judged, so a name cannot resolve otherwise a moment later. */
-export const publicLookup: LookupFunction = (hostname, options, done) =>
+const publicLookup: LookupFunction = (hostname, options, done) =>
   lookup(hostname, { ...options, all: true }, (error, found) => {
     if (error || !found.every(({ address }) => isPublicAddress(address))) return done(error ?? notPublic(), []);
     return options.all ? done(null, found) : done(null, found[0]?.address ?? '', found[0]?.family);
@@ -70,6 +72,15 @@ export class Outbound {
     return this.trustedOrigins.has(url.origin) || isAllowed(url, this.allowed);
   }
 
+  /** For a protocol that makes its own connection: the host to connect to, which unless it is trusted is a judged address. */
+  async hostFor(url: URL): Promise<string> {
+    if (this.isTrusted(url)) return url.hostname;
+    const address = await promisify(publicLookup)(bareHost(url), {}).catch((error) => {
+      throw error instanceof ExecutionError ? error : broken(error);
+    });
+    return isIP(String(address)) === 6 ? `[${address}]` : String(address);
+  }
+
   async request(first: OutboundRequest): Promise<Reply> {
     let request = first;
     for (let redirects = 0; ; redirects++) {
@@ -88,7 +99,7 @@ export class Outbound {
       if (!/^https?:$/.test(url.protocol))
         throw new ExecutionError('upstream_error', 'Only http and https addresses can be reached.', { isUnsent: true });
       const isTrusted = this.isTrusted(url);
-      const host = isTrusted ? '' : url.hostname.replace(/^\[|\]$/g, '');
+      const host = isTrusted ? '' : bareHost(url);
       // An address needs no lookup, so the lookup would never see it.
       if (isIP(host) && !isPublicAddress(host)) throw notPublic();
       const secret = secretParameter

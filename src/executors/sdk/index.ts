@@ -7,7 +7,7 @@ import { ExecutionError, notSetUp, type Prepare } from '../execution.js';
 import { WorkerPool } from '../worker-pool.js';
 import type { SdkOutcome, SdkTask } from './messages.js';
 
-const pool = new WorkerPool<SdkTask, SdkOutcome>('sdk/worker.js', {
+const pool = new WorkerPool<SdkTask, SdkOutcome>('executors/sdk/worker.js', {
   // Lets `import.meta.resolve` start from the project's folder. `require.resolve` misses packages that are only ESM.
   execArgv: ['--experimental-import-meta-resolve'],
   resourceLimits: { maxOldGenerationSizeMb: 512 },

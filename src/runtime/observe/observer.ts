@@ -41,12 +41,18 @@ export class Observer {
     return shorten(redactedJson(call.arguments), LONGEST_ARGUMENTS);
   }
 
-  called(call: Call, tool: Tool | undefined, outcome: Outcome, ms: number, sent: string | null): void {
+  /** `label` is what metrics call the tool. */
+  called(call: Call, tool: Tool | undefined, label: string, outcome: Outcome, ms: number, sent: string | null): void {
     const word = call.isReplay ? 'replayed' : outcome instanceof Failure ? outcome.code : 'ok';
-    this.metrics.countCall(tool?.name ?? '', word, ms);
+    this.metrics.countCall(label, word, ms);
     if (word === 'ok' && tool?.class === 'read') return;
     const asked = { requestId: call.requestId, route: call.surface, caller: call.caller, tool: call.name };
     this.trail.add(recordOf(asked, word, ms, sent));
+  }
+
+  /** For a request that changed what the server holds. */
+  changed(asked: Asked, ms: number): void {
+    this.trail.add(recordOf(asked, 'ok', ms, null));
   }
 
   /** For a request that did not reach a tool. */

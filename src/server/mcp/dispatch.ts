@@ -129,9 +129,9 @@ export class Dispatcher {
     return errorReply(era === 'modern' ? 404 : 200, id, METHOD_NOT_FOUND, `Method not found: ${show(method)}`);
   }
 
-  #list({ id, params }: Request, era: 'modern' | 'legacy', { caller, query }: Peer): Reply {
+  async #list({ id, params }: Request, era: 'modern' | 'legacy', { caller, query }: Peer): Promise<Reply> {
     if (params.cursor) return errorReply(200, id, INVALID_PARAMS, 'The list is not paged, so there is no such cursor.');
-    const bytes = this.lists.tools(caller, query);
+    const bytes = await this.lists.tools(caller, query);
     if (bytes instanceof Failure) return errorReply(200, id, INVALID_PARAMS, `${bytes.code}: ${bytes.message}`);
     return { status: 200, text: `${openResult(id)}"tools":`, rest: { bytes, text: this.#endings[era].list } };
   }
@@ -142,7 +142,7 @@ export class Dispatcher {
     const { name } = params;
     if (typeof name !== 'string') return errorReply(200, id, INVALID_PARAMS, "params.name must be a tool's name.");
     if (era === 'modern' && headers && peer.query.format.dialect === 'mcp') {
-      const tool = this.runtime.find(caller, name, 'mcp');
+      const tool = await this.runtime.find(caller, name, 'mcp');
       const refusal =
         tool instanceof Failure ? undefined : refuseMirrors(request, this.#views.of(tool).mirrors, headers);
       if (refusal) return refusal;

@@ -13,7 +13,7 @@ import { refuseForeign } from './origin.js';
 /** Streamable HTTP without sessions. */
 export const MCP_ROUTE: Route = {
   name: 'mcp',
-  method: 'POST',
+  methods: ['POST'],
   path: /^\/v1\/mcp\/?$/,
   guard: (exchange, host) => refuseForeign(exchange.request, host.publicUrl),
   answer,

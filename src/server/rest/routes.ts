@@ -9,17 +9,17 @@ import { parseListQuery } from '../lists.js';
 import type { Answered, Route } from '../route.js';
 
 export const REST_ROUTES: Route[] = [
-  { name: 'agent', method: 'POST', path: /^\/v1\/ai\/tools\/([^/]+)\/call\/?$/, answer: calling('agent', forModel) },
+  { name: 'agent', methods: ['POST'], path: /^\/v1\/ai\/tools\/([^/]+)\/call\/?$/, answer: calling('agent', forModel) },
   {
     name: 'actions',
-    method: 'POST',
+    methods: ['POST'],
     path: /^\/v1\/actions\/([^/]+)\/?$/,
-    answer: calling('actions', (it) => it.json + blocks(it)),
+    answer: calling('actions', (it) => it.json + blocksMember(it)),
   },
-  { name: 'list', method: 'GET', path: /^\/v1\/ai\/tools\/?$/, answer: list },
-  { name: 'me', method: 'GET', path: /^\/v1\/me\/?$/, answer: me },
-  { name: 'openapi', method: 'GET', path: /^\/openapi\.json$/, answer: openApi },
-  { name: 'metrics', method: 'GET', path: /^\/metrics$/, answer: metrics },
+  { name: 'list', methods: ['GET'], path: /^\/v1\/ai\/tools\/?$/, answer: list },
+  { name: 'me', methods: ['GET'], path: /^\/v1\/me\/?$/, answer: me },
+  { name: 'openapi', methods: ['GET'], path: /^\/openapi\.json$/, answer: openApi },
+  { name: 'metrics', methods: ['GET'], path: /^\/metrics$/, answer: metrics },
 ];
 
 function calling(surface: Surface, present: (success: Success) => string): Route['answer'] {
@@ -44,16 +44,16 @@ function calling(surface: Surface, present: (success: Success) => string): Route
 function forModel(success: Success): string {
   const { tool, json } = success;
   const text = JSON.stringify(textForModel(success));
-  return `{"name":"${tool.name}","result":${json},"result_text":${text},"untrusted":${!tool.trusted}${blocks(success)}}`;
+  return `{"name":"${tool.name}","result":${json},"result_text":${text},"untrusted":${!tool.trusted}${blocksMember(success)}}`;
 }
 
-function blocks(success: Success): string {
+export function blocksMember(success: Success): string {
   return success.blocks ? `,"content":${JSON.stringify(success.blocks)}` : '';
 }
 
-function list(exchange: Exchange, caller: Caller, host: Host): Answered {
+async function list(exchange: Exchange, caller: Caller, host: Host): Promise<Answered> {
   const query = parseListQuery(exchange.query, 'rest');
-  const tools = query instanceof Failure ? query : host.lists.tools(caller, query);
+  const tools = query instanceof Failure ? query : await host.lists.tools(caller, query);
   return tools instanceof Failure ? tools : exchange.jsonAround('{"data":', tools, '}');
 }
 
@@ -61,8 +61,8 @@ function me(exchange: Exchange, { org, authType, scopes }: Caller): void {
   exchange.json(200, JSON.stringify({ organization_id: org, auth_type: authType, scopes }));
 }
 
-function openApi(exchange: Exchange, caller: Caller, host: Host): Answered {
-  const document = host.lists.openApi(caller, exchange.base);
+async function openApi(exchange: Exchange, caller: Caller, host: Host): Promise<Answered> {
+  const document = await host.lists.openApi(caller, exchange.base, host.options.toolsApi !== false);
   return document instanceof Failure ? document : exchange.json(200, document);
 }
 

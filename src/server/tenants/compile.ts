@@ -1,0 +1,37 @@
+import type { Catalog } from '../../catalog/model.js';
+import { WorkerPool } from '../../executors/worker-pool.js';
+import type { CheckTask, Verdict } from './compile.worker.js';
+import { basisOf, catalogFor, connectionOf } from './connection.js';
+import { connectionProblem, definitionOf } from './definition.js';
+import type { Records, ToolRecord } from './records.js';
+
+const PATIENCE_MS = 20_000;
+const PATIENCE_FOR_EACH_MS = 100;
+
+// What a tenant wrote may take any time or memory to check, so that is done where it can be ended.
+const pool = new WorkerPool<CheckTask[], Verdict[]>('server/tenants/compile.worker.js', {
+  resourceLimits: { maxOldGenerationSizeMb: 512 },
+});
+
+/** Puts `tools` through the definition checks, as their connections now stand. Gives them with the outcome. */
+export async function compileTools(tools: ToolRecord[], records: Records, project: Catalog): Promise<ToolRecord[]> {
+  const connected = tools.map((tool) => {
+    const connection = connectionOf(tool, records, project);
+    return { tool, connection, problem: connectionProblem(tool, connection) };
+  });
+  const tasks = connected
+    .filter(({ problem }) => !problem)
+    .map(({ tool, connection }) => ({
+      definition: definitionOf(tool, connection),
+      catalog: catalogFor(tool, connection, project),
+      isNew: tool.compiled === undefined,
+    }));
+  const verdicts =
+    tasks.length > 0
+      ? await pool.run(tasks, AbortSignal.timeout(PATIENCE_MS + PATIENCE_FOR_EACH_MS * tasks.length))
+      : [];
+  return connected.map(({ tool, connection, problem }) => ({
+    ...tool,
+    compiled: { basis: basisOf(tool, connection, project), ...(problem ? { problem } : verdicts.shift()) },
+  }));
+}

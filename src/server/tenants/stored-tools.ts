@@ -1,0 +1,69 @@
+import pLimit from 'p-limit';
+import type { Auth } from '../../catalog/methods/config.js';
+import type { Catalog, Tool } from '../../catalog/model.js';
+import type { Bounded } from '../../executors/execution.js';
+import { AnswerError } from '../../runtime/errors.js';
+import { Methods } from '../../runtime/methods.js';
+import { type Loaded, ServedTool } from '../../runtime/served-tool.js';
+import { type Secret, SecretUnavailable } from '../../store/secret.js';
+import { type Connection, catalogFor, connectionOf } from './connection.js';
+import { type Records, sealingContext, type ToolRecord } from './records.js';
+
+/** Half of the workers that there are, so that one organization's endless loops leave some for the others. */
+const MOST_WORKERS = 4;
+
+/** Makes one organization's stored tools ready to run, each with its own connection and sight of no other. */
+export class StoredTools {
+  readonly #served = new WeakMap<ToolRecord, { source?: object; tool: ServedTool }>();
+  /** By API or provider, so that its tools share a token. */
+  readonly #methods = new WeakMap<object, Methods>();
+  readonly #inWorker = pLimit(MOST_WORKERS);
+
+  constructor(
+    private readonly org: string,
+    private readonly project: Catalog,
+    private readonly secret: Secret,
+    private readonly bounded: Bounded,
+  ) {}
+
+  readonly serve = (record: ToolRecord, records: Records): ServedTool | undefined => {
+    const definition = record.compiled?.tool;
+    if (!definition) return undefined;
+    const connection = connectionOf(record, records, this.project);
+    const known = this.#served.get(record);
+    if (known && known.source === connection.source) return known.tool;
+    const tool = new ServedTool(definition, {}, () => this.#load(record, definition, connection), this.bounded);
+    this.#served.set(record, { source: connection.source, tool });
+    return tool;
+  };
+
+  async #load(record: ToolRecord, tool: Tool, connection: Connection): Promise<Loaded> {
+    const key = connection.holder ?? connection.source ?? this;
+    const isReused = key !== record;
+    const methods =
+      (isReused && this.#methods.get(key)) ||
+      new Methods(catalogFor(record, await this.#opened(connection), this.project), {
+        access: connection.isShared ? 'shared' : 'tenant',
+        bounded: this.bounded,
+      });
+    if (isReused) this.#methods.set(key, methods);
+    const loaded = await methods.load(tool);
+    if (tool.code === undefined && !tool.sdk) return loaded;
+    return { ...loaded, run: (input, context) => this.#inWorker(() => loaded.run(input, context)) };
+  }
+
+  /** The connection with its credentials in place of their outline. */
+  async #opened(connection: Connection): Promise<Connection> {
+    const { api, provider, holder } = connection;
+    if (!holder?.auth) return connection;
+    const auth = (await this.secret
+      .open(holder.auth.text, sealingContext(this.org, holder.id, holder.auth.origin))
+      .catch((error) => {
+        throw error instanceof SecretUnavailable
+          ? new AnswerError('upstream_error', error.message, { didNotRun: true })
+          : error;
+      })) as Auth;
+    const apiKey = auth.type === 'bearer' ? auth.token : undefined;
+    return { ...connection, api: api && { ...api, auth }, provider: provider && { ...provider, apiKey } };
+  }
+}

@@ -1,0 +1,135 @@
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
+import type { Catalog } from '../../catalog/model.js';
+import type { Log } from '../../runtime/log.js';
+import { readDefinitions, revisionOf } from '../../store/definitions.js';
+import type { Store } from '../../store/store.js';
+import { basisOf, connectionOf } from './connection.js';
+import { type AnyRecord, type Records, recordsOf, type ToolRecord } from './records.js';
+import { Shelf } from './shelf.js';
+import { StoredTools } from './stored-tools.js';
+import { TimeShare } from './time-share.js';
+
+/** A change must reach every replica within a second. */
+const REMEMBER_MS = 400;
+const MOST_CHARACTERS_HELD = 128 * 1024 * 1024;
+/** About what an organization costs to hold when it has stored nothing. */
+const CHARACTERS_WHEN_EMPTY = 4096;
+
+const sizes = new WeakMap<AnyRecord, number>();
+
+/** The length of a record as it is stored. */
+export function sizeOf(record: AnyRecord): number {
+  return sizes.get(record) ?? JSON.stringify(record).length;
+}
+
+/** The organizations that have been calling. Nothing of one is read before it does. */
+export class Tenants {
+  readonly #held = new LRUCache<string, Tenant>({
+    maxSize: MOST_CHARACTERS_HELD,
+    sizeCalculation: () => CHARACTERS_WHEN_EMPTY,
+  });
+
+  constructor(
+    private readonly project: Catalog,
+    private readonly store: Store,
+    private readonly log: Log,
+  ) {}
+
+  of(org: string): Tenant {
+    const known = this.#held.get(org);
+    if (known) return known;
+    const tenant: Tenant = new Tenant(org, this.project, this.store, this.log, (characters) => {
+      // The cache takes a new size only with a new entry.
+      this.#held.delete(org);
+      this.#held.set(org, tenant, { size: CHARACTERS_WHEN_EMPTY + characters });
+    });
+    this.#held.set(org, tenant);
+    return tenant;
+  }
+}
+
+/** One organization, as this process knows it. */
+export class Tenant {
+  readonly time = new TimeShare();
+  /** Its lists are made one at a time, and so are its changes. */
+  readonly listing = pLimit(1);
+  readonly changing = pLimit(1);
+  readonly #tools: StoredTools;
+  #last: Shelf | undefined;
+  #latest: Promise<Shelf> | undefined;
+  #staleAt = 0;
+
+  constructor(
+    readonly org: string,
+    readonly project: Catalog,
+    readonly store: Store,
+    private readonly log: Log,
+    private readonly resized: (characters: number) => void,
+  ) {
+    this.#tools = new StoredTools(org, project, store.secret, this.time.bounded);
+  }
+
+  /** What it had a moment ago. While the store is down that is what it last had, so that reads go on. */
+  shelf(): Promise<Shelf> {
+    if (performance.now() >= this.#staleAt) this.fresh().catch(() => {});
+    return this.#latest as Promise<Shelf>;
+  }
+
+  /** What it has now. */
+  fresh(): Promise<Shelf> {
+    const began = performance.now();
+    const loading = this.#load();
+    const latest = loading.catch((error) => this.#last ?? Promise.reject(error));
+    const settle = (shelf?: Shelf) => {
+      if (this.#latest !== latest) return;
+      this.#last = shelf ?? this.#last;
+      this.#staleAt = (shelf ? began : performance.now()) + REMEMBER_MS;
+    };
+    [this.#latest, this.#staleAt] = [latest, Number.POSITIVE_INFINITY];
+    loading.then(settle, () => settle());
+    latest.catch(() => {});
+    return loading;
+  }
+
+  /** The tools among `records` that have not been checked against their connections as those now are. */
+  unchecked(records: Records): ToolRecord[] {
+    const { project } = this;
+    return recordsOf(records, 'tool').filter(
+      (tool) => tool.compiled?.basis !== basisOf(tool, connectionOf(tool, records, project), project),
+    );
+  }
+
+  async #load(): Promise<Shelf> {
+    const { org, project, store } = this;
+    const last = this.#last;
+    const revision = await revisionOf(store, org);
+    if (revision === last?.revision) return last;
+
+    // A lower revision means that the database was restored from a backup.
+    const since = last && last.revision < revision ? last.revision : 0;
+    const records = new Map<string, AnyRecord>();
+    let characters = 0;
+    for (const { id, content } of revision === 0 ? [] : await readDefinitions(store, org, since)) {
+      const record: AnyRecord = content === null ? last?.records.get(id) : JSON.parse(content);
+      if (content !== null) sizes.set(record, content.length);
+      records.set(id, record);
+      characters += sizeOf(record);
+    }
+    // What toolc.yaml shares may have changed. Replicas differ in that during a deployment, so the outcome is not stored.
+    const stale = this.unchecked(records);
+    for (const tool of stale.length > 0
+      ? await (await import('./compile.js')).compileTools(stale, records, project)
+      : []) {
+      records.set(tool.id, tool);
+      if (tool.compiled?.problem)
+        this.log.warn('A stored tool can no longer run', {
+          org,
+          tool: tool.fields.name,
+          problem: tool.compiled.problem,
+        });
+    }
+    this.resized(characters);
+    return new Shelf(project, revision, records, this.#tools.serve);
+  }
+}

@@ -1,0 +1,120 @@
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import { createContext, Script } from 'node:vm';
+import { Failure } from '../../catalog/failures.js';
+import { findExcess } from '../../catalog/json-text.js';
+import { type SchemaObject, walkSchema } from '../../catalog/schema.js';
+import type { Bounded } from '../../executors/execution.js';
+
+/** Work that can be paused at each `yield`. */
+export type Steps<T> = Generator<unknown, T>;
+
+export const TOO_LONG = Symbol('too long');
+
+/** An organization's slow work gets one part in this many of the thread, after a first second of it. */
+const PARTS = 4;
+const BURST_MS = 1000;
+/** Quicker work is an ordinary call's, which the rate limit covers. */
+const FREE_MS = 2;
+const SLICE_MS = 10;
+const LONGEST_WAIT_MS = 10_000;
+const LONGEST_CHECK_MS = 250;
+const CHARACTERS_A_MS = 10_000;
+/** Without a slow pattern, a check's work is at most the schema's size times the value's. Below this it takes milliseconds. */
+const MOST_UNWATCHED = 10_000_000;
+
+const SLOW = new Failure(
+  'unprocessable',
+  "Checking against the tool's schema takes too long. One of its patterns may backtrack without end.",
+);
+const BUSY = new Failure(
+  'rate_limit_exceeded',
+  "This organization's schemas are taking too much of the server's time. Nothing ran.",
+);
+
+let watch: { script: Script; context: { work?: () => unknown } } | undefined;
+
+/** Ends synchronous work at a deadline, even inside a regular expression. It costs a thread's start, some 100 µs. */
+export function withinTime<T>(ms: number, work: () => T): T | typeof TOO_LONG {
+  watch ??= { script: new Script('work()'), context: createContext() };
+  try {
+    return watch.script.runInContext(Object.assign(watch.context, { work }), { timeout: Math.ceil(ms) });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return TOO_LONG;
+    throw error;
+  } finally {
+    watch.context.work = undefined;
+  }
+}
+
+/** Whether a pattern is anchored, and a plain row of characters and classes of which at most one repeats freely. */
+export function isLinear(pattern: string): boolean {
+  const outline = pattern.replace(/\\[dDwWsS\W]|\[(\\.|[^\]\\])*\]/gs, 'x').replace(/\{\d{1,3}\}/g, '');
+  return /^\^[^()|\\]*$/.test(outline) && outline.split(/[*+?{]/).length <= 2;
+}
+
+/** The most work that a schema can do for each character of a value. */
+function weightOf(schema: SchemaObject): number {
+  let weight = JSON.stringify(schema).length;
+  walkSchema(schema, ({ pattern, patternProperties = {} }) => {
+    if (![pattern ?? '^', ...Object.keys(patternProperties)].every(isLinear)) weight = Number.POSITIVE_INFINITY;
+  });
+  return weight;
+}
+
+/** Keeps the work that one organization's schemas cause from holding up the server's one thread for the others. */
+export class TimeShare {
+  readonly #weights = new WeakMap<SchemaObject, number>();
+  /** When the time that has been used will have been made up for. */
+  #paidAt = Number.NEGATIVE_INFINITY;
+
+  readonly bounded: Bounded = (schema, value, check) => {
+    const run = () => this.#charged(() => this.#check(schema, value, check));
+    return this.#debt > 0 ? this.#later(run, performance.now() + LONGEST_WAIT_MS) : run();
+  };
+
+  /** Runs long work, and lets other requests in between its steps. */
+  async inSlices<T>(steps: Steps<T>): Promise<T> {
+    for (;;) {
+      const slice = () => {
+        let step = steps.next();
+        for (const until = performance.now() + SLICE_MS; !step.done && performance.now() < until; ) step = steps.next();
+        return step;
+      };
+      const step = this.#charged(slice);
+      if (step.done) return step.value;
+      await (this.#debt > 0 ? setTimeout(this.#debt) : setImmediate());
+    }
+  }
+
+  get #debt(): number {
+    return this.#paidAt - performance.now();
+  }
+
+  async #later<T>(run: () => T, deadline: number): Promise<T | Failure> {
+    while (this.#debt > 0) {
+      if (this.#paidAt > deadline) return BUSY;
+      await setTimeout(this.#debt);
+    }
+    return run();
+  }
+
+  #charged<T>(work: () => T): T {
+    const began = performance.now();
+    const result = work();
+    const used = performance.now() - began;
+    if (used > FREE_MS) this.#paidAt = Math.max(this.#paidAt, began - BURST_MS * PARTS) + used * PARTS;
+    return result;
+  }
+
+  #check<T>(schema: SchemaObject, value: unknown, check: (value: unknown) => T): T | Failure {
+    if (!this.#weights.has(schema)) {
+      this.#weights.set(schema, weightOf(schema));
+      // Compiling was timed when the tool was made, and is not to be counted against this value.
+      check({});
+    }
+    const characters = findExcess(value) ? MOST_UNWATCHED : JSON.stringify(value).length;
+    if (characters * (this.#weights.get(schema) as number) <= MOST_UNWATCHED) return check(value);
+    const result = withinTime(LONGEST_CHECK_MS + characters / CHARACTERS_A_MS, () => check(value));
+    return result === TOO_LONG ? SLOW : result;
+  }
+}

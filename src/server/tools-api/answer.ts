@@ -1,0 +1,50 @@
+import { unescape as decodeSegment } from 'node:querystring';
+import { Failure } from '../../catalog/failures.js';
+import { refuseLimits, refuseScopes } from '../../runtime/gate.js';
+import { SecretUnavailable } from '../../store/secret.js';
+import type { Answered } from '../route.js';
+import { operationsOn } from './connections.js';
+import { executeTool } from './execute.js';
+import { importSchema } from './import.js';
+import { type OperationName, scopesFor, statusOf } from './operations.js';
+import { Refusal, type Request } from './request.js';
+import { createTool, deleteTool, getTool, listTools, updateTool } from './tools.js';
+
+const apis = operationsOn('api');
+const providers = operationsOn('provider');
+
+/** Each gives the answer's `data`. */
+const MANAGING: Record<Exclude<OperationName, 'executeTool'>, (request: Request) => Promise<object>> = {
+  listTools,
+  createTool,
+  getTool,
+  updateTool,
+  deleteTool,
+  listApis: apis.list,
+  createApi: apis.create,
+  getApi: apis.get,
+  updateApi: apis.update,
+  deleteApi: apis.remove,
+  importSchema,
+  listProviders: providers.list,
+  createProvider: providers.create,
+  getProvider: providers.get,
+  updateProvider: providers.update,
+  deleteProvider: providers.remove,
+};
+
+export async function answer(operation: OperationName, request: Request, orgId: string | undefined): Promise<Answered> {
+  const { exchange, caller } = request;
+  if (orgId !== undefined && decodeSegment(orgId) !== caller.org)
+    return new Failure('forbidden', 'The credential belongs to another organization.');
+  try {
+    if (operation === 'executeTool') return await executeTool(request);
+    const refusal = refuseLimits(caller) ?? refuseScopes(caller, scopesFor(operation));
+    if (refusal) return refusal;
+    exchange.json(statusOf(operation), JSON.stringify({ success: true, data: await MANAGING[operation](request) }));
+  } catch (error) {
+    if (error instanceof SecretUnavailable) return new Failure('service_unavailable', error.message);
+    if (error instanceof Refusal) return error.failure;
+    throw error;
+  }
+}

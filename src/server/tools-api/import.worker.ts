@@ -1,0 +1,97 @@
+import { type JsonObject, valueAt } from '../../catalog/json.js';
+import { methodOf, type ProtoDefinition } from '../../catalog/methods/config.js';
+import { standalone } from '../../catalog/schema.js';
+import { SetupError } from '../../catalog/setup-error.js';
+import { parseDocument } from '../../compiler/load/document.js';
+import { type Draft, draftTools } from '../../importers/definitions.js';
+import type { Imported } from '../../importers/imported.js';
+import { IMPORTERS } from '../../importers/index.js';
+import { isUrl, locate, readers } from '../../importers/reading.js';
+import { type ApiFields, EXECUTION_METHODS, executionMethodOf } from '../tenants/records.js';
+
+export interface ImportTask {
+  api: ApiFields;
+  /** The schema's text, or else its URL. */
+  content?: string;
+  url?: string;
+  writes: boolean;
+  allowed?: string[];
+  /** The names of the organization's other tools. */
+  taken: string[];
+}
+
+export interface ImportedSchema extends Pick<Imported, 'skipped'> {
+  /** The fields of a tool, for each operation. */
+  tools: { operation: string; fields: JsonObject }[];
+  toolsets: Record<string, string>;
+  protoDefinition?: ProtoDefinition;
+  notes: string[];
+}
+
+const KINDS = { openapi: 'openapi', graphql: 'graphql', soap: 'wsdl', grpc: 'proto' } as const;
+/** An upload is read as if it stood at this address, so what it refers to is a URL, and never a file. */
+const UPLOAD = 'upload:///schemaContent';
+
+export default async function importSchema(task: ImportTask): Promise<ImportedSchema | { problem: string }> {
+  const { api, url, taken, writes } = task;
+  try {
+    const imported = await read(task);
+    const { drafts, settings, skipped } = draftTools(imported, {
+      api: 'api',
+      baseUrl: api.baseUrl,
+      writes: true,
+      taken: new Set(taken),
+    });
+    return {
+      tools: drafts.map((draft) => ({ operation: draft.operation.id, fields: fieldsOf(draft, imported, writes) })),
+      toolsets: settings.toolsets,
+      protoDefinition: imported.api?.protoDefinition,
+      skipped,
+      notes: imported.notes ?? [],
+    };
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error;
+    return { problem: `${url ? 'schemaUrl' : 'schemaContent'}: ${error.message.replaceAll(UPLOAD, 'The schema')}` };
+  }
+}
+
+async function read({ api, content, url, allowed }: ImportTask): Promise<Imported> {
+  const { fetch, readText } = readers({ allowed });
+  const { importer } = await IMPORTERS[KINDS[api.type]]();
+  return importer({
+    source: url ?? UPLOAD,
+    isUrl: url !== undefined,
+    hasBaseUrl: true,
+    envPrefix: () => 'API',
+    locate: (reference, from) =>
+      isUrl(reference) || isUrl(from) ? locate(reference, from) : new URL(reference, UPLOAD).href,
+    fetch,
+    async readText(location, post) {
+      if (location === UPLOAD && content !== undefined) return content.replace(/^\uFEFF/, '');
+      if (isUrl(location)) return readText(location, post);
+      throw new SetupError(`${location.replace('upload:///', '')} is a file, and none can be read here.`);
+    },
+    parse: parseDocument,
+    wants: () => true,
+    progress() {},
+  });
+}
+
+function fieldsOf({ operation, definition, guess }: Draft, { schemas }: Imported, writes: boolean): JsonObject {
+  const executionMethod = executionMethodOf(methodOf(operation.method ?? {})) ?? 'http';
+  const [method, field] = EXECUTION_METHODS[executionMethod];
+  const fields = {
+    name: definition.name,
+    description: definition.description,
+    type: method === 'graphql' ? (guess.class === 'read' ? 'query' : 'mutation') : 'api',
+    status: operation.deprecated ? 'deprecated' : 'active',
+    // A class cannot be loosened later. Without one a tool reaches no model either, until a person gives it one.
+    class: guess.class === 'write' && !writes ? undefined : guess.class,
+    toolsets: definition.toolsets,
+    parameters: standalone(operation.input, schemas),
+    output: operation.output && standalone(operation.output, schemas),
+    executionMethod,
+    [field]: valueAt(definition, [method]),
+  };
+  return JSON.parse(JSON.stringify(fields));
+}
