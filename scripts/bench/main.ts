@@ -6,6 +6,7 @@ import { generate } from './suites/generate.js';
 import { methods } from './suites/methods.js';
 import { rest } from './suites/rest.js';
 import { start } from './suites/start.js';
+import { stored } from './suites/stored.js';
 import { strict } from './suites/strict.js';
 import { writes } from './suites/writes.js';
 
@@ -17,6 +18,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['writes', writes],
   ['contracts', contracts],
   ['methods', methods],
+  ['stored', stored],
 ]);
 
 const wanted = process.argv.slice(2);

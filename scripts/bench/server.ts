@@ -23,12 +23,12 @@ export function launcher(project: ScratchProject, env: Record<string, string> = 
   return () => project.start(...command, { HOST: '127.0.0.1', PORT: '0', TOOLC_STATE_DIR: '.toolc', ...env });
 }
 
-/** Sends one request, which has to be answered with a 200, and gives the answer's body. */
+/** Sends one request, which has to be answered with a success, and gives the answer's body. */
 export async function send(server: Running, { path, headers, body }: BenchRequest): Promise<string> {
   const method = body === undefined ? 'GET' : 'POST';
   const response = await fetch(server.url + path, { method, headers, body, signal: AbortSignal.timeout(30_000) });
   const text = await response.text();
-  if (response.status !== 200) throw new CannotMeasure(`${path} answered ${response.status}: ${text}\n${server.log()}`);
+  if (!response.ok) throw new CannotMeasure(`${path} answered ${response.status}: ${text}\n${server.log()}`);
   return text;
 }
 
