@@ -8,7 +8,7 @@ import { render } from './emit/templates.js';
 
 const TOOLC = dirname(dirname(fileURLToPath(import.meta.url))) + sep;
 /** Every request needs these, and as some 300 files they would be most of a server's start-up. */
-const INLINED = /^(ajv|ajv-formats|kysely|lru-cache|fastest-levenshtein|@opentelemetry\/api)(\/|$)/;
+const INLINED = /^(ajv|ajv-formats|kysely|lru-cache|p-limit|fastest-levenshtein|@opentelemetry\/api)(\/|$)/;
 
 /** The text of a server that plain `node` runs: the catalog, the handlers and toolc's runtime in one module. */
 export async function bundleServer(root: string, catalog: Catalog): Promise<string> {

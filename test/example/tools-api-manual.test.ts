@@ -34,7 +34,7 @@ test("the manual's curl examples make and run a tool of each method", async () =
     ...['http', 'graphql', 'soap', 'grpc', 'llm', 'sdk'].map((executionMethod) => ({ executionMethod, version: 1 })),
     { id: 'rec_1', status: 'open' },
     { record: { id: 'rec_1' } },
-    { id: 'rec_1' },
+    { Got: { id: 'rec_1' } },
     { id: 'rec_1' },
     'rec_1',
     true,
