@@ -18,24 +18,29 @@ export function defaultOf(property: Schema | undefined, resolve: Resolve): Schem
 
 /**
  * Makes the function that fills defaults into valid arguments, in place. Ajv's own filling runs before validation,
- * so it would satisfy `required`, and it skips unions.
+ * so it would satisfy `required`, and it skips unions. The function gives `false`, with the value left part filled,
+ * if the defaults come to more than `mostCharacters`.
  */
-export function defaultsFiller(validator: Validator): (value: unknown) => void {
+export function defaultsFiller(
+  validator: Validator,
+  mostCharacters = Number.POSITIVE_INFINITY,
+): (value: unknown) => boolean {
   const { schema: root, resolve } = validator;
   let hasDefaults = false;
   walkSchema(root, (node) => {
     hasDefaults ||= node.default !== undefined;
   });
-  if (!hasDefaults) return () => {};
+  if (!hasDefaults) return () => true;
 
   /** Defaults being filled at this moment: a recursive schema must not nest its default for ever. */
   const open = new Set<SchemaObject>();
 
   /** Composed parts can lead to one definition for one value in exponentially many ways. */
   let visited = new Map<object, Schema[]>();
+  let room = mostCharacters;
 
   function fill(schema: Schema | undefined, value: unknown): void {
-    if (!isSchemaObject(schema) || typeof value !== 'object' || value === null) return;
+    if (!isSchemaObject(schema) || typeof value !== 'object' || value === null || room < 0) return;
     if (schema.$ref !== undefined) {
       const seen = visited.get(value) ?? [];
       if (seen.includes(schema)) return;
@@ -63,6 +68,7 @@ export function defaultsFiller(validator: Validator): (value: unknown) => void {
     for (const [key, property] of Object.entries(schema.properties ?? {})) {
       const source = Object.hasOwn(value, key) ? undefined : defaultOf(property, resolve);
       if (source === undefined || open.has(source)) continue;
+      if (Number.isFinite(room)) room -= JSON.stringify({ [key]: source.default }).length;
       const filled = typeof source.default === 'object' ? structuredClone(source.default) : source.default;
       setOwn(value, key, filled);
       open.add(source);
@@ -72,7 +78,11 @@ export function defaultsFiller(validator: Validator): (value: unknown) => void {
   }
 
   return (value) => {
+    room = mostCharacters;
+    // One that was ended for taking too long did not get to clear up.
+    if (open.size > 0) open.clear();
     fill(root, value);
     if (visited.size > 0) visited = new Map();
+    return room >= 0;
   };
 }

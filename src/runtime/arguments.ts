@@ -17,6 +17,9 @@ export interface Arguments {
   idempotencyKey?: string;
 }
 
+/** A small call could otherwise grow to any size, by defaults that nest or that fill each item of a list. */
+const MOST_TENANT_DEFAULTS_MB = 1;
+
 function invalid(problems: Problem[]): Failure {
   const code = problems.some(({ keyword }) => keyword === 'depth') ? 'payload_too_large' : 'unprocessable';
   return new Failure(code, `Invalid arguments: ${showProblems(problems, 'the arguments')}.`);
@@ -25,15 +28,19 @@ function invalid(problems: Problem[]): Failure {
 /** Turns what a caller sent for one tool into what its handler is given. */
 export class ArgumentReader {
   readonly #source: Source;
-  readonly #fillDefaults: (input: JsonObject) => void;
+  readonly #fillDefaults: (input: JsonObject) => boolean;
   readonly #bound;
 
   constructor(
     private readonly tool: Tool,
     shared: Schemas,
+    isTenants = false,
   ) {
     this.#source = new Source(standalone(tool.input, shared), { exactIntegers: true });
-    this.#fillDefaults = defaultsFiller(this.#source.validator);
+    this.#fillDefaults = defaultsFiller(
+      this.#source.validator,
+      isTenants ? MOST_TENANT_DEFAULTS_MB * 2 ** 20 : undefined,
+    );
     this.#bound = Object.entries(tool.bind ?? {}).map(([name, { from, schema }]) => ({
       name,
       from,
@@ -73,7 +80,8 @@ export class ArgumentReader {
       const isNew = ({ path }: Problem) => !problems.some((it) => it.path[0] === path[0]);
       return invalid([...problems, ...(read.problems ?? []).filter(isNew)]);
     }
-    this.#fillDefaults(read.value);
+    if (!this.#fillDefaults(read.value))
+      return invalid([{ path: [], message: `would be given over ${MOST_TENANT_DEFAULTS_MB} MB of defaults` }]);
     return { input: read.value, idempotencyKey };
   }
 

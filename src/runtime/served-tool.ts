@@ -74,7 +74,7 @@ export class ServedTool {
   }
 
   get #reader(): ArgumentReader {
-    this.#arguments ??= new ArgumentReader(this.definition, this.shared);
+    this.#arguments ??= new ArgumentReader(this.definition, this.shared, this.bounded !== undefined);
     return this.#arguments;
   }
 

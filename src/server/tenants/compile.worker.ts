@@ -7,6 +7,7 @@ import { argumentNames, type Catalog, type Tool } from '../../catalog/model.js';
 import type { SchemaObject } from '../../catalog/schema.js';
 import { Validator } from '../../catalog/validator.js';
 import { EXPORTS, exportTools } from '../../dialects/exports.js';
+import { ArgumentReader } from '../../runtime/arguments.js';
 import { describeFindings } from './definition.js';
 import { type Compiled, EXECUTION_METHODS, executionMethodOf } from './records.js';
 import { TOO_LONG, withinTime } from './time-share.js';
@@ -56,6 +57,7 @@ function costlySchema(tool: Tool, catalog: Catalog): string | undefined {
   const validate = (schema: object | undefined) => () => schema && new Validator(schema as SchemaObject).problems(null);
   const steps: [field: string, step: () => unknown][] = [
     ['parameters', validate(tool.input)],
+    ['parameters', () => new ArgumentReader(tool, {}).read({}, 'actions')],
     ['output', validate(tool.output)],
     ['llmConfig.outputSchema', validate(tool.llm?.outputSchema)],
     ...(['openai-strict', 'anthropic-strict', 'gemini'] as const).map((name): [string, () => unknown] => [

@@ -24,7 +24,7 @@ const MOST_UNWATCHED = 10_000_000;
 
 const SLOW = new Failure(
   'unprocessable',
-  "Checking against the tool's schema takes too long. One of its patterns may backtrack without end.",
+  "Checking against the tool's schema takes too long. One of its patterns may backtrack without end, or its defaults multiply.",
 );
 const BUSY = new Failure(
   'rate_limit_exceeded',
@@ -55,10 +55,18 @@ export function isLinear(pattern: string): boolean {
 /** The most work that a schema can do for each character of a value. */
 function weightOf(schema: SchemaObject): number {
   let weight = JSON.stringify(schema).length;
-  walkSchema(schema, ({ pattern, patternProperties = {} }) => {
-    if (![pattern ?? '^', ...Object.keys(patternProperties)].every(isLinear)) weight = Number.POSITIVE_INFINITY;
+  let [refers, nests] = [false, false];
+  walkSchema(schema, ({ pattern, patternProperties = {}, $ref, default: value }) => {
+    refers ||= $ref !== undefined;
+    nests ||= typeof value === 'object' && value !== null;
+    for (const it of [pattern ?? '^', ...Object.keys(patternProperties)]) {
+      if (!isLinear(it)) weight = Number.POSITIVE_INFINITY;
+      // A counted repeat is as much work as if it were written out.
+      for (const [, times] of it.matchAll(/\{(\d+)\}/g)) weight += Number(times);
+    }
   });
-  return weight;
+  // A default is given defaults of its own, and references can double their number at each level.
+  return refers && nests ? Number.POSITIVE_INFINITY : weight;
 }
 
 /** Keeps the work that one organization's schemas cause from holding up the server's one thread for the others. */
