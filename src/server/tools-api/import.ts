@@ -89,7 +89,7 @@ async function read(
   });
   if ('problem' in schema) throw new Refusal('bad_request', schema.problem);
   if (schema.tools.length > 0) return schema;
-  const reasons = schema.skipped.slice(0, 5).map(({ id, reason }) => ` ${id}: ${reason}.`);
+  const reasons = schema.skipped.slice(0, 5).map(({ id, reason }) => ` ${id}: ${reason.replace(/\.$/, '')}.`);
   throw new Refusal('bad_request', `The schema has nothing to import.${reasons.join('')}`);
 }
 

@@ -31,7 +31,8 @@ const validators = new WeakMap<SchemaObject, Validator>();
 
 export async function bodyOf({ exchange, host }: Request): Promise<JsonObject> {
   const body = (await exchange.readJson(host.bodyLimit)) ?? {};
-  if (body instanceof Failure) throw new Refusal(body.code, body.message);
+  // The parser quotes the text around a fault, which may be a secret.
+  if (body instanceof Failure) throw new Refusal(body.code, body.message.replace(/, (\.\.\.)?".*/s, '.'));
   const excess = findExcess(body);
   if (excess) throw new Refusal('bad_request', `${showProblems([excessProblem(excess)], 'The body')}.`);
   if (!isObject(body)) throw new Refusal('bad_request', 'The body must be a JSON object.');

@@ -16,15 +16,17 @@ const closed = (properties: Record<string, Schema>, ...required: string[]): Sche
 });
 const name = { type: 'string', pattern: '\\S', maxLength: 100 } as const;
 const secret = { type: 'string', minLength: 1, maxLength: 16_384 } as const;
+/** One that is sent as it is, in a header. */
+const token = { ...secret, pattern: '^[ -~]*$' } as const;
 const address = { ...projectFormat.$defs.address.anyOf[0], format: 'url', maxLength: 2000 } as SchemaObject;
 const ofApi = projectFormat.properties.apis.additionalProperties.properties;
 const { in: keyPlace, name: keyName } = ofApi.auth.anyOf[2]?.properties ?? {};
 
 /** The `config` of each type of `authConfig`. */
 const AUTH_CONFIGS: Record<string, SchemaObject> = {
-  bearer: closed({ token: secret }, 'token'),
+  bearer: closed({ token }, 'token'),
   basic: closed({ username: text, password: secret }, 'username', 'password'),
-  apiKey: closed({ in: keyPlace as Schema, name: keyName as Schema, key: secret }, 'name', 'key'),
+  apiKey: closed({ in: keyPlace as Schema, name: keyName as Schema, key: token }, 'name', 'key'),
   oauth2: closed(
     { tokenUrl: address, clientId: text, clientSecret: secret, scopes: { type: 'array', items: text }, audience: text },
     'tokenUrl',
@@ -85,7 +87,7 @@ export const SHAPES = {
     'baseUrl',
   ),
   provider: closed(
-    { name, baseUrl: address, apiKey: secret, model: { type: 'string', minLength: 1, maxLength: 200 } },
+    { name, baseUrl: address, apiKey: token, model: { type: 'string', minLength: 1, maxLength: 200 } },
     'name',
     'baseUrl',
   ),
