@@ -38,7 +38,7 @@ export function migrations(project, store) {
     const audit = JSON.parse((await site.toolc('audit', '--format', 'json')).stdout);
     expect(audit).toMatchObject(version < 2 ? [] : [{ tool: 'save', outcome: 'ok' }]);
 
-    const server = await site.start();
+    const server = await site.start({ TOOLC_SECRET: 'the-secret-of-the-fixtures' });
     const save = (id, key = STORED_KEY) => server.as(key).action('save', { id }, keyed(id));
     expect(wordOf(await save('new', REVOKED_KEY))).toBe('unauthorized');
     expect([wordOf(await save('new')), wordOf(await save('new'))]).toEqual(['ok', 'replayed']);
@@ -46,6 +46,8 @@ export function migrations(project, store) {
       expect((await save('done')).body).toEqual({ data: { run: 'stored' } });
       expect(wordOf(await save('lost'))).toBe('idempotency_outcome_unknown');
     }
+    if (version >= 3)
+      expect((await server.as(STORED_KEY).action('spell_token')).body).toEqual({ data: [...'stored-token'] });
     expect(site.runs()).toEqual(['new']);
   });
 
