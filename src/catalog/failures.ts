@@ -1,3 +1,5 @@
+import type { ScopeRule } from './model.js';
+
 /** Every way in which a request can fail: its HTTP status, and when it is given. */
 export const FAILURES = {
   bad_request: [400, 'The request is malformed'],
@@ -24,13 +26,21 @@ export const FAILURES = {
 
 export type FailureCode = keyof typeof FAILURES | `api_key_${string}_limited`;
 
+export interface Particulars {
+  /** For a failure inside a tool: it came before any effect, so the call's key is free again. */
+  didNotRun?: boolean;
+  /** The scopes that would have let the caller through. */
+  needs?: ScopeRule;
+  /** Where a person can confirm the call. */
+  confirmUrl?: string;
+}
+
 /** A request that did not succeed, as its caller is told. It is returned, never thrown. */
 export class Failure {
   constructor(
     readonly code: FailureCode,
     readonly message: string,
-    /** For a failure inside a tool: it came before any effect, so the call's key is free again. */
-    readonly didNotRun = false,
+    readonly particulars: Particulars = {},
   ) {}
 
   get status(): number {

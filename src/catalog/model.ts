@@ -1,4 +1,4 @@
-import type { Connections, MethodConfigs } from './methods/config.js';
+import type { Connections, MethodConfigs, Setting } from './methods/config.js';
 import { composition, resolver, type SchemaObject, type Schemas } from './schema.js';
 import { SetupError } from './setup-error.js';
 
@@ -66,6 +66,16 @@ export interface Scope {
   privileged?: boolean;
 }
 
+/** Without an issuer, toolc signs people in itself. */
+export interface OAuthSettings {
+  issuer?: Setting;
+  audience?: Setting;
+  claims?: { org?: string; subject?: string; scopes?: string };
+  allowPrivileged?: string[];
+  /** Requests a minute for each token's grant. */
+  rate?: number;
+}
+
 /** What `toolc.yaml` says, with scope patterns expanded. */
 export interface Settings extends Connections {
   name: string;
@@ -76,6 +86,7 @@ export interface Settings extends Connections {
   exports: ExportName[];
   mcp: { structuredContent: boolean };
   audit: { retentionMs: number; arguments: boolean };
+  oauth?: OAuthSettings;
   budget?: { tokens: number };
   /** The fingerprints of changes that `toolc breaking` is to let by. */
   breaking?: { accept: string[] };

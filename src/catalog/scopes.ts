@@ -9,6 +9,10 @@ export const BUILT_IN_SCOPES: Record<string, Scope> = {
   TOOLS_EXECUTE: { description: "Run the organization's own tools" },
 };
 
+export function unprivileged(names: readonly string[], scopes: Record<string, Scope>): string[] {
+  return names.filter((name) => getOwn(scopes, name) && !scopes[name]?.privileged);
+}
+
 /** The scopes that a name or a pattern with `*` stands for. A pattern never matches a privileged scope. */
 export function matchScopes(pattern: string, scopes: Record<string, Scope>): string[] {
   if (!pattern.includes('*')) return getOwn(scopes, pattern) ? [pattern] : [];

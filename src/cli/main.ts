@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import yargs from 'yargs';
+import yargs, { type Argv } from 'yargs';
 import { EXPORT_NAMES } from '../catalog/model.js';
 import { SetupError } from '../catalog/setup-error.js';
 import { VERSION } from '../catalog/version.js';
@@ -42,6 +42,9 @@ const tableFormat = { choices: ['text', 'json'], default: 'text', describe: 'How
 const scopes = names('Scopes, separated by commas; READ_* matches every unprivileged one');
 const toolsets = names('Only these toolsets, separated by commas');
 const preset = text('A preset from toolc.yaml');
+const role = { ...text('A role from toolc.yaml'), demandOption: true } as const;
+const passwordStdin = flag('Read the password from stdin, and make none up');
+const withEmail = <T>(command: Argv<T>) => command.positional('email', { type: 'string', demandOption: true });
 
 const cli = yargs(process.argv.slice(2))
   .scriptName('toolc')
@@ -168,6 +171,45 @@ const cli = yargs(process.argv.slice(2))
         lazy(async () => (await import('./commands/keys.js')).revoke),
       )
       .demandCommand(1, 'Name what to do with keys.'),
+  )
+  .command('users', 'Add, list, change and remove the people who can sign in', (users) =>
+    users
+      .command(
+        'add <email>',
+        'Add a person, and print a password for them',
+        (command) =>
+          withEmail(command).options({
+            role,
+            org: text('Their organization [default]'),
+            'password-stdin': passwordStdin,
+          }),
+        lazy(async () => (await import('./commands/users.js')).add),
+      )
+      .command(
+        'list',
+        'List the people',
+        { format: tableFormat },
+        lazy(async () => (await import('./commands/users.js')).list),
+      )
+      .command(
+        'set-role <email> [role]',
+        "Change a person's role, which their tokens follow",
+        (command) => withEmail(command).options({ role }),
+        lazy(async () => (await import('./commands/users.js')).setRole),
+      )
+      .command(
+        'reset-password <email>',
+        'Print a new password, and end their sessions and grants',
+        (command) => withEmail(command).options({ 'password-stdin': passwordStdin }),
+        lazy(async () => (await import('./commands/users.js')).resetPassword),
+      )
+      .command(
+        'remove <email>',
+        'Remove a person, and end their grants',
+        withEmail,
+        lazy(async () => (await import('./commands/users.js')).remove),
+      )
+      .demandCommand(1, 'Name what to do with users.'),
   )
   .command(
     'audit',

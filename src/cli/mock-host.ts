@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Catalog } from '../catalog/model.js';
 import { stateDirOf } from '../catalog/project-root.js';
 import { mockSource } from '../contract/mock.js';
-import { KeyRing, toCaller } from '../runtime/credentials.js';
+import { Credentials, keyHolder, toCaller } from '../runtime/credentials.js';
 import { bearerOf, Host } from '../server/host.js';
 import { createKey } from '../store/keys.js';
 import { Store } from '../store/store.js';
@@ -17,7 +17,7 @@ export async function mockHost(root: string, catalog: Catalog): Promise<{ host: 
   const store = Store.inMemory();
   const dir = process.env.TOOLC_STATE_DIR || stateDirOf(root);
   const rings = [store, ...(existsSync(join(dir, 'toolc.db')) ? [Store.inFolder(dir)] : [])].map(
-    (it) => new KeyRing(it),
+    (it) => new Credentials((secret) => keyHolder(it, secret)),
   );
   const scopes = Object.keys(catalog.scopes);
   const { secret } = await createKey(store, { name: 'mock', scopes });

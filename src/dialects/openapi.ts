@@ -26,6 +26,7 @@ const answer = (description: string, schema: Schema) => ({ 200: { description, c
 const failures = (statuses: readonly number[]) =>
   Object.fromEntries(statuses.map((status) => [status, { $ref: `#/components/responses/${status}` }]));
 
+const ERROR = record({ error: text, message: text, code: text, request_id: text });
 const STATUSES: number[] = [...new Set(Object.values(FAILURES).map(([status]) => status))].filter((it) => it !== 405);
 
 /** An OpenAPI 3.1 document with an operation for each of the tools given for the agent's and the actions surface. */
@@ -78,7 +79,7 @@ function operation(kind: string, tool: Tool, input: Schema, data: Schema): JsonO
 /** The schemas that the document's operations need, and no others: the rest may belong to tools that are hidden. */
 class Components {
   readonly all: Record<string, Schema> = {
-    'toolc.Error': record({ error: text, message: text, code: text, request_id: text }),
+    'toolc.Error': { ...ERROR, properties: { ...ERROR.properties, confirm_url: text } },
   };
 
   constructor(private readonly catalog: Catalog) {}

@@ -23,20 +23,10 @@ interface Reach {
 /** Reads files, and URLs through the outbound guard. */
 export function readers({ allowed, typed = '' }: Reach): Pick<ImportContext, 'fetch' | 'readText'> {
   const readsFiles = typed !== '' && !isUrl(typed);
-  const fetch: ImportContext['fetch'] = async (url, { method = 'GET', headers, body } = {}) => {
-    const { Outbound } = await import('../executors/outbound/client.js');
+  const fetch: ImportContext['fetch'] = async (url, init) => {
+    const { fetchThrough, Outbound } = await import('../executors/outbound/client.js');
     const outbound = new Outbound(new Set(isUrl(typed) ? [new URL(typed).origin] : []), allowed, LARGEST_DOCUMENT);
-    const reply = await outbound.request({
-      url: new URL(url),
-      method,
-      headers: Object.fromEntries(new Headers(headers)),
-      body: body as string | undefined,
-      signal: AbortSignal.timeout(PATIENCE_MS),
-    });
-    return new Response(reply.body.length > 0 ? reply.body : null, {
-      status: reply.status,
-      headers: reply.headers as Record<string, string>,
-    });
+    return fetchThrough(outbound, url, { ...init, signal: AbortSignal.timeout(PATIENCE_MS) });
   };
   async function download(url: string, json: unknown): Promise<ArrayBuffer> {
     const post = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(json) };

@@ -19,6 +19,8 @@ export interface Call {
   onProgress?: (done: number, total?: number) => void;
   /** Holds the caller's `traceparent`, if it sent one. */
   traceCarrier?: object;
+  /** Knows the address at which a person reaches the server, if it can be known. */
+  via?: { readonly site: string | undefined };
   isCancelled?: boolean;
   /** Set by `invoke` if the outcome is that of an earlier call with the same key. */
   isReplay?: boolean;

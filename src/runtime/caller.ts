@@ -14,6 +14,8 @@ export interface Caller {
   readonly canSend: boolean;
   /** Requests a minute. */
   readonly rate: number;
+  /** For an OAuth token, the scopes that signing in again could give it. */
+  readonly grantable?: readonly string[];
 }
 
 /** What an application says of a caller. Only the organization, the scopes and one of the two ids are needed. */

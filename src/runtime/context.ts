@@ -71,7 +71,7 @@ export class CallContext implements Context<unknown> {
   get requireScope(): (scope: string) => void {
     return (scope) => {
       const refusal = refuseScopes(this.caller, [scope]);
-      if (refusal) throw new AnswerError(refusal.code, refusal.message, { didNotRun: true });
+      if (refusal) throw new AnswerError(refusal.code, refusal.message, { ...refusal.particulars, didNotRun: true });
     };
   }
 

@@ -1,8 +1,8 @@
-import { type ApiKey, DEFAULT_RATE, findKey, statusOf } from '../store/keys.js';
+import { DEFAULT_RATE, findKey } from '../store/keys.js';
 import type { Store } from '../store/store.js';
 import type { Caller, CallerClaims } from './caller.js';
 
-/** A revoked key must stop working in every process within a second. */
+/** A revoked credential must stop working in every process within a second. */
 const REMEMBER_MS = 500;
 
 /** Completes a caller. It is frozen, since every call with the same credential is handed the same one. */
@@ -25,15 +25,29 @@ export function toCaller(claims: CallerClaims): Caller {
     authType: claims.authType ?? 'api_key',
     canSend: claims.canSend === true,
     rate,
+    ...(claims.grantable && { grantable: Object.freeze([...claims.grantable]) }),
   });
 }
 
-/** Tells who holds an API key. Answers are remembered briefly, so that a busy key costs neither a hash nor a query. */
-export class KeyRing {
-  #known = new Map<string, Promise<{ key: ApiKey; caller: Caller } | undefined>>();
+/** Whose a credential is, and until when. */
+export interface Holder {
+  caller: Caller;
+  expiresAt: number | null;
+}
+
+export async function keyHolder(store: Store, secret: string): Promise<Holder | undefined> {
+  const key = await findKey(store, secret);
+  return key?.revokedAt === null
+    ? { caller: toCaller({ ...key, subject: key.id }), expiresAt: key.expiresAt }
+    : undefined;
+}
+
+/** Tells who holds a credential. Answers are remembered briefly, so that a busy one costs neither a hash nor a query. */
+export class Credentials {
+  #known = new Map<string, Promise<Holder | undefined>>();
   #forgetAt = 0;
 
-  constructor(private readonly store: Store) {}
+  constructor(private readonly find: (secret: string) => Promise<Holder | undefined>) {}
 
   async identify(secret: string): Promise<Caller | undefined> {
     const now = performance.now();
@@ -43,10 +57,10 @@ export class KeyRing {
     }
     let lookup = this.#known.get(secret);
     if (lookup === undefined) {
-      lookup = findKey(this.store, secret).then((key) => key && { key, caller: toCaller({ ...key, subject: key.id }) });
+      lookup = this.find(secret);
       this.#known.set(secret, lookup);
     }
     const found = await lookup;
-    return found && statusOf(found.key) === 'active' ? found.caller : undefined;
+    return found && (found.expiresAt === null || found.expiresAt > Date.now()) ? found.caller : undefined;
   }
 }

@@ -1,4 +1,4 @@
-import type { FailureCode } from '../catalog/failures.js';
+import type { FailureCode, Particulars } from '../catalog/failures.js';
 
 /** Marks an error as meant for the caller. `instanceof` would miss one from a second copy of toolc. */
 const ANSWER = Symbol.for('toolc.answer');
@@ -6,15 +6,15 @@ const ANSWER = Symbol.for('toolc.answer');
 /** An error whose message the caller may read, unlike any other that a handler throws. */
 export class AnswerError extends Error {
   readonly [ANSWER] = true;
-  readonly didNotRun: boolean;
+  readonly particulars: Particulars;
 
   constructor(
     readonly code: FailureCode,
     message: string,
-    options?: ErrorOptions & { didNotRun?: boolean },
+    options?: ErrorOptions & Particulars,
   ) {
     super(message, options);
-    this.didNotRun = options?.didNotRun ?? false;
+    this.particulars = { didNotRun: options?.didNotRun, needs: options?.needs };
   }
 }
 

@@ -1,6 +1,7 @@
 import { Failure } from '../catalog/failures.js';
 import { SetupError } from '../catalog/setup-error.js';
 import { StoreUnavailable } from '../store/store.js';
+import { isAnswerError } from './errors.js';
 import type { Log } from './log.js';
 
 export const INTERNAL_ERROR = new Failure('internal_error', 'The server could not complete the request.');
@@ -11,6 +12,7 @@ const UNAVAILABLE = new Failure(
 
 /** Logs what toolc itself threw while answering, and gives what the caller may be told of it. */
 export function failureOf(error: unknown, requestId: string, log: Log): Failure {
+  if (isAnswerError(error)) return new Failure(error.code, error.message);
   const isOfStore = error instanceof StoreUnavailable || error instanceof SetupError;
   log.error('The request failed', { request_id: requestId, error: isOfStore ? error.message : error });
   return isOfStore ? UNAVAILABLE : INTERNAL_ERROR;

@@ -38,7 +38,9 @@ export function refuseScopes(caller: Grant, rule: ScopeRule): Failure | undefine
   const holds = (scope: string) => caller.scopes.includes(scope);
   if (Array.isArray(rule) ? rule.every(holds) : rule.anyOf.some(holds)) return undefined;
   if (!Array.isArray(rule))
-    return new Failure('forbidden', `This needs one of the scopes ${listOf(rule.anyOf, 'or')}.`);
+    return new Failure('forbidden', `This needs one of the scopes ${listOf(rule.anyOf, 'or')}.`, { needs: rule });
   const missing = rule.filter((scope) => !holds(scope));
-  return new Failure('forbidden', `This needs the scope${missing.length > 1 ? 's' : ''} ${listOf(missing, 'and')}.`);
+  return new Failure('forbidden', `This needs the scope${missing.length > 1 ? 's' : ''} ${listOf(missing, 'and')}.`, {
+    needs: rule,
+  });
 }

@@ -35,6 +35,8 @@ interface Stored {
 /** A hash that is kept in place of what it was made from. 132 bits are plenty, and keep the table small. */
 const digest = (text: string): string => hash('sha256', text, 'base64url').slice(0, 22);
 
+const fingerprintOf = (tool: Tool, input: JsonObject): string => digest(tool.name + canonicalJson(input));
+
 /** Runs a call at most once for its key, across retries, processes and crashes. */
 export class Idempotency {
   readonly #claims: Claims;
@@ -51,21 +53,20 @@ export class Idempotency {
   async once(call: Call, tool: Tool, input: JsonObject, key: string, run: () => Promise<Outcome>): Promise<Outcome> {
     const now = Date.now();
     const claim: Claim = {
-      // Unhashed, keys that rise with time (UUIDv7, counters) share pages of the index, and a commit writes few.
-      id: this.#prefixOf(call.caller) + JSON.stringify(key),
-      fingerprint: digest(tool.name + canonicalJson(input)),
+      id: this.#idOf(call.caller, key),
+      fingerprint: fingerprintOf(tool, input),
       owner: randomUUID().slice(-12),
       outcome: null,
       deadline: now + tool.timeoutMs,
       expires_at: now + REMEMBER_MS,
     };
     const holder = await this.#claims.take(claim);
-    if (holder.owner !== claim.owner) return answerFrom(holder, claim, call, tool);
+    if (holder.owner !== claim.owner) return answerFrom(holder, claim.fingerprint, call, tool);
 
     const correction = this.#correctDeadline(claim, tool);
     const outcome = await run();
     clearTimeout(correction);
-    const didNotRun = outcome instanceof Failure && outcome.didNotRun;
+    const didNotRun = outcome instanceof Failure && outcome.particulars.didNotRun;
     const recorded = didNotRun
       ? this.#claims.release(claim)
       : this.#claims.settle(claim, JSON.stringify(storedOf(outcome)));
@@ -76,10 +77,17 @@ export class Idempotency {
     return outcome;
   }
 
-  #prefixOf(caller: Caller): string {
+  /** What an earlier call with this key makes the answer, if there was one. Nothing is claimed. */
+  async earlier(call: Call, tool: Tool, input: JsonObject, key: string): Promise<Outcome | undefined> {
+    const holder = await this.#claims.find(this.#idOf(call.caller, key));
+    return holder && answerFrom(holder, fingerprintOf(tool, input), call, tool);
+  }
+
+  #idOf(caller: Caller, key: string): string {
     const prefix = this.#prefixes.get(caller) ?? digest(JSON.stringify([caller.org, caller.credentialId]));
     this.#prefixes.set(caller, prefix);
-    return prefix;
+    // Unhashed, keys that rise with time (UUIDv7, counters) share pages of the index, and a commit writes few.
+    return prefix + JSON.stringify(key);
   }
 
   /**
@@ -103,8 +111,8 @@ function storedOf(outcome: Outcome): Stored {
   return outcome.code === 'unprocessable' ? { refusal: outcome.message } : {};
 }
 
-function answerFrom(holder: Claim, attempt: Claim, call: Call, tool: Tool): Outcome {
-  if (holder.fingerprint !== attempt.fingerprint) return REUSED;
+function answerFrom(holder: Claim, fingerprint: string, call: Call, tool: Tool): Outcome {
+  if (holder.fingerprint !== fingerprint) return REUSED;
   // Past its deadline, a claim without an outcome has lost its process.
   if (holder.outcome === null) return holder.deadline > Date.now() ? IN_PROGRESS : UNKNOWN;
   const { success, refusal }: Stored = JSON.parse(holder.outcome);

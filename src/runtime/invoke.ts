@@ -6,6 +6,7 @@ import type { Store } from '../store/store.js';
 import type { Arguments } from './arguments.js';
 import type { Call, Outcome } from './call.js';
 import type { Caller } from './caller.js';
+import { Confirmations } from './confirmations.js';
 import { CallContext } from './context.js';
 import { isAnswerError } from './errors.js';
 import { failureOf, INTERNAL_ERROR } from './faults.js';
@@ -37,6 +38,7 @@ const STOPPING = new Failure('service_unavailable', 'The server is stopping. Not
 export class Runtime {
   readonly #compiled: Map<string, ServedTool>;
   readonly #idempotency: Idempotency;
+  readonly #confirmations: Confirmations;
   #isDraining = false;
 
   constructor(private readonly parts: RuntimeParts) {
@@ -48,6 +50,7 @@ export class Runtime {
       catalog.tools.map((tool) => [tool.name, new ServedTool(tool, catalog.schemas, () => load(tool))]),
     );
     this.#idempotency = new Idempotency(parts.store, parts.log);
+    this.#confirmations = new Confirmations(parts.store);
   }
 
   /** The tool of that name, if the gate lets `caller` through to it. */
@@ -109,12 +112,25 @@ export class Runtime {
       const message = `This tool needs ${IDEMPOTENCY_ARGUMENT} (or an Idempotency-Key header): a unique string that a retry repeats.`;
       return new Failure('idempotency_key_required', message);
     }
-    if (definition.confirm) {
-      return new Failure('reauth_required', 'A person must confirm this call, and this server has no way to ask one.');
-    }
+    return definition.confirm
+      ? this.#ifConfirmed(call, served, read.input, key)
+      : this.#start(call, served, read.input, key);
+  }
+
+  /** A retry is answered first, so that nobody is asked to confirm a call that has been made. */
+  async #ifConfirmed(call: Call, served: ServedTool, input: JsonObject, key: string | undefined): Promise<Outcome> {
+    const { definition } = served;
+    return (
+      (key === undefined ? undefined : await this.#idempotency.earlier(call, definition, input, key)) ??
+      (await this.#confirmations.spend(call, definition, input)) ??
+      this.#start(call, served, input, key)
+    );
+  }
+
+  #start(call: Call, served: ServedTool, input: JsonObject, key: string | undefined): Promise<Outcome> {
     const context = new CallContext(call, this.parts.services, this.parts.log);
-    const run = () => this.#run(served, read.input, call, context);
-    if (key !== undefined) return this.#idempotency.once(call, definition, read.input, key, run);
+    const run = () => this.#run(served, input, call, context);
+    if (key !== undefined) return this.#idempotency.once(call, served.definition, input, key, run);
     call.abort = () => CallContext.abort(context, new DOMException('The call was cancelled.', 'AbortError'));
     return run();
   }
@@ -138,7 +154,7 @@ export class Runtime {
 }
 
 function handlerFailure(error: unknown, call: Call, context: CallContext): Failure {
-  if (isAnswerError(error)) return new Failure(error.code, error.message, error.didNotRun);
+  if (isAnswerError(error)) return new Failure(error.code, error.message, error.particulars);
   if (call.isCancelled && call.abort) context.log.info('The call was cancelled', { error });
   else context.log.error('The tool failed', { error });
   return INTERNAL_ERROR;

@@ -34,7 +34,7 @@ export class RateLimiter {
 
   constructor(private readonly store: Store) {}
 
-  take(caller: Caller, requests: number): Allowance | Promise<Allowance> {
+  take(caller: Pick<Caller, 'org' | 'credentialId' | 'rate'>, requests: number): Allowance | Promise<Allowance> {
     const now = Date.now();
     const id = `${caller.org.length} ${caller.org}${caller.credentialId}`;
     let share = this.#shares.get(id);

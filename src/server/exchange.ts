@@ -1,8 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
+import { stringify } from 'node:querystring';
 import { Failure } from '../catalog/failures.js';
+import { isObject } from '../catalog/json.js';
 import { DEEPEST_ARGUMENT, parseJson } from '../catalog/json-text.js';
 import type { Caller } from '../runtime/caller.js';
+import { LOOPBACK_HOST } from './origin.js';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 const CUT_SHORT = new Failure('bad_request', 'The body was cut short.');
@@ -75,7 +78,36 @@ export class Exchange {
     readonly base: string,
     readonly path: string,
     readonly query: string,
+    private readonly publicUrl: URL | undefined,
   ) {}
+
+  /** The address that toolc's routes are below, as clients see it. Any `Host` but a loopback one could be made up. */
+  get site(): string | undefined {
+    const { publicUrl, base } = this;
+    if (publicUrl) return publicUrl.origin + (publicUrl.pathname.replace(/\/+$/, '') || base);
+    const { host = '' } = this.request.headers;
+    return LOOPBACK_HOST.test(host) && /^[!#-[\]-~]*$/.test(base) ? `http://${host.toLowerCase()}${base}` : undefined;
+  }
+
+  /** Says what credential is wanted (RFC 6750), and with `isOAuth` where a client learns how to get one (RFC 9728). */
+  challenge(parameters: Record<string, string | undefined>, isOAuth = true): void {
+    const resource = this.path.startsWith('/v1/mcp') ? '/v1/mcp' : '';
+    const metadata = isOAuth && this.site ? `${this.site}/.well-known/oauth-protected-resource${resource}` : undefined;
+    const given = Object.entries({ resource_metadata: metadata, ...parameters }).filter(([, value]) => value);
+    this.headers.push(
+      'www-authenticate',
+      `Bearer ${given.map(([name, value]) => `${name}="${value}"`).join(', ')}`.trim(),
+    );
+  }
+
+  /** The scopes that the caller's token must be granted afresh to get past `failure`, if it can be granted them. */
+  scopesToAskFor({ particulars: { needs } }: Failure): string[] | undefined {
+    const { scopes = [], grantable } = this.caller ?? {};
+    if (!needs || !grantable) return undefined;
+    const ways = Array.isArray(needs) ? [needs] : needs.anyOf.map((scope) => [scope]);
+    const way = ways.find((it) => it.every((scope) => grantable.includes(scope)));
+    return way && [...new Set([...scopes, ...way])];
+  }
 
   get idempotencyKey(): string | Failure | undefined {
     const key = this.request.headers['idempotency-key'];
@@ -95,11 +127,25 @@ export class Exchange {
 
   /** The parsed body, `undefined` for an empty one, or a `Failure`. */
   readJson(limit: number): Promise<unknown> {
+    return this.#read(limit, parseBody, reparse);
+  }
+
+  readForm(limit: number): Promise<URLSearchParams | Failure> {
+    const parse = (body: unknown) =>
+      new URLSearchParams(isObject(body) && !Buffer.isBuffer(body) ? stringify(body as never) : String(body));
+    return this.#read(limit, parse, ({ body }) => parse(body));
+  }
+
+  #read<T>(
+    limit: number,
+    parse: (bytes: Buffer) => T,
+    ifRead: (request: Incoming, limit: number) => T,
+  ): Promise<T | Failure> {
     const { request } = this;
     return new Promise((resolve) => {
       if (Number(request.headers['content-length']) > limit) return resolve(tooLarge(limit));
       // What is left of a body that something else has begun to read could pass for an empty one.
-      if (request.readableEnded || request.readableDidRead) return resolve(reparse(request, limit));
+      if (request.readableEnded || request.readableDidRead) return resolve(ifRead(request, limit));
       if (request.destroyed) return resolve(CUT_SHORT);
       const chunks: Buffer[] = [];
       let size = 0;
@@ -111,7 +157,7 @@ export class Exchange {
       });
       request.on(
         'end',
-        () => size <= limit && resolve(parseBody(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks))),
+        () => size <= limit && resolve(parse(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks))),
       );
       request.on('error', () => resolve(CUT_SHORT));
       if (request.isPaused()) request.resume();
@@ -145,12 +191,22 @@ export class Exchange {
   }
 
   fail(failure: Failure, errorOf?: (failure: Failure) => object): void {
-    const { status, message, code } = failure;
+    const { status, message, code, particulars } = failure;
     if (this.response.headersSent) return void this.response.destroy();
+    const scopes = this.scopesToAskFor(failure);
+    if (scopes) this.challenge({ error: 'insufficient_scope', scope: scopes.join(' ') });
     if (status === 429 && !this.headers.includes('retry-after')) this.headers.push('retry-after', '1');
     this.json(
       status,
-      JSON.stringify(errorOf?.(failure) ?? { error: STATUS_CODES[status], message, code, request_id: this.id }),
+      JSON.stringify(
+        errorOf?.(failure) ?? {
+          error: STATUS_CODES[status],
+          message,
+          code,
+          request_id: this.id,
+          confirm_url: particulars.confirmUrl,
+        },
+      ),
     );
   }
 }

@@ -2,7 +2,7 @@ import { Failure } from '../catalog/failures.js';
 import { type Catalog, openCatalog } from '../catalog/model.js';
 import { SetupError } from '../catalog/setup-error.js';
 import type { Caller } from '../runtime/caller.js';
-import { KeyRing, toCaller } from '../runtime/credentials.js';
+import { Credentials, type Holder, keyHolder, toCaller } from '../runtime/credentials.js';
 import { Runtime } from '../runtime/invoke.js';
 import { createLog, type Log } from '../runtime/log.js';
 import { Observer } from '../runtime/observe/observer.js';
@@ -11,11 +11,14 @@ import type { Store } from '../store/store.js';
 import type { Exchange, Incoming } from './exchange.js';
 import { Lists } from './lists.js';
 import { Dispatcher } from './mcp/dispatch.js';
+import { tokenHolder } from './oauth/access-tokens.js';
 import type { ServerOptions, ToolSource } from './options.js';
 import { StoreKeeper } from './store-keeper.js';
 import { Tenants } from './tenants/tenants.js';
 
 const DEFAULT_BODY_LIMIT = 4 * 1024 * 1024;
+
+const JWT = /^[\w-]+\.[\w-]+\.[\w-]*$/;
 
 export const UNAUTHORIZED = new Failure('unauthorized', 'The credential is unknown, expired or revoked.');
 
@@ -26,7 +29,9 @@ export class Host {
   readonly tenants: Tenants;
   readonly lists: Lists;
   readonly log: Log;
-  readonly keys: KeyRing;
+  readonly credentials = new Credentials((secret) => this.#holderOf(secret));
+  /** Who issues the OAuth tokens that are accepted, if any are. */
+  readonly issuer: 'toolc' | 'outside' | undefined;
   readonly limiter: RateLimiter;
   readonly observer: Observer;
   readonly keeper: StoreKeeper;
@@ -60,7 +65,8 @@ export class Host {
     this.basePath = (options.basePath ?? '').replace(/^\/*/, '/').replace(/\/+$/, '');
     this.lists = new Lists(this.tenants);
     this.mcp = new Dispatcher(this.catalog, this.runtime, this.lists);
-    this.keys = new KeyRing(store);
+    const signsPeopleIn = !options.authenticate || options.authenticatePerson;
+    this.issuer = this.catalog.oauth?.issuer ? 'outside' : signsPeopleIn ? 'toolc' : undefined;
     this.bodyLimit = options.bodyLimit ?? DEFAULT_BODY_LIMIT;
   }
 
@@ -70,7 +76,7 @@ export class Host {
     exchange.caller = caller;
     if (caller) return (await this.charge(exchange, caller, 1)) ?? caller;
     const hasCredential = exchange.request.headers.authorization !== undefined;
-    exchange.headers.push('www-authenticate', hasCredential ? 'Bearer error="invalid_token"' : 'Bearer');
+    exchange.challenge({ error: hasCredential ? 'invalid_token' : undefined }, this.issuer !== undefined);
     return hasCredential
       ? UNAUTHORIZED
       : new Failure('unauthorized', 'Send a credential as "Authorization: Bearer <key>".');
@@ -94,13 +100,24 @@ export class Host {
   }
 
   #identify(request: Incoming): Promise<Caller | undefined> | undefined {
-    if (this.options.authenticate) {
-      return Promise.resolve(this.options.authenticate(request, request.fastify)).then((claims) =>
-        claims ? toCaller(claims) : undefined,
-      );
-    }
     const secret = bearerOf(request);
-    return secret === undefined ? undefined : this.keys.identify(secret);
+    const { authenticate } = this.options;
+    if (!authenticate) return secret === undefined ? undefined : this.credentials.identify(secret);
+    const ofApplication = async () => {
+      const claims = await authenticate.call(this.options, request, request.fastify);
+      return claims ? toCaller(claims) : undefined;
+    };
+    return secret && this.issuer
+      ? this.credentials.identify(secret).then((caller) => caller ?? ofApplication())
+      : ofApplication();
+  }
+
+  async #holderOf(secret: string): Promise<Holder | undefined> {
+    const key = this.options.authenticate ? undefined : await keyHolder(this.store, secret);
+    if (key || this.issuer === 'toolc') return key ?? tokenHolder(this, secret);
+    return this.issuer && JWT.test(secret)
+      ? (await import('./oauth/outside-tokens.js')).jwtHolder(this, secret)
+      : undefined;
   }
 }
 

@@ -12,9 +12,28 @@ export interface ToolSource {
 
 type Eventually<T> = T | Promise<T>;
 
+/** What an application says of a person who has signed in. Give a role of `toolc.yaml`, or else scopes. */
+export interface PersonClaims {
+  org: string;
+  subject: string;
+  /** What pages call them. */
+  name?: string;
+  role?: string;
+  scopes?: readonly string[];
+}
+
 export interface ServerOptions<Services = unknown> {
   /** Says who is calling, in place of toolc's own keys. `null` is a 401. Under the Fastify plugin, Fastify's own request comes second. */
   authenticate?(request: IncomingMessage, frameworkRequest?: unknown): Eventually<CallerClaims | null | undefined>;
+  /** Says who is at a consent, confirmation or console page, in place of `toolc users` and its sign-in page. */
+  authenticatePerson?(
+    request: IncomingMessage,
+    frameworkRequest?: unknown,
+  ): Eventually<PersonClaims | null | undefined>;
+  /** Where to send someone whom `authenticatePerson` does not know. The page to come back to is added as `return_to`. */
+  signInUrl?: string;
+  /** Says how a person of `authenticatePerson` stands now, so that their tokens follow. `null` ends them. */
+  findPerson?(person: PersonClaims): Eventually<PersonClaims | null | undefined>;
   /** Reaches handlers as `context.services`. */
   services?: Services;
   /** The path that the routes are served under, such as `/agent`. */

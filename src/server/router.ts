@@ -5,6 +5,7 @@ import { failureOf } from '../runtime/faults.js';
 import { Exchange, type Incoming } from './exchange.js';
 import type { Host } from './host.js';
 import { MCP_ROUTE } from './mcp/http.js';
+import { openRoutesOf } from './open-routes.js';
 import { REST_ROUTES } from './rest/routes.js';
 import type { Answered } from './route.js';
 import { TOOLS_API_PATHS, TOOLS_API_ROUTES } from './tools-api/routes.js';
@@ -13,7 +14,7 @@ const CORE_ROUTES = [MCP_ROUTE, ...REST_ROUTES];
 const ALL_ROUTES = [...CORE_ROUTES, ...TOOLS_API_ROUTES];
 
 /** The same routes, as a framework's router is told of them. */
-export const mountPaths = ({ options }: Host): string[] => [
+export const mountPaths = (host: Host): string[] => [
   '/v1/ai/tools',
   '/v1/ai/tools/*',
   '/v1/actions/*',
@@ -23,7 +24,8 @@ export const mountPaths = ({ options }: Host): string[] => [
   '/metrics',
   '/healthz',
   '/readyz',
-  ...(options.toolsApi === false ? [] : TOOLS_API_PATHS),
+  ...(host.options.toolsApi === false ? [] : TOOLS_API_PATHS),
+  ...openRoutesOf(host).flatMap(({ below }) => [below, `${below}/*`]),
 ];
 
 /** Answers one request, and never rejects. With `next`, a path that is not toolc's is left to the application. */
@@ -33,7 +35,7 @@ export async function handle(
   response: ServerResponse,
   next?: () => void,
 ): Promise<void> {
-  const exchange = open(host, request, response);
+  const exchange = exchangeOf(host, request, response);
   try {
     const { path } = exchange;
     if (host.isStopping) exchange.headers.push('connection', 'close');
@@ -67,14 +69,16 @@ export async function handle(
       host.observer.refused(asked, refusal, performance.now() - exchange.began);
       return exchange.fail(refusal, route.errorOf);
     }
-    if (next) next();
+    const open = openRoutesOf(host).find(({ below }) => `${path}/`.startsWith(`${below}/`));
+    if (open) await (await open.load()).answer(exchange, host);
+    else if (next) next();
     else exchange.fail(new Failure('not_found', 'There is no such route.'));
   } catch (error) {
     exchange.fail(failureOf(error, exchange.id, host.log));
   }
 }
 
-function open({ basePath }: Host, request: Incoming, response: ServerResponse): Exchange {
+function exchangeOf({ basePath, publicUrl }: Host, request: Incoming, response: ServerResponse): Exchange {
   const mount = request.baseUrl ?? '';
   // Express takes the mount off the URL, and Fastify leaves it on. `originalUrl` would undo the application's rewrites.
   const url = (request.fastify ? '' : mount) + (request.url ?? '');
@@ -86,7 +90,14 @@ function open({ basePath }: Host, request: Incoming, response: ServerResponse): 
     request,
     response,
     base,
-    path.startsWith(base) ? path.slice(base.length) : '',
+    path.startsWith(base) ? path.slice(base.length) : wellKnownPath(path, base),
     mark < 0 ? '' : url.slice(mark + 1),
+    publicUrl,
   );
+}
+
+/** RFC 8414 and RFC 9728 put a base path after the well-known name, and not before it. */
+function wellKnownPath(path: string, base: string): string {
+  const [, name = '', rest = ''] = /^(\/\.well-known\/[^/]+)(.*)$/.exec(path) ?? [];
+  return `${rest}/`.startsWith(`${base}/`) ? name + rest.slice(base.length) : '';
 }

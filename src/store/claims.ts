@@ -43,6 +43,14 @@ export class Claims {
     }
   }
 
+  /** The claim that holds a key, if one does. */
+  async find(id: string): Promise<Claim | undefined> {
+    await this.#endings.catchUp(id);
+    return this.store.read((db) =>
+      db.selectFrom('claims').selectAll().where('id', '=', id).where('expires_at', '>', Date.now()).executeTakeFirst(),
+    );
+  }
+
   /** If this or `release` rejects, it is done once the store is back. */
   settle(claim: Claim, outcome: string): Promise<void> {
     const { id, fingerprint, owner, deadline, expires_at } = claim;

@@ -70,6 +70,25 @@ const MIGRATIONS: ((db: Kysely<Tables>) => Promise<void>)[] = [
       .addColumn('content', 'text', required)
       .execute();
     await db.schema.createIndex('definitions_by_org').on('definitions').column('org').execute();
+    await db.schema
+      .createTable('users')
+      .addColumn('id', 'text', (column) => column.primaryKey())
+      .addColumn('email', 'text', (column) => column.notNull().unique())
+      .addColumn('org', 'text', required)
+      .addColumn('role', 'text', required)
+      .addColumn('password_hash', 'text', required)
+      .addColumn('created_at', 'bigint', required)
+      .execute();
+    await db.schema
+      .createTable('tickets')
+      .addColumn('id', 'text', (column) => column.primaryKey())
+      .addColumn('owner', 'text')
+      .addColumn('content', 'text', required)
+      .addColumn('marked_at', 'bigint')
+      .addColumn('expires_at', 'bigint', required)
+      .execute();
+    await db.schema.createIndex('tickets_by_owner').on('tickets').column('owner').execute();
+    await db.schema.createIndex('tickets_by_expiry').on('tickets').column('expires_at').execute();
   },
 ];
 

@@ -41,6 +41,20 @@ export interface Tables {
     /** JSON, in which a secret is sealed. */
     content: string;
   };
+  /** The people who can sign in. */
+  users: { id: string; email: string; org: string; role: string; password_hash: string; created_at: number };
+  /** What is handed out for a while: OAuth's clients, codes, grants and tokens, sessions and confirmations. */
+  tickets: {
+    /** A hash of its kind and its name, which is often a secret. */
+    id: string;
+    /** The grant or person that it ends with. */
+    owner: string | null;
+    /** JSON. */
+    content: string;
+    /** When a code or token was used, or a confirmation approved. */
+    marked_at: number | null;
+    expires_at: number;
+  };
   audit: {
     at: number;
     request_id: string;

@@ -5,7 +5,7 @@ import { BUILT_IN_SCOPES, matchScopes } from '../scopes.js';
 import { parseDuration } from '../words.js';
 import { checkShape } from './shape.js';
 
-interface ProjectDefinition extends Pick<Settings, 'budget' | 'breaking' | 'apis' | 'providers' | 'egress'> {
+interface ProjectDefinition extends Pick<Settings, 'oauth' | 'budget' | 'breaking' | 'apis' | 'providers' | 'egress'> {
   name: string;
   sdk: { packages: (string | { name: string })[] };
   presets: Record<string, { title?: string; scopes: string[] }>;
@@ -39,6 +39,11 @@ export function checkProject(written: unknown, place: Place, findings: Findings)
     return [...new Set(matched)];
   }
 
+  for (const [index, scope] of (project.oauth?.allowPrivileged ?? []).entries()) {
+    if (!getOwn(scopes, scope))
+      findings.report('unknown-scope', within(place, 'oauth', 'allowPrivileged', index), scope, Object.keys(scopes));
+  }
+
   return {
     name: project.name ?? '',
     scopes,
@@ -54,6 +59,7 @@ export function checkProject(written: unknown, place: Place, findings: Findings)
     providers: project.providers ?? namesOnly(section('providers')),
     egress: project.egress,
     sdk: project.sdk && { packages: project.sdk.packages.map((it) => (typeof it === 'string' ? { name: it } : it)) },
+    oauth: project.oauth,
     budget: project.budget,
     breaking: project.breaking,
     audit: {

@@ -78,7 +78,7 @@ async function stdioIdentity(host: Host, choice: Options): Promise<() => Promise
     return async () => caller;
   }
   if (!secret) throw new SetupError('Say what the client may do: set TOOLC_API_KEY, or pass --preset or --scopes.');
-  if (!(await host.keys.identify(secret)))
+  if (!(await host.credentials.identify(secret)))
     throw new SetupError('The key in TOOLC_API_KEY is unknown, expired or revoked.');
-  return () => host.keys.identify(secret);
+  return () => host.credentials.identify(secret);
 }

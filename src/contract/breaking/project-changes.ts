@@ -1,4 +1,4 @@
-import { getOwn, mapValues, type Path } from '../../catalog/json.js';
+import { canonicalJson, getOwn, mapValues, type Path } from '../../catalog/json.js';
 import type { Settings } from '../../catalog/model.js';
 import { listOf } from '../../catalog/words.js';
 import { connectionChanges } from './connection-changes.js';
@@ -44,5 +44,15 @@ export function projectChanges(before: Settings, after: Settings): Note[] {
       : (['setting-changed', 'no longer'] as const);
     add(code, ['mcp', 'structuredContent'], `Over MCP, results are ${words} sent unfenced, as structured content.`);
   }
+  const trusted = ({ oauth }: Settings) =>
+    canonicalJson([oauth?.issuer ?? null, oauth?.audience ?? null, oauth?.claims ?? {}]);
+  if (trusted(before) !== trusted(after))
+    add('origin-changed', ['oauth'], 'Other tokens are now accepted: the issuer, the audience or a claim has changed.');
+  for (const name of gained(before.oauth?.allowPrivileged, after.oauth?.allowPrivileged))
+    add(
+      'privileged-dropped',
+      ['oauth', 'allowPrivileged'],
+      `The issuer's tokens may now hold the privileged scope ${name}.`,
+    );
   return [...notes, ...connectionChanges(before, after)];
 }

@@ -81,12 +81,13 @@ export class Outbound {
     return isIP(String(address)) === 6 ? `[${address}]` : String(address);
   }
 
-  async request(first: OutboundRequest): Promise<Reply> {
+  async request(first: OutboundRequest, followsRedirects = true): Promise<Reply> {
     let request = first;
     for (let redirects = 0; ; redirects++) {
       const reply = await this.#once(request, redirects === 0);
       const { location } = reply.headers;
-      if (![301, 302, 303, 307, 308].includes(reply.status) || typeof location !== 'string') return reply;
+      if (!followsRedirects || ![301, 302, 303, 307, 308].includes(reply.status) || typeof location !== 'string')
+        return reply;
       if (redirects === MOST_REDIRECTS)
         throw new ExecutionError('upstream_error', 'The service redirects without end.');
       request = redirected(request, reply.status, location);
@@ -177,4 +178,21 @@ function without(search: string, [name, value]: [string, string]): string {
     .split('&')
     .filter((pair) => new URLSearchParams(pair).get(name) !== value)
     .join('&');
+}
+
+/** The same client as `fetch`, for libraries. A body is text. */
+export async function fetchThrough(outbound: Outbound, url: string | URL, init: RequestInit = {}): Promise<Response> {
+  const { method = 'GET', headers, body, signal, redirect } = init;
+  const request = {
+    url: new URL(url),
+    method,
+    headers: Object.fromEntries(new Headers(headers)),
+    body: body as string | undefined,
+    signal: signal ?? undefined,
+  };
+  const reply = await outbound.request(request, redirect !== 'manual');
+  return new Response(reply.body.length > 0 ? reply.body : null, {
+    status: reply.status,
+    headers: reply.headers as Record<string, string>,
+  });
 }

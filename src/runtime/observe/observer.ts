@@ -17,7 +17,7 @@ const LONGEST_ARGUMENTS = 10_000;
 export interface Asked {
   requestId: string;
   route: string;
-  caller?: Caller;
+  caller?: Pick<Caller, 'org' | 'subject'> & Partial<Caller>;
   tool?: string;
 }
 

@@ -29,6 +29,7 @@ export interface Peer {
   query: ListQuery;
   requestId: string;
   headers?: IncomingHttpHeaders;
+  exchange?: Call['via'];
   idempotencyKey?: string | Failure;
   /** Sends a notification ahead of the reply, if the transport can. */
   notify(text: string): void;
@@ -155,6 +156,7 @@ export class Dispatcher {
       arguments: params.arguments ?? {},
       idempotencyKey,
       requestId: peer.requestId,
+      via: peer.exchange,
       traceCarrier: isObject(params._meta) && 'traceparent' in params._meta ? params._meta : headers,
     };
     const progressToken = params._meta && valueAt(params._meta, ['progressToken']);
@@ -167,7 +169,8 @@ export class Dispatcher {
       if (call.isCancelled) return undefined;
       if (outcome instanceof Failure && outcome.code === 'not_found')
         return errorReply(200, id, INVALID_PARAMS, outcome.message);
-      return { status: 200, text: openResult(id) + this.#views.present(outcome) + this.#endings[era].result };
+      const text = openResult(id) + this.#views.present(outcome) + this.#endings[era].result;
+      return { status: 200, text, failure: outcome instanceof Failure ? outcome : undefined };
     } finally {
       this.#running.release(slot);
       call.onProgress = undefined;

@@ -5,10 +5,10 @@ import { refuseLimits } from '../../runtime/gate.js';
 import type { Exchange } from '../exchange.js';
 import type { Host } from '../host.js';
 import { type ListQuery, parseListQuery } from '../lists.js';
+import { refuseForeign } from '../origin.js';
 import type { Answered, Route } from '../route.js';
 import type { Peer } from './dispatch.js';
 import { type Reply, wholeText } from './json-rpc.js';
-import { refuseForeign } from './origin.js';
 
 /** Streamable HTTP without sessions. */
 export const MCP_ROUTE: Route = {
@@ -29,7 +29,11 @@ async function answer(exchange: Exchange, caller: Caller, host: Host): Promise<A
   const overRate = Array.isArray(body) && body.length > 1 && (await host.charge(exchange, caller, body.length - 1));
   if (overRate) return overRate;
   const peer = new HttpPeer(exchange, caller, query);
-  peer.finish(await host.mcp.answer(body, peer));
+  const reply = await host.mcp.answer(body, peer);
+  // An OAuth client asks its person for more scopes only when HTTP tells it to.
+  if (reply?.failure && !exchange.response.headersSent && exchange.scopesToAskFor(reply.failure))
+    exchange.fail(reply.failure);
+  else peer.finish(reply);
 }
 
 /** The answer is JSON, unless there is progress to tell before it: then it becomes an event stream. */
@@ -40,7 +44,7 @@ class HttpPeer implements Peer {
   readonly #calls: Call[] = [];
 
   constructor(
-    private readonly exchange: Exchange,
+    readonly exchange: Exchange,
     readonly caller: Caller,
     readonly query: ListQuery,
   ) {

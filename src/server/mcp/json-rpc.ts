@@ -1,3 +1,5 @@
+import type { Failure } from '../../catalog/failures.js';
+
 export type RequestId = string | number;
 
 export const PARSE_ERROR = -32700;
@@ -14,6 +16,8 @@ export interface Reply {
   text: string;
   /** For a list: prepared bytes that follow `text`, and the text that follows them. */
   rest?: { bytes: Buffer; text: string };
+  /** For a call that failed. */
+  failure?: Failure;
 }
 
 export function isRequestId(id: unknown): id is RequestId {

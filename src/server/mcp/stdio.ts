@@ -62,7 +62,15 @@ async function answer(host: Host, body: unknown, { identify, query, send }: Stdi
       host.observer.refused({ requestId, route: 'mcp', caller }, refusal);
       return refuse(refusal.status, `${refusal.code}: ${refusal.message}`);
     }
-    return await host.mcp.answer(body, { caller: caller as Caller, query, requestId, notify: send, onCall: () => {} });
+    const exchange = { site: host.publicUrl?.href.replace(/\/+$/, '') };
+    return await host.mcp.answer(body, {
+      caller: caller as Caller,
+      exchange,
+      query,
+      requestId,
+      notify: send,
+      onCall: () => {},
+    });
   } catch (error) {
     const failure = failureOf(error, requestId, host.log);
     return refuse(INTERNAL_ERROR, `${failure.code}: ${failure.message}`);

@@ -32,6 +32,7 @@ function calling(surface: Surface, present: (success: Success) => string): Route
       arguments: body === undefined ? {} : body,
       idempotencyKey: exchange.idempotencyKey,
       requestId: exchange.id,
+      via: exchange,
       traceCarrier: exchange.request.headers,
     };
     const outcome = await host.runtime.invoke(call);

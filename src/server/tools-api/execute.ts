@@ -23,6 +23,7 @@ export async function executeTool(request: Request): Promise<void> {
     arguments: (body as { parameters?: unknown }).parameters ?? {},
     idempotencyKey: exchange.idempotencyKey,
     requestId: exchange.id,
+    via: exchange,
     traceCarrier: exchange.request.headers,
   };
   const began = performance.now();
@@ -37,7 +38,13 @@ export async function executeTool(request: Request): Promise<void> {
   const isBarred = outcome.code === 'not_found' || outcome.code === 'forbidden' || outcome.code.startsWith('api_key_');
   exchange.fail(outcome, (failure) => ({
     ...errorOf(failure),
-    ...(!isBarred && { error: failure.message, code: failure.code, duration, status: 'error' }),
+    ...(!isBarred && {
+      error: failure.message,
+      code: failure.code,
+      confirm_url: failure.particulars.confirmUrl,
+      duration,
+      status: 'error',
+    }),
   }));
 }
 

@@ -1,0 +1,102 @@
+import { randomBytes } from 'node:crypto';
+import { text } from 'node:stream/consumers';
+import { PROJECT_FILE } from '../../catalog/model.js';
+import { SetupError } from '../../catalog/setup-error.js';
+import { show, suggest } from '../../catalog/words.js';
+import { hashPassword } from '../../store/passwords.js';
+import type { Store } from '../../store/store.js';
+import { deleteTicketsOf } from '../../store/tickets.js';
+import { addUser, listUsers, removeUser, type User, updateUser } from '../../store/users.js';
+import type { ExitCode } from '../exit-code.js';
+import { projectSettings } from '../project.js';
+import { table } from '../report.js';
+import { withStore } from '../store.js';
+
+const SHORTEST_PASSWORD = 12;
+
+interface Options {
+  email: string;
+  role: string;
+  org?: string;
+  passwordStdin?: boolean;
+}
+
+export async function add({ email, role, org = 'default', passwordStdin }: Options): Promise<ExitCode> {
+  if (!/^[^\s@]{1,64}@[^\s@]{1,255}$/.test(email.trim()))
+    throw new SetupError(`${show(email)} is not an email address.`);
+  if (org.trim() === '') throw new SetupError('--org takes the name of an organization.');
+  checkRole(role);
+  const password = await choosePassword(passwordStdin);
+  const user = { email, org, role, password_hash: await hashPassword(password) };
+  const added = await withStore((store) => addUser(store, user));
+  if (!added) throw new SetupError(`${email} has an account already. An address belongs to one organization.`);
+  return announce(`Added ${added.email} to ${org} as ${role}.`, passwordStdin ? undefined : password);
+}
+
+export async function list({ format }: { format: 'text' | 'json' }): Promise<ExitCode> {
+  const users = (await withStore(listUsers)).map(({ id, email, org, role, created_at }) => ({
+    id,
+    email,
+    org,
+    role,
+    createdAt: new Date(created_at).toISOString(),
+  }));
+  const rows = [['ID', 'EMAIL', 'ORG', 'ROLE', 'ADDED'], ...users.map((user) => Object.values(user))];
+  process.stdout.write(format === 'json' ? `${JSON.stringify(users, null, 2)}\n` : table(rows));
+  return 0;
+}
+
+export async function setRole({ email, role }: Options): Promise<ExitCode> {
+  checkRole(role);
+  const user = known(await withStore((store) => updateUser(store, email, { role })));
+  return announce(`${user.email} is now ${role}.`);
+}
+
+export async function resetPassword({ email, passwordStdin }: Omit<Options, 'role'>): Promise<ExitCode> {
+  const password = await choosePassword(passwordStdin);
+  const password_hash = await hashPassword(password);
+  const user = await signedOut((store) => updateUser(store, email, { password_hash }));
+  return announce(
+    `${user.email} has a new password, and is signed out everywhere.`,
+    passwordStdin ? undefined : password,
+  );
+}
+
+export async function remove({ email }: Pick<Options, 'email'>): Promise<ExitCode> {
+  return announce(`Removed ${(await signedOut((store) => removeUser(store, email))).email}.`);
+}
+
+/** Makes a change to a user, and ends their sessions and grants. */
+function signedOut(change: (store: Store) => Promise<User | undefined>): Promise<User> {
+  return withStore(async (store) => {
+    const user = known(await change(store));
+    await deleteTicketsOf(store, user.id);
+    return user;
+  });
+}
+
+function known(user: User | undefined): User {
+  if (user) return user;
+  throw new SetupError('Nobody has that address. "toolc users list" shows who does.');
+}
+
+function checkRole(role: string): void {
+  const roles = Object.keys(projectSettings().roles);
+  if (!roles.includes(role))
+    throw new SetupError(
+      `There is no role ${show(role)}. ${suggest(role, roles)} Roles are declared under "roles" in ${PROJECT_FILE}.`,
+    );
+}
+
+async function choosePassword(isOnStdin: boolean | undefined): Promise<string> {
+  if (!isOnStdin) return randomBytes(15).toString('base64url');
+  const password = (await text(process.stdin)).replace(/\r?\n$/, '');
+  if ([...password].length >= SHORTEST_PASSWORD && password.length <= 1000 && !/[\r\n]/.test(password)) return password;
+  throw new SetupError(`A password is one line of ${SHORTEST_PASSWORD} to 1,000 characters.`);
+}
+
+function announce(message: string, password?: string): ExitCode {
+  console.error(password ? `${message} The password is shown only this once.` : message);
+  if (password) console.log(password);
+  return 0;
+}

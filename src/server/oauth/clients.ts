@@ -1,0 +1,34 @@
+import { type ClientMetadata, errors } from 'oidc-provider';
+
+const MOST_REDIRECT_URIS = 20;
+const LONGEST_NAME = 100;
+/** Beside those that the provider refuses: what a browser handles itself, or hands to something that is not the client. */
+const NOT_PRIVATE =
+  /^(ftps?|wss?|filesystem|view-source|jar|intent|content|mailto|tel|sms|chrome|chrome-\w+|edge|res|resource|ms-[\w-]+):$/;
+const KEPT = ['client_id', 'client_id_issued_at', 'client_name', 'redirect_uris'];
+
+/** Every client is public. As a native one, it may redirect to HTTPS, to loopback at any port, or to its own scheme. */
+export const EVERY_CLIENT = {
+  application_type: 'native',
+  token_endpoint_auth_method: 'none',
+  grant_types: ['authorization_code', 'refresh_token'],
+  response_types: ['code'],
+  id_token_signed_response_alg: 'ES256',
+} as const satisfies Partial<ClientMetadata>;
+
+/** Cuts what a client says of itself, in a registration or a metadata document, to what is used. No URL in it is ever fetched. */
+export function admitClient(metadata: ClientMetadata): void {
+  for (const key of Object.keys(metadata)) if (!KEPT.includes(key)) delete metadata[key];
+  Object.assign(metadata, structuredClone(EVERY_CLIENT));
+  if (typeof metadata.client_name === 'string')
+    metadata.client_name = metadata.client_name.trim().slice(0, LONGEST_NAME) || undefined;
+  const uris: unknown[] = Array.isArray(metadata.redirect_uris) ? metadata.redirect_uris : [];
+  const isRefused = (uri: unknown) => {
+    const url = typeof uri === 'string' ? URL.parse(uri) : null;
+    return url && (NOT_PRIVATE.test(url.protocol) || url.username || url.password || url.href.length > 2000);
+  };
+  if (uris.length > MOST_REDIRECT_URIS || uris.some(isRefused))
+    throw new errors.InvalidClientMetadata(
+      `redirect_uris must be at most ${MOST_REDIRECT_URIS} addresses: HTTPS, loopback or a private-use scheme, without a password`,
+    );
+}

@@ -1,0 +1,141 @@
+import { generateKeyPairSync } from 'node:crypto';
+import { type Configuration, errors, interactionPolicy, Provider } from 'oidc-provider';
+import { isObject } from '../../catalog/json.js';
+import { fetchThrough, Outbound } from '../../executors/outbound/client.js';
+import { StoreUnavailable } from '../../store/store.js';
+import type { Host } from '../host.js';
+import { findPerson } from '../people/person.js';
+import { notice, PAGE_HEADERS, page } from '../people/visit.js';
+import { audienceOf } from './access-tokens.js';
+import { admitClient, EVERY_CLIENT } from './clients.js';
+import { offeredScopes } from './resource.js';
+import { storageFor } from './storage.js';
+
+const HOUR_S = 3600;
+const DAY_S = 24 * HOUR_S;
+const LARGEST_CLIENT_DOCUMENT = 64 * 1024;
+
+/** The provider refuses a grant of no scope, which a person may well give, so each has this one. Clients are not shown it. */
+export const IN_EVERY_GRANT = 'offline_access';
+export const CONSENT_PATH = '/v1/oauth/consent/';
+
+/** The authorization server for the address `site`. */
+export function createProvider(host: Host, site: string): Provider {
+  const provider = new Provider(site, configure(host, site));
+  // Behind a proxy the request does not say how it came, and must not be believed if it does.
+  const { protocol, host: name } = new URL(site);
+  Object.defineProperties(provider.request, { protocol: { value: protocol.slice(0, -1) }, host: { value: name } });
+  provider.on('server_error', (context, error) => {
+    host.log.error('An OAuth request failed', { error });
+    if (error instanceof StoreUnavailable) context.status = 503;
+  });
+  provider.use(async (context, next) => {
+    await next();
+    const { body, oidc } = context;
+    if (!isObject(body)) return;
+    if (typeof body.scope === 'string')
+      body.scope = body.scope
+        .split(' ')
+        .filter((scope) => scope !== IN_EVERY_GRANT)
+        .join(' ');
+    if (oidc?.route === 'discovery') body.scopes_supported = offeredScopes(host);
+  });
+  return provider;
+}
+
+/** A token is for the whole server, by whichever of its addresses a client names it. */
+function isThisServer(resource: unknown, site: string): boolean {
+  const url = URL.parse(String(resource));
+  return ['', '/v1/mcp', '/v1/ai/tools'].some(
+    (path) => `${url?.origin}${url?.pathname.replace(/\/+$/, '')}` === site + path,
+  );
+}
+
+function configure(host: Host, site: string): Configuration {
+  const { catalog, store } = host;
+  const { Prompt, Check } = interactionPolicy;
+  const outbound = new Outbound(new Set(), catalog.egress?.allow, LARGEST_CLIENT_DOCUMENT);
+  const off = { enabled: false };
+  return {
+    adapter: (model) => storageFor(store, model),
+    // It will not start without a key. Tokens are opaque and there are no ID tokens, so nothing is ever signed with it.
+    jwks: { keys: [generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ format: 'jwk' })] },
+    routes: {
+      authorization: '/v1/oauth/authorize',
+      token: '/v1/oauth/token',
+      registration: '/v1/oauth/register',
+      revocation: '/v1/oauth/revoke',
+      jwks: '/v1/oauth/jwks',
+      end_session: '/v1/oauth/end',
+    },
+    cookies: { names: { session: 'toolc_oauth', interaction: 'toolc_consent', resume: 'toolc_resume' } },
+    responseTypes: ['code'],
+    scopes: [IN_EVERY_GRANT],
+    clientAuthMethods: ['none'],
+    clientDefaults: structuredClone(EVERY_CLIENT),
+    extraClientMetadata: {
+      properties: ['client_name'],
+      validator: (_context, _key, _value, metadata) => admitClient(metadata),
+    },
+    clientBasedCORS: () => true,
+    fetch: (url, init) => fetchThrough(outbound, String(url), init),
+    clockTolerance: 0,
+    // How long a grant is kept is the storage's to say.
+    ttl: {
+      AccessToken: HOUR_S,
+      RefreshToken: 90 * DAY_S,
+      AuthorizationCode: 60,
+      Interaction: HOUR_S / 2,
+      Session: 1,
+      Grant: 36_500 * DAY_S,
+    },
+    pkce: { required: () => true },
+    issueRefreshToken: () => true,
+    rotateRefreshToken: true,
+    expiresWithSession: () => false,
+    revokeGrantPolicy: () => true,
+    interactions: {
+      policy: [
+        new Prompt({ name: 'login', requestable: true }),
+        new Prompt(
+          { name: 'consent', requestable: true },
+          new Check('consent', 'a person must approve', ({ oidc }) => !oidc.result?.consent),
+        ),
+      ],
+      url: (_context, { uid }) => site + CONSENT_PATH + uid,
+    },
+    async findAccount({ oidc: { params } }, accountId) {
+      // This is the last hook before a token request's resource is compared, as text, with the grant's.
+      if (params?.resource && [params.resource].flat().every((it) => isThisServer(it, site))) params.resource = site;
+      return (await findPerson(host, accountId)) && { accountId, claims: () => ({ sub: accountId }) };
+    },
+    renderError(context, { error, error_description: reason }) {
+      context.set(PAGE_HEADERS);
+      const text = `The application's request cannot be taken: ${reason} (${error}). Go back to it, and connect again.`;
+      context.body = page(catalog.name, 'That did not work', notice('That did not work', text));
+    },
+    features: {
+      devInteractions: off,
+      dPoP: off,
+      pushedAuthorizationRequests: off,
+      rpInitiatedLogout: off,
+      userinfo: off,
+      registration: { enabled: true, issueRegistrationAccessToken: false },
+      clientIdMetadataDocument: { enabled: true, ack: 'draft-03' },
+      revocation: { enabled: true, allowedPolicy: (_context, client, token) => token.clientId === client.clientId },
+      resourceIndicators: {
+        enabled: true,
+        defaultResource: () => site,
+        useGrantedResource: () => true,
+        getResourceServerInfo(_context, resource) {
+          if (!isThisServer(resource, site)) throw new errors.InvalidTarget('the resource is not this server');
+          return {
+            scope: [...offeredScopes(host), IN_EVERY_GRANT].join(' '),
+            audience: audienceOf(host),
+            accessTokenFormat: 'opaque',
+          };
+        },
+      },
+    },
+  };
+}

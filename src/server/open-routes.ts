@@ -1,0 +1,28 @@
+import type { Exchange } from './exchange.js';
+import type { Host } from './host.js';
+
+/** Routes that take no bearer token. Each is loaded when it is first asked for. */
+interface OpenRoute {
+  /** It answers this path, and all below it. */
+  below: string;
+  isOn(host: Host): boolean;
+  load(): Promise<{ answer(exchange: Exchange, host: Host): Promise<void> }>;
+}
+
+const OPEN_ROUTES: OpenRoute[] = [
+  { below: '/v1/confirm', isOn: () => true, load: () => import('./people/confirm.js') },
+  {
+    below: '/.well-known/oauth-protected-resource',
+    isOn: (host) => host.issuer !== undefined,
+    load: () => import('./oauth/resource.js'),
+  },
+  ...['/v1/oauth', '/.well-known/oauth-authorization-server', '/.well-known/openid-configuration'].map((below) => ({
+    below,
+    isOn: (host: Host) => host.issuer === 'toolc',
+    load: () => import('./oauth/answer.js'),
+  })),
+];
+
+export function openRoutesOf(host: Host): OpenRoute[] {
+  return OPEN_ROUTES.filter((route) => route.isOn(host));
+}

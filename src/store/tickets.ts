@@ -1,0 +1,90 @@
+import { hash } from 'node:crypto';
+import type { Store } from './store.js';
+
+export interface Ticket<Content> {
+  content: Content;
+  markedAt: number | null;
+  expiresAt: number;
+}
+
+/** One kind of thing that is handed out under a name, and expires. Only the name's hash is kept. */
+export class Tickets<Content> {
+  constructor(
+    private readonly store: Store,
+    private readonly kind: string,
+  ) {}
+
+  /** Replaces any ticket of that name. */
+  async put(name: string, content: Content, expiresAt: number, owner: string | null = null): Promise<void> {
+    const row = { owner, content: JSON.stringify(content), marked_at: null, expires_at: expiresAt };
+    await this.store.write((db) =>
+      db
+        .insertInto('tickets')
+        .values({ id: this.#idOf(name), ...row })
+        .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
+        .execute(),
+    );
+  }
+
+  async find(name: string): Promise<Ticket<Content> | undefined> {
+    const row = await this.store.read((db) =>
+      db
+        .selectFrom('tickets')
+        .selectAll()
+        .where('id', '=', this.#idOf(name))
+        .where('expires_at', '>', Date.now())
+        .executeTakeFirst(),
+    );
+    return row && { content: JSON.parse(row.content), markedAt: row.marked_at, expiresAt: row.expires_at };
+  }
+
+  /** Of all who try, in whichever process, one is given `true`. */
+  async mark(name: string, expiresAt?: number): Promise<boolean> {
+    const { numUpdatedRows } = await this.store.write((db) =>
+      db
+        .updateTable('tickets')
+        .set({ marked_at: Date.now(), expires_at: expiresAt })
+        .where('id', '=', this.#idOf(name))
+        .where('marked_at', 'is', null)
+        .where('expires_at', '>', Date.now())
+        .executeTakeFirstOrThrow(),
+    );
+    return numUpdatedRows > 0;
+  }
+
+  /** Deletes a ticket that is marked. Of all who try, one is given `true`. */
+  async takeMarked(name: string): Promise<boolean> {
+    const { numDeletedRows } = await this.store.write((db) =>
+      db
+        .deleteFrom('tickets')
+        .where('id', '=', this.#idOf(name))
+        .where('marked_at', 'is not', null)
+        .where('expires_at', '>', Date.now())
+        .executeTakeFirstOrThrow(),
+    );
+    return numDeletedRows > 0;
+  }
+
+  async extend(name: string, expiresAt: number): Promise<void> {
+    await this.store.write((db) =>
+      db
+        .updateTable('tickets')
+        .set({ expires_at: expiresAt })
+        .where('id', '=', this.#idOf(name))
+        .where('expires_at', '<', expiresAt)
+        .execute(),
+    );
+  }
+
+  async delete(name: string): Promise<void> {
+    await this.store.write((db) => db.deleteFrom('tickets').where('id', '=', this.#idOf(name)).execute());
+  }
+
+  #idOf(name: string): string {
+    return hash('sha256', `${this.kind} ${name}`, 'base64url');
+  }
+}
+
+export async function deleteTicketsOf(store: Store, owner: string): Promise<void> {
+  await store.write((db) => db.deleteFrom('tickets').where('owner', '=', owner).execute());
+}
