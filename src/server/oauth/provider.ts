@@ -4,6 +4,7 @@ import { isObject } from '../../catalog/json.js';
 import { fetchThrough, Outbound } from '../../executors/outbound/client.js';
 import { StoreUnavailable } from '../../store/store.js';
 import type { Host } from '../host.js';
+import { html } from '../people/html.js';
 import { findPerson } from '../people/person.js';
 import { notice, PAGE_HEADERS, page } from '../people/visit.js';
 import { audienceOf } from './access-tokens.js';
@@ -111,8 +112,9 @@ function configure(host: Host, site: string): Configuration {
     },
     renderError(context, { error, error_description: reason }) {
       context.set(PAGE_HEADERS);
-      const text = `The application's request cannot be taken: ${reason} (${error}). Go back to it, and connect again.`;
-      context.body = page(catalog.name, 'That did not work', notice('That did not work', text));
+      const title = 'That did not work';
+      const advice = notice(title, "The application's request cannot be taken. Go back to it, and connect again.");
+      context.body = page(catalog.name, title, html`${advice}<pre>${error}: ${reason}</pre>`);
     },
     features: {
       devInteractions: off,

@@ -33,7 +33,7 @@ export function answer(exchange: Exchange, host: Host): Promise<void> {
     );
     if (!person) return;
     if (person.org !== call.org || refuseScopes({ ...person, limits: {}, canSend: false }, tool.scopes)) {
-      const reason = html`<h1>You cannot confirm this</h1><p>It is for another organization, or your role does not cover it.</p>`;
+      const reason = html`<h1>You cannot confirm this</h1><p>You are signed in as <strong>${person.name}</strong>. The call is for another organization, or your role does not cover it.</p>`;
       return visit.show(403, 'You cannot confirm this', html`${reason}${visit.form(html`${switchAccount(visit)}`)}`);
     }
 
@@ -67,7 +67,7 @@ function review(visit: Visit, call: Awaited, tool: Tool, person: Person): Html {
     <pre>${visible(JSON.stringify(call.input, null, 2))}</pre>
     ${visit.form(html`
       <div class="actions">
-        <button name="decision" value="deny">Refuse</button>
         <button name="decision" value="allow" class="main">Approve</button>
+        <button name="decision" value="deny">Refuse</button>
       </div>`)}`;
 }

@@ -4,17 +4,20 @@ export const STYLE = `
 @media (prefers-color-scheme: dark) { :root { --page: #111318; --card: #1b1e25; --ink: #eceef2; --soft: #a3abb9; --line: #39404d;
   --accent: #8aaaff; --on-accent: #0d1430; --warn: #ffd58a; --warn-ground: #3a2d10; --bad: #ffb3ad; --bad-ground: #411b19 } }
 * { box-sizing: border-box }
-body { margin: 0; padding: clamp(1rem, 8vh, 5rem) 1rem; background: var(--page); color: var(--ink); font: 1rem/1.5 system-ui, sans-serif }
+body { margin: 0; padding: clamp(1rem, min(8vh, 6vw), 5rem) 1rem; background: var(--page); color: var(--ink); font: 1rem/1.5 system-ui, sans-serif }
 header, main { max-width: 30rem; margin: 0 auto; overflow-wrap: anywhere }
 header { padding: 0 .25rem .75rem; color: var(--soft); font-weight: 600 }
 main { padding: clamp(1.25rem, 5vw, 2rem); background: var(--card); border: 1px solid var(--line); border-radius: .75rem }
 h1 { margin: 0 0 .75rem; font-size: 1.375rem; line-height: 1.25 }
 p { margin: .75rem 0 }
+main > :last-child { margin-bottom: 0 }
+small { font-size: .875rem }
 small, dt, .soft { color: var(--soft) }
 code, pre { font: .875rem/1.45 ui-monospace, monospace }
 pre { margin: .25rem 0 0; padding: .75rem; background: var(--page); border-radius: .5rem; white-space: pre-wrap }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: .25rem 1rem; margin: 1rem 0 }
 dd { margin: 0 }
+@media (max-width: 30rem) { dl { display: block } dt { margin-top: .5rem; font-size: .875rem } }
 h2, legend, .field { display: block; margin: 1rem 0 .25rem; padding: 0; font-size: 1rem; font-weight: 600 }
 .field input { display: block; width: 100%; margin-top: .25rem; padding: .625rem .75rem; font: inherit; font-weight: 400; color: inherit;
   background: var(--card); border: 1px solid var(--soft); border-radius: .5rem }
@@ -28,6 +31,8 @@ fieldset { min-width: 0; margin: 0; padding: 0; border: 0 }
 button { flex: 1; min-height: 2.75rem; padding: 0 1rem; font: inherit; font-weight: 600; color: inherit; background: none;
   border: 1px solid var(--soft); border-radius: .5rem; cursor: pointer }
 button.main { color: var(--on-accent); background: var(--accent); border-color: var(--accent) }
-button.link { min-height: 0; margin-top: 1rem; padding: .25rem 0; font-weight: 400; color: var(--accent); border: 0; text-decoration: underline }
+button:hover { filter: brightness(.92) }
+button.link { margin-bottom: -.625rem; padding: 0; font-weight: 400; color: var(--accent); border: 0; text-decoration: underline }
+.actions + .link { margin-top: .75rem }
 :focus-visible { outline: 3px solid var(--accent); outline-offset: 2px }
 `;
