@@ -28,6 +28,12 @@ export const mountPaths = (host: Host): string[] => [
   ...openRoutesOf(host).flatMap(({ below }) => [below, `${below}/*`]),
 ];
 
+/** The well-known names with the base path after them, which is where clients look first. */
+export const rootDiscoveryPaths = (host: Host): string[] =>
+  openRoutesOf(host)
+    .filter(({ below }) => host.basePath && below.startsWith('/.well-known/'))
+    .flatMap(({ below }) => [below + host.basePath, `${below}${host.basePath}/*`]);
+
 /** Answers one request, and never rejects. With `next`, a path that is not toolc's is left to the application. */
 export async function handle(
   host: Host,

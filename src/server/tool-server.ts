@@ -4,7 +4,7 @@ import { Store } from '../store/store.js';
 import type { Incoming } from './exchange.js';
 import { Host } from './host.js';
 import type { ServerOptions, ToolSource } from './options.js';
-import { handle, mountPaths } from './router.js';
+import { handle, mountPaths, rootDiscoveryPaths } from './router.js';
 
 /** A Node request handler. */
 export interface ToolServer {
@@ -53,9 +53,11 @@ export function createToolServer(source: ToolSource, options: ServerOptions = {}
     const prefix = app.prefix.replace(/\/+$/, '');
     // As in Express, the base path may repeat the prefix, and a route that the application has already stays its own.
     const below = `${host.basePath}/`.startsWith(`${prefix}/`) ? host.basePath.slice(prefix.length) : host.basePath;
-    for (const path of mountPaths(host)) {
-      if (app.hasRoute({ method: 'GET', url: prefix + below + path })) continue;
-      app.all(below + path, (request, reply) => {
+    const paths = mountPaths(host).map((path) => below + path);
+    // A plugin cannot add a route outside its prefix.
+    for (const path of prefix ? paths : [...paths, ...rootDiscoveryPaths(host)]) {
+      if (app.hasRoute({ method: 'GET', url: prefix + path })) continue;
+      app.all(path, (request, reply) => {
         reply.hijack();
         // What the application's hooks have set, such as CORS headers, would be lost with the hijack.
         for (const [name, value] of Object.entries(reply.getHeaders()))
