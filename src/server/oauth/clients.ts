@@ -1,4 +1,4 @@
-import { type ClientMetadata, errors } from 'oidc-provider';
+import { type ClientMetadata, errors, type Provider } from 'oidc-provider';
 
 const MOST_REDIRECT_URIS = 20;
 const LONGEST_NAME = 100;
@@ -31,4 +31,13 @@ export function admitClient(metadata: ClientMetadata): void {
     throw new errors.InvalidClientMetadata(
       `redirect_uris must be at most ${MOST_REDIRECT_URIS} addresses: HTTPS, loopback or a private-use scheme, without a password`,
     );
+}
+
+/** The provider holds that a native client's HTTPS address is never on loopback, where a web application is developed. */
+export function allowSecureLoopback({ Client }: Provider): void {
+  const { prototype } = (Client as unknown as { Schema: { prototype: { invalidate(message: string): void } } }).Schema;
+  const { invalidate } = prototype;
+  prototype.invalidate = function (message) {
+    if (!message.includes('using claimed HTTPS URIs')) invalidate.call(this, message);
+  };
 }

@@ -8,7 +8,7 @@ import { html } from '../people/html.js';
 import { findPerson } from '../people/person.js';
 import { notice, PAGE_HEADERS, page } from '../people/visit.js';
 import { audienceOf } from './access-tokens.js';
-import { admitClient, EVERY_CLIENT } from './clients.js';
+import { admitClient, allowSecureLoopback, EVERY_CLIENT } from './clients.js';
 import { offeredScopes } from './resource.js';
 import { storageFor } from './storage.js';
 
@@ -23,6 +23,7 @@ export const CONSENT_PATH = '/v1/oauth/consent/';
 /** The authorization server for the address `site`. */
 export function createProvider(host: Host, site: string): Provider {
   const provider = new Provider(site, configure(host, site));
+  allowSecureLoopback(provider);
   // Behind a proxy the request does not say how it came, and must not be believed if it does.
   const { protocol, host: name } = new URL(site);
   Object.defineProperties(provider.request, { protocol: { value: protocol.slice(0, -1) }, host: { value: name } });
