@@ -86,7 +86,8 @@ export class Exchange {
     const { publicUrl, base } = this;
     if (publicUrl) return publicUrl.origin + (publicUrl.pathname.replace(/\/+$/, '') || base);
     const { host = '' } = this.request.headers;
-    return LOOPBACK_HOST.test(host) && /^[!#-[\]-~]*$/.test(base) ? `http://${host.toLowerCase()}${base}` : undefined;
+    const site = `http://${host.toLowerCase()}${base}`;
+    return LOOPBACK_HOST.test(host) && /^[!#-[\]-~]*$/.test(base) && URL.canParse(site) ? site : undefined;
   }
 
   /** Says what credential is wanted (RFC 6750), and with `isOAuth` where a client learns how to get one (RFC 9728). */

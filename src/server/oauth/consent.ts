@@ -11,14 +11,19 @@ import { IN_EVERY_GRANT } from './provider.js';
 /** Clients send these out of habit. They ask for no tool. */
 const OF_OPENID = ['openid', 'profile', 'email', IN_EVERY_GRANT];
 
+const unless = (Expected: new (...args: never[]) => Error) => (error: unknown) => {
+  if (!(error instanceof Expected)) throw error;
+};
+
 /** The page on which a person says what a client may do for them. */
 export async function consent(visit: Visit, provider: Provider): Promise<void> {
   const { catalog } = visit.host;
   const { request, response } = visit.exchange;
-  const interaction = await provider.interactionDetails(request, response).catch((error) => {
-    if (!(error instanceof errors.SessionNotFound)) throw error;
-  });
-  const client = interaction && (await provider.Client.find(String(interaction.params.client_id)));
+  const interaction = await provider.interactionDetails(request, response).catch(unless(errors.SessionNotFound));
+  // A client's metadata document may have gone since the request began.
+  const client =
+    interaction &&
+    (await provider.Client.find(String(interaction.params.client_id)).catch(unless(errors.InvalidClient)));
   if (!interaction || !client)
     return visit.tell(
       400,
