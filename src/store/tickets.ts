@@ -7,6 +7,9 @@ export interface Ticket<Content> {
   expiresAt: number;
 }
 
+/** An owner is hashed too: it can be all that an application says of a person, which is too long for PostgreSQL's index. */
+const digest = (text: string): string => hash('sha256', text, 'base64url');
+
 /** One kind of thing that is handed out under a name, and expires. Only the name's hash is kept. */
 export class Tickets<Content> {
   constructor(
@@ -15,8 +18,13 @@ export class Tickets<Content> {
   ) {}
 
   /** Replaces any ticket of that name. */
-  async put(name: string, content: Content, expiresAt: number, owner: string | null = null): Promise<void> {
-    const row = { owner, content: JSON.stringify(content), marked_at: null, expires_at: expiresAt };
+  async put(name: string, content: Content, expiresAt: number, owner?: string): Promise<void> {
+    const row = {
+      owner: owner ? digest(owner) : null,
+      content: JSON.stringify(content),
+      marked_at: null,
+      expires_at: expiresAt,
+    };
     await this.store.write((db) =>
       db
         .insertInto('tickets')
@@ -81,10 +89,10 @@ export class Tickets<Content> {
   }
 
   #idOf(name: string): string {
-    return hash('sha256', `${this.kind} ${name}`, 'base64url');
+    return digest(`${this.kind} ${name}`);
   }
 }
 
 export async function deleteTicketsOf(store: Store, owner: string): Promise<void> {
-  await store.write((db) => db.deleteFrom('tickets').where('owner', '=', owner).execute());
+  await store.write((db) => db.deleteFrom('tickets').where('owner', '=', digest(owner)).execute());
 }
