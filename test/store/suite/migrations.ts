@@ -1,10 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { accessToken } from '../../../scripts/sign-in.js';
 import { CLI } from '../../support/project.js';
 import { deploy, keyed, wordOf } from '../support/deployment.js';
 
 /** The fixtures hold its hash. */
 const STORED_KEY = `toolc_${'0'.repeat(48)}`;
+const STORED_TOKEN = '2'.repeat(43);
 const REVOKED_KEY = `toolc_${'1'.repeat(48)}`;
 
 export function migrations(project, store) {
@@ -46,8 +48,15 @@ export function migrations(project, store) {
       expect((await save('done')).body).toEqual({ data: { run: 'stored' } });
       expect(wordOf(await save('lost'))).toBe('idempotency_outcome_unknown');
     }
-    if (version >= 3)
+    if (version >= 3) {
       expect((await server.as(STORED_KEY).action('spell_token')).body).toEqual({ data: [...'stored-token'] });
+      const me = async (token) => (await server.as(token).get('/v1/me')).body;
+      for (const token of [
+        STORED_TOKEN,
+        await accessToken(server.url, 'ada@example.com', 'the-password-of-the-fixtures'),
+      ])
+        expect(await me(token)).toEqual({ organization_id: 'acme', auth_type: 'oauth', scopes: ['WORK'] });
+    }
     expect(site.runs()).toEqual(['new']);
   });
 

@@ -50,7 +50,13 @@ export function builtProject() {
     ...tool(name, { class: 'write', scopes: ['WORK'], input, ...definition }),
     [`tools/${name}.ts`]: "export { default } from './_handler.js';\n",
   }));
-  const settings = { version: 1, name: 'store', scopes: { WORK: 'Work', ADMIN: 'Rule' }, audit: { retention: '2d' } };
+  const settings = {
+    version: 1,
+    name: 'store',
+    scopes: { WORK: 'Work', ADMIN: 'Rule' },
+    roles: { worker: ['WORK'] },
+    audit: { retention: '2d' },
+  };
   const made = sharedProject(Object.assign({ 'toolc.yaml': settings, 'tools/_handler.ts': HANDLER }, ...files));
   beforeAll(async () => {
     await made.must('generate');
