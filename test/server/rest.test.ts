@@ -294,6 +294,7 @@ describe('errors', () => {
     expect(answer.body).toEqual({
       error: expect.any(String),
       message: expect.stringContaining(words),
+      confirm_url: code === 'reauth_required' ? expect.stringContaining('/v1/confirm/') : undefined,
       code,
       request_id: answer.headers.get('x-request-id'),
     });

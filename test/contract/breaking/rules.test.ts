@@ -15,6 +15,7 @@ const bound = (from) => ({ bind: { org: { from, schema: { type: 'string' } } } }
 const preset = (...scopes) => ({ presets: { agent: { title: 'Agent', scopes } } });
 const api = (baseUrl, shared = false) => ({ apis: { shop: { baseUrl, shared } } });
 const gets = (path) => ({ handler: undefined, http: { method: 'GET', path } });
+const issued = (changes = {}) => ({ oauth: { issuer: 'https://a.example', audience: 'tools', ...changes } });
 const MOVED = 'exposure origin-changed';
 const argument = (schema) => ({ input: closed({ v: schema }) });
 
@@ -41,6 +42,12 @@ const SETTINGS = [
   [...project(preset('A'), preset('A', 'B')), 'exposure preset-widened', SETTING],
   [...project({ roles: { r: [] } }, { roles: { r: ['A'] } }), 'exposure role-widened', SETTING],
   [...project({}, { mcp: { structuredContent: true } }), 'exposure structured-content', SETTING],
+  [...project({}, issued()), MOVED, MOVED],
+  [...project(issued(), issued({ issuer: 'https://b.example' })), MOVED, MOVED],
+  [...project(issued(), issued({ audience: { env: 'AUDIENCE' } })), MOVED, MOVED],
+  [...project(issued(), issued({ claims: { org: 'team' } })), MOVED, MOVED],
+  [...project(issued(), issued({ allowPrivileged: ['A'] })), 'exposure privileged-dropped', ''],
+  [...project({}, { oauth: { rate: 60 } }), '', ''],
   [...project(api('https://a.example/v1'), api('https://b.example/v1')), MOVED, MOVED],
   [...project(api('https://a.example/v1'), api({ env: 'SHOP_URL' })), MOVED, MOVED],
   [...project(api('https://a.example/v1'), api('https://a.example/v2')), '', ''],
