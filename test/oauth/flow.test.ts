@@ -253,6 +253,14 @@ test('a retry key belongs to the grant', async () => {
   expect(await save(await site.app.connect(site.ada, BOTH))).not.toBe(run);
 });
 
+test('the rate belongs to the grant', async () => {
+  const left = async (tokens) => (await site.as(tokens).get('/v1/me')).headers.get('x-ratelimit-remaining');
+  const tokens = await site.app.connect(site.ada);
+  expect(await left(tokens)).toBe('499');
+  expect(await left((await site.app.refresh(tokens)).body)).toBe('498');
+  expect(await left(await site.app.connect(site.ada))).toBe('499');
+});
+
 describe('time', () => {
   const [MINUTE, DAY] = [60_000, 86_400_000];
 

@@ -16,6 +16,7 @@ export const SETTINGS = {
       ['SEND_CAMPAIGNS', 'API_KEYS', 'WRITE_WORKSPACE'].map((name) => [name, { description: name, privileged: true }]),
     ),
   },
+  oauth: { rate: 500 },
   roles: { viewer: ['READ'], admin: ['READ', 'WRITE', 'SEND_CAMPAIGNS', 'API_KEYS', 'WRITE_WORKSPACE'] },
 };
 
