@@ -8,6 +8,7 @@ import { rest } from './suites/rest.js';
 import { start } from './suites/start.js';
 import { stored } from './suites/stored.js';
 import { strict } from './suites/strict.js';
+import { tokens } from './suites/tokens.js';
 import { writes } from './suites/writes.js';
 
 const SUITES = new Map<string, (report: Report) => Promise<void>>([
@@ -19,6 +20,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['contracts', contracts],
   ['methods', methods],
   ['stored', stored],
+  ['tokens', tokens],
 ]);
 
 const wanted = process.argv.slice(2);
