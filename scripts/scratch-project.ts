@@ -32,6 +32,8 @@ export interface Running {
   child: ChildProcess;
   /** What it has written to stderr so far. */
   log(): string;
+  /** And to stdout. */
+  output(): string;
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
@@ -119,6 +121,7 @@ export class ScratchProject {
       url: '',
       child,
       log: () => log,
+      output: () => printed,
       async stop(signal = 'SIGKILL') {
         if (child.exitCode !== null || child.signalCode !== null) return;
         child.kill(signal);

@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { CannotMeasure } from './programs.js';
 import { Report } from './report.js';
 import { contracts } from './suites/contracts.js';
+import { dev } from './suites/dev.js';
 import { generate } from './suites/generate.js';
 import { methods } from './suites/methods.js';
 import { rest } from './suites/rest.js';
@@ -13,6 +14,7 @@ import { writes } from './suites/writes.js';
 
 const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['generate', generate],
+  ['dev', dev],
   ['start', start],
   ['rest', rest],
   ['strict', strict],

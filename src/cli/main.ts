@@ -92,6 +92,12 @@ const cli = yargs(process.argv.slice(2))
     lazy(async () => (await import('./commands/serve.js')).serve),
   )
   .command(
+    'dev',
+    'Generate, serve with the console, and reload on each change',
+    { port: text('The port; 0 picks a free one [8787]') },
+    lazy(async () => (await import('./commands/dev.js')).dev),
+  )
+  .command(
     'build',
     'Write a server that plain node runs',
     { out: text('The folder for server.js [build]') },

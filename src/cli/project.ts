@@ -2,7 +2,6 @@ import { Findings } from '../catalog/diagnostics.js';
 import { Failure } from '../catalog/failures.js';
 import { getOwn } from '../catalog/json.js';
 import { type Catalog, PROJECT_FILE, type Settings, type Tool } from '../catalog/model.js';
-import { findProjectRoot } from '../catalog/project-root.js';
 import { matchScopes } from '../catalog/scopes.js';
 import { SetupError } from '../catalog/setup-error.js';
 import { show, suggest } from '../catalog/words.js';
@@ -11,12 +10,7 @@ import { loadProject, loadSettings, type Project } from '../compiler/load/projec
 import { Sources } from '../compiler/load/sources.js';
 import { listTools } from '../runtime/listing.js';
 import { printDiagnostics, type Report } from './report.js';
-
-export function projectRoot(): string {
-  const root = findProjectRoot(process.cwd());
-  if (root) return root;
-  throw new SetupError(`There is no ${PROJECT_FILE} in this folder or above it. Run "toolc init" to start a project.`);
-}
+import { projectRoot } from './root.js';
 
 /** The project, for a command whose output is something else: warnings are left to `check`, and errors are printed. */
 export function projectOrReport(

@@ -1,7 +1,8 @@
 import { SetupError } from '../catalog/setup-error.js';
 import { Store } from '../store/store.js';
+import { DEFAULT_HOSTNAME, DEFAULT_PORT } from './bind.js';
 import { Host } from './host.js';
-import { DEFAULT_HOSTNAME, DEFAULT_PORT, listen } from './listen.js';
+import { listen } from './listen.js';
 import { optionsOf, type ToolSource } from './options.js';
 
 /** The whole of `build/server.js`: serves on `HOST` and `PORT`, with the options that `setup` exports. */

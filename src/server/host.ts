@@ -46,6 +46,8 @@ export class Host {
     source: ToolSource,
     readonly options: ServerOptions,
     readonly store: Store,
+    /** Under `toolc dev` the console is on, and a link signs the developer in to it. */
+    readonly mode: { isDev?: boolean } = {},
   ) {
     this.catalog = openCatalog(source.catalog);
     this.log = options.log ?? createLog();

@@ -1,6 +1,4 @@
-import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { SetupError } from '../catalog/setup-error.js';
@@ -9,20 +7,15 @@ import type { Log } from '../runtime/log.js';
 import { flushSpans } from '../runtime/observe/tracing.js';
 import { StoreUnavailable } from '../store/store.js';
 import { connect } from '../store/upkeep.js';
+import { bind, KEEP_ALIVE_MS } from './bind.js';
 import type { Host } from './host.js';
 import { handle } from './router.js';
 
-export const DEFAULT_HOSTNAME = '127.0.0.1';
-export const DEFAULT_PORT = 8787;
 /** How long the last answers may take to reach slow readers. */
 const LAST_BYTES_MS = 5000;
-/** Longer than proxies keep an idle connection, so that they do not send a request down one as it closes. */
-const KEEP_ALIVE_MS = 75_000;
 
 /** Serves as the whole process's job, until it is told to stop. Gives the server's URL. */
 export async function listen(host: Host, hostname: string, port: number): Promise<string> {
-  if (!Number.isInteger(port) || port < 0 || port > 65_535)
-    throw new SetupError('The port must be a number from 0 to 65535.');
   // Under load V8 grows its young generation by some 30 MB. A call's garbage dies at once, so that buys no speed here.
   setFlagsFromString('--semi-space-growth-factor=1');
   const drainDelayMs = parseDuration(process.env.TOOLC_DRAIN_DELAY || '0s');
@@ -34,18 +27,12 @@ export async function listen(host: Host, hostname: string, port: number): Promis
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
     handle(host, request, response),
   );
-  try {
-    await once(server.listen(port, hostname), 'listening');
-  } catch (error) {
-    throw new SetupError(
-      `Cannot listen on ${hostname}:${port} (${(error as NodeJS.ErrnoException).code}). Choose another port or host.`,
-    );
-  }
+  const origin = await bind(server, hostname, port);
   surviveStrayErrors(host.log);
   for (const signal of ['SIGINT', 'SIGTERM']) {
     process.on(signal, () => (host.isStopping ? process.exit(1) : stop(host, server, drainDelayMs)));
   }
-  return `http://${isIPv6(hostname) ? `[${hostname}]` : hostname}:${(server.address() as AddressInfo).port}${host.basePath}`;
+  return origin + host.basePath;
 }
 
 /** The port stays open while calls drain, so that a load balancer is told why, and a caller that nothing ran. */

@@ -20,7 +20,7 @@ export async function generate(report: Report): Promise<void> {
       check: () => timeNode(project, CLI, 'check'),
     });
     report.add('unchanged generate, 1,000 tools', unchanged.ms, 'ms');
-    report.ratio('  against a first', unchanged.ms, first.large.ms);
+    report.ratio('  against a first', unchanged.ms, first.large.ms, { atMost: 0.25 });
     report.add('check, 1,000 tools', check.ms, 'ms');
     report.add('  peak memory', check.peakMb, 'MB');
 
@@ -34,7 +34,7 @@ export async function generate(report: Report): Promise<void> {
 }
 
 /** In a new project each time, so that there is no output, stub or cache from an earlier run. */
-function firstGenerate(size: number): ReturnType<typeof timeNode> {
+export function firstGenerate(size: number): ReturnType<typeof timeNode> {
   const project = syntheticCatalog(size, { handlers: false });
   return withProjects({ project }, ({ project }) => timeNode(project, CLI, 'generate'));
 }

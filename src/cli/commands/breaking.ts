@@ -9,8 +9,9 @@ import { catalogAtRef, catalogInFile } from '../../contract/breaking/baseline.js
 import { type Change, changesBetween, failsCheck } from '../../contract/breaking/diff.js';
 import { CLASSES } from '../../contract/breaking/rules.js';
 import type { ExitCode } from '../exit-code.js';
-import { projectOrReport, projectRoot } from '../project.js';
+import { projectOrReport } from '../project.js';
 import { annotation, junit, printable, type ReportFormat, shownPath } from '../report.js';
+import { projectRoot } from '../root.js';
 
 type Found = Change & Omit<Location, 'source'>;
 type Format = ReportFormat | 'markdown';

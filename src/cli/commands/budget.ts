@@ -2,8 +2,9 @@ import { PROJECT_FILE } from '../../catalog/model.js';
 import { count } from '../../catalog/words.js';
 import { type Budget, budgetOf } from '../../contract/budget.js';
 import type { ExitCode } from '../exit-code.js';
-import { projectOrReport, projectRoot, toolsForModels } from '../project.js';
+import { projectOrReport, toolsForModels } from '../project.js';
 import { annotation, junit, type ReportFormat, shownPath, table } from '../report.js';
+import { projectRoot } from '../root.js';
 
 interface Options {
   preset?: string;

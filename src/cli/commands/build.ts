@@ -6,7 +6,8 @@ import { count } from '../../catalog/words.js';
 import { bundleServer } from '../../compiler/build.js';
 import { createMissing } from '../../compiler/write.js';
 import type { ExitCode } from '../exit-code.js';
-import { projectOrReport, projectRoot } from '../project.js';
+import { projectOrReport } from '../project.js';
+import { projectRoot } from '../root.js';
 
 export async function build({ out }: { out?: string }): Promise<ExitCode> {
   const root = projectRoot();

@@ -4,8 +4,9 @@ import { filesOnDisk } from '../../compiler/load/files.js';
 import { loadProject } from '../../compiler/load/project.js';
 import { lintExports } from '../../dialects/lint.js';
 import type { ExitCode } from '../exit-code.js';
-import { projectRoot, toolsForModels } from '../project.js';
+import { toolsForModels } from '../project.js';
 import { printDiagnostics, type ReportFormat } from '../report.js';
+import { projectRoot } from '../root.js';
 
 export async function check({ format }: { format: ReportFormat }): Promise<ExitCode> {
   const root = projectRoot();

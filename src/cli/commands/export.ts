@@ -1,7 +1,8 @@
 import type { ExportName } from '../../catalog/model.js';
 import { EXPORTS, exportTools } from '../../dialects/exports.js';
 import type { ExitCode } from '../exit-code.js';
-import { projectOrReport, projectRoot, toolsForModels } from '../project.js';
+import { projectOrReport, toolsForModels } from '../project.js';
+import { projectRoot } from '../root.js';
 
 interface Options {
   name: ExportName;

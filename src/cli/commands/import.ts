@@ -18,7 +18,8 @@ import { isUrl, locate, readers } from '../../importers/reading.js';
 import type { ExitCode } from '../exit-code.js';
 import { type Row, summarise } from '../import-summary.js';
 import { progress } from '../progress.js';
-import { projectRoot, projectSettings } from '../project.js';
+import { projectSettings } from '../project.js';
+import { projectRoot } from '../root.js';
 
 interface Options {
   kind: keyof typeof IMPORTERS;

@@ -38,7 +38,7 @@ export async function init({ dir }: { dir: string }): Promise<ExitCode> {
     ...(relative('.', root) ? [`cd ${JSON.stringify(relative('.', root))}`] : []),
     created.includes('package.json') ? 'npm install' : 'npm install --save-dev typescript vitest @types/node',
     'npx toolc keys create --preset agent',
-    'npx toolc serve',
+    'npx toolc dev',
   ];
   if (!created.includes('.gitignore')) console.error('\nHave git ignore .toolc/, which holds the keys, and build/.');
   console.error(`\nNext:\n${steps.map((step) => `  ${step}`).join('\n')}`);

@@ -7,14 +7,16 @@ import type { Caller } from '../../runtime/caller.js';
 import { toCaller } from '../../runtime/credentials.js';
 import { refuseToolsets } from '../../runtime/listing.js';
 import { flushSpans } from '../../runtime/observe/tracing.js';
+import { DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/bind.js';
 import { Host } from '../../server/host.js';
-import { DEFAULT_HOSTNAME, DEFAULT_PORT, listen, surviveStrayErrors } from '../../server/listen.js';
+import { listen, surviveStrayErrors } from '../../server/listen.js';
 import { parseListQuery } from '../../server/lists.js';
 import { claimStdout, serveStdio } from '../../server/mcp/stdio.js';
 import { Store } from '../../store/store.js';
 import { connect } from '../../store/upkeep.js';
 import type { ExitCode } from '../exit-code.js';
-import { chosenScopes, projectOrReport, projectRoot, type ScopeChoice } from '../project.js';
+import { chosenScopes, projectOrReport, type ScopeChoice } from '../project.js';
+import { projectRoot } from '../root.js';
 import { enterProject, loadSources } from '../sources.js';
 
 interface Options extends ScopeChoice {

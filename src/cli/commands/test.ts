@@ -4,8 +4,9 @@ import { type CheckResult, contractSuite, describeFailure } from '../../contract
 import { claimStdout } from '../../server/mcp/stdio.js';
 import type { ExitCode } from '../exit-code.js';
 import { progress } from '../progress.js';
-import { projectOrReport, projectRoot } from '../project.js';
+import { projectOrReport } from '../project.js';
 import { annotation, junit, printable, type ReportFormat, shownPath } from '../report.js';
+import { projectRoot } from '../root.js';
 import { enterProject, loadSources } from '../sources.js';
 
 interface Options {

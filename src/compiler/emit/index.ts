@@ -1,18 +1,13 @@
 import { type Catalog, EXPORT_NAMES, type HandledTool, hasHandler, reachesModels } from '../../catalog/model.js';
 import { EXPORTS, exportTools } from '../../dialects/exports.js';
 import { openApiDocument } from '../../dialects/openapi.js';
+import type { Surroundings } from '../surroundings.js';
 import { render } from './templates.js';
 import { emitTypes } from './types.js';
 import { importPath } from './typescript.js';
 
 /** Text by its path from the project's root. */
 export type Files = Map<string, string>;
-
-/** What the generated code needs to know of the project around it. */
-export interface Surroundings {
-  hasSetup: boolean;
-  isModule: boolean;
-}
 
 const TYPES = 'generated/types.ts';
 const SERVER = 'generated/server.ts';

@@ -21,9 +21,9 @@ export interface Project {
 }
 
 /** Reads and checks every definition. One file's mistakes never keep another's from being found. */
-export function loadProject(files: ProjectFiles): Project {
+export function loadProject(files: ProjectFiles, earlier?: Sources['all']): Project {
   const findings = new Findings();
-  const sources = new Sources(files, findings);
+  const sources = new Sources(files, findings, earlier);
   const schemas = new SchemaChecker(findings, sources.read);
   const settings = loadSettings(sources, findings);
 

@@ -20,10 +20,11 @@ export interface Diagnostic extends Location {
   hint: string;
 }
 
-interface Source {
+export interface Source {
   text?: string;
   parsed?: { value: unknown };
   isMissing?: boolean;
+  isClean?: boolean;
   offsetOf?: ReturnType<typeof offsetFinder>;
 }
 
@@ -34,6 +35,8 @@ export class Sources {
   constructor(
     readonly files: ProjectFiles,
     private readonly findings: Findings,
+    /** An earlier reading's files. One that is unchanged, and had nothing to report, is not parsed again. */
+    private readonly earlier?: ReadonlyMap<string, Source>,
   ) {}
 
   /** A file's value, or why a reference to it fails. What is wrong inside the file is reported in the file. */
@@ -44,6 +47,11 @@ export class Sources {
       source.parsed ?? { failure: `names ${file}, which ${source.isMissing ? 'does not exist' : 'cannot be read'}` }
     );
   };
+
+  /** Each file that has been asked for. */
+  get all(): ReadonlyMap<string, Source> {
+    return this.#read;
+  }
 
   /** Takes note of a file that is not YAML, so that findings in it can be located too. */
   remember(file: string, text: string): void {
@@ -78,6 +86,10 @@ export class Sources {
       this.findings.report('file-unreadable', place, message);
       return {};
     }
-    return { text, parsed: parseYaml(text, file, this.findings) };
+    const known = this.earlier?.get(file);
+    if (known?.isClean && known.text === text) return known;
+    const before = this.findings.errors;
+    const parsed = parseYaml(text, file, this.findings);
+    return { text, parsed, isClean: this.findings.errors === before };
   }
 }

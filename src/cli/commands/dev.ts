@@ -1,0 +1,70 @@
+import { execFile } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { PROJECT_FILE } from '../../catalog/model.js';
+import { DEFINITION_EXTENSIONS } from '../../compiler/load/files.js';
+import { bind, DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/bind.js';
+import { createSignInLink } from '../../server/console/link.js';
+import { createProxy } from '../dev/proxy.js';
+import { CODE, Reloader } from '../dev/reloader.js';
+import { Repeater } from '../dev/repeater.js';
+import { Servers } from '../dev/servers.js';
+import { watchProject } from '../dev/watch.js';
+import type { ExitCode } from '../exit-code.js';
+import { projectRoot } from '../root.js';
+import { withStore } from '../store.js';
+
+const CLI = fileURLToPath(new URL('../main.js', import.meta.url));
+/** An editor saves in steps, and the watcher tells of one change to a file in 50 ms, so files are read only after that. */
+const SETTLE_MS = 60;
+
+export async function dev({ port }: { port?: string }): Promise<ExitCode> {
+  const root = projectRoot();
+  const servers = new Servers(root);
+  const reloader = new Reloader(root, servers);
+  const saved = new Set<string>();
+  // Serving needs nothing from generated/, so that is written afterwards, by a process of its own.
+  const generating = new Repeater(0, () => generate(root));
+  const reloading = new Repeater(SETTLE_MS, async () => {
+    const files = [...saved];
+    saved.clear();
+    if (await reloader.reload(files)) generating.ask();
+  });
+  const proxy = createProxy(async (forward) => {
+    await reloading.current;
+    await servers.use(forward);
+  });
+  const origin = await bind(proxy, DEFAULT_HOSTNAME, Number(port ?? DEFAULT_PORT));
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+    process.once(signal, () => servers.stop().then(() => process.exit(0)));
+
+  await watchProject(root, (file) => {
+    const isDefinition =
+      file.startsWith('tools/') && DEFINITION_EXTENSIONS.some((it) => file.toLowerCase().endsWith(it));
+    if (!isDefinition && !CODE.test(file) && file !== PROJECT_FILE && !reloader.sources.has(file)) return;
+    saved.add(file);
+    reloading.ask();
+  });
+  await reloading.ask();
+  await generating.current;
+
+  const site = () => origin + (servers.url?.pathname.replace(/\/$/, '') ?? '');
+  const printLink = async () => console.log(`Console: ${site()}${await withStore(createSignInLink)}`);
+  console.log(`Listening on ${site()}`);
+  await printLink();
+  console.error('The link signs you in once. Press Enter for another.');
+  createInterface({ input: process.stdin }).on('line', () =>
+    printLink().catch((error) => console.error(`toolc: ${error.message}`)),
+  );
+  return 0;
+}
+
+/** Its diagnostics have been printed already. */
+function generate(root: string): Promise<void> {
+  return new Promise((resolve) => {
+    execFile(process.execPath, [CLI, 'generate'], { cwd: root, maxBuffer: 2 ** 28 }, (error, _diagnostics, said) => {
+      if (error && error.code !== 1) process.stderr.write(said);
+      resolve();
+    });
+  });
+}

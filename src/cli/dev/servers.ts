@@ -1,0 +1,82 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { once } from 'node:events';
+import type { Catalog } from '../../catalog/model.js';
+
+const ENTRY = new URL('./server.js', import.meta.url);
+/** A `_setup.ts` that never ends must not hold up every later save. */
+const PATIENCE_MS = 30_000;
+
+interface Serving {
+  child: ChildProcess;
+  catalog: Catalog;
+  url: URL;
+  requests: Set<Promise<void>>;
+}
+
+/** The processes that serve, one after another. The next is always started ahead, so that a reload need not wait for it. */
+export class Servers {
+  readonly #running = new Set<ChildProcess>();
+  #spare = this.#start();
+  #serving: Serving | undefined;
+  #reviving: Promise<unknown> | undefined;
+
+  constructor(private readonly root: string) {}
+
+  get url(): URL | undefined {
+    return this.#serving?.url;
+  }
+
+  /** Gives whether `catalog` is now served. If it is not, the process has said why, and the old one goes on. */
+  async serve(catalog: Catalog): Promise<boolean> {
+    await this.#reviving;
+    return this.#replace(catalog);
+  }
+
+  /** Has `forward` send a request to the last good state of the project, if there is one. */
+  async use(forward: (url: URL | undefined) => Promise<void>): Promise<void> {
+    // A handler may have ended the process.
+    if (this.#serving?.child.connected === false) {
+      this.#reviving ??= this.#replace(this.#serving.catalog).finally(() => {
+        this.#reviving = undefined;
+      });
+      await this.#reviving;
+    }
+    const requests = this.#serving?.requests;
+    const request = forward(this.url);
+    requests?.add(request);
+    await request;
+    requests?.delete(request);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.#running].map((child) => child.kill('SIGTERM') && once(child, 'exit')));
+  }
+
+  async #replace(catalog: Catalog): Promise<boolean> {
+    const child = this.#spare.connected ? this.#spare : this.#start();
+    const url = await new Promise<unknown>((resolve) => {
+      const timer = setTimeout(() => child.kill('SIGKILL'), PATIENCE_MS);
+      const settle = (said: unknown) => {
+        clearTimeout(timer);
+        resolve(said);
+      };
+      child.once('message', settle).once('exit', settle).send({ root: this.root, catalog });
+    });
+    this.#spare = this.#start();
+    if (typeof url !== 'string') return false;
+    const old = this.#serving;
+    this.#serving = { child, catalog, url: new URL(url), requests: new Set() };
+    if (old) void Promise.all(old.requests).then(() => old.child.connected && old.child.disconnect());
+    return true;
+  }
+
+  #start(): ChildProcess {
+    // In a group of its own, it is not sent the terminal's Ctrl-C as well as our signal.
+    const child = fork(ENTRY, {
+      stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
+      detached: process.platform !== 'win32',
+    });
+    this.#running.add(child);
+    return child.on('error', () => {}).on('exit', () => this.#running.delete(child));
+  }
+}

@@ -1,0 +1,23 @@
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { SetupError } from '../catalog/setup-error.js';
+
+export const DEFAULT_HOSTNAME = '127.0.0.1';
+export const DEFAULT_PORT = 8787;
+/** Longer than proxies keep an idle connection, so that they do not send a request down one as it closes. */
+export const KEEP_ALIVE_MS = 75_000;
+
+/** Has a server listen, and gives its origin. */
+export async function bind(server: Server, hostname: string, port: number): Promise<string> {
+  if (!Number.isInteger(port) || port < 0 || port > 65_535)
+    throw new SetupError('The port must be a number from 0 to 65535.');
+  try {
+    await once(server.listen(port, hostname), 'listening');
+  } catch (error) {
+    throw new SetupError(
+      `Cannot listen on ${hostname}:${port} (${(error as NodeJS.ErrnoException).code}). Choose another port or host.`,
+    );
+  }
+  return `http://${isIPv6(hostname) ? `[${hostname}]` : hostname}:${(server.address() as AddressInfo).port}`;
+}
