@@ -1,4 +1,4 @@
-// `npm start`: generates and serves the example, mints a key, and prints curl lines to try it with.
+// `npm start`: runs `toolc dev` on the example, mints a key, and prints curl lines to try it with.
 import { spawn, spawnSync } from 'node:child_process';
 import { createServer } from 'node:net';
 import { createInterface } from 'node:readline';
@@ -57,11 +57,10 @@ function instructions(url: string, key: string): string {
   ].join('\n\n');
 }
 
-process.stdout.write(toolc('generate'));
 const key = toolc('keys', 'create', '--preset', PRESET, '--name', 'npm start').trim();
 
-const server = spawn(process.execPath, [CLI, 'serve', '--port', await choosePort()], {
-  stdio: ['ignore', 'pipe', 'inherit'],
+const server = spawn(process.execPath, [CLI, 'dev', '--port', await choosePort()], {
+  stdio: ['inherit', 'pipe', 'inherit'],
 });
 // Always SIGTERM: Ctrl-C reaches the server directly too, and a second SIGINT would cut its shutdown short.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => server.kill('SIGTERM'));
@@ -69,8 +68,11 @@ server.on('close', (code) => {
   process.exitCode = code ?? (server.killed ? 0 : 1);
 });
 
+let hasInstructed = false;
 createInterface({ input: server.stdout }).on('line', (line) => {
   console.log(line);
-  const url = /^Listening on (\S+)$/.exec(line)?.[1];
-  if (url) console.log(instructions(url, key));
+  const url = /^Console: (\S+)\/console/.exec(line)?.[1];
+  if (!url || hasInstructed) return;
+  hasInstructed = true;
+  console.log(instructions(url, key));
 });

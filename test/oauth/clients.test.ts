@@ -37,6 +37,19 @@ const site = office(async (project) => {
   return { NODE_EXTRA_CA_CERTS: project.path('cert.pem') };
 });
 
+test.each([
+  { code_challenge: undefined },
+  { prompt: 'none' },
+  { response_type: 'token' },
+  { request: 'x' },
+  { state: ['a', 'b'] },
+])('a bad request, %o, leads nobody on to a web address that anyone could have registered', async (parameters) => {
+  const redirect_uri = 'https://chat.example/callback';
+  const app = await assistant(site.url).register({ redirect_uris: [redirect_uri] });
+  const page = await new Browser(site.url).open(app.request({ redirect_uri, ...parameters }).url);
+  expect([page.leavesFor, page.text]).toEqual([undefined, expect.stringContaining('That did not work')]);
+});
+
 describe('registration', () => {
   test.each([
     ['https://chat.example/callback', 'https://chat.example/callback'],
@@ -48,7 +61,7 @@ describe('registration', () => {
     ['https://localhost:8443/callback', 'https://localhost:8443/callback'],
   ])('%s may redirect to %s', async (registered, redirect_uri) => {
     const app = await assistant(site.url).register({ redirect_uris: [registered] });
-    expect(await site.status(await app.connect(site.ada, { redirect_uri }))).toBe(200);
+    expect(await site.status(await app.connect(site.admin, { redirect_uri }))).toBe(200);
   });
 
   test.each([
@@ -92,13 +105,13 @@ describe('a Client ID Metadata Document', () => {
 
   test('stands for a registration', async () => {
     const app = named(`${origins.allowed}/client.json`);
-    const { text } = await site.ada.visit(app.request().url);
+    const { text } = await site.admin.visit(app.request().url);
     for (const part of ['Published', 'Not affiliated with Office', new URL(app.id).host]) expect(text).toContain(part);
-    expect(await site.status((await app.refresh(await app.connect(site.ada))).body)).toBe(200);
+    expect(await site.status((await app.refresh(await app.connect(site.admin))).body)).toBe(200);
   });
 
   test.each(['/lying', '/moved', '/long'])('at %s is refused', async (path) => {
-    const { status, text } = await site.ada.visit(named(origins.allowed + path).request().url);
+    const { status, text } = await site.admin.visit(named(origins.allowed + path).request().url);
     expect([status, text]).toEqual([400, expect.stringContaining('invalid_client')]);
   });
 
@@ -106,8 +119,8 @@ describe('a Client ID Metadata Document', () => {
     const replica = await site.project.serve([], { NODE_EXTRA_CA_CERTS: site.project.path('cert.pem') });
     const statuses = [];
     for (const path of ['/client.json', '/once']) {
-      const { url } = await site.ada.visit(named(origins.allowed + path).request().url);
-      statuses.push((await site.ada.open(url.replace(site.url, replica.url))).status);
+      const { url } = await site.admin.visit(named(origins.allowed + path).request().url);
+      statuses.push((await site.admin.open(url.replace(site.url, replica.url))).status);
     }
     expect(statuses).toEqual([200, 400]);
     await replica.stop();
@@ -115,7 +128,7 @@ describe('a Client ID Metadata Document', () => {
 
   test('is not fetched from a private address that is not allowed', async () => {
     const app = named(`${origins.other}/client.json`);
-    expect((await site.ada.visit(app.request().url)).status).toBe(400);
+    expect((await site.admin.visit(app.request().url)).status).toBe(400);
     expect(fetched).not.toContain(app.id);
   });
 });
@@ -123,16 +136,16 @@ describe('a Client ID Metadata Document', () => {
 describe('pages', () => {
   test("a client's name is shown as text", async () => {
     const app = await assistant(site.url).register({ client_name: '<img src=x>\u202e' });
-    expect((await site.ada.visit(app.request().url)).text).toContain('&lt;img src=x&gt;\\u202e');
+    expect((await site.admin.visit(app.request().url)).text).toContain('&lt;img src=x&gt;\\u202e');
   });
 
   test('cannot be framed, or posted from another site', async () => {
-    const { ada, app } = site;
-    for (const browser of [new Browser(site.url), ada]) {
+    const { admin, app } = site;
+    for (const browser of [new Browser(site.url), admin]) {
       const page = await browser.open(app.request().url);
       expect(page.headers.get('x-frame-options')).toBe('DENY');
       expect(page.headers.get('content-security-policy')).toContain("frame-ancestors 'none'");
-      const fields = browser === ada ? { decision: 'allow' } : { email: ada.email, password: ada.password };
+      const fields = browser === admin ? { decision: 'allow' } : { email: admin.email, password: admin.password };
       for (const [change, headers] of [
         [{ form_token: undefined }, {}],
         [{ form_token: 'x'.repeat(43) }, {}],
@@ -146,15 +159,15 @@ describe('pages', () => {
 
   test('a request cannot be approved in another browser than it began in', async () => {
     const { url } = await new Browser(site.url).open(site.app.request().url);
-    site.ada.cookies.delete('toolc_consent');
-    expect((await site.ada.visit(url)).status).toBe(400);
+    site.admin.cookies.delete('toolc_consent');
+    expect((await site.admin.visit(url)).status).toBe(400);
   });
 });
 
 describe('rates', () => {
   test('an account takes ten passwords a minute', async () => {
     site.wait(60_000);
-    const { email, password } = site.ada;
+    const { email, password } = site.admin;
     const browser = new Browser(site.url);
     const page = await browser.open(site.app.request().url);
     const wrong = await Promise.all(Array.from({ length: 10 }, () => browser.submit(page, { email, password: 'no' })));

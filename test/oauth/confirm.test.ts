@@ -11,15 +11,15 @@ beforeAll(async () => {
 beforeEach(() => site.wait(MINUTE));
 
 const erase = async (text, caller = api, headers = {}) => (await caller.call('erase', { text }, headers)).body;
-const decide = async ({ confirm_url }, decision = 'allow', who = site.ada) =>
+const decide = async ({ confirm_url }, decision = 'allow', who = site.admin) =>
   who.submit(await who.visit(confirm_url), { decision });
 
 test('a call runs once after approval, for its credential and with its arguments', async () => {
-  const token = site.as(await site.app.connect(site.ada, { scope: 'WRITE' }));
+  const token = site.as(await site.app.connect(site.admin, { scope: 'WRITE' }));
   const asked = await erase('<b>a\u202e', token);
   expect(asked).toMatchObject({ code: 'reauth_required', message: expect.stringContaining(asked.confirm_url) });
-  expect((await site.ada.open(asked.confirm_url)).text).toContain('name="password"');
-  expect((await site.ada.visit(asked.confirm_url)).text).toContain('&lt;b&gt;a\\u202e');
+  expect((await site.admin.open(asked.confirm_url)).text).toContain('name="password"');
+  expect((await site.admin.visit(asked.confirm_url)).text).toContain('&lt;b&gt;a\\u202e');
   expect((await erase('<b>a\u202e', token)).code).toBe('reauth_required');
 
   await decide(asked);
@@ -27,7 +27,7 @@ test('a call runs once after approval, for its credential and with its arguments
   expect((await erase('<b>a\u202e')).code).toBe('reauth_required');
   expect((await erase('<b>a\u202e', token)).data.result.text).toBe('<b>a\u202e');
   expect((await erase('<b>a\u202e', token)).code).toBe('reauth_required');
-  expect((await site.ada.open(asked.confirm_url)).text).toContain('name="password"');
+  expect((await site.admin.open(asked.confirm_url)).text).toContain('name="password"');
 });
 
 test('a retry of a confirmed call needs no new approval', async () => {
@@ -60,10 +60,10 @@ test.each([
 
 test('neither a refusal nor a post from another site approves it', async () => {
   const asked = await erase('refused');
-  const page = await site.ada.visit(asked.confirm_url);
-  expect((await site.ada.submit(page, { decision: 'allow' }, { origin: 'https://other.example' })).status).toBe(403);
+  const page = await site.admin.visit(asked.confirm_url);
+  expect((await site.admin.submit(page, { decision: 'allow' }, { origin: 'https://other.example' })).status).toBe(403);
   await decide(asked, 'deny');
-  expect((await site.ada.visit(asked.confirm_url)).status).toBe(404);
+  expect((await site.admin.visit(asked.confirm_url)).status).toBe(404);
   expect((await erase('refused')).code).toBe('reauth_required');
 });
 

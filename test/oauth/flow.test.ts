@@ -43,12 +43,12 @@ test.each(['other.example', 'localhost:99999'])('no address is made of the Host 
 });
 
 test('an approval gives a token that works on MCP and on the tool surface', async () => {
-  const { app, ada } = site;
+  const { app, admin } = site;
   const { url, exchange } = app.request({ ...BOTH, state: 'a b' });
-  const consent = await ada.visit(url);
+  const consent = await admin.visit(url);
   for (const text of ['Not affiliated with Office', '127.0.0.1:8976', 'acme', 'Write notes'])
     expect(consent.text).toContain(text);
-  const answer = answerOf(await ada.submit(consent, { decision: 'allow', scope: tickedOn(consent) }));
+  const answer = answerOf(await admin.submit(consent, { decision: 'allow', scope: tickedOn(consent) }));
   expect(answer).toEqual({ code: expect.any(String), state: 'a b', iss: site.url });
 
   const { body } = await app.token({ ...exchange, code: answer.code });
@@ -72,9 +72,9 @@ test('an approval gives a token that works on MCP and on the tool surface', asyn
 });
 
 test('a denial goes back to the client, and cannot be answered again', async () => {
-  const consent = await site.ada.visit(site.app.request().url);
-  expect(answerOf(await site.ada.submit(consent, { decision: 'deny' })).error).toBe('access_denied');
-  expect((await site.ada.submit(consent, { decision: 'allow' })).status).toBe(400);
+  const consent = await site.admin.visit(site.app.request().url);
+  expect(answerOf(await site.admin.submit(consent, { decision: 'deny' })).error).toBe('access_denied');
+  expect((await site.admin.submit(consent, { decision: 'allow' })).status).toBe(400);
 });
 
 describe('scopes', () => {
@@ -89,20 +89,20 @@ describe('scopes', () => {
     [PRIVILEGED.join(' '), PRIVILEGED, []],
     [`READ ${PRIVILEGED.join(' ')}`, undefined, ['READ']],
   ])('asking for %j and ticking %j grants %j, before and after a refresh', async (scope, ticked, granted) => {
-    const first = await site.app.connect(site.ada, { scope }, ticked);
+    const first = await site.app.connect(site.admin, { scope }, ticked);
     for (const tokens of [first, (await site.app.refresh(first)).body])
       expect([tokens.scope, await site.scopes(tokens)]).toEqual([granted.join(' '), granted]);
   });
 
   test('a refresh can narrow them, and not widen them', async () => {
-    const { body } = await site.app.refresh(await site.app.connect(site.ada, BOTH), { scope: 'READ' });
+    const { body } = await site.app.refresh(await site.app.connect(site.admin, BOTH), { scope: 'READ' });
     expect(await site.scopes(body)).toEqual(['READ']);
-    const narrow = await site.app.connect(site.ada);
+    const narrow = await site.app.connect(site.admin);
     expect(errorOf(await site.app.refresh(narrow, BOTH))).toBe('400 invalid_scope');
   });
 
   test('MCP challenges only for a scope that can be granted', async () => {
-    const api = site.as(await site.app.connect(site.ada));
+    const api = site.as(await site.app.connect(site.admin));
     for (const [name, text] of [['save'], ['need', 'WRITE']]) {
       const { status, headers } = await callOverMcp(api, name, { text });
       expect(status).toBe(403);
@@ -118,7 +118,7 @@ describe('scopes', () => {
   });
 
   test('no token runs a send tool', async () => {
-    const api = site.as(await accessToken(site.url, site.ada.email, site.ada.password, 'WRITE SEND_CAMPAIGNS'));
+    const api = site.as(await accessToken(site.url, site.admin.email, site.admin.password, 'WRITE SEND_CAMPAIGNS'));
     expect((await api.action('save')).status).toBe(200);
     expect([(await api.call('mail')).status, (await api.action('mail')).status]).toEqual([404, 404]);
     expect((await callOverMcp(api, 'mail')).body.error.code).toBe(-32602);
@@ -130,23 +130,23 @@ describe('resource', () => {
     '%j is this server',
     async (path) => {
       const resource = site.url + path;
-      const first = await site.app.token({ ...(await site.app.approved(site.ada, { resource })), resource });
+      const first = await site.app.token({ ...(await site.app.approved(site.admin, { resource })), resource });
       const second = await site.app.refresh(first.body, { resource });
       expect([await site.scopes(first.body), await site.scopes(second.body)]).toEqual([['READ'], ['READ']]);
     },
   );
 
   test('another is refused at each step', async () => {
-    const { app, ada } = site;
+    const { app, admin } = site;
     const resource = 'https://other.example/v1/mcp';
-    expect(answerOf(await ada.visit(app.request({ resource }).url)).error).toBe('invalid_target');
-    expect(errorOf(await app.token({ ...(await app.approved(ada)), resource }))).toBe('400 invalid_target');
-    expect(errorOf(await app.refresh(await app.connect(ada), { resource }))).toBe('400 invalid_target');
+    expect(answerOf(await admin.visit(app.request({ resource }).url)).error).toBe('invalid_target');
+    expect(errorOf(await app.token({ ...(await app.approved(admin)), resource }))).toBe('400 invalid_target');
+    expect(errorOf(await app.refresh(await app.connect(admin), { resource }))).toBe('400 invalid_target');
   });
 
   test('a server with the same store and another address refuses the token', async () => {
     const other = await site.project.serve([], { TOOLC_PUBLIC_URL: 'https://other.example' });
-    const { access_token } = await site.app.connect(site.ada);
+    const { access_token } = await site.app.connect(site.admin);
     const { status, headers } = await fetch(`${other.url}/v1/me`, {
       headers: { authorization: `Bearer ${access_token}` },
     });
@@ -161,13 +161,13 @@ describe('bad requests', () => {
     [{ code_challenge_method: 'plain' }, 'invalid_request'],
     [{ prompt: 'none' }, 'consent_required'],
   ])('authorizing with %j is %s', async (parameters, error) => {
-    expect(answerOf(await site.ada.visit(site.app.request(parameters).url)).error).toBe(error);
+    expect(answerOf(await site.admin.visit(site.app.request(parameters).url)).error).toBe(error);
   });
 
   test.each([{ redirect_uri: 'https://other.example/callback' }, { client_id: '<i>nobody' }])(
     'authorizing with %j redirects nowhere',
     async (parameters) => {
-      const { status, leavesFor, headers, text } = await site.ada.visit(site.app.request(parameters).url);
+      const { status, leavesFor, headers, text } = await site.admin.visit(site.app.request(parameters).url);
       expect([status, leavesFor, headers.get('x-frame-options')]).toEqual([400, undefined, 'DENY']);
       expect(text).not.toContain('<i>');
     },
@@ -179,16 +179,16 @@ describe('bad requests', () => {
     { redirect_uri: `${REDIRECT_URI}/other` },
     { code: 'x'.repeat(43) },
   ])('a token request with %j is invalid_grant', async (change) => {
-    expect(errorOf(await site.app.token({ ...(await site.app.approved(site.ada)), ...change }))).toBe(
+    expect(errorOf(await site.app.token({ ...(await site.app.approved(site.admin)), ...change }))).toBe(
       '400 invalid_grant',
     );
   });
 
   test("another client cannot use or revoke a client's code or tokens", async () => {
-    const { app, ada } = site;
+    const { app, admin } = site;
     const other = await assistant(site.url).register();
-    expect(errorOf(await app.token({ ...(await app.approved(ada)), client_id: other.id }))).toBe('400 invalid_grant');
-    const tokens = await app.connect(ada);
+    expect(errorOf(await app.token({ ...(await app.approved(admin)), client_id: other.id }))).toBe('400 invalid_grant');
+    const tokens = await app.connect(admin);
     expect(errorOf(await other.refresh(tokens))).toBe('400 invalid_grant');
     await other.revoke(tokens.refresh_token);
     expect((await app.refresh(tokens)).status).toBe(200);
@@ -202,14 +202,14 @@ describe('a grant ends', () => {
   }
 
   test('when its code is used again', async () => {
-    const fields = await site.app.approved(site.ada);
+    const fields = await site.app.approved(site.admin);
     const { body } = await site.app.token(fields);
     expect(errorOf(await site.app.token(fields))).toBe('400 invalid_grant');
     await expectEnded(body);
   });
 
   test('when an old refresh token is used again, and other grants go on', async () => {
-    const [first, other] = [await site.app.connect(site.ada), await site.app.connect(site.ada)];
+    const [first, other] = [await site.app.connect(site.admin), await site.app.connect(site.admin)];
     const second = (await site.app.refresh(first)).body;
     expect(second.refresh_token).not.toBe(first.refresh_token);
     expect(await site.status(second)).toBe(200);
@@ -219,54 +219,54 @@ describe('a grant ends', () => {
   });
 
   test.each(['access_token', 'refresh_token'])('when its %s is revoked', async (name) => {
-    const tokens = await site.app.connect(site.ada);
+    const tokens = await site.app.connect(site.admin);
     expect((await site.app.revoke(tokens[name])).status).toBe(200);
     await expectEnded(tokens);
   });
 
   test('when its person is removed, having followed their role', async () => {
-    const bo = await site.hire('bo', 'admin');
-    const tokens = await site.app.connect(bo, BOTH);
-    await site.project.must('users', 'set-role', bo.email, 'viewer');
+    const second = await site.hire('second', 'admin');
+    const tokens = await site.app.connect(second, BOTH);
+    await site.project.must('users', 'set-role', second.email, 'viewer');
     await eventually(() => site.scopes(tokens)).toEqual(['READ']);
     expect((await callOverMcp(site.as(tokens), 'save')).body.result.isError).toBe(true);
-    expect(tickedOn(await bo.visit(site.app.request(BOTH).url))).toEqual(['READ']);
-    await site.project.must('users', 'remove', bo.email);
+    expect(tickedOn(await second.visit(site.app.request(BOTH).url))).toEqual(['READ']);
+    await site.project.must('users', 'remove', second.email);
     await expectEnded(tokens);
   });
 
   test('when its person is given a new password', async () => {
-    const cy = await site.hire('cy', 'viewer');
-    const tokens = await site.app.connect(cy);
-    const password = await site.project.must('users', 'reset-password', cy.email);
+    const third = await site.hire('third', 'viewer');
+    const tokens = await site.app.connect(third);
+    const password = await site.project.must('users', 'reset-password', third.email);
     await expectEnded(tokens);
-    expect((await cy.visit(site.app.request().url)).status).toBe(401);
-    expect(tickedOn(await cy.openAs(site.app.request().url, cy.email, password))).toEqual(['READ']);
+    expect((await third.visit(site.app.request().url)).status).toBe(401);
+    expect(tickedOn(await third.openAs(site.app.request().url, third.email, password))).toEqual(['READ']);
   });
 });
 
 test('a retry key belongs to the grant', async () => {
   const save = async (tokens) => (await site.as(tokens).action('save', {}, { 'idempotency-key': 'k' })).body.data.run;
-  const tokens = await site.app.connect(site.ada, BOTH);
+  const tokens = await site.app.connect(site.admin, BOTH);
   const run = await save(tokens);
   expect(await save((await site.app.refresh(tokens)).body)).toBe(run);
-  expect(await save(await site.app.connect(site.ada, BOTH))).not.toBe(run);
+  expect(await save(await site.app.connect(site.admin, BOTH))).not.toBe(run);
 });
 
 test('the rate belongs to the grant', async () => {
   const left = async (tokens) => (await site.as(tokens).get('/v1/me')).headers.get('x-ratelimit-remaining');
-  const tokens = await site.app.connect(site.ada);
+  const tokens = await site.app.connect(site.admin);
   expect(await left(tokens)).toBe('499');
   expect(await left((await site.app.refresh(tokens)).body)).toBe('498');
-  expect(await left(await site.app.connect(site.ada))).toBe('499');
+  expect(await left(await site.app.connect(site.admin))).toBe('499');
 });
 
 describe('time', () => {
   const [MINUTE, DAY] = [60_000, 86_400_000];
 
   test('a code lasts a minute, an access token an hour, and a refresh token 90 days from its issue', async () => {
-    const { app, ada } = site;
-    const [first, idle, late] = [await app.connect(ada), await app.connect(ada), await app.approved(ada)];
+    const { app, admin } = site;
+    const [first, idle, late] = [await app.connect(admin), await app.connect(admin), await app.approved(admin)];
     site.wait(MINUTE);
     expect(errorOf(await app.token(late))).toBe('400 invalid_grant');
     site.wait(58 * MINUTE);
@@ -283,9 +283,9 @@ describe('time', () => {
 
   test('a registration that is not used expires in a day', async () => {
     const [used, unused] = [await assistant(site.url).register(), await assistant(site.url).register()];
-    await used.connect(site.ada);
+    await used.connect(site.admin);
     site.wait(DAY);
-    expect((await site.ada.visit(unused.request().url)).text).toContain('invalid_client');
-    expect(await site.status(await used.connect(site.ada))).toBe(200);
+    expect((await site.admin.visit(unused.request().url)).text).toContain('invalid_client');
+    expect(await site.status(await used.connect(site.admin))).toBe(200);
   });
 });

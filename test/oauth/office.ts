@@ -41,7 +41,7 @@ const { now } = Date;
 Date.now = () => now() + Number(readFileSync(__dirname + '/ahead', 'utf8'));
 `;
 
-/** A served project for the file that asks for it, with an administrator `ada` and a registered client `app`. */
+/** A served project for the file that asks for it, with an administrator `admin` and a registered client `app`. */
 export function office(prepare = async (_project) => ({})) {
   const project = sharedProject({ 'toolc.yaml': SETTINGS, ...TOOLS, 'clock.cjs': CLOCK, ahead: '0' });
   let ahead = 0;
@@ -49,7 +49,7 @@ export function office(prepare = async (_project) => ({})) {
     project,
     server: undefined,
     url: '',
-    ada: undefined,
+    admin: undefined,
     app: undefined,
     as: (tokens) => client(it.url, tokens?.access_token ?? tokens),
     status: async (tokens) => (await it.as(tokens).get('/v1/me')).status,
@@ -69,7 +69,7 @@ export function office(prepare = async (_project) => ({})) {
     await project.must('generate');
     it.server = await project.serve([], { NODE_OPTIONS: '--require ./clock.cjs', ...env });
     it.url = it.server.url;
-    [it.ada, it.app] = await Promise.all([it.hire('ada', 'admin'), assistant(it.url).register()]);
+    [it.admin, it.app] = await Promise.all([it.hire('admin', 'admin'), assistant(it.url).register()]);
   });
   return it;
 }

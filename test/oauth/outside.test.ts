@@ -29,7 +29,14 @@ beforeAll(async () => {
 });
 
 const now = () => Math.floor(Date.now() / 1000);
-const usual = { iss: issuer, aud: 'office', sub: 'ada', client_id: 'chat', [oauth.claims.org]: 'acme', scope: 'READ' };
+const usual = {
+  iss: issuer,
+  aud: 'office',
+  sub: 'admin',
+  client_id: 'chat',
+  [oauth.claims.org]: 'acme',
+  scope: 'READ',
+};
 const claimsWith = (changes = {}) => ({ ...usual, exp: now() + 600, jti: crypto.randomUUID(), ...changes });
 const sign = (changes = {}, key = undefined, header = {}) =>
   new SignJWT(claimsWith(changes))
@@ -46,7 +53,7 @@ test('clients are sent to the issuer, toolc signs nobody in, and keys go on work
 });
 
 test('a JWT says who is calling', async () => {
-  expect((await (await holding()).action('look')).body.data).toEqual({ org: 'acme', subject: 'ada' });
+  expect((await (await holding()).action('look')).body.data).toEqual({ org: 'acme', subject: 'admin' });
 });
 
 test.each(['READ API_KEYS WRITE_WORKSPACE openid', ['READ', 'API_KEYS', 'WRITE_WORKSPACE']].map((it) => [it]))(
@@ -85,7 +92,7 @@ test('a missing scope is a challenge, and a send tool is not found', async () =>
 
 test('a retry key belongs to the organization, the subject and the client', async () => {
   const runs = [];
-  for (const changes of [{}, {}, { sub: 'bo' }, { client_id: 'other' }, { [oauth.claims.org]: 'other' }]) {
+  for (const changes of [{}, {}, { sub: 'second' }, { client_id: 'other' }, { [oauth.claims.org]: 'other' }]) {
     const api = await holding({ scope: 'WRITE', ...changes });
     runs.push((await api.action('save', {}, { 'idempotency-key': 'k' })).body.data.run);
   }

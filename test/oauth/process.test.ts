@@ -21,7 +21,7 @@ process.on('SIGUSR2', () => {
 `;
 
 const project = sharedProject({ 'toolc.yaml': SETTINGS, ...TOOLS, 'spy.cjs': SPY });
-const email = 'ada@example.com';
+const email = 'admin@example.com';
 let password;
 let key;
 beforeAll(async () => {
@@ -52,17 +52,17 @@ test.each(STARTS)('the server of toolc %s loads the provider only for OAuth, and
   expect(await hasLoadedProvider(server)).toBe(false);
 
   const app = await assistant(server.url).register();
-  const ada = person(server.url, { email, password });
-  const first = await app.connect(ada);
+  const admin = person(server.url, { email, password });
+  const first = await app.connect(admin);
   const second = (await app.refresh(first)).body;
   expect((await client(server.url, second.access_token).call('look')).status).toBe(200);
   expect(await hasLoadedProvider(server)).toBe(true);
   await app.revoke(second.refresh_token);
   await app.refresh(first);
-  await ada.visit(app.request({ client_id: 'nobody' }).url);
+  await admin.visit(app.request({ client_id: 'nobody' }).url);
   for (const path of ['jwks', 'end', 'end/confirm', 'authorize/x', 'consent/x', 'token', 'register/x', 'other'])
     for (const form of [undefined, {}])
-      expect((await ada.open(`${server.url}/v1/oauth/${path}`, form)).status, path).toBeLessThan(500);
+      expect((await admin.open(`${server.url}/v1/oauth/${path}`, form)).status, path).toBeLessThan(500);
   await server.stop('SIGTERM');
 
   const lines = server.log().trim().split('\n');

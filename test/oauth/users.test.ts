@@ -14,29 +14,31 @@ function users(args, input = '') {
 }
 
 test('a person is added with a password from stdin, listed, changed and removed', async () => {
-  const added = users('add Bo@Example.com --role viewer --password-stdin', 'caf\u00e9 au lait, please\n');
+  const added = users('add Second@Example.com --role viewer --password-stdin', 'caf\u00e9 au lait, please\n');
   expect(added).toMatchObject({ status: 0, stdout: '' });
-  const token = await accessToken(site.url, 'BO@example.com', 'cafe\u0301 au lait, please');
+  const token = await accessToken(site.url, 'SECOND@example.com', 'cafe\u0301 au lait, please');
   expect((await site.as(token).get('/v1/me')).body.organization_id).toBe('default');
 
-  expect(users('set-role bo@example.com --role admin').status).toBe(0);
+  expect(users('set-role second@example.com --role admin').status).toBe(0);
   const listed = { id: expect.stringMatching(/^user_/), role: 'admin', createdAt: expect.any(String) };
   expect(JSON.parse(users('list --format json').stdout)).toEqual([
-    { ...listed, email: 'ada@example.com', org: 'acme' },
-    { ...listed, email: 'bo@example.com', org: 'default' },
+    { ...listed, email: 'admin@example.com', org: 'acme' },
+    { ...listed, email: 'second@example.com', org: 'default' },
   ]);
-  expect(users('remove bo@example.com').status).toBe(0);
-  expect(users('list').stdout).toMatch(/^ID +EMAIL +ORG +ROLE +ADDED\nuser_\w+ +ada@example.com +acme +admin +\S+\n$/);
+  expect(users('remove second@example.com').status).toBe(0);
+  expect(users('list').stdout).toMatch(
+    /^ID +EMAIL +ORG +ROLE +ADDED\nuser_\w+ +admin@example.com +acme +admin +\S+\n$/,
+  );
 });
 
 test.each([
-  ['add ADA@example.com --role viewer', 'has an account already'],
+  ['add ADMIN@example.com --role viewer', 'has an account already'],
   ['add nobody --role viewer', 'not an email address'],
-  ['add cy@example.com --role veiwer', 'viewer'],
-  ['add cy@example.com --role viewer --password-stdin', '12 to 1,000 characters'],
-  ['set-role cy@example.com admin', 'Nobody has that address'],
-  ['reset-password cy@example.com', 'Nobody has that address'],
-  ['remove cy@example.com', 'Nobody has that address'],
+  ['add third@example.com --role veiwer', 'viewer'],
+  ['add third@example.com --role viewer --password-stdin', '12 to 1,000 characters'],
+  ['set-role third@example.com admin', 'Nobody has that address'],
+  ['reset-password third@example.com', 'Nobody has that address'],
+  ['remove third@example.com', 'Nobody has that address'],
 ])('users %s is refused', (args, words) => {
   expect(users(args, 'short\n')).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(words) });
 });

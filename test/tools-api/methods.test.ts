@@ -99,7 +99,7 @@ describe('a stored tool runs by', () => {
 
   test('graphql', async () => {
     const config = { endpoint: greeter.url, query: 'query ($name: String!) { greeting(name: $name) }' };
-    expect(await run(using('graphql', config, NAME), { name: 'Ada' })).toEqual({ greeting: 'Hello, Ada' });
+    expect(await run(using('graphql', config, NAME), { name: 'world' })).toEqual({ greeting: 'Hello, world' });
   });
 
   test('soap', async () => {
@@ -116,19 +116,19 @@ describe('a stored tool runs by', () => {
   test('llm', async () => {
     service.answers(reply(200, { choices: [{ message: { content: 'Hello' }, finish_reason: 'stop' }] }));
     const { id: providerId } = await acme.provide({ baseUrl: `${service.url}/v1`, apiKey: 'own-key' });
-    expect(await run(using('llm', { providerId, promptTemplate: 'Greet {{name}}' }, NAME), { name: 'Ada' })).toBe(
+    expect(await run(using('llm', { providerId, promptTemplate: 'Greet {{name}}' }, NAME), { name: 'world' })).toBe(
       'Hello',
     );
     expect(service.last).toMatchObject({ url: '/v1/chat/completions', headers: { authorization: 'Bearer own-key' } });
     expect(JSON.parse(service.last.text)).toEqual({
       model: 'small',
-      messages: [{ role: 'user', content: 'Greet Ada' }],
+      messages: [{ role: 'user', content: 'Greet world' }],
     });
   });
 
   test('sdk', async () => {
     const config = { packageName: 'shout', call: { methodPath: 'up', args: [{ type: 'parameter', key: 'name' }] } };
-    expect(await run(using('sdk', config, NAME), { name: 'Ada' })).toEqual({ text: 'ADA' });
+    expect(await run(using('sdk', config, NAME), { name: 'world' })).toEqual({ text: 'WORLD' });
   });
 });
 
@@ -247,7 +247,7 @@ describe('an import', () => {
   });
 
   test.each([
-    ['graphql', greeter.url, SDL, { name: 'Ada' }, { greeting: 'Hello, Ada' }],
+    ['graphql', greeter.url, SDL, { name: 'world' }, { greeting: 'Hello, world' }],
     ['soap', sums.url, wsdl(sums.url), { a: 2, b: 3 }, { GetSumResponse: { sum: 5 } }],
     ['grpc', shop.url, PROTO, { name: 'chair' }, { name: 'chair', count: 0 }],
   ])('of a %s schema gives a tool that runs', async (type, baseUrl, schemaContent, parameters, result) => {

@@ -51,8 +51,8 @@ export async function dev({ port }: { port?: string }): Promise<ExitCode> {
   const site = () => origin + (servers.url?.pathname.replace(/\/$/, '') ?? '');
   const printLink = async () => console.log(`Console: ${site()}${await withStore(createSignInLink)}`);
   console.log(`Listening on ${site()}`);
+  console.log("The console's link signs you in once. Press Enter for another.");
   await printLink();
-  console.error('The link signs you in once. Press Enter for another.');
   createInterface({ input: process.stdin }).on('line', () =>
     printLink().catch((error) => console.error(`toolc: ${error.message}`)),
   );

@@ -31,6 +31,11 @@ export function createProvider(host: Host, site: string): Provider {
     host.log.error('An OAuth request failed', { error });
     if (error instanceof StoreUnavailable) context.status = 503;
   });
+  // Anyone can register a web address, so a link to this server must not lead on to one before a person has seen a page.
+  provider.on('authorization.error', ({ oidc }, error) => {
+    if (oidc.route === 'authorization' && URL.parse(String(oidc.params?.redirect_uri))?.protocol === 'https:')
+      error.allow_redirect = false;
+  });
   provider.use(async (context, next) => {
     await next();
     const { body, oidc } = context;

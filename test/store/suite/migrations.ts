@@ -53,7 +53,7 @@ export function migrations(project, store) {
       const me = async (token) => (await server.as(token).get('/v1/me')).body;
       for (const token of [
         STORED_TOKEN,
-        await accessToken(server.url, 'ada@example.com', 'the-password-of-the-fixtures'),
+        await accessToken(server.url, 'admin@example.com', 'the-password-of-the-fixtures'),
       ])
         expect(await me(token)).toEqual({ organization_id: 'acme', auth_type: 'oauth', scopes: ['WORK'] });
     }

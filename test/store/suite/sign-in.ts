@@ -10,7 +10,7 @@ export function signIn(project, store) {
   /** Two replicas behind a proxy that gives them requests in turn. */
   async function replicated() {
     const site = await deploy(project, store);
-    const email = 'ada@example.com';
+    const email = 'admin@example.com';
     const password = (await site.toolc('users', 'add', email, '--role', 'worker')).stdout.trim();
     const servers = await Promise.all([0, 1].map(() => site.start({ TOOLC_PUBLIC_URL: SITE })));
     let turn = 0;
@@ -18,12 +18,12 @@ export function signIn(project, store) {
     const app = await assistant(SITE, route).register();
     const statuses = ({ access_token }) =>
       Promise.all(servers.map(async (it) => (await it.as(access_token).get('/v1/me')).status));
-    return { site, servers, app, statuses, ada: person(SITE, { email, password }, route) };
+    return { site, servers, app, statuses, admin: person(SITE, { email, password }, route) };
   }
 
   test('a flow goes from replica to replica, and leaves no secret in the database', async () => {
-    const { site, app, ada, statuses } = await replicated();
-    const fields = await app.approved(ada);
+    const { site, app, admin, statuses } = await replicated();
+    const fields = await app.approved(admin);
     const first = (await app.token(fields)).body;
     const second = (await app.refresh(first)).body;
     expect(await statuses(second)).toEqual([200, 200]);
@@ -35,9 +35,9 @@ export function signIn(project, store) {
           .map((name) => readFileSync(join(dir, name), 'latin1'))
           .join('')
       : await site.database.content();
-    expect(bytes).toContain(ada.email);
+    expect(bytes).toContain(admin.email);
     const tokens = [first, second].flatMap((it) => [it.access_token, it.refresh_token]);
-    for (const secret of [...tokens, fields.code, ada.password, ada.cookies.get('toolc_session')])
+    for (const secret of [...tokens, fields.code, admin.password, admin.cookies.get('toolc_session')])
       expect(bytes.includes(secret), secret).toBe(false);
 
     await app.revoke(second.refresh_token);
@@ -45,10 +45,10 @@ export function signIn(project, store) {
   });
 
   test('a code, a refresh token and an approval each work at most once in a race', async () => {
-    const { site, servers, app, ada, statuses } = await replicated();
+    const { site, servers, app, admin, statuses } = await replicated();
     const race = (work) => Promise.all(Array.from({ length: 6 }, (_, index) => work(index)));
     for (let round = 0; round < 3; round++) {
-      const [fields, tokens] = [await app.approved(ada), await app.connect(ada)];
+      const [fields, tokens] = [await app.approved(admin), await app.connect(admin)];
       for (const answers of [await race(() => app.token(fields)), await race(() => app.refresh(tokens))]) {
         const given = answers.filter(({ body }) => body.error !== 'invalid_grant');
         expect([[], [200]]).toContainEqual(given.map(({ status }) => status));
@@ -56,9 +56,9 @@ export function signIn(project, store) {
       }
     }
 
-    const { access_token } = await app.connect(ada);
+    const { access_token } = await app.connect(admin);
     const call = (index) => servers[index % 2].as(access_token).call('save_confirmed', { id: 'a' });
-    await ada.submit(await ada.visit((await call(0)).body.confirm_url), { decision: 'allow' });
+    await admin.submit(await admin.visit((await call(0)).body.confirm_url), { decision: 'allow' });
     expect(tally((await race(call)).map(wordOf))).toEqual({ ok: 1, reauth_required: 5 });
     expect(site.runs()).toEqual(['a']);
   });
