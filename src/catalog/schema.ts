@@ -123,12 +123,17 @@ export function resolver(root: SchemaObject, shared?: Schemas): Resolve {
 
 /** The subschemas that judge the same value as `schema` itself, and can say what its keys mean. */
 export function appliedInPlace(schema: SchemaObject, resolve: Resolve): SchemaObject[] {
-  return [
-    schema.$ref === undefined ? undefined : resolve(schema.$ref),
-    ...[schema.allOf, schema.anyOf, schema.oneOf].flat(),
-    ...[schema.if, schema.then, schema.else],
-    ...Object.values(schema.dependentSchemas ?? {}),
-  ].filter(isSchemaObject);
+  const { $ref, allOf = [], anyOf = [], oneOf = [], dependentSchemas } = schema;
+  const parts = [
+    $ref === undefined ? undefined : resolve($ref),
+    ...allOf,
+    ...anyOf,
+    ...oneOf,
+    schema.if,
+    schema.then,
+    schema.else,
+  ];
+  return (dependentSchemas ? parts.concat(Object.values(dependentSchemas)) : parts).filter(isSchemaObject);
 }
 
 /** `schema` and all that it is composed of, at any depth. */

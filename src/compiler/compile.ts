@@ -1,5 +1,7 @@
 import type { Catalog } from '../catalog/model.js';
-import { emit, type Files } from './emit/index.js';
+import { emit, type Files, type Helpers } from './emit/index.js';
+import { emitTypes } from './emit/types.js';
+import { validateOpenApi } from './emit/validate-openapi.js';
 import { filesOnDisk } from './load/files.js';
 import { loadProject } from './load/project.js';
 import type { Diagnostic } from './load/sources.js';
@@ -16,6 +18,10 @@ export interface Compilation {
 /** Compiles the project whose `toolc.yaml` is in `dir`. Nothing is written. */
 export async function compile(dir: string): Promise<Compilation> {
   const { catalog, findings, sources } = loadProject(filesOnDisk(dir));
-  const files = catalog ? await emit(catalog, surroundingsOf(dir)) : new Map();
+  const helpers: Helpers = {
+    types: (json, hasSetup) => emitTypes(JSON.parse(json), hasSetup),
+    validate: validateOpenApi,
+  };
+  const files = catalog ? await emit(catalog, surroundingsOf(dir), helpers) : new Map();
   return { catalog, diagnostics: sources.diagnose(findings.all), files };
 }

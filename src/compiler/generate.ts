@@ -1,16 +1,13 @@
-import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
 import { hasHandler } from '../catalog/model.js';
-import { emit, emitOpenApi, emitStubs, OPENAPI, OPTIONAL_FILES } from './emit/index.js';
+import { emit, emitStubs, OPTIONAL_FILES } from './emit/index.js';
+import { helper } from './helper.js';
 import { filesOnDisk } from './load/files.js';
 import { loadProject } from './load/project.js';
 import { keepReceipt, type Outcome } from './receipt.js';
 import { surroundingsOf } from './surroundings.js';
 import { createMissing, driftOf, mendDrift } from './write.js';
-
-const VALIDATOR = new URL('./emit/validate-openapi.worker.js', import.meta.url);
 
 export interface Generation extends Outcome {
   /** Missing if nothing was written. */
@@ -19,16 +16,12 @@ export interface Generation extends Outcome {
 
 /** Brings `generated/` and the stubs up to date, or with `isCheck` reports how they are not. */
 export async function generateIn(root: string, setting: string, isCheck: boolean): Promise<Generation> {
+  const helpers = { types: helper('types'), validate: helper('validate') };
   const { catalog, findings, sources } = loadProject(filesOnDisk(root));
   const outcome = () => ({ tools: catalog?.tools.length ?? 0, diagnostics: sources.diagnose(findings.all) });
   if (!catalog) return outcome();
 
-  const openApi = emitOpenApi(catalog);
-  const isNew = !isCheck && driftOf(root, new Map([[OPENAPI, openApi]])).has(OPENAPI);
-  const [, files] = await Promise.all([
-    isNew && once(new Worker(VALIDATOR, { workerData: openApi }), 'exit'),
-    emit(catalog, surroundingsOf(root), openApi),
-  ]);
+  const files = await emit(catalog, surroundingsOf(root), helpers);
   const drift = driftOf(root, files);
   const handled = catalog.tools.filter(hasHandler);
   const unhandled = handled.filter(({ handler }) => !existsSync(join(root, handler)));

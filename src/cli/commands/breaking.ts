@@ -12,11 +12,13 @@ import type { ExitCode } from '../exit-code.js';
 import { projectOrReport } from '../project.js';
 import { annotation, junit, printable, type ReportFormat, shownPath } from '../report.js';
 import { projectRoot } from '../root.js';
+import { tuneForShortRun } from '../short-run.js';
 
 type Found = Change & Omit<Location, 'source'>;
 type Format = ReportFormat | 'markdown';
 
 export async function breaking({ against, format }: { against: string; format: Format }): Promise<ExitCode> {
+  tuneForShortRun();
   const root = projectRoot();
   const isFile = statSync(against, { throwIfNoEntry: false })?.isFile() || against.endsWith('.json');
   const before = isFile ? catalogInFile(against) : catalogAtRef(root, against);

@@ -7,8 +7,10 @@ import type { ExitCode } from '../exit-code.js';
 import { toolsForModels } from '../project.js';
 import { printDiagnostics, type ReportFormat } from '../report.js';
 import { projectRoot } from '../root.js';
+import { tuneForShortRun } from '../short-run.js';
 
 export async function check({ format }: { format: ReportFormat }): Promise<ExitCode> {
+  tuneForShortRun();
   const root = projectRoot();
   const project = loadProject(filesOnDisk(root));
   const { catalog, sound, findings, sources } = project;

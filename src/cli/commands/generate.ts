@@ -3,6 +3,7 @@ import { settingOf, standingOutcome } from '../../compiler/receipt.js';
 import type { ExitCode } from '../exit-code.js';
 import { printDiagnostics, type ReportFormat } from '../report.js';
 import { projectRoot } from '../root.js';
+import { tuneForShortRun } from '../short-run.js';
 
 interface Options {
   check?: boolean;
@@ -10,6 +11,7 @@ interface Options {
 }
 
 export async function generate({ check = false, format }: Options, root = projectRoot()): Promise<ExitCode> {
+  tuneForShortRun();
   const setting = settingOf(root);
   // `--check` is what CI relies on, so it takes nothing on trust.
   const standing = check ? undefined : standingOutcome(root, setting);

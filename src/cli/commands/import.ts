@@ -20,6 +20,7 @@ import { type Row, summarise } from '../import-summary.js';
 import { progress } from '../progress.js';
 import { projectSettings } from '../project.js';
 import { projectRoot } from '../root.js';
+import { tuneForShortRun } from '../short-run.js';
 
 interface Options {
   kind: keyof typeof IMPORTERS;
@@ -32,6 +33,7 @@ interface Options {
 }
 
 export async function importTools(options: Options): Promise<ExitCode> {
+  tuneForShortRun();
   const { kind, source, baseUrl, writes = false } = options;
   if (options.api !== undefined && !/^[A-Za-z][\w-]{0,39}$/.test(options.api))
     throw new SetupError('--api takes a name of up to 40 letters, digits, _ and -, such as shop.');

@@ -3,7 +3,6 @@ import { EXPORTS, exportTools } from '../../dialects/exports.js';
 import { openApiDocument } from '../../dialects/openapi.js';
 import type { Surroundings } from '../surroundings.js';
 import { render } from './templates.js';
-import { emitTypes } from './types.js';
 import { importPath } from './typescript.js';
 
 /** Text by its path from the project's root. */
@@ -11,7 +10,6 @@ export type Files = Map<string, string>;
 
 const TYPES = 'generated/types.ts';
 const SERVER = 'generated/server.ts';
-export const OPENAPI = 'generated/openapi.json';
 const exportPath = (name: string): string => `generated/exports/${name}.json`;
 
 /** The files that are toolc's own but that a project can switch off. */
@@ -21,30 +19,33 @@ export function toJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
-export function emitOpenApi(catalog: Catalog): string {
-  const actions = catalog.tools.filter((tool) => tool.class !== 'operator');
-  return toJson(openApiDocument(catalog, { agent: catalog.tools.filter(reachesModels), actions }));
+/** The slow steps, which a caller may have other threads take. */
+export interface Helpers {
+  types(catalogJson: string, hasSetup: boolean): Promise<string>;
+  validate(openApiJson: string): Promise<void>;
 }
 
 /** Everything under `generated/`. */
-export async function emit(
-  catalog: Catalog,
-  { hasSetup, isModule }: Surroundings,
-  openApi = emitOpenApi(catalog),
-): Promise<Files> {
+export async function emit(catalog: Catalog, { hasSetup, isModule }: Surroundings, helpers: Helpers): Promise<Files> {
+  const catalogJson = toJson(catalog);
+  const types = helpers.types(catalogJson, hasSetup);
+  const forModels = catalog.tools.filter(reachesModels);
+  const actions = catalog.tools.filter((tool) => tool.class !== 'operator');
+  const openApi = toJson(openApiDocument(catalog, { agent: forModels, actions }));
+  const helped = Promise.all([types, helpers.validate(openApi)]);
   const handlers = catalog.tools
     .filter(hasHandler)
     .map(({ name, handler }) => ({ name, path: importPath(SERVER, handler) }));
-  const forModels = catalog.tools.filter(reachesModels);
+  const exports = catalog.exports.map(
+    (name) => [exportPath(name), toJson([...exportTools(forModels, catalog, EXPORTS[name])])] as const,
+  );
   return new Map([
-    ['generated/catalog.json', toJson(catalog)],
-    [TYPES, await emitTypes(catalog, hasSetup)],
+    ['generated/catalog.json', catalogJson],
+    [TYPES, (await helped)[0]],
     [SERVER, render('server.ts', { handlers, isModule })],
     ['generated/contract.test.ts', render('contract.test.ts', { hasSetup })],
-    [OPENAPI, openApi],
-    ...catalog.exports.map(
-      (name) => [exportPath(name), toJson([...exportTools(forModels, catalog, EXPORTS[name])])] as const,
-    ),
+    ['generated/openapi.json', openApi],
+    ...exports,
   ]);
 }
 

@@ -18,6 +18,8 @@ export interface ShapeContext {
   nameOf(ref: string): string;
   /** Whether defaults have been filled in, so that a property with one is always there. */
   filled: boolean;
+  /** The library walks each distinct object some twenty times, so shapes that hold no other are shared. */
+  leaves: Map<string, JSONSchema>;
 }
 
 const UNKNOWN = { tsType: 'unknown' };
@@ -35,8 +37,13 @@ export function shapeOf(schema: Schema | undefined, context: ShapeContext): JSON
     ownShape(withConditionalKeys(schema, context.resolve), context),
     ...[schema.anyOf, schema.oneOf].map((branches) => (branches ? union(shapes(branches)) : UNKNOWN)),
   ].filter((part) => part.tsType !== 'unknown');
-  const shape = parts.length > 1 ? { allOf: parts } : (parts[0] ?? UNKNOWN);
-  return schema.description ? { ...shape, description: commentText(schema.description) } : { ...shape };
+  const shape: JSONSchema = parts.length > 1 ? { allOf: parts } : (parts[0] ?? UNKNOWN);
+  const described = schema.description ? { ...shape, description: commentText(schema.description) } : { ...shape };
+  const leaf = shape.tsType ?? (shape.type === 'object' || shape.type === 'array' ? undefined : shape.type);
+  if (leaf === undefined) return described;
+  const key = `${leaf} ${schema.description ?? ''}`;
+  if (!context.leaves.has(key)) context.leaves.set(key, described);
+  return context.leaves.get(key) as JSONSchema;
 }
 
 /** A key that only a condition declares is optional, with any of the types that it is declared with. */
@@ -44,6 +51,7 @@ function withConditionalKeys(schema: SchemaObject, resolve: Resolve): SchemaObje
   const conditions = [schema.if, schema.then, schema.else, ...Object.values(schema.dependentSchemas ?? {})].filter(
     isSchemaObject,
   );
+  if (conditions.length === 0) return schema;
   const declared = new Map<string, Schema[]>();
   for (const part of conditions.flatMap((condition) => composition(condition, resolve))) {
     for (const [name, property] of Object.entries(part.properties ?? {})) {

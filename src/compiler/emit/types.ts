@@ -39,6 +39,7 @@ export async function emitTypes(catalog: Catalog, hasSetup: boolean): Promise<st
 class TypeTable {
   readonly #taken = new Set(RESERVED);
   readonly #queue: { name: string; shape: () => JSONSchema }[] = [];
+  readonly #leaves = new Map<string, JSONSchema>();
   readonly #sharedNames = new Map<string, string>();
 
   constructor(private readonly catalog: Catalog) {}
@@ -81,7 +82,7 @@ class TypeTable {
     const declare = (wanted: string, schema: Schema | undefined, filled: boolean): string => {
       const name = claimName(wanted, this.#taken);
       const nameOf = (ref: string) => refer(ref, filled && hasDefaults({ $ref: ref }, resolve));
-      this.#queue.push({ name, shape: () => shapeOf(schema, { resolve, filled, nameOf }) });
+      this.#queue.push({ name, shape: () => shapeOf(schema, { resolve, filled, nameOf, leaves: this.#leaves }) });
       return name;
     };
     const refer = (ref: string, filled: boolean): string => {
