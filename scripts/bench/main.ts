@@ -1,11 +1,15 @@
 import { availableParallelism, cpus } from 'node:os';
 import { CannotMeasure } from './programs.js';
 import { Report } from './report.js';
+import { commands } from './suites/commands.js';
 import { contracts } from './suites/contracts.js';
 import { dev } from './suites/dev.js';
 import { generate } from './suites/generate.js';
+import { importing } from './suites/import.js';
 import { methods } from './suites/methods.js';
+import { peers } from './suites/peers.js';
 import { rest } from './suites/rest.js';
+import { routes } from './suites/routes.js';
 import { start } from './suites/start.js';
 import { stored } from './suites/stored.js';
 import { strict } from './suites/strict.js';
@@ -14,9 +18,13 @@ import { writes } from './suites/writes.js';
 
 const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['generate', generate],
+  ['commands', commands],
+  ['import', importing],
   ['dev', dev],
+  ['peers', peers],
   ['start', start],
   ['rest', rest],
+  ['routes', routes],
   ['strict', strict],
   ['writes', writes],
   ['contracts', contracts],

@@ -1,0 +1,187 @@
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
+import { pathToFileURL } from 'node:url';
+import type { Running, ScratchProject } from '../../scratch-project.js';
+import { pinned } from '../cores.js';
+import { load, UNIQUE } from '../load.js';
+import { CLIENT, ERAS, mcpRequest } from '../mcp.js';
+import { ofPeers } from '../peers/install.js';
+import { CannotMeasure } from '../programs.js';
+import { withProjects } from '../projects.js';
+import type { Report } from '../report.js';
+import { interleave, median } from '../sample.js';
+import { type BenchRequest, buildWithKey, launcher, memoryOf, send } from '../server.js';
+
+/** Each peer, with the newest protocol version that it speaks. */
+const PEERS = { 'mcp-lite': ERAS.legacy, 'official-sdk': ERAS.modern, fastmcp: '2025-11-25' };
+const RESULT = '"structuredContent":{';
+
+interface Workload {
+  ARGUMENTS: object;
+  toolsOf(count: number): { name: string; description: string; inputSchema: object; outputSchema: object }[];
+  searchOrders: unknown;
+}
+
+/** A server that has answered its first call. */
+interface Started {
+  server: Running;
+  ms: number;
+  request(method: 'tools/call' | 'tools/list', version?: string): BenchRequest;
+}
+
+const mapEach = <T, U>(each: Record<string, T>, change: (it: T, name: string) => U): Record<string, U> =>
+  Object.fromEntries(Object.entries(each).map(([name, it]) => [name, change(it, name)]));
+
+/** toolc against other MCP servers, on the same authenticated and validated tools. */
+export async function peers(report: Report): Promise<void> {
+  const workload: Workload = await import(pathToFileURL(ofPeers('workload.js')).href);
+  for (const size of [10, 500]) {
+    const tools = workload.toolsOf(size).flatMap(({ inputSchema: input, outputSchema: output, ...tool }) => [
+      [`tools/${tool.name}.yaml`, { ...tool, class: 'read', scopes: ['READ_ORDERS'], input, output }],
+      [`tools/${tool.name}.ts`, `export default ${workload.searchOrders};\n`],
+    ]);
+    const settings = {
+      version: 1,
+      name: 'bench',
+      scopes: { READ_ORDERS: 'Read orders' },
+      mcp: { structuredContent: true },
+    };
+    await withProjects({ project: { 'toolc.yaml': settings, ...Object.fromEntries(tools) } }, ({ project }) =>
+      compare(report, project, size, { name: `search_orders_${size - 1}`, arguments: workload.ARGUMENTS }),
+    );
+  }
+}
+
+async function compare(
+  report: Report,
+  project: ScratchProject,
+  size: number,
+  call: { name: string; arguments: object },
+): Promise<void> {
+  const headers = await buildWithKey(project);
+  const starters = {
+    toolc: () => started(launcher(project), ERAS.legacy, headers, call),
+    ...mapEach(PEERS, (version, peer) => async () => {
+      const env = {
+        NODE_ENV: 'production',
+        TOOLS: String(size),
+        PORT: await freePort(),
+        AUTHORIZATION: headers.authorization,
+      };
+      const command = pinned('server', process.execPath, ofPeers(`${peer}.js`));
+      return started(() => project.start(...command, env), version, headers, call);
+    }),
+  };
+  const starts = await interleave(
+    5,
+    mapEach(starters, (start) => () => start().then(({ server, ms }) => server.stop().then(() => ({ ms })))),
+  );
+  const servers: Record<string, Started> = {};
+  for (const [name, start] of Object.entries(starters)) servers[name] = await start();
+  const toolc = servers.toolc as Started;
+
+  const calling = {
+    ...mapEach(
+      servers,
+      ({ server, request }) =>
+        () =>
+          load(server, request('tools/call'), { expect: RESULT }),
+    ),
+    modern: () => load(toolc.server, toolc.request('tools/call', ERAS.modern), { expect: RESULT }),
+    rest: () =>
+      load(
+        toolc.server,
+        { path: `/v1/ai/tools/${call.name}/call`, headers, body: JSON.stringify(call.arguments) },
+        { expect: 'orderIds' },
+      ),
+  };
+  await interleave(2, calling);
+  const calls = await interleave<string, 'perSecond'>(5, calling);
+  const lists = await interleave(
+    3,
+    mapEach(
+      servers,
+      ({ server, request }) =>
+        () =>
+          load(server, request('tools/list'), { skim: true, seconds: 1 }),
+    ),
+  );
+
+  /** Reports everyone's figure, and gives toolc's and the best peer's. */
+  function standings(
+    label: string,
+    unit: string,
+    of: (name: string) => number[] | undefined,
+    best: 'highest' | 'lowest',
+  ): [number[], number[]] {
+    for (const name of Object.keys(servers)) report.add(`${label}, ${size} tools: ${name}`, of(name) ?? [], unit);
+    const ranked = Object.keys(PEERS)
+      .map((name) => of(name) ?? [])
+      .sort((a, b) => median(a) - median(b));
+    return [of('toolc') ?? [], ranked.at(best === 'highest' ? -1 : 0) ?? []];
+  }
+  const large = <T>(target: T) => (size === 500 ? target : undefined);
+  const [legacy, fastest] = standings('calls', 'a second', (name) => calls[name]?.perSecond, 'highest');
+  report.ratio(`  ${ERAS.legacy} against the fastest peer`, legacy, fastest, { atLeast: 2 });
+  report.ratio(`  ${ERAS.modern} against the fastest peer`, calls.modern?.perSecond ?? [], fastest, { atLeast: 2 });
+  report.ratio('  REST against MCP', calls.rest?.perSecond ?? [], legacy, { atLeast: 1 });
+  report.ratio(
+    '  against the fastest peer',
+    ...standings('lists', 'a second', (name) => lists[name]?.perSecond, 'highest'),
+    large({ atLeast: 15 }),
+  );
+  report.ratio(
+    '  against the soonest peer',
+    ...standings('first call', 'ms', (name) => starts[name]?.ms, 'lowest'),
+    large({ atMost: 1 }),
+  );
+  const peakOf = (name: string) => [memoryOf((servers[name] as Started).server).peakMb];
+  report.ratio(
+    '  against the leanest peer',
+    ...standings('peak memory', 'MB', peakOf, 'lowest'),
+    large({ atMost: 0.5 }),
+  );
+}
+
+/** Times a server from its spawn to its first answered call, with the handshake where its era has one. */
+async function started(
+  launch: () => Promise<Running>,
+  version: string,
+  withKey: Record<string, string>,
+  call: { name: string; arguments: object },
+): Promise<Started> {
+  const headers = { ...withKey };
+  const request: Started['request'] = (method, spoken = version) =>
+    mcpRequest(spoken, headers, method, method === 'tools/call' ? call : {}, UNIQUE);
+  const began = performance.now();
+  const server = await launch();
+  if (version !== ERAS.modern) {
+    const hello = mcpRequest(
+      version,
+      headers,
+      'initialize',
+      { protocolVersion: version, capabilities: {}, clientInfo: CLIENT },
+      'hello',
+    );
+    const session = (await fetch(server.url + hello.path, { method: 'POST', ...hello })).headers.get('mcp-session-id');
+    if (session) headers['mcp-session-id'] = session;
+    await send(server, mcpRequest(version, headers, 'notifications/initialized', {}));
+  }
+  const answer = await send(server, request('tools/call'));
+  const ms = performance.now() - began;
+  const invalid = await send(
+    server,
+    mcpRequest(version, headers, 'tools/call', { ...call, arguments: { ...call.arguments, limit: 101 } }, 'invalid'),
+  );
+  if (!answer.includes(RESULT) || invalid.includes(RESULT))
+    throw new CannotMeasure(`A server does not do the same work: ${answer} ${invalid}`);
+  return { server, ms, request };
+}
+
+async function freePort(): Promise<string> {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), 'close');
+  return String(port);
+}
