@@ -3,19 +3,42 @@ version: 1
 name: inbox
 scopes:
   READ_UNIBOX: Read conversations
+  READ_CAMPAIGNS: Read campaigns
+  READ_CONTACTS: Read contacts and segments
+  READ_LEADS: Search leads
+  READ_CRM: Read deals
+  READ_MAILBOXES: List mailboxes
+  READ_WORKSPACE: Read the credit balance and the names of skills
+  READ_AUTOMATION: Read rules
+  READ_FORMS: Read what people submitted in forms
+  READ_ANALYTICS: Read statistics
   AI_DRAFT: Have the AI write reply drafts
   WRITE_UNIBOX: Change conversations
   WRITE_CAMPAIGNS: Change campaigns
-  WRITE_CONTACTS: Change contacts
+  WRITE_CONTACTS: Change contacts, segments and suppressions
+  WRITE_CRM: Change deals and book meetings
+  WRITE_MAILBOXES: Test mailboxes
+  WRITE_AUTOMATION: Make and run rules
+  FETCH_WEB: Fetch public web pages
   # No pattern matches a privileged scope, so nobody is given it by accident.
-  SEND_CAMPAIGNS: { description: Start a campaign's mail, privileged: true }
+  SEND_CAMPAIGNS: { description: "Start a campaign's mail, or add to its recipients", privileged: true }
+  API_KEYS: { description: See and register webhooks, privileged: true }
+  WRITE_WORKSPACE: { description: Change the instructions that the AI follows, privileged: true }
 presets:
   agent-read-and-draft: { title: "Agent: read and draft", scopes: ["READ_*", AI_DRAFT] }
 roles:
   member: ["READ_*", AI_DRAFT, WRITE_UNIBOX]
-  admin: ["READ_*", AI_DRAFT, "WRITE_*"]
+  admin: ["READ_*", AI_DRAFT, "WRITE_*", FETCH_WEB, SEND_CAMPAIGNS, API_KEYS, WRITE_WORKSPACE]
 toolsets:
   inbox: Conversations and drafts
   campaigns: Mail that goes to many people
   contacts: People, and who must not be mailed
+  leads: People who could become contacts
+  crm: Deals and meetings
+  mailboxes: The addresses that mail is sent from
   workspace: How this team works
+  automation: Rules that label conversations
+  forms: What people submitted on the website
+  developer: Webhooks
+  research: What is known of a company
+  analytics: Figures about the inbox

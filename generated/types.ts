@@ -5,11 +5,26 @@ export type { Services };
 
 export type Scope =
   | 'READ_UNIBOX'
+  | 'READ_CAMPAIGNS'
+  | 'READ_CONTACTS'
+  | 'READ_LEADS'
+  | 'READ_CRM'
+  | 'READ_MAILBOXES'
+  | 'READ_WORKSPACE'
+  | 'READ_AUTOMATION'
+  | 'READ_FORMS'
+  | 'READ_ANALYTICS'
   | 'AI_DRAFT'
   | 'WRITE_UNIBOX'
   | 'WRITE_CAMPAIGNS'
   | 'WRITE_CONTACTS'
+  | 'WRITE_CRM'
+  | 'WRITE_MAILBOXES'
+  | 'WRITE_AUTOMATION'
+  | 'FETCH_WEB'
   | 'SEND_CAMPAIGNS'
+  | 'API_KEYS'
+  | 'WRITE_WORKSPACE'
   | 'METRICS'
   | 'TOOLS_READ'
   | 'TOOLS_WRITE'
@@ -17,15 +32,138 @@ export type Scope =
 
 /** Each tool's `arguments` as a caller sends them, its `input` as the handler gets it, and its `output`. */
 export interface Tools {
+  add_contacts_to_segment: { class: 'write'; arguments: AddContactsToSegmentInput; input: AddContactsToSegmentInput; output: AddContactsToSegmentOutput };
+  book_meeting: { class: 'send'; arguments: BookMeetingArguments; input: BookMeetingInput; output: BookMeetingOutput };
+  compose_email: { class: 'send'; arguments: ComposeEmailInput; input: ComposeEmailInput; output: ComposeEmailOutput };
+  create_contact: { class: 'write'; arguments: CreateContactArguments; input: CreateContactInput; output: CreateContactOutput };
+  create_rule: { class: 'write'; arguments: CreateRuleInput; input: CreateRuleInput; output: CreateRuleOutput };
+  create_webhook: { class: 'operator'; arguments: CreateWebhookInput; input: CreateWebhookInput; output: CreateWebhookOutput };
+  delete_contact: { class: 'write'; arguments: DeleteContactInput; input: DeleteContactInput; output: DeleteContactOutput };
   draft_reply: { class: 'write'; arguments: DraftReplyInput; input: DraftReplyInput; output: DraftReplyOutput };
+  fetch_url: { class: 'operator'; arguments: FetchUrlInput; input: FetchUrlInput; output: FetchUrlOutput };
+  generate_reply_draft: { class: 'write'; arguments: GenerateReplyDraftArguments; input: GenerateReplyDraftInput; output: GenerateReplyDraftOutput };
+  get_inbox_stats: { class: 'read'; arguments: GetInboxStatsInput; input: GetInboxStatsInput; output: GetInboxStatsOutput };
   get_thread: { class: 'read'; arguments: GetThreadInput; input: GetThreadInput; output: GetThreadOutput };
+  get_workspace: { class: 'read'; arguments: GetWorkspaceInput; input: GetWorkspaceInput; output: GetWorkspaceOutput };
+  import_lead: { class: 'write'; arguments: ImportLeadInput; input: ImportLeadInput; output: ImportLeadOutput };
+  link_segment_to_campaign: { class: 'write'; arguments: LinkSegmentToCampaignInput; input: LinkSegmentToCampaignInput; output: LinkSegmentToCampaignOutput };
+  list_campaigns: { class: 'read'; arguments: ListCampaignsInput; input: ListCampaignsInput; output: ListCampaignsOutput };
+  list_deals: { class: 'read'; arguments: ListDealsArguments; input: ListDealsInput; output: ListDealsOutput };
+  list_form_submissions: { class: 'read'; arguments: ListFormSubmissionsArguments; input: ListFormSubmissionsInput; output: ListFormSubmissionsOutput };
+  list_mailboxes: { class: 'read'; arguments: ListMailboxesInput; input: ListMailboxesInput; output: ListMailboxesOutput };
+  list_rules: { class: 'read'; arguments: ListRulesInput; input: ListRulesInput; output: ListRulesOutput };
+  list_segments: { class: 'read'; arguments: ListSegmentsInput; input: ListSegmentsInput; output: ListSegmentsOutput };
   list_threads: { class: 'read'; arguments: ListThreadsArguments; input: ListThreadsInput; output: ListThreadsOutput };
+  list_webhooks: { class: 'read'; arguments: ListWebhooksInput; input: ListWebhooksInput; output: ListWebhooksOutput };
   load_skill: { class: 'read'; arguments: LoadSkillInput; input: LoadSkillInput; output: LoadSkillOutput };
+  move_deal: { class: 'write'; arguments: MoveDealInput; input: MoveDealInput; output: MoveDealOutput };
   remove_suppression: { class: 'operator'; arguments: RemoveSuppressionInput; input: RemoveSuppressionInput; output: RemoveSuppressionOutput };
+  research_company: { class: 'read'; arguments: ResearchCompanyInput; input: ResearchCompanyInput; output: ResearchCompanyOutput };
+  run_placement_test: { class: 'send'; arguments: RunPlacementTestInput; input: RunPlacementTestInput; output: RunPlacementTestOutput };
+  run_rules: { class: 'write'; arguments: RunRulesInput; input: RunRulesInput; output: RunRulesOutput };
+  save_skill: { class: 'operator'; arguments: SaveSkillInput; input: SaveSkillInput; output: SaveSkillOutput };
+  search_contacts: { class: 'read'; arguments: SearchContactsArguments; input: SearchContactsInput; output: SearchContactsOutput };
+  search_leads: { class: 'read'; arguments: SearchLeadsArguments; input: SearchLeadsInput; output: SearchLeadsOutput };
   send_reply: { class: 'send'; arguments: SendReplyInput; input: SendReplyInput; output: SendReplyOutput };
   set_campaign_status: { class: 'write'; arguments: SetCampaignStatusInput; input: SetCampaignStatusInput; output: SetCampaignStatusOutput };
   set_thread_labels: { class: 'write'; arguments: SetThreadLabelsInput; input: SetThreadLabelsInput; output: SetThreadLabelsOutput };
+  suppress_address: { class: 'write'; arguments: SuppressAddressArguments; input: SuppressAddressInput; output: SuppressAddressOutput };
 }
+
+export type AddContactsToSegmentInput = {
+  segment_id: SegmentId;
+  /** The contacts' addresses. */
+  emails: Email[];
+};
+
+export type AddContactsToSegmentOutput = {
+  segment: Segment;
+};
+
+export type BookMeetingInput = {
+  mailbox_id: MailboxId;
+  to: Email;
+  /** What the meeting is about, on one line. */
+  title: string;
+  /** The start, with its offset from UTC. */
+  starts_at: string;
+  /** How long it lasts. */
+  minutes: number;
+};
+
+export type BookMeetingArguments = {
+  mailbox_id: MailboxId;
+  to: Email;
+  /** What the meeting is about, on one line. */
+  title: string;
+  /** The start, with its offset from UTC. */
+  starts_at: string;
+  /** How long it lasts. */
+  minutes?: number;
+};
+
+export type BookMeetingOutput = NewConversation;
+
+export type ComposeEmailInput = {
+  mailbox_id: MailboxId;
+  to: Email;
+  /** The subject line. */
+  subject: string;
+  /** The mail, as plain text. */
+  body: string;
+};
+
+export type ComposeEmailOutput = NewConversation;
+
+export type CreateContactInput = {
+  email: Email;
+  /** The person's name. */
+  name: string;
+  /** Where the person works. */
+  company: string;
+};
+
+export type CreateContactArguments = {
+  email: Email;
+  /** The person's name. */
+  name: string;
+  /** Where the person works. */
+  company?: string;
+};
+
+export type CreateContactOutput = {
+  contact: Contact;
+};
+
+export type CreateRuleInput = {
+  /** Text to look for in the subject. */
+  subject_contains: string;
+  label: Label;
+};
+
+export type CreateRuleOutput = {
+  rule: Rule;
+};
+
+export type CreateWebhookInput = {
+  /** An HTTPS address. */
+  url: string;
+  /** What it is to be told of. */
+  event: "message.received" | "form.submitted";
+};
+
+export type CreateWebhookOutput = {
+  webhook: Webhook;
+  note: string;
+};
+
+export type DeleteContactInput = {
+  email: Email;
+};
+
+export type DeleteContactOutput = {
+  deleted: string;
+};
 
 export type DraftReplyInput = {
   thread_id: ThreadId;
@@ -36,6 +174,48 @@ export type DraftReplyOutput = {
   draft: Draft;
 };
 
+export type FetchUrlInput = {
+  /** The page's address. */
+  url: string;
+};
+
+export type FetchUrlOutput = {
+  status: number;
+  content_type: string;
+  text: string;
+  truncated: boolean;
+};
+
+export type GenerateReplyDraftInput = {
+  thread_id: ThreadId;
+  /** How the reply is to sound. */
+  tone: "friendly" | "formal" | "brief";
+};
+
+export type GenerateReplyDraftArguments = {
+  thread_id: ThreadId;
+  /** How the reply is to sound. */
+  tone?: "friendly" | "formal" | "brief";
+};
+
+export type GenerateReplyDraftOutput = {
+  draft: Draft;
+  credits_left: number;
+};
+
+export type GetInboxStatsInput = {
+};
+
+export type GetInboxStatsOutput = {
+  mailboxes: {
+    mailbox_id: string;
+    conversations: number;
+    unread: number;
+    received: number;
+    sent: number;
+  }[];
+};
+
 export type GetThreadInput = {
   thread_id: ThreadId;
 };
@@ -44,6 +224,105 @@ export type GetThreadOutput = {
   thread: Thread;
   messages: Message[];
   drafts: Draft[];
+};
+
+export type GetWorkspaceInput = {
+};
+
+export type GetWorkspaceOutput = {
+  credits: number;
+  skills: string[];
+};
+
+export type ImportLeadInput = {
+  /** A lead's id, as search_leads gives it. */
+  lead_id: string;
+};
+
+export type ImportLeadOutput = {
+  contact: Contact;
+};
+
+export type LinkSegmentToCampaignInput = {
+  campaign_id: CampaignId;
+  segment_id: SegmentId;
+};
+
+export type LinkSegmentToCampaignOutput = {
+  campaign: Campaign;
+};
+
+export type ListCampaignsInput = {
+  /** Only campaigns with this status. */
+  status?: "draft" | "sending" | "paused" | "completed";
+};
+
+export type ListCampaignsOutput = {
+  campaigns: Campaign[];
+};
+
+export type ListDealsInput = {
+  stage?: Stage;
+  /** The most deals to give. */
+  limit: number;
+};
+
+export type ListDealsArguments = {
+  stage?: Stage;
+  /** The most deals to give. */
+  limit?: number;
+};
+
+export type ListDealsOutput = {
+  deals: Deal[];
+};
+
+export type ListFormSubmissionsInput = {
+  /** Only submissions of this form. */
+  form?: "contact" | "demo";
+  /** The most submissions to give. */
+  limit: number;
+};
+
+export type ListFormSubmissionsArguments = {
+  /** Only submissions of this form. */
+  form?: "contact" | "demo";
+  /** The most submissions to give. */
+  limit?: number;
+};
+
+export type ListFormSubmissionsOutput = {
+  submissions: {
+    form: string;
+    email: string;
+    message: string;
+    submitted_at: string;
+  }[];
+};
+
+export type ListMailboxesInput = {
+};
+
+export type ListMailboxesOutput = {
+  mailboxes: {
+    id: string;
+    name: string;
+    email: string;
+  }[];
+};
+
+export type ListRulesInput = {
+};
+
+export type ListRulesOutput = {
+  rules: Rule[];
+};
+
+export type ListSegmentsInput = {
+};
+
+export type ListSegmentsOutput = {
+  segments: Segment[];
 };
 
 export type ListThreadsInput = {
@@ -68,6 +347,13 @@ export type ListThreadsOutput = {
   threads: Thread[];
 };
 
+export type ListWebhooksInput = {
+};
+
+export type ListWebhooksOutput = {
+  webhooks: Webhook[];
+};
+
 export type LoadSkillInput = {
   /** The skill's name. */
   name: string;
@@ -76,6 +362,16 @@ export type LoadSkillInput = {
 export type LoadSkillOutput = {
   name: string;
   instructions: string;
+};
+
+export type MoveDealInput = {
+  /** A deal's id, as list_deals gives it. */
+  deal_id: string;
+  stage: Stage;
+};
+
+export type MoveDealOutput = {
+  deal: Deal;
 };
 
 export type RemoveSuppressionInput = {
@@ -87,6 +383,85 @@ export type RemoveSuppressionOutput = {
   email: string;
   /** Why it had been suppressed. */
   reason: "unsubscribed" | "bounced";
+};
+
+export type ResearchCompanyInput = {
+  /** What follows the \@, such as example.com. */
+  domain: string;
+};
+
+export type ResearchCompanyOutput = {
+  contacts: Contact[];
+  deals: Deal[];
+};
+
+export type RunPlacementTestInput = {
+  mailbox_id: MailboxId;
+};
+
+export type RunPlacementTestOutput = {
+  seeds: {
+    to: string;
+    delivery: "smtp" | "outbox" | "refused";
+    /** What became of the mail. */
+    note: string;
+  }[];
+};
+
+export type RunRulesInput = {
+};
+
+export type RunRulesOutput = {
+  labels_added: number;
+};
+
+export type SaveSkillInput = {
+  name: Label;
+  /** What an agent is to do. */
+  instructions: string;
+};
+
+export type SaveSkillOutput = {
+  name: string;
+  instructions: string;
+};
+
+export type SearchContactsInput = {
+  /** Text in the address, name or company. */
+  query: string;
+  segment_id?: SegmentId;
+  /** The most contacts to give. */
+  limit: number;
+};
+
+export type SearchContactsArguments = {
+  /** Text in the address, name or company. */
+  query?: string;
+  segment_id?: SegmentId;
+  /** The most contacts to give. */
+  limit?: number;
+};
+
+export type SearchContactsOutput = {
+  contacts: Contact[];
+};
+
+export type SearchLeadsInput = {
+  /** Text in the name, company or job title. */
+  query: string;
+  /** The most leads to give. */
+  limit: number;
+};
+
+export type SearchLeadsArguments = {
+  /** Text in the name, company or job title. */
+  query?: string;
+  /** The most leads to give. */
+  limit?: number;
+};
+
+export type SearchLeadsOutput = {
+  leads: Lead[];
 };
 
 export type SendReplyInput = {
@@ -106,8 +481,7 @@ export type SendReplyOutput = {
 };
 
 export type SetCampaignStatusInput = {
-  /** A campaign's id, such as cmp_newsletter. */
-  campaign_id: string;
+  campaign_id: CampaignId;
   /** The status that it is to have. */
   status: "sending" | "paused" | "completed";
 };
@@ -125,6 +499,70 @@ export type SetThreadLabelsInput = {
 export type SetThreadLabelsOutput = {
   thread_id: string;
   labels: Label[];
+};
+
+export type SuppressAddressInput = {
+  email: Email;
+  /** Why mail is to stop. */
+  reason: "unsubscribed" | "bounced";
+};
+
+export type SuppressAddressArguments = {
+  email: Email;
+  /** Why mail is to stop. */
+  reason?: "unsubscribed" | "bounced";
+};
+
+export type SuppressAddressOutput = {
+  email: string;
+  /** An earlier reason is kept. */
+  reason: "unsubscribed" | "bounced";
+};
+
+/** A segment's id, as list_segments gives it. */
+export type SegmentId = string;
+
+/** One mail address, without a name. */
+export type Email = string;
+
+export type Segment = {
+  id: string;
+  name: string;
+  contacts: number;
+};
+
+/** The id of the mailbox to send from, as list_mailboxes gives it. */
+export type MailboxId = string;
+
+export type NewConversation = {
+  /** The conversation that the mail began. */
+  thread_id: string;
+  delivery: Delivery;
+  /** What became of the mail. */
+  note: string;
+  /** For the outbox, the .eml file's path within the state folder. */
+  file?: string;
+};
+
+export type Contact = {
+  email: string;
+  name: string;
+  company: string;
+  /** Whether mail to this address is refused. */
+  suppressed: boolean;
+};
+
+/** Lower-case letters, digits and hyphens, such as "follow-up". */
+export type Label = string;
+
+export type Rule = {
+  subject_contains: string;
+  label: Label;
+};
+
+export type Webhook = {
+  url: string;
+  event: "message.received" | "form.submitted";
 };
 
 /** A conversation's id, as list_threads gives it. */
@@ -156,14 +594,39 @@ export type Message = {
   sent_at: string;
 };
 
+/** A campaign's id, as list_campaigns gives it. */
+export type CampaignId = string;
+
 export type Campaign = {
   id: string;
   name: string;
   status: "draft" | "sending" | "paused" | "completed";
+  segment_ids: string[];
+  /** The contacts in its segments that are not suppressed. */
+  recipients: number;
 };
 
-/** Lower-case letters, digits and hyphens, such as "follow-up". */
-export type Label = string;
+/** How far a deal has come. */
+export type Stage = "qualified" | "proposal" | "won" | "lost";
+
+export type Deal = {
+  id: string;
+  title: string;
+  contact_email: string;
+  stage: Stage;
+  value_usd: number;
+};
+
+export type Lead = {
+  id: string;
+  email: string;
+  name: string;
+  company: string;
+  job_title: string;
+};
+
+/** Whether a mail server took the mail, or it was only written to the outbox folder. */
+export type Delivery = "smtp" | "outbox";
 
 export type ToolName = keyof Tools;
 export type Input<Name extends ToolName> = Tools[Name]['input'];

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import type { Caller } from 'toolc/runtime';
-import { SAMPLE_DATA } from './sample-data.js';
+import { SAMPLE_BATCHES } from './sample-data.js';
 import { stateDir } from './state-dir.js';
 import { TABLES } from './tables.js';
 
@@ -28,16 +28,23 @@ export function workspaceOf({ org }: Caller): Workspace {
     run: (sql, values) => void prepared(sql).run({ ...values, org }),
     transaction: (work) => connection().transaction(work).immediate(),
   };
-  if (!workspace.get('select 1 from organizations where org = @org')) addSampleData(workspace);
+  if (batchesLoaded(workspace) < SAMPLE_BATCHES.length) addSampleData(workspace);
   return workspace;
 }
 
 function addSampleData(workspace: Workspace): void {
   workspace.transaction(() => {
-    // Another process may have got here first.
-    const isNew = workspace.get('insert or ignore into organizations values (@org) returning org');
-    if (isNew) for (const sql of SAMPLE_DATA) workspace.run(sql);
+    // Counted again, since another process may have got here first.
+    for (const sql of SAMPLE_BATCHES.slice(batchesLoaded(workspace)).flat()) workspace.run(sql);
+    workspace.run('insert or ignore into organizations values (@org)');
+    workspace.run('replace into sample_batches values (@org, @loaded)', { loaded: SAMPLE_BATCHES.length });
   });
+}
+
+/** An organization from before batches were counted has the first. */
+function batchesLoaded(workspace: Workspace): number {
+  const counted = workspace.get<{ loaded: number }>('select loaded from sample_batches where org = @org');
+  return counted?.loaded ?? (workspace.get('select 1 from organizations where org = @org') ? 1 : 0);
 }
 
 /** Preparing a statement costs more than running it, so each is prepared once. */

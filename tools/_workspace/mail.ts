@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { quote, ToolError } from 'toolc/runtime';
+import { type Caller, quote, ToolError } from 'toolc/runtime';
+import { workspaceOf } from './database.js';
+import { requireMailbox } from './mailboxes.js';
 import { stateDir } from './state-dir.js';
 
 /** Name and address are kept apart, so that a comma or a bracket in a name cannot add a recipient. */
@@ -11,13 +13,15 @@ export interface Address {
 }
 
 export interface Mail {
-  from: Address;
+  mailboxId: string;
   to: Address;
   subject: string;
   text: string;
-  messageId: string;
   inReplyTo?: string;
+  icalEvent?: { method: 'REQUEST'; content: string };
 }
+
+type Outgoing = Omit<Mail, 'mailboxId'> & { from: Address; messageId: string };
 
 export interface Delivery {
   delivery: 'smtp' | 'outbox';
@@ -25,11 +29,29 @@ export interface Delivery {
   file?: string;
 }
 
-/** Sends over SMTP when `SMTP_URL` is set, and otherwise writes to the outbox folder. */
-export async function deliver(mail: Mail): Promise<Delivery> {
-  const literal = { ...mail, subject: await asLiteral(mail.subject) };
+/**
+ * The only way that mail leaves, so every `send` tool honours mailbox limits and suppressions.
+ * It sends over SMTP when `SMTP_URL` is set, and otherwise writes to the outbox folder.
+ */
+export async function sendMail(
+  caller: Caller,
+  { mailboxId, ...mail }: Mail,
+): Promise<Delivery & { messageId: string }> {
+  const { name, email } = requireMailbox(caller, mailboxId);
+  const suppression = workspaceOf(caller).get<{ reason: string }>(
+    'select reason from suppressions where org = @org and email = @email',
+    { email: mail.to.address },
+  );
+  if (suppression) {
+    throw new ToolError(
+      `The address is suppressed (${suppression.reason}), so nothing was sent. Only a person can lift that.`,
+    );
+  }
+
+  const messageId = `<${randomUUID()}@${email.split('@')[1]}>`;
+  const outgoing = { ...mail, from: { name, address: email }, subject: await asLiteral(mail.subject), messageId };
   const url = process.env.SMTP_URL;
-  return url ? sendOverSmtp(literal, url) : writeToOutbox(literal);
+  return { ...(await (url ? sendOverSmtp(outgoing, url) : writeToOutbox(outgoing))), messageId };
 }
 
 /** A mail reader decodes whatever looks like `=?utf-8?Q?...?=`, so such a subject is encoded once more to show as typed. */
@@ -39,7 +61,7 @@ async function asLiteral(subject: string): Promise<string> {
   return encodeWord(subject.replace(/[\r\n]+/g, ' '), 'B', 52);
 }
 
-async function sendOverSmtp(mail: Mail, url: string): Promise<Delivery> {
+async function sendOverSmtp(mail: Outgoing, url: string): Promise<Delivery> {
   // Imported on use, since most servers never send. It also encodes the headers, so a line break cannot start a new one.
   const { createTransport } = await import('nodemailer');
   try {
@@ -55,7 +77,7 @@ async function sendOverSmtp(mail: Mail, url: string): Promise<Delivery> {
   return { delivery: 'smtp', note: 'The mail server accepted the mail.' };
 }
 
-async function writeToOutbox(mail: Mail): Promise<Delivery> {
+async function writeToOutbox(mail: Outgoing): Promise<Delivery> {
   const { createTransport } = await import('nodemailer');
   const { message } = await createTransport({ streamTransport: true, newline: 'windows' }).sendMail(mail);
   const file = `outbox/${randomUUID()}.eml`;

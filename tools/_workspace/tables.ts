@@ -1,6 +1,7 @@
 /** Every key starts with the organization, so an id means something only within one. */
 export const TABLES = `
   create table if not exists organizations (org text primary key);
+  create table if not exists sample_batches (org text primary key, loaded integer not null);
 
   create table if not exists mailboxes (
     org text not null, id text not null, name text not null, email text not null,
@@ -37,5 +38,51 @@ export const TABLES = `
   create table if not exists skills (
     org text not null, name text not null, instructions text not null,
     primary key (org, name)
+  );
+  create table if not exists credits (org text primary key, balance integer not null check (balance >= 0));
+
+  create table if not exists contacts (
+    org text not null, email text not null collate nocase, name text not null, company text not null,
+    primary key (org, email)
+  );
+  create table if not exists segments (
+    org text not null, id text not null, name text not null,
+    primary key (org, id)
+  );
+  create table if not exists segment_contacts (
+    org text not null, segment_id text not null, email text not null collate nocase,
+    primary key (org, segment_id, email)
+  );
+  create table if not exists campaign_segments (
+    org text not null, campaign_id text not null, segment_id text not null,
+    primary key (org, campaign_id, segment_id)
+  );
+
+  create table if not exists leads (
+    org text not null, id text not null, email text not null,
+    name text not null, company text not null, job_title text not null,
+    primary key (org, id)
+  );
+  create table if not exists deals (
+    org text not null, id text not null, title text not null,
+    contact_email text not null, stage text not null, value_usd integer not null,
+    primary key (org, id)
+  );
+  create table if not exists submissions (
+    org text not null, form text not null, email text not null, message text not null, submitted_at text not null,
+    primary key (org, form, email, submitted_at)
+  );
+
+  create table if not exists seed_addresses (
+    org text not null, email text not null collate nocase,
+    primary key (org, email)
+  );
+  create table if not exists rules (
+    org text not null, subject_contains text not null collate nocase, label text not null,
+    primary key (org, subject_contains, label)
+  );
+  create table if not exists webhooks (
+    org text not null, url text not null, event text not null,
+    primary key (org, url, event)
   );
 `;

@@ -1,5 +1,6 @@
 import { ToolError } from 'toolc/runtime';
-import type { Campaign, Handler } from '../../generated/types.js';
+import type { Handler } from '../../generated/types.js';
+import { requireCampaign } from '../_workspace/campaigns.js';
 import { workspaceOf } from '../_workspace/database.js';
 
 const setCampaignStatus: Handler<'set_campaign_status'> = ({ campaign_id, status }, context) => {
@@ -8,14 +9,7 @@ const setCampaignStatus: Handler<'set_campaign_status'> = ({ campaign_id, status
 
   const workspace = workspaceOf(context.caller);
   return workspace.transaction(() => {
-    const campaign = workspace.get<Campaign>(
-      'select id, name, status from campaigns where org = @org and id = @campaign_id',
-      { campaign_id },
-    );
-    if (!campaign) {
-      const ids = workspace.all<{ id: string }>('select id from campaigns where org = @org order by id');
-      throw new ToolError(`No campaign has that campaign_id. Use one of: ${ids.map(({ id }) => id).join(', ')}.`);
-    }
+    const campaign = requireCampaign(context.caller, campaign_id);
     if (campaign.status === 'completed' && status !== 'completed')
       throw new ToolError('This campaign is completed, and cannot be started or paused. Leave it as it is.');
 

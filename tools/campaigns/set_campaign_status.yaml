@@ -10,7 +10,7 @@ toolsets: [campaigns]
 input:
   type: object
   properties:
-    campaign_id: { type: string, minLength: 1, maxLength: 64, description: "A campaign's id, such as cmp_newsletter." }
+    campaign_id: { $ref: "../_schemas.yaml#/CampaignId" }
     status: { type: string, enum: [sending, paused, completed], description: The status that it is to have. }
   required: [campaign_id, status]
 output:
@@ -21,4 +21,5 @@ output:
 examples:
   - input: { campaign_id: cmp_newsletter, status: paused }
     output:
-      campaign: { id: cmp_newsletter, name: Sample newsletter, status: paused }
+      campaign:
+        { id: cmp_newsletter, name: Sample newsletter, status: paused, segment_ids: [seg_customers], recipients: 2 }

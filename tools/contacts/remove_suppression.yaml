@@ -1,7 +1,9 @@
 # yaml-language-server: $schema=../../src/catalog/format/tool.schema.json
 name: remove_suppression
 title: Lift a suppression
-description: Allow mail again to an address that unsubscribed or bounced.
+description: >-
+  Allow mail again to an address that unsubscribed or bounced. If a campaign is sending to a segment that it is in, this
+  also needs the scope SEND_CAMPAIGNS.
 # It overrides someone's wish not to be mailed, so it takes a person: no key runs it, whatever its scopes.
 class: operator
 scopes: [WRITE_CONTACTS]

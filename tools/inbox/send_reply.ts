@@ -1,37 +1,20 @@
-import { randomUUID } from 'node:crypto';
-import { ToolError } from 'toolc/runtime';
 import type { Handler } from '../../generated/types.js';
 import { workspaceOf } from '../_workspace/database.js';
-import { type Address, deliver } from '../_workspace/mail.js';
+import { sendMail } from '../_workspace/mail.js';
 import { requireThread } from '../_workspace/threads.js';
 
 const sendReply: Handler<'send_reply'> = async ({ thread_id, body, subject }, { caller }) => {
   const thread = requireThread(caller, thread_id);
   const workspace = workspaceOf(caller);
-  const suppression = workspace.get<{ reason: string }>(
-    'select reason from suppressions where org = @org and email = @email',
-    { email: thread.contact_email },
-  );
-  if (suppression) {
-    throw new ToolError(
-      `This contact's address is suppressed (${suppression.reason}), so nothing was sent. Only a person can lift that.`,
-    );
-  }
-
-  const from = workspace.get('select name, email as address from mailboxes where org = @org and id = @id', {
-    id: thread.mailbox_id,
-  }) as Address;
   const previous = workspace.get<{ message_id: string }>(
     'select message_id from messages where org = @org and thread_id = @thread_id order by sent_at desc limit 1',
     { thread_id },
   );
-  const messageId = `<${randomUUID()}@${from.address.split('@')[1]}>`;
-  const delivery = await deliver({
-    from,
+  const { messageId, ...delivery } = await sendMail(caller, {
+    mailboxId: thread.mailbox_id,
     to: { name: thread.contact_name, address: thread.contact_email },
     subject: subject ?? `Re: ${thread.subject}`,
     text: body,
-    messageId,
     inReplyTo: previous?.message_id,
   });
 
