@@ -14,8 +14,8 @@ const connect = async (grant) => createClient({ baseUrl, apiKey: await made.key(
 
 test('lists and calls', async () => {
   const toolc = await connect(EVERY_SCOPE);
-  const listed = await toolc.listTools({ format: 'openai', toolsets: ['campaigns', 'workspace'] });
-  expect(listed.map((tool) => tool.function.name)).toEqual(['load_skill', 'set_campaign_status']);
+  const listed = await toolc.listTools({ format: 'openai', toolsets: ['crm', 'workspace'] });
+  expect(listed.map((tool) => tool.function.name)).toEqual(['get_workspace', 'list_deals', 'load_skill', 'move_deal']);
 
   const called = await toolc.call('list_threads', { limit: 1 });
   expect(called).toMatchObject({ name: 'list_threads', result: { threads: [{ id: 'thr_pricing' }] }, untrusted: true });

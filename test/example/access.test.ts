@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { EVERY_SCOPE, example, idsOf, READ_AND_DRAFT, SENDER, tenant } from './example.js';
+import catalog from '../../generated/catalog.json' with { type: 'json' };
+import { dataOf, EVERY_SCOPE, example, idsOf, READ_AND_DRAFT, SENDER, tenant } from './example.js';
 
 const made = example();
 let server;
@@ -10,7 +11,11 @@ beforeAll(async () => {
 
 test('the read-and-draft preset reads and drafts, and does nothing else', async () => {
   const agent = await tenant(made, server, READ_AND_DRAFT);
-  expect((await agent.names()).sort()).toEqual(['draft_reply', 'get_thread', 'list_threads', 'load_skill']);
+  const reads = catalog.tools.filter((tool) => tool.class === 'read').map(({ name }) => name);
+  const expected = [...reads.filter((name) => name !== 'list_webhooks'), 'draft_reply', 'generate_reply_draft'];
+  expect((await agent.names()).sort()).toEqual(expected.sort());
+  const { scopes } = (await agent.get('/v1/me')).body;
+  expect(scopes.filter((scope) => !scope.startsWith('READ_'))).toEqual(['AI_DRAFT']);
   expect((await agent.call('set_thread_labels', { thread_id: 'thr_pricing', labels: [] })).status).toBe(403);
   expect((await agent.call('set_campaign_status', { campaign_id: 'cmp_launch', status: 'paused' })).status).toBe(403);
 });
@@ -37,6 +42,17 @@ test("two organizations never see each other's changes", async () => {
   expect((await second.action('set_campaign_status', start)).status).toBe(200);
 });
 
+test("no read shows another organization's writes", async () => {
+  const [first, second] = await Promise.all([tenant(made, server, SENDER), tenant(made, server, SENDER)]);
+  const reads = catalog.tools.filter((tool) => tool.class === 'read');
+  const readAll = (api) =>
+    Promise.all(reads.map(({ name, input, examples }) => dataOf(api, name, input.required ? examples[0].input : {})));
+  const untouched = await readAll(second);
+  for (const { name, examples } of catalog.tools) await first.action(name, examples[0].input);
+  expect(await readAll(first)).not.toEqual(untouched);
+  expect(await readAll(second)).toEqual(untouched);
+});
+
 describe('a key limited to one mailbox', () => {
   let limited;
   beforeAll(async () => {
@@ -45,6 +61,11 @@ describe('a key limited to one mailbox', () => {
 
   test('lists the threads of that mailbox alone', async () => {
     expect(idsOf((await limited.action('list_threads')).body.data).sort()).toEqual(['thr_export', 'thr_invoice']);
+  });
+
+  test('is shown that mailbox and its figures alone', async () => {
+    expect((await dataOf(limited, 'list_mailboxes')).mailboxes).toMatchObject([{ id: 'mbx_support' }]);
+    expect((await dataOf(limited, 'get_inbox_stats')).mailboxes).toMatchObject([{ mailbox_id: 'mbx_support' }]);
   });
 
   test.each([
@@ -66,8 +87,9 @@ describe('a key limited to one mailbox', () => {
   });
 });
 
-describe('send_reply and remove_suppression', () => {
-  const HIDDEN = /send_reply|remove_suppression/;
+describe('send and operator tools', () => {
+  const HIDDEN =
+    /send_reply|compose_email|book_meeting|run_placement_test|remove_suppression|create_webhook|fetch_url|save_skill/;
   const reply = { thread_id: 'thr_pricing', body: 'Hello' };
   const suppressed = { email: 'former-subscriber@example.com' };
   let agent;

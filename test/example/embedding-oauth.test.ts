@@ -164,7 +164,9 @@ test.each(['express mount', 'fastify prefix'])('%s: a refresh follows what findP
   await setRole(person.subject, 'member');
   const { access_token, refresh_token } = await refresh(tokens.refresh_token);
   const api = client(`${urls[name]}/agent`, access_token);
-  expect((await api.get('/v1/me')).body.scopes.toSorted()).toEqual(['AI_DRAFT', 'READ_UNIBOX', 'WRITE_UNIBOX']);
+  const { scopes } = (await api.get('/v1/me')).body;
+  expect(scopes).toContain('READ_UNIBOX');
+  expect(scopes.filter((scope) => !scope.startsWith('READ_')).sort()).toEqual(['AI_DRAFT', 'WRITE_UNIBOX']);
 
   await setRole(person.subject, 'removed');
   expect((await refresh(refresh_token)).error).toBe('invalid_grant');

@@ -134,7 +134,7 @@ test.each(['express mount', 'express.json mount', 'fastify prefix'])(
   '%s: no body, and too deep a one',
   async (name) => {
     const api = tenant(name);
-    expect((await api.action('list_threads')).body.data.threads).toHaveLength(4);
+    expect((await api.action('list_threads')).body.data.threads).toHaveLength(5);
     for (const depth of [200, 20_000])
       expect((await api.action('list_threads', `{"a":${'['.repeat(depth)}${']'.repeat(depth)}}`)).status).toBe(413);
   },

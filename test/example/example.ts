@@ -1,20 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
+import { expect } from 'vitest';
 import { client } from '../support/http.js';
 import { CHECKOUT, sharedProject } from '../support/project.js';
 
-export const EVERY_SCOPE = ['--scopes', '*,SEND_CAMPAIGNS'];
+export const EVERY_SCOPE = ['--scopes', '*,SEND_CAMPAIGNS,API_KEYS,WRITE_WORKSPACE'];
 export const SENDER = [...EVERY_SCOPE, '--can-send'];
 export const READ_AND_DRAFT = ['--preset', 'agent-read-and-draft'];
 
-/** A copy of the example, so that no test writes to the checkout or mails through a developer's own SMTP_URL. */
+/** A copy of the example, so that no test writes to the checkout or uses a developer's own mail server or AI provider. */
 export function example() {
   const made = sharedProject();
   for (const path of ['toolc.yaml', 'tools', 'generated'])
     cpSync(join(CHECKOUT, path), made.path(path), { recursive: true });
-  for (const name of ['better-sqlite3', 'nodemailer']) made.link(name);
-  Object.assign(made.env, { TOOLC_STATE_DIR: made.path('state'), SMTP_URL: undefined });
+  for (const name of ['better-sqlite3', 'ics', 'nodemailer']) made.link(name);
+  Object.assign(made.env, { TOOLC_STATE_DIR: made.path('state'), SMTP_URL: undefined, LLM_BASE_URL: undefined });
   return made;
 }
 
@@ -24,3 +25,12 @@ export async function tenant(made, server, grant, org = randomUUID()) {
 }
 
 export const idsOf = ({ threads }) => threads.map(({ id }) => id);
+
+/** What a tool gives on `/v1/actions`, where it has to succeed. */
+export async function dataOf(api, name, input = {}) {
+  const answer = await api.action(name, input);
+  expect(answer.status, answer.text).toBe(200);
+  return answer.body.data;
+}
+
+export const refusal = (words, status = 422) => ({ status, body: { message: expect.stringContaining(words) } });

@@ -1,14 +1,16 @@
 import Database from 'better-sqlite3';
 import { beforeAll, describe, expect, test } from 'vitest';
 import catalog from '../../generated/catalog.json' with { type: 'json' };
-import { EVERY_SCOPE, example, idsOf, READ_AND_DRAFT, SENDER, tenant } from './example.js';
+import { Browser } from '../support/oauth.js';
+import { EVERY_SCOPE, example, idsOf, READ_AND_DRAFT, refusal, SENDER, tenant } from './example.js';
 
 const made = example();
 let server;
 let agent;
+let reader;
 beforeAll(async () => {
   server = await made.serve();
-  agent = await tenant(made, server, READ_AND_DRAFT);
+  [agent, reader] = await Promise.all([tenant(made, server, READ_AND_DRAFT), tenant(made, server, EVERY_SCOPE)]);
 });
 
 async function result(api, name, input = {}) {
@@ -24,15 +26,24 @@ test('the definitions have no warnings, and generated/ is current', async () => 
   expect(await made.toolc('generate', '--check')).toMatchObject({ code: 0 });
 });
 
-test.each(catalog.tools.filter((tool) => tool.class !== 'operator'))('$name does as its examples say', async (tool) => {
-  const api = await tenant(made, server, SENDER);
-  expect(tool.examples).not.toHaveLength(0);
+// The others need a person or a provider, and have tests of their own.
+const plain = catalog.tools.filter(
+  (tool) => tool.class !== 'operator' && !tool.confirm && tool.name !== 'generate_reply_draft',
+);
+
+test('every tool has an output schema and an example, and every toolset a tool', () => {
+  expect(catalog.tools.filter((tool) => !tool.output || !tool.examples?.[0]?.output)).toEqual([]);
+  expect(new Set(catalog.tools.flatMap(({ toolsets }) => toolsets)).size).toBe(12);
+});
+
+test.each(plain)('$name does as its examples say', async (tool) => {
+  const api = tool.class === 'read' ? reader : await tenant(made, server, SENDER);
   for (const { input, output } of tool.examples)
     expect((await api.action(tool.name, input)).body).toMatchObject({ data: output });
 });
 
 test.each([
-  [{}, ['thr_pricing', 'thr_export', 'thr_invoice', 'thr_unsubscribe']],
+  [{}, ['thr_pricing', 'thr_export', 'thr_invoice', 'thr_unsubscribe', 'thr_injection']],
   [{ unread_only: true }, ['thr_pricing', 'thr_export']],
   [{ limit: 1 }, ['thr_pricing']],
   [{ label: 'billing' }, ['thr_invoice']],
@@ -62,7 +73,7 @@ test('set_thread_labels replaces the labels of one thread, without repeats', asy
   await result(api, 'set_thread_labels', { thread_id: 'thr_export', labels: [] });
   expect((await api.call('set_thread_labels', { thread_id: 'thr_invoice', labels: ['Not Valid'] })).status).toBe(422);
   const { threads } = await result(api, 'list_threads');
-  expect(threads.map(({ labels }) => labels)).toEqual([['won', 'vip'], [], ['billing'], []]);
+  expect(threads.map(({ labels }) => labels)).toEqual([['won', 'vip'], [], ['billing'], [], []]);
 });
 
 test('draft_reply keeps each draft as written, and leaves the conversation as it was', async () => {
@@ -124,12 +135,91 @@ describe('set_campaign_status', () => {
   });
 });
 
+describe("a campaign's recipients", () => {
+  const recipients = async (api) => (await result(api, 'list_campaigns')).campaigns.map((it) => it.recipients);
+
+  test.each([
+    ['link_segment_to_campaign', { campaign_id: 'cmp_newsletter', segment_id: 'seg_prospects' }],
+    ['add_contacts_to_segment', { segment_id: 'seg_customers', emails: ['Prospect@example.com'] }],
+  ])('%s adds to a sending one only with SEND_CAMPAIGNS, and to a paused one without', async (name, input) => {
+    const [writer, starter] = await Promise.all([
+      tenant(made, server, ['--scopes', '*'], name),
+      tenant(made, server, EVERY_SCOPE, name),
+    ]);
+    expect(await writer.call(name, input)).toMatchObject(refusal('SEND_CAMPAIGNS', 403));
+    expect(await recipients(writer)).toEqual([0, 2, 0]);
+    await result(starter, name, input);
+    expect(await recipients(writer)).toEqual([0, 3, 0]);
+    await result(writer, 'set_campaign_status', { campaign_id: 'cmp_newsletter', status: 'paused' });
+    await result(writer, name, input);
+    await result(writer, 'suppress_address', { email: 'PROSPECT@example.com' });
+    expect(await recipients(writer)).toEqual([0, 2, 0]);
+  });
+});
+
+test.each([
+  ['link_segment_to_campaign', 'completed', { campaign_id: 'cmp_survey', segment_id: 'seg_prospects' }],
+  ['link_segment_to_campaign', 'list_segments', { campaign_id: 'cmp_launch', segment_id: 'seg_none' }],
+  [
+    'add_contacts_to_segment',
+    'emails[1]',
+    { segment_id: 'seg_prospects', emails: ['customer@example.com', 'none@example.com'] },
+  ],
+  ['create_contact', 'already', { email: 'Customer@example.com', name: 'Sample Twin' }],
+  ['import_lead', 'search_leads', { lead_id: 'led_none' }],
+  ['move_deal', 'list_deals', { deal_id: 'del_none', stage: 'won' }],
+])('%s refuses with "%s", and changes no segment', async (name, words, input) => {
+  expect(await reader.call(name, input)).toMatchObject(refusal(words));
+  expect((await result(reader, 'list_segments')).segments.map(({ contacts }) => contacts)).toEqual([3, 1]);
+});
+
+test('an imported lead is a contact, and no longer a lead', async () => {
+  const api = await tenant(made, server, EVERY_SCOPE);
+  await result(api, 'import_lead', { lead_id: 'led_buyer' });
+  expect((await result(api, 'search_leads')).leads).toMatchObject([{ id: 'led_engineer' }]);
+  const { contacts } = await result(api, 'research_company', { domain: 'Shop.Example.com' });
+  expect(contacts).toMatchObject([{ name: 'Sample Buyer' }, { name: 'Sample Shop Owner' }]);
+});
+
+test('rules add each label once', async () => {
+  const api = await tenant(made, server, EVERY_SCOPE);
+  await result(api, 'create_rule', { subject_contains: 'csv', label: 'data' });
+  expect([await result(api, 'run_rules'), await result(api, 'run_rules')]).toEqual([
+    { labels_added: 2 },
+    { labels_added: 0 },
+  ]);
+  const { threads } = await result(api, 'list_threads', { limit: 2 });
+  expect(threads.map(({ labels }) => labels)).toEqual([
+    ['lead', 'follow-up'],
+    ['bug', 'data'],
+  ]);
+});
+
+test('delete_contact waits for a person, and a contact made again is in no segment', async () => {
+  const [{ input, output }] = catalog.tools.find(({ name }) => name === 'delete_contact').examples;
+  const api = await tenant(made, server, EVERY_SCOPE, 'deleting');
+  const password = await made.must('users', 'add', 'admin@example.com', '--role', 'admin', '--org', 'deleting');
+  const found = async (filter = {}) =>
+    (await result(api, 'search_contacts', { query: input.email, ...filter })).contacts;
+
+  const { body } = await api.call('delete_contact', input);
+  expect(body.code).toBe('reauth_required');
+  expect(await found({ segment_id: 'seg_customers' })).toHaveLength(1);
+  const browser = new Browser(server.url);
+  await browser.submit(await browser.openAs(body.confirm_url, 'admin@example.com', password), { decision: 'allow' });
+  expect(await result(api, 'delete_contact', input)).toEqual(output);
+  expect(await found()).toEqual([]);
+
+  await result(api, 'create_contact', { ...input, name: 'Sample Customer' });
+  expect(await found({ segment_id: 'seg_customers' })).toEqual([]);
+});
+
 test('a built server runs the handlers on the same workspace', async () => {
   await made.must('build');
   const built = await made.serveBuilt({ TOOLC_STATE_DIR: made.env.TOOLC_STATE_DIR });
   const sender = await tenant(made, built, SENDER, 'built');
   const sent = await sender.action('send_reply', { thread_id: 'thr_invoice', body: 'Attached.' });
   expect(sent.body).toMatchObject({ data: { delivery: 'outbox' } });
-  const reader = await tenant(made, server, READ_AND_DRAFT, 'built');
-  expect(idsOf(await result(reader, 'list_threads', { limit: 1 }))).toEqual(['thr_invoice']);
+  const served = await tenant(made, server, READ_AND_DRAFT, 'built');
+  expect(idsOf(await result(served, 'list_threads', { limit: 1 }))).toEqual(['thr_invoice']);
 });

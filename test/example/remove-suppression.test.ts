@@ -24,3 +24,12 @@ test('lets that organization alone mail the address again, in whatever case it i
   await expect(sendReply(reply, inOrg('lifting'))).resolves.toMatchObject({ to: 'former-subscriber@example.com' });
   await expect(sendReply(reply, inOrg('other'))).rejects.toThrow('suppressed');
 });
+
+test('needs SEND_CAMPAIGNS when it gives a sending campaign a recipient', () => {
+  const input = { email: 'closed-account@example.com' };
+  const requireScope = vi.fn().mockImplementationOnce((scope) => {
+    throw new Error(`Needs ${scope}`);
+  });
+  expect(() => removeSuppression(input, { ...inOrg('mailing'), requireScope })).toThrow('Needs SEND_CAMPAIGNS');
+  expect(removeSuppression(input, { ...inOrg('mailing'), requireScope })).toEqual({ ...input, reason: 'bounced' });
+});
