@@ -87,6 +87,8 @@ export interface Settings extends Connections {
   mcp: { structuredContent: boolean };
   audit: { retentionMs: number; arguments: boolean };
   oauth?: OAuthSettings;
+  /** Whether /console is served outside `toolc dev`. */
+  console?: boolean;
   budget?: { tokens: number };
   /** The fingerprints of changes that `toolc breaking` is to let by. */
   breaking?: { accept: string[] };

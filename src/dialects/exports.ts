@@ -63,8 +63,12 @@ export const EXPORTS: Record<ExportName, Format> = {
 };
 
 /** `tools` in a provider's own shape, each made when it is asked for. Whoever calls this has decided that a model may see them. */
-export function* exportTools(tools: readonly Tool[], catalog: Catalog, { item, dialect }: Format): Generator<object> {
-  for (const offer of offersOf(tools, catalog, dialect)) yield ITEMS[item](offer, catalog);
+export function* exportTools(tools: readonly Tool[], catalog: Catalog, format: Format): Generator<object> {
+  for (const offer of offersOf(tools, catalog, format.dialect)) yield itemOf(offer, catalog, format);
+}
+
+export function itemOf(offer: Offer, catalog: Catalog, { item }: Format): object {
+  return ITEMS[item](offer, catalog);
 }
 
 /** Where one request has a budget for strict tools, they are strict in turn while it lasts, and the rest are not. */

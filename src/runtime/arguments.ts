@@ -49,9 +49,10 @@ export class ArgumentReader {
     }));
   }
 
-  /** A model's arguments may be in any dialect, and are mended. An application's are taken as they are. */
+  /** A model's arguments may be in any dialect, and are mended. An application's or a person's are taken as they are. */
   read(raw: unknown, surface: Surface): Arguments | Failure {
-    const sent = surface === 'actions' ? raw : asArguments(raw);
+    const isPlain = surface === 'actions' || surface === 'console';
+    const sent = isPlain ? raw : asArguments(raw);
     const excess = findExcess(sent);
     if (excess) return invalid([excessProblem(excess)]);
     if (!isObject(sent)) return invalid([{ path: [], message: 'must be a JSON object' }]);
@@ -67,7 +68,7 @@ export class ArgumentReader {
         problems.push({ path: [IDEMPOTENCY_ARGUMENT], message: 'must be a string of at most 255 characters' });
     }
 
-    const read = surface === 'actions' ? this.#source.check(given) : this.#source.decode(given);
+    const read = isPlain ? this.#source.check(given) : this.#source.decode(given);
     // An open root would take a bound name, and JSON text could hide one, so it is looked for in what was decoded.
     for (const { name } of this.#bound) {
       if (Object.hasOwn(read.problems ? given : read.value, name))

@@ -3,23 +3,39 @@ import { reachesModels, type ScopeRule, type Tool } from '../catalog/model.js';
 import { listOf } from '../catalog/words.js';
 import type { Caller } from './caller.js';
 
-/** A model's calls arrive on `agent` and `mcp`, and those of an application's own code on `actions`. */
-export type Surface = 'agent' | 'mcp' | 'actions';
+/** A model's calls arrive on `agent` and `mcp`, an application's own on `actions`, and a person's on `console`. */
+export type Surface = 'agent' | 'mcp' | 'actions' | 'console';
 
 export type Grant = Pick<Caller, 'scopes' | 'limits' | 'canSend'>;
 
 /** It does not repeat the name, so that the answers for a hidden tool and for an unknown one are the same bytes. */
-const NOT_FOUND = new Failure('not_found', 'There is no such tool.');
+const notFound = () => new Failure('not_found', 'There is no such tool.');
+const [NOT_FOUND, OPERATOR, SEND] = [notFound(), notFound(), notFound()];
+
+const UNSAID = new Map([
+  [OPERATOR, 'An operator tool runs only in the console, for a signed-in person.'],
+  [SEND, 'A send tool runs only on /v1/actions, with a key that has its scopes and can send.'],
+]);
 
 /** Why `caller` may not see or run `tool` on `surface`; nothing if it may. Every list and every call asks here. */
 export function gate(caller: Grant, tool: Tool | undefined, surface: Surface): Failure | undefined {
   if (surface !== 'actions') {
-    return refuseLimits(caller) ?? (tool && reachesModels(tool) ? refuseScopes(caller, tool.scopes) : NOT_FOUND);
+    const isOffered = tool && (reachesModels(tool) || (surface === 'console' && tool.class === 'operator'));
+    return refuseLimits(caller) ?? (isOffered ? refuseScopes(caller, tool.scopes) : hide(tool));
   }
-  if (tool === undefined || tool.class === 'operator') return NOT_FOUND;
+  if (tool === undefined || tool.class === 'operator') return hide(tool);
   const missingScopes = refuseScopes(caller, tool.scopes);
-  if (tool.class === 'send' && (!caller.canSend || missingScopes)) return NOT_FOUND;
+  if (tool.class === 'send' && (!caller.canSend || missingScopes)) return hide(tool);
   return refuseLimits(caller, tool.appliesLimits) ?? missingScopes;
+}
+
+function hide(tool: Tool | undefined): Failure {
+  return tool === undefined ? NOT_FOUND : tool.class === 'send' ? SEND : OPERATOR;
+}
+
+/** The reason for one of the gate's refusals, with what it keeps from a caller. It is for people, in the console. */
+export function explain(refusal: Failure): string {
+  return UNSAID.get(refusal) ?? refusal.message;
 }
 
 /** A key that is confined to some resources works only with a tool that honours each of its limits. */

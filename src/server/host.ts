@@ -51,7 +51,7 @@ export class Host {
   ) {
     this.catalog = openCatalog(source.catalog);
     this.log = options.log ?? createLog();
-    this.observer = new Observer(this.catalog.audit, store, this.log);
+    this.observer = new Observer(this.catalog.audit, store, this.log, mode.isDev);
     this.keeper = new StoreKeeper(store, this.catalog.audit.retentionMs, this.log);
     this.limiter = new RateLimiter(store);
     this.tenants = new Tenants(this.catalog, store, this.log);

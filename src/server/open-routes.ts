@@ -12,6 +12,11 @@ interface OpenRoute {
 const OPEN_ROUTES: OpenRoute[] = [
   { below: '/v1/confirm', isOn: () => true, load: () => import('./people/confirm.js') },
   {
+    below: '/console',
+    isOn: (host) => host.catalog.console === true || host.mode.isDev === true,
+    load: () => import('./console/answer.js'),
+  },
+  {
     below: '/.well-known/oauth-protected-resource',
     isOn: (host) => host.issuer !== undefined,
     load: () => import('./oauth/resource.js'),

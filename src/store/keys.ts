@@ -54,9 +54,16 @@ export async function findKey(store: Store, secret: string): Promise<ApiKey | un
   return row && toKey(row);
 }
 
-export async function listKeys(store: Store): Promise<ApiKey[]> {
+/** Those of one organization, or of all. */
+export async function listKeys(store: Store, org?: string): Promise<ApiKey[]> {
   const rows = await store.read((db) =>
-    db.selectFrom('api_keys').selectAll().orderBy('created_at').orderBy('id').execute(),
+    db
+      .selectFrom('api_keys')
+      .selectAll()
+      .$if(org !== undefined, (all) => all.where('org', '=', org as string))
+      .orderBy('created_at')
+      .orderBy('id')
+      .execute(),
   );
   return rows.map(toKey);
 }

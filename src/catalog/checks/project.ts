@@ -5,7 +5,8 @@ import { BUILT_IN_SCOPES, matchScopes } from '../scopes.js';
 import { parseDuration } from '../words.js';
 import { checkShape } from './shape.js';
 
-interface ProjectDefinition extends Pick<Settings, 'oauth' | 'budget' | 'breaking' | 'apis' | 'providers' | 'egress'> {
+interface ProjectDefinition
+  extends Pick<Settings, 'oauth' | 'console' | 'budget' | 'breaking' | 'apis' | 'providers' | 'egress'> {
   name: string;
   sdk: { packages: (string | { name: string })[] };
   presets: Record<string, { title?: string; scopes: string[] }>;
@@ -60,6 +61,7 @@ export function checkProject(written: unknown, place: Place, findings: Findings)
     egress: project.egress,
     sdk: project.sdk && { packages: project.sdk.packages.map((it) => (typeof it === 'string' ? { name: it } : it)) },
     oauth: project.oauth,
+    console: project.console,
     budget: project.budget,
     breaking: project.breaking,
     audit: {

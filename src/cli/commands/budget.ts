@@ -1,6 +1,6 @@
 import { PROJECT_FILE } from '../../catalog/model.js';
 import { count } from '../../catalog/words.js';
-import { type Budget, budgetOf } from '../../contract/budget.js';
+import { type Budget, budgetOf } from '../../dialects/budget.js';
 import type { ExitCode } from '../exit-code.js';
 import { projectOrReport, toolsForModels } from '../project.js';
 import { annotation, junit, type ReportFormat, shownPath, table } from '../report.js';

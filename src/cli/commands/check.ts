@@ -17,7 +17,7 @@ export async function check({ format }: { format: ReportFormat }): Promise<ExitC
   if (sound) (await import('../../compiler/handlers.js')).checkHandlers(root, sound, project);
   if (sound) lintExports(sound, project.places, findings);
   if (sound?.budget) {
-    const { tokens } = (await import('../../contract/budget.js')).budgetOf(sound, toolsForModels(sound, {}));
+    const { tokens } = (await import('../../dialects/budget.js')).budgetOf(sound, toolsForModels(sound, {}));
     if (tokens > sound.budget.tokens)
       findings.report('over-budget', { file: PROJECT_FILE, path: ['budget', 'tokens'] }, tokens, sound.budget.tokens);
   }

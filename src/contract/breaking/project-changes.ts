@@ -44,6 +44,9 @@ export function projectChanges(before: Settings, after: Settings): Note[] {
       : (['setting-changed', 'no longer'] as const);
     add(code, ['mcp', 'structuredContent'], `Over MCP, results are ${words} sent unfenced, as structured content.`);
   }
+  if (after.console && !before.console)
+    add('console-set', ['console'], 'The console is now served, so people who sign in can run operator tools.');
+  if (before.console && !after.console) add('setting-changed', ['console'], 'The console is no longer served.');
   const trusted = ({ oauth }: Settings) =>
     canonicalJson([oauth?.issuer ?? null, oauth?.audience ?? null, oauth?.claims ?? {}]);
   if (trusted(before) !== trusted(after))

@@ -32,6 +32,7 @@ export const RULES = {
   'role-widened': 'exposure',
   'limit-applied': 'exposure',
   'structured-content': 'exposure',
+  'console-set': 'exposure',
   'origin-changed': 'exposure',
   'shared-set': 'exposure',
   'egress-widened': 'exposure',

@@ -21,7 +21,7 @@ export interface Asked {
   tool?: string;
 }
 
-/** Where every call and every refusal is told of: to the metrics, and unless it is a successful read, to the audit. */
+/** Where every call and every refusal is told of: to the metrics, and unless it is a routine read, to the audit. */
 export class Observer {
   inFlight = 0;
   readonly metrics = new Metrics(() => this.inFlight);
@@ -31,6 +31,8 @@ export class Observer {
     private readonly settings: Settings['audit'],
     store: Store,
     log: Log,
+    /** Without it, a successful read is audited only if a person made it in the console. */
+    private readonly auditsReads = false,
   ) {
     this.trail = new AuditTrail(store, log);
   }
@@ -45,7 +47,7 @@ export class Observer {
   called(call: Call, tool: Tool | undefined, label: string, outcome: Outcome, ms: number, sent: string | null): void {
     const word = call.isReplay ? 'replayed' : outcome instanceof Failure ? outcome.code : 'ok';
     this.metrics.countCall(label, word, ms);
-    if (word === 'ok' && tool?.class === 'read') return;
+    if (word === 'ok' && tool?.class === 'read' && !this.auditsReads && call.surface !== 'console') return;
     const asked = { requestId: call.requestId, route: call.surface, caller: call.caller, tool: call.name };
     this.trail.add(recordOf(asked, word, ms, sent));
   }

@@ -4,7 +4,7 @@ import { refuseScopes } from '../../runtime/gate.js';
 import type { Exchange } from '../exchange.js';
 import type { Host } from '../host.js';
 import { type Html, html, visible } from './html.js';
-import type { Person } from './person.js';
+import { consoleCredentialOf, type Person } from './person.js';
 import { signedIn, switchAccount } from './sign-in.js';
 import { type Visit, visiting } from './visit.js';
 
@@ -52,6 +52,11 @@ export function answer(exchange: Exchange, host: Host): Promise<void> {
   });
 }
 
+function askerOf({ subject, credentialId }: Awaited, person: Person): Html | string {
+  if (subject !== person.subject) return html`<code>${subject}</code>`;
+  return credentialId === consoleCredentialOf(person) ? 'You, in the console' : 'An application that you connected';
+}
+
 function review(visit: Visit, call: Awaited, tool: Tool, person: Person): Html {
   return html`
     <h1>Allow this call?</h1>
@@ -60,7 +65,7 @@ function review(visit: Visit, call: Awaited, tool: Tool, person: Person): Html {
     <dl>
       <dt>Tool</dt><dd><code>${tool.name}</code></dd>
       <dt>Organization</dt><dd>${call.org}</dd>
-      <dt>Asked for by</dt><dd>${call.subject === person.subject ? 'An application that you connected' : html`<code>${call.subject}</code>`}</dd>
+      <dt>Asked for by</dt><dd>${askerOf(call, person)}</dd>
       <dt>Signed in as</dt><dd>${person.name}</dd>
     </dl>
     <h2>Arguments</h2>

@@ -14,6 +14,9 @@ export interface Person {
   scopes: readonly string[];
 }
 
+/** The account that the link of `toolc dev` signs in. No other server knows it, even on the same store. */
+export const DEVELOPER = 'developer';
+
 export function toPerson({ catalog }: Host, claims: PersonClaims, account?: string): Person {
   const { org, subject, name = subject, role, scopes } = claims;
   if (
@@ -33,6 +36,10 @@ export function toPerson({ catalog }: Host, claims: PersonClaims, account?: stri
 
 /** How the person stands now; nothing if they have been removed. */
 export async function findPerson(host: Host, account: string): Promise<Person | undefined> {
+  if (account === DEVELOPER) {
+    const claims = { org: 'default', subject: DEVELOPER, scopes: Object.keys(host.catalog.scopes) };
+    return host.mode.isDev ? toPerson(host, claims, account) : undefined;
+  }
   if (!account.startsWith('{')) {
     const user = await findUser(host.store, 'id', account);
     return user && toPerson(host, { org: user.org, subject: user.id, name: user.email, role: user.role }, account);
@@ -41,4 +48,9 @@ export async function findPerson(host: Host, account: string): Promise<Person | 
   const claims = host.options.findPerson ? await host.options.findPerson(said) : said;
   // A grant is for the organization that its page named.
   return claims?.org === said.org ? toPerson(host, claims, account) : undefined;
+}
+
+/** What a person's own calls are known by, to the rate limit, confirmations and the audit. */
+export function consoleCredentialOf({ subject }: Person): string {
+  return `console:${subject}`;
 }

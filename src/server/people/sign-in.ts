@@ -3,7 +3,7 @@ import { isPassword } from '../../store/passwords.js';
 import { Tickets } from '../../store/tickets.js';
 import { canonicalEmail, findUser } from '../../store/users.js';
 import { html } from './html.js';
-import { findPerson, type Person, toPerson } from './person.js';
+import { DEVELOPER, findPerson, type Person, toPerson } from './person.js';
 import { newSecret, type Visit } from './visit.js';
 
 const SESSION_COOKIE = 'toolc_session';
@@ -27,7 +27,9 @@ export async function currentPerson(visit: Visit, since?: number): Promise<Perso
   if (claims) return toPerson(host, claims);
   const name = visit.cookie(SESSION_COOKIE);
   const session = name ? (await sessionsOf(visit).find(name))?.content : undefined;
-  const isFresh = since === undefined || (session?.path === exchange.path && session.at >= since);
+  // The developer has no password to enter.
+  const isFresh =
+    since === undefined || session?.account === DEVELOPER || (session?.path === exchange.path && session.at >= since);
   return session && isFresh ? findPerson(host, session.account) : undefined;
 }
 

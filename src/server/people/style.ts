@@ -1,9 +1,12 @@
-export const STYLE = `
+/** Shared with the console. */
+export const COLOURS = `
 :root { color-scheme: light dark; --page: #f4f5f7; --card: #fff; --ink: #1a1d23; --soft: #566070; --line: #d5d9e0;
   --accent: #2454d6; --on-accent: #fff; --warn: #7a4b00; --warn-ground: #fff4dc; --bad: #a3201a; --bad-ground: #fdecea }
 @media (prefers-color-scheme: dark) { :root { --page: #111318; --card: #1b1e25; --ink: #eceef2; --soft: #a3abb9; --line: #39404d;
   --accent: #8aaaff; --on-accent: #0d1430; --warn: #ffd58a; --warn-ground: #3a2d10; --bad: #ffb3ad; --bad-ground: #411b19 } }
-* { box-sizing: border-box }
+`;
+
+export const STYLE = `${COLOURS}* { box-sizing: border-box }
 body { margin: 0; padding: clamp(1rem, min(8vh, 6vw), 5rem) 1rem; background: var(--page); color: var(--ink); font: 1rem/1.5 system-ui, sans-serif }
 header, main { max-width: 30rem; margin: 0 auto; overflow-wrap: anywhere }
 header { padding: 0 .25rem .75rem; color: var(--soft); font-weight: 600 }

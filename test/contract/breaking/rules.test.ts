@@ -42,6 +42,7 @@ const SETTINGS = [
   [...project(preset('A'), preset('A', 'B')), 'exposure preset-widened', SETTING],
   [...project({ roles: { r: [] } }, { roles: { r: ['A'] } }), 'exposure role-widened', SETTING],
   [...project({}, { mcp: { structuredContent: true } }), 'exposure structured-content', SETTING],
+  [...project({}, { console: true }), 'exposure console-set', SETTING],
   [...project({}, issued()), MOVED, MOVED],
   [...project(issued(), issued({ issuer: 'https://b.example' })), MOVED, MOVED],
   [...project(issued(), issued({ audience: { env: 'AUDIENCE' } })), MOVED, MOVED],

@@ -1,7 +1,7 @@
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import type { Catalog, Tool } from '../catalog/model.js';
-import { EXPORTS, exportTools } from '../dialects/exports.js';
-import { DIALECTS } from '../dialects/providers/index.js';
+import type { Catalog, ExportName, Tool } from '../catalog/model.js';
+import { EXPORTS, itemOf, offersOf } from './exports.js';
+import { DIALECTS } from './providers/index.js';
 
 /** What a list of tools costs in each request to a model. */
 export interface Budget {
@@ -21,12 +21,31 @@ const LIMITS = {
   'Anthropic, as strict tools': DIALECTS['anthropic-strict'].budget?.tools,
 };
 
+/** A tool as an export has it. */
+export interface Counted {
+  name: string;
+  toolsets: string[];
+  /** Its item, as compact JSON. */
+  json: string;
+  tokens: number;
+  notices: string[];
+}
+
+/** Each is counted when it is asked for. */
+export function* countTools(catalog: Catalog, tools: readonly Tool[], name: ExportName): Generator<Counted> {
+  for (const offer of offersOf(tools, catalog, EXPORTS[name].dialect)) {
+    const json = JSON.stringify(itemOf(offer, catalog, EXPORTS[name]));
+    // Text that spells one of the tokenizer's special tokens is still only text.
+    const tokens = countTokens(json, { disallowedSpecial: new Set() });
+    yield { name: offer.tool.name, toolsets: offer.tool.toolsets, json, tokens, notices: offer.notices };
+  }
+}
+
 export function budgetOf(catalog: Catalog, tools: readonly Tool[]): Budget {
-  // Text that spells one of the tokenizer's special tokens is still only text.
-  const counts = Array.from(exportTools(tools, catalog, EXPORTS.openai), (item) =>
-    countTokens(JSON.stringify(item), { disallowedSpecial: new Set() }),
-  );
-  const counted = tools.map(({ name, toolsets }, index) => ({ name, toolsets, tokens: counts[index] as number }));
+  return addUp(catalog, [...countTools(catalog, tools, 'openai')], 'openai');
+}
+
+export function addUp(catalog: Catalog, counted: Counted[], exportName: ExportName): Budget {
   const sum = (some: typeof counted) => some.reduce((total, { tokens }) => total + tokens, 0);
   const toolsets = Object.keys(catalog.toolsets).map((name) => {
     const members = counted.filter((tool) => tool.toolsets.includes(name));
@@ -34,14 +53,14 @@ export function budgetOf(catalog: Catalog, tools: readonly Tool[]): Budget {
   });
   return {
     tokenizer: 'o200k_base',
-    export: 'openai',
+    export: exportName,
     tokens: sum(counted),
     tools: counted.map(({ name, tokens }) => ({ name, tokens })).sort((a, b) => b.tokens - a.tokens),
     toolsets: toolsets.filter((toolset) => toolset.tools > 0),
     limits: Object.entries(LIMITS).map(([provider, most = Number.POSITIVE_INFINITY]) => ({
       provider,
       most,
-      fits: tools.length <= most,
+      fits: counted.length <= most,
     })),
   };
 }

@@ -1,0 +1,47 @@
+import { useCallback, useEffect, useState } from 'react';
+import type { Overview } from '../shapes.js';
+import { ask, Reloads, useApi, usePolling } from './api.js';
+import { CallsView } from './calls-view.js';
+import { ExportsView } from './exports-view.js';
+import { Header } from './header.js';
+import { Pending } from './parts.js';
+import { usePlace } from './place.js';
+import { ToolsView } from './tools-view.js';
+
+const WATCH_MS = 1500;
+
+export function App() {
+  const [reloads, setReloads] = useState(0);
+  const overview = useApi<Overview>('overview', reloads);
+  const place = usePlace();
+  const { data, error } = overview;
+
+  const watch = useCallback(async () => {
+    if (!data?.edition && !error) return;
+    const now = await ask<Pick<Overview, 'edition'>>('edition').catch(() => undefined);
+    if (now && (error || now.edition !== data?.edition)) setReloads((it) => it + 1);
+  }, [data, error]);
+  usePolling(WATCH_MS, watch);
+  useEffect(() => {
+    if (data) document.title = `${place.name || place.view} · ${data.project}`;
+  }, [data, place]);
+
+  if (!data)
+    return (
+      <main className="page">
+        <Pending of={overview} />
+      </main>
+    );
+  return (
+    <Reloads value={reloads}>
+      <Header overview={data} place={place} reloads={reloads} />
+      {place.view === 'exports' ? (
+        <ExportsView names={data.exports} place={place} />
+      ) : place.view === 'calls' ? (
+        <CallsView />
+      ) : (
+        <ToolsView place={place} formToken={data.formToken} />
+      )}
+    </Reloads>
+  );
+}

@@ -1,0 +1,80 @@
+import { useCallback, useState } from 'react';
+import type { CallRow } from '../shapes.js';
+import { useApi, usePolling } from './api.js';
+import { number, Pending } from './parts.js';
+
+const REFRESH_MS = 3000;
+const TIME = new Intl.DateTimeFormat(undefined, {
+  month: 'short',
+  day: 'numeric',
+  hour: '2-digit',
+  minute: '2-digit',
+  second: '2-digit',
+  hourCycle: 'h23',
+});
+
+export function CallsView() {
+  const [turn, setTurn] = useState(0);
+  const calls = useApi<CallRow[]>('calls', turn);
+  // An answer that is slow must not be given up for the next.
+  const isAnswered = calls.data !== undefined || calls.error !== undefined;
+  usePolling(
+    REFRESH_MS,
+    useCallback(() => isAnswered && setTurn((it) => it + 1), [isAnswered]),
+  );
+  return (
+    <main className="page">
+      <h1>Recent calls</h1>
+      <p className="soft">
+        The newest entries in your organization’s audit from the last seven days, without their arguments.
+      </p>
+      {!calls.data ? (
+        <Pending of={calls} />
+      ) : (
+        <div className="card">
+          {calls.data.length === 0 ? (
+            <p className="soft">Nothing has been called.</p>
+          ) : (
+            <table className="calls">
+              <thead>
+                <tr>
+                  <th>Tool</th>
+                  <th>Outcome</th>
+                  <th>Route</th>
+                  <th>By</th>
+                  <th>Time</th>
+                  <th className="figure">Took</th>
+                </tr>
+              </thead>
+              <tbody>
+                {calls.data.map((call, index) => (
+                  <Row key={index} {...call} />
+                ))}
+              </tbody>
+            </table>
+          )}
+        </div>
+      )}
+    </main>
+  );
+}
+
+function Row({ tool, outcome, count, route, who, at, ms, requestId }: CallRow) {
+  return (
+    <tr title={`Request ${requestId}`}>
+      <td>
+        <code>{tool ?? '—'}</code>
+      </td>
+      <td>
+        <span className={outcome === 'ok' || outcome === 'replayed' ? 'badge ok' : 'badge failed'}>
+          {outcome}
+          {count > 1 && ` × ${number(count)}`}
+        </span>
+      </td>
+      <td>{route}</td>
+      <td>{who}</td>
+      <td>{TIME.format(at)}</td>
+      <td className="figure">{number(ms)} ms</td>
+    </tr>
+  );
+}

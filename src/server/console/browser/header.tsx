@@ -1,0 +1,56 @@
+import type { Overview } from '../shapes.js';
+import { adjust, hrefOf, type Place } from './place.js';
+
+const VIEWS = { tools: 'Tools', exports: 'Exports', calls: 'Recent calls' };
+
+export function Header({ overview, place, reloads }: { overview: Overview; place: Place; reloads: number }) {
+  const { project, person, viewers, formToken } = overview;
+  const isKnown = viewers.some(({ choices }) => choices.some(({ id }) => id === place.as));
+  return (
+    <header className="top">
+      <strong>{project}</strong>
+      <nav aria-label="Views">
+        {Object.entries(VIEWS).map(([view, label]) => (
+          <a key={view} href={hrefOf({ view, as: place.as })} aria-current={view === place.view ? 'page' : undefined}>
+            {label}
+          </a>
+        ))}
+      </nav>
+      <span className="reloaded" role="status">
+        {reloads > 0 && (
+          <span key={reloads} className="badge ok">
+            Reloaded
+          </span>
+        )}
+      </span>
+      {place.view !== 'calls' && (
+        <div className="viewer">
+          <label htmlFor="viewer">View as</label>
+          <select id="viewer" value={place.as} onChange={(event) => adjust({ as: event.target.value })}>
+            {!isKnown && <option>{place.as}</option>}
+            {viewers.map(({ group, choices }) => (
+              <optgroup key={group} label={group}>
+                {choices.map(({ id, label }) => (
+                  <option key={id} value={id}>
+                    {label}
+                  </option>
+                ))}
+              </optgroup>
+            ))}
+          </select>
+        </div>
+      )}
+      <form method="post" className="person">
+        <span className="soft">
+          {person.name} · {person.org}
+        </span>
+        <input type="hidden" name="form_token" value={formToken} />
+        {person.canSignOut && (
+          <button type="submit" className="link" name="sign_out" value="true">
+            Sign out
+          </button>
+        )}
+      </form>
+    </header>
+  );
+}

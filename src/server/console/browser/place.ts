@@ -1,0 +1,42 @@
+import { useMemo, useSyncExternalStore } from 'react';
+
+/** Where the person is. It is kept in the URL's fragment, which outlasts signing in: `#/tools/name?as=role:admin`. */
+export interface Place {
+  view: string;
+  /** A tool, or an export. */
+  name: string;
+  as: string;
+  search: string;
+  toolset: string;
+}
+
+function subscribe(onChange: () => void) {
+  addEventListener('hashchange', onChange);
+  return () => removeEventListener('hashchange', onChange);
+}
+
+function parse(fragment: string): Place {
+  const [, view, name = '', rest] = /^#?\/?([\w-]*)\/?([\w-]*)[^?]*\??(.*)/.exec(fragment) ?? [];
+  const query = new URLSearchParams(rest);
+  const [as, search, toolset] = [query.get('as') ?? 'me', query.get('search') ?? '', query.get('toolset') ?? ''];
+  return { view: view || 'tools', name, as, search, toolset };
+}
+
+export function usePlace(): Place {
+  const fragment = useSyncExternalStore(subscribe, () => location.hash);
+  return useMemo(() => parse(fragment), [fragment]);
+}
+
+export function hrefOf({ view, name, as, search, toolset }: Partial<Place>): string {
+  const given = Object.entries({ as: as === 'me' ? '' : as, search, toolset }).filter(([, value]) => value);
+  const query = String(new URLSearchParams(given as [string, string][]));
+  return `#/${view}${name ? `/${name}` : ''}${query && `?${query}`}`;
+}
+
+/** Changes the place without a step in the history. */
+export function adjust(change: Partial<Place>): void {
+  history.replaceState(null, '', hrefOf({ ...parse(location.hash), ...change }));
+  dispatchEvent(new Event('hashchange'));
+}
+
+export const asQuery = ({ as }: Place): string => `?as=${encodeURIComponent(as)}`;

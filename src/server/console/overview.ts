@@ -1,0 +1,28 @@
+import { randomUUID } from 'node:crypto';
+import { EXPORT_NAMES } from '../../catalog/model.js';
+import type { ConsoleRequest } from './request.js';
+import type { Overview } from './shapes.js';
+import { viewersOf } from './viewers.js';
+
+/** `toolc dev` serves each state of the project from a process of its own. */
+const PROCESS = randomUUID();
+
+export function edition({ host }: ConsoleRequest): Pick<Overview, 'edition'> {
+  return { edition: host.mode.isDev ? PROCESS : undefined };
+}
+
+export async function overview(request: ConsoleRequest): Promise<Overview> {
+  const { host, person, visit } = request;
+  const viewers = await viewersOf(request);
+  return {
+    ...edition(request),
+    project: host.catalog.name,
+    person: { name: person.name, org: person.org, canSignOut: !host.options.authenticatePerson },
+    formToken: visit.formToken,
+    viewers: [...new Set(viewers.map(({ group }) => group))].map((group) => ({
+      group,
+      choices: viewers.filter((it) => it.group === group).map(({ id, label }) => ({ id, label })),
+    })),
+    exports: EXPORT_NAMES,
+  };
+}

@@ -1,0 +1,27 @@
+import { readAudit } from '../../store/audit.js';
+import { listKeys } from '../../store/keys.js';
+import type { ConsoleRequest } from './request.js';
+import type { CallRow } from './shapes.js';
+
+const MOST_CALLS = 100;
+/** The audit is indexed by time alone, so this bounds the search for an organization that seldom calls. */
+const RECENT_MS = 7 * 86_400_000;
+
+/** The organization's audit, newest first. Arguments are left out even where they are kept. */
+export async function recentCalls({ host, person }: ConsoleRequest): Promise<CallRow[]> {
+  const { org } = person;
+  await host.observer.trail.flush();
+  const records = await readAudit(host.store, { equal: { org }, since: Date.now() - RECENT_MS, limit: MOST_CALLS });
+  const names = new Map((await listKeys(host.store, org)).map(({ id, name }) => [id, name]));
+  names.set(person.subject, person.name);
+  return records.reverse().map(({ request_id, at, tool, route, subject, outcome, duration_ms, count }) => ({
+    requestId: request_id,
+    at: Number(at),
+    tool,
+    route,
+    who: names.get(subject ?? '') || subject,
+    outcome,
+    ms: duration_ms,
+    count,
+  }));
+}
