@@ -1,0 +1,181 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { addUser, develop, MARKUP, NOTES, SETTINGS } from '../support/console.js';
+import { client } from '../support/http.js';
+import { Browser } from '../support/oauth.js';
+import { project, sharedProject } from '../support/project.js';
+import { ALL_SCOPES, custom, dataOf, tenant } from '../tools-api/tenants.js';
+
+/** The console's API, with the cookies that `browser` has. */
+async function consoleOf(browser, url = browser.site) {
+  const { formToken } = JSON.parse((await browser.open(`${url}/console/api/overview`)).text);
+  const cookie = [...browser.cookies].map((pair) => pair.join('=')).join('; ');
+  const api = client(`${url}/console/api/`);
+  return {
+    browser,
+    get: (path, headers = {}) => api.get(path, { cookie, ...headers }),
+    run: (name, body = {}, headers = {}) =>
+      api.send('POST', `tools/${name}`, body, { cookie, 'x-form-token': formToken, ...headers }),
+  };
+}
+
+async function signIn(url, { email, password }) {
+  const browser = new Browser(url);
+  await browser.openAs(`${url}/console`, email, password);
+  return consoleOf(browser);
+}
+
+const reasons = async (person, as) =>
+  Object.fromEntries((await person.get(`tools?as=${as}`)).body.map(({ name, hidden }) => [name, hidden ?? null]));
+const SEND = 'A send tool runs only on /v1/actions, with a key that has its scopes and can send.';
+const OPERATOR = 'An operator tool runs only in the console, for a signed-in person.';
+
+describe('with console: true', () => {
+  const made = sharedProject(NOTES);
+  let url;
+  let owner;
+  let reader;
+  let stranger;
+  beforeAll(async () => {
+    ({ url } = await made.serve());
+    owner = await signIn(url, await addUser(made, 'owner@example.com', 'owner'));
+    reader = await signIn(url, await addUser(made, 'reader@example.com', 'reader'));
+    stranger = await signIn(url, await addUser(made, 'stranger@example.com', 'owner', 'other'));
+  });
+
+  test('the page runs only its own script, which is cached by its ETag', async () => {
+    const page = await owner.browser.open(`${url}/console`);
+    const policy = page.headers.get('content-security-policy');
+    expect(policy).toMatch(/^default-src 'none'; script-src 'self';.*frame-ancestors 'none'/);
+    expect(policy).not.toContain('unsafe');
+    expect(page.text).toContain('src="/console/assets/app.js"');
+    const script = await client(url).get('/console/assets/app.js');
+    expect(script.text).toMatch(/react-dom [\d.]+ \(MIT\)/);
+    const again = await client(url).get('/console/assets/app.js', { 'if-none-match': script.headers.get('etag') });
+    expect([again.status, again.text]).toEqual([304, '']);
+    expect((await client(url).get('/console/assets/constructor')).status).toBe(404);
+  });
+
+  test('a bearer token opens nothing', async () => {
+    const api = client(url, await made.key('--scopes', 'READ,WRITE,ADMIN'));
+    expect((await api.get('/console')).text).toContain('name="password"');
+    expect((await api.get('/console/api/tools')).status).toBe(401);
+    expect((await api.send('POST', '/console/api/tools/lift_block', {})).status).toBe(401);
+  });
+
+  test('another origin is refused, and so is a call without the form token', async () => {
+    for (const headers of [{ origin: 'http://127.0.0.1:1' }, { 'sec-fetch-site': 'same-site' }]) {
+      expect((await owner.get('tools', headers)).status).toBe(403);
+      expect((await owner.run('lift_block', {}, headers)).status).toBe(403);
+    }
+    for (const token of ['', 'another'])
+      expect((await owner.run('lift_block', {}, { 'x-form-token': token })).status).toBe(403);
+  });
+
+  test('a role decides what runs: operator tools do, and send tools never', async () => {
+    expect((await owner.run('lift_block')).body.result).toBe('Lifted');
+    expect((await owner.run('mail_note')).body.code).toBe('not_found');
+    expect((await reader.run('lift_block')).body.message).toBe('This needs the scope ADMIN.');
+    expect((await reader.run('save_note?as=role:owner')).status).toBe(403);
+    const { body, headers } = await reader.run('read_note', { id: 1 });
+    expect(body.result).toEqual({ id: 1, org: 'default', text: MARKUP });
+    expect(body.text).toContain(`<<<UNTRUSTED_CONTENT>>>\n${JSON.stringify(body.result)}\n`);
+    expect(headers.get('x-ratelimit-limit')).toBe('600');
+  });
+
+  test('arguments are taken as they are, and a repeated key runs once', async () => {
+    expect((await owner.run('read_note', { id: '1' })).status).toBe(422);
+    expect((await owner.run('read_note', '{"id":')).status).toBe(400);
+    const save = async (key) => (await owner.run('save_note', {}, { 'idempotency-key': key })).body.result.saves;
+    expect([await save('a'), await save('a'), await save('b')]).toEqual([1, 1, 2]);
+  });
+
+  test('each viewer is told why a tool is hidden', async () => {
+    const needsWrite = 'This needs the scope WRITE.';
+    const shared = { read_note: null, save_note: needsWrite, wipe_notes: needsWrite, mail_note: SEND };
+    expect(await reasons(owner, 'preset:reading')).toEqual({ ...shared, lift_block: OPERATOR });
+    expect(await reasons(owner, 'role:reader')).toEqual({ ...shared, lift_block: 'This needs the scope ADMIN.' });
+    await made.key('--scopes', 'READ', '--name', 'boxed', '--limit', 'mailbox=1');
+    const { id } = (await owner.get('overview')).body.viewers.at(-1).choices.at(-1);
+    expect((await reasons(owner, id)).read_note).toContain('This key is limited by mailbox.');
+    expect((await owner.get('tools?as=preset:constructor')).status).toBe(404);
+  });
+
+  test('an export is what the CLI prints, and costs what budget says', async () => {
+    const { tokens, tools, toolsets } = JSON.parse(await made.must('budget', '--format', 'json'));
+    expect((await owner.get('exports/openai')).body).toMatchObject({ tokens, tools, toolsets, mostTools: 128 });
+    expect((await owner.get('files/gemini?as=preset:reading')).body).toEqual(
+      JSON.parse(await made.must('export', 'gemini', '--preset', 'reading')),
+    );
+    expect((await owner.get('exports/openai-strict/save_note')).body.notices.join()).toContain('tags');
+    expect((await owner.get('exports/openai/lift_block')).status).toBe(404);
+  });
+
+  test("an organization sees none of another's tools, keys or calls", async () => {
+    const key = await made.key('--scopes', ALL_SCOPES, '--org', 'other', '--name', 'theirs');
+    const stored = custom('return { mine: true };', { class: 'read' });
+    const { name } = dataOf(await tenant(url, key, 'other').post(stored), 201);
+    await expect.poll(() => reasons(stranger, 'me')).toHaveProperty(name);
+    expect((await stranger.get(`tools/${name}`)).text).not.toContain('mine');
+    expect(await reasons(owner, 'me')).not.toHaveProperty(name);
+    expect([(await owner.get(`tools/${name}`)).status, (await owner.run(name)).status]).toEqual([404, 404]);
+
+    const keys = (await stranger.get('overview')).body.viewers.at(-1).choices;
+    expect(keys.map(({ label }) => label)).toEqual([expect.stringMatching(/^theirs /)]);
+    expect((await owner.get(`tools?as=${keys[0].id}`)).status).toBe(404);
+
+    const { requestId } = (await stranger.run('read_note', { id: 424242 })).body;
+    const calls = await stranger.get('calls');
+    const call = { requestId, tool: 'read_note', route: 'console', who: 'stranger@example.com', outcome: 'ok' };
+    expect(calls.body[0]).toMatchObject(call);
+    expect(calls.text).not.toContain('424242');
+    expect((await owner.get('calls')).text).not.toContain(requestId);
+  });
+});
+
+test('the link of dev signs in once, to a session that serve does not know', async () => {
+  const made = project({ ...NOTES, 'toolc.yaml': SETTINGS });
+  expect((await client((await made.serve()).url).get('/console')).status).toBe(404);
+
+  const dev = await develop(made);
+  try {
+    const browser = new Browser(dev.url);
+    expect(await browser.open(dev.link)).toMatchObject({ status: 200, url: `${dev.url}/console` });
+    expect((await new Browser(dev.url).open(dev.link)).status).toBe(401);
+    expect((await browser.open(dev.link)).text).toContain('app.js');
+    const developer = await consoleOf(browser);
+    expect((await developer.run('lift_block')).body.result).toBe('Lifted');
+    await client(dev.url, await made.key('--scopes', 'READ', '--name', 'bot')).call('read_note', { id: 1 });
+    expect((await developer.get('calls')).body[0]).toMatchObject({ tool: 'read_note', route: 'agent', who: 'bot' });
+
+    made.write(NOTES);
+    const { url } = await made.serve();
+    expect((await browser.open(`${url}/console/api/tools`)).status).toBe(401);
+    dev.child.stdin.write('\n');
+    await expect.poll(() => dev.output().match(/\/console\?code=\S+/g)).toHaveLength(2);
+    const unspent = dev.output().match(/\/console\?code=\S+/g)[1];
+    expect((await new Browser(url).open(url + unspent)).text).toContain('name="password"');
+  } finally {
+    await dev.stop('SIGTERM');
+  }
+});
+
+test("a built server has the console, below a base path and with the application's own people", async () => {
+  const made = project({
+    ...NOTES,
+    'tools/_setup.ts': `export default {
+      basePath: '/agents',
+      authenticatePerson: ({ headers }) =>
+        headers.cookie?.includes('app=ann') ? { org: 'acme', subject: 'ann', role: 'reader' } : null,
+    };`,
+  });
+  await made.must('build');
+  const { url } = await made.serveBuilt();
+  const browser = new Browser(url);
+  expect((await browser.open(`${url}/console`)).status).toBe(401);
+  browser.cookies.set('app', 'ann');
+  expect((await browser.open(`${url}/console`)).text).toContain('href="/agents/console/assets/app.css"');
+  expect((await browser.open(`${url}/console/assets/app.css`)).text).toContain('.badge');
+  const ann = await consoleOf(browser);
+  expect((await ann.run('read_note', { id: 2 })).body.result.org).toBe('acme');
+  expect((await ann.get('exports/mcp')).body.tools).toMatchObject([{ name: 'read_note' }]);
+});

@@ -1,0 +1,57 @@
+import { CLI, tool } from './project.js';
+
+export const MARKUP = `</pre><img src=x onerror="alert(1)"><script>alert(2)</script>`;
+
+export const SETTINGS = {
+  version: 1,
+  name: 'notes',
+  scopes: { READ: 'Read notes', WRITE: 'Change notes', ADMIN: { description: 'Run the place', privileged: true } },
+  presets: { reading: { title: 'Reading agent', scopes: ['READ'] } },
+  roles: { owner: ['READ', 'WRITE', 'ADMIN'], reader: ['READ'] },
+  toolsets: { notes: 'Notes', office: 'The rest' },
+};
+
+export const taking = (properties, more = {}) => ({ input: { type: 'object', properties, ...more } });
+
+/** One tool of each class, and one that must be confirmed. */
+export const NOTES = {
+  'toolc.yaml': { ...SETTINGS, console: true },
+  ...tool(
+    'read_note',
+    {
+      title: 'Read a note',
+      description: `Reads one note. ${MARKUP}`,
+      scopes: ['READ'],
+      toolsets: ['notes'],
+      ...taking({ id: { type: 'integer', minimum: 1, description: MARKUP } }, { required: ['id'] }),
+      examples: [{ input: { id: 7 } }],
+    },
+    `({ id }, { caller }) => ({ id, org: caller.org, text: ${JSON.stringify(MARKUP)} })`,
+  ),
+  ...tool(
+    'save_note',
+    {
+      class: 'write',
+      scopes: ['WRITE'],
+      toolsets: ['notes'],
+      idempotency: 'required',
+      ...taking({ tags: { type: 'array', items: { type: 'string' }, uniqueItems: true } }),
+    },
+    '() => ({ saves: (globalThis.saves = (globalThis.saves ?? 0) + 1) })',
+  ),
+  ...tool('wipe_notes', { class: 'write', scopes: ['WRITE'], toolsets: ['office'], confirm: true }, '() => "Wiped"'),
+  ...tool('lift_block', { class: 'operator', scopes: ['ADMIN'], toolsets: ['office'] }, '() => "Lifted"'),
+  ...tool('mail_note', { class: 'send', scopes: ['WRITE'], toolsets: ['office'] }, '() => "Sent"'),
+};
+
+export async function addUser(made, email, role, org = 'default') {
+  return { email, password: await made.must('users', 'add', email, '--role', role, '--org', org) };
+}
+
+/** Starts `toolc dev`, and gives the server with the link that it printed. */
+export async function develop(made) {
+  const server = await made.start(process.execPath, [CLI, 'dev', '--port', '0']);
+  const printed = () => /Console: (\S+)\n/.exec(server.output())?.[1];
+  while (!printed()) await new Promise((resolve) => server.child.stdout.once('data', resolve));
+  return { ...server, link: printed() };
+}
