@@ -30,8 +30,17 @@ export function findUser(store: Store, by: 'id' | 'email', value: string): Promi
   return store.read((db) => db.selectFrom('users').selectAll().where(by, '=', wanted).executeTakeFirst());
 }
 
-export function listUsers(store: Store): Promise<User[]> {
-  return store.read((db) => db.selectFrom('users').selectAll().orderBy('org').orderBy('email').execute());
+/** Those of one organization, or of all. */
+export function listUsers(store: Store, org?: string): Promise<User[]> {
+  return store.read((db) =>
+    db
+      .selectFrom('users')
+      .selectAll()
+      .$if(org !== undefined, (all) => all.where('org', '=', org as string))
+      .orderBy('org')
+      .orderBy('email')
+      .execute(),
+  );
 }
 
 export function updateUser(store: Store, email: string, changes: Partial<User>): Promise<User | undefined> {

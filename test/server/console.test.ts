@@ -128,7 +128,9 @@ describe('with console: true', () => {
     const call = { requestId, tool: 'read_note', route: 'console', who: 'stranger@example.com', outcome: 'ok' };
     expect(calls.body[0]).toMatchObject(call);
     expect(calls.text).not.toContain('424242');
-    expect((await owner.get('calls')).text).not.toContain(requestId);
+    const others = (await owner.get('calls')).text;
+    expect(others).toContain('reader@example.com');
+    expect(others).not.toContain(requestId);
   });
 });
 

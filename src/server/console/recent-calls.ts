@@ -1,5 +1,6 @@
 import { readAudit } from '../../store/audit.js';
 import { listKeys } from '../../store/keys.js';
+import { listUsers } from '../../store/users.js';
 import type { ConsoleRequest } from './request.js';
 import type { CallRow } from './shapes.js';
 
@@ -13,6 +14,7 @@ export async function recentCalls({ host, person }: ConsoleRequest): Promise<Cal
   await host.observer.trail.flush();
   const records = await readAudit(host.store, { equal: { org }, since: Date.now() - RECENT_MS, limit: MOST_CALLS });
   const names = new Map((await listKeys(host.store, org)).map(({ id, name }) => [id, name]));
+  for (const { id, email } of await listUsers(host.store, org)) names.set(id, email);
   names.set(person.subject, person.name);
   return records.reverse().map(({ request_id, at, tool, route, subject, outcome, duration_ms, count }) => ({
     requestId: request_id,

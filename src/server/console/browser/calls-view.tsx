@@ -1,6 +1,6 @@
-import { useCallback, useState } from 'react';
+import { useEffect, useState } from 'react';
 import type { CallRow } from '../shapes.js';
-import { useApi, usePolling } from './api.js';
+import { useApi } from './api.js';
 import { number, Pending } from './parts.js';
 
 const REFRESH_MS = 3000;
@@ -16,12 +16,12 @@ const TIME = new Intl.DateTimeFormat(undefined, {
 export function CallsView() {
   const [turn, setTurn] = useState(0);
   const calls = useApi<CallRow[]>('calls', turn);
-  // An answer that is slow must not be given up for the next.
-  const isAnswered = calls.data !== undefined || calls.error !== undefined;
-  usePolling(
-    REFRESH_MS,
-    useCallback(() => isAnswered && setTurn((it) => it + 1), [isAnswered]),
-  );
+  // The wait starts at each answer, so that a slow one is not given up for the next.
+  useEffect(() => {
+    if (!calls.data && !calls.error) return;
+    const timer = setTimeout(() => setTurn((it) => it + 1), REFRESH_MS);
+    return () => clearTimeout(timer);
+  }, [calls]);
   return (
     <main className="page">
       <h1>Recent calls</h1>

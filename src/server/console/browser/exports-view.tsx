@@ -12,7 +12,8 @@ export function ExportsView({ names, place }: { names: readonly string[]; place:
     <main className="page">
       <h1>Exports</h1>
       <p className="soft">
-        The tools that a model is offered, in each provider’s format, and what they cost in every request.
+        The tools that a model is offered, in each provider’s format, and what they cost in every request. A notice
+        names a rule that the format cannot carry, and that toolc enforces when the call arrives.
       </p>
       <nav className="chips" aria-label="Exports">
         {names.map((it) => (
