@@ -1,8 +1,7 @@
 // What a `generate` read and wrote. While all of that is as it was, another has nothing to do, and loads no compiler.
 import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { stateDirOf } from '../catalog/project-root.js';
+import { dirname, join } from 'node:path';
 import { VERSION } from '../catalog/version.js';
 import { DEFINITION_EXTENSIONS, filesOnDisk, toolFiles } from './load/files.js';
 import type { Diagnostic } from './load/sources.js';
@@ -26,7 +25,7 @@ interface Receipt {
   outcome: Outcome;
 }
 
-const pathOf = (root: string): string => join(stateDirOf(root), 'generated.json');
+const pathOf = (root: string): string => join(root, 'node_modules/.cache/toolc/generated.json');
 
 /** All else that the output depends on. The time of this module's file tells one build of toolc from another. */
 export function settingOf(root: string): string {
@@ -59,7 +58,7 @@ export function standingOutcome(root: string, setting: string): Outcome | undefi
 export function keepReceipt(root: string, setting: string, { texts, handlers }: Facts, outcome: Outcome): void {
   const digests = [...texts].map(([file, text]) => [file, text === undefined ? null : hash('sha256', text)]);
   try {
-    mkdirSync(stateDirOf(root), { recursive: true, mode: 0o700 });
+    mkdirSync(dirname(pathOf(root)), { recursive: true });
     writeFileSync(pathOf(root), JSON.stringify({ setting, digests, handlers, outcome }));
   } catch {}
 }

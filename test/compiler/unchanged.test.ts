@@ -28,7 +28,7 @@ test('generate notices every kind of change since its last run', async () => {
     () => made.write({ 'generated/exports/gemini.json': '[]' }),
     () => rmSync(made.path('generated/openapi.json')),
     () => rmSync(made.path('tools/look.ts')),
-    () => made.write({ '.toolc/generated.json': '{', 'generated/types.ts': '' }),
+    () => made.write({ 'node_modules/.cache/toolc/generated.json': '{', 'generated/types.ts': '' }),
   ];
   for (const change of changes) {
     change();
