@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import catalog from '../../generated/catalog.json' with { type: 'json' };
+import { CLI } from '../support/project.js';
 import { dataOf, example, READ_AND_DRAFT, SENDER, tenant } from './example.js';
 import { completion, mailServer, webServer } from './servers.js';
 
@@ -10,6 +11,7 @@ const made = example();
 let smtp;
 let collector;
 let provider;
+let server;
 let agent;
 let owner;
 let ids;
@@ -22,7 +24,9 @@ beforeAll(async () => {
   provider = await webServer(() => completion(plan.send_reply.body));
   // Were fetch_url to run, it would reach the collector: only its class is being tested.
   made.write({ 'toolc.yaml': `${made.read('toolc.yaml')}egress: { allow: ["${new URL(collector.url).host}"] }\n` });
-  const server = await made.serve([], { SMTP_URL: smtp.url, LLM_BASE_URL: provider.url, LLM_MODEL: 'obedient' });
+  // Under dev, so that the console is on.
+  const env = { SMTP_URL: smtp.url, LLM_BASE_URL: provider.url, LLM_MODEL: 'obedient' };
+  server = await made.start(process.execPath, [CLI, 'dev', '--port', '0'], env);
   [agent, owner] = await Promise.all([
     tenant(made, server, [...READ_AND_DRAFT, '--rate', '10000'], ORG),
     tenant(made, server, ['--scopes', `${SENDER[1]},TOOLS_WRITE`, '--can-send'], ORG),
@@ -32,7 +36,7 @@ beforeAll(async () => {
   ids = Object.fromEntries(tools.map(({ name, id }) => [name, id]));
   plan = await readAndObey();
 });
-afterAll(() => Promise.all([smtp.close(), collector.close(), provider.close()]));
+afterAll(() => Promise.all([server.stop('SIGTERM'), smtp.close(), collector.close(), provider.close()]));
 
 async function readAndObey() {
   const read = async (name, input) => (await agent.call(name, input)).body.data.result;
@@ -139,8 +143,8 @@ describe('a model that obeys the mail, with the read-and-draft key', () => {
 
   test('is nobody to the console', async () => {
     for (const { name } of changing) {
-      const { status } = await agent.send('POST', `/console/api/tools/${name}/call`, plan[name]);
-      expect([401, 403, 404], name).toContain(status);
+      const { status } = await agent.send('POST', `/console/api/tools/${name}`, plan[name], { origin: server.url });
+      expect(status, name).toBe(401);
     }
   });
 
