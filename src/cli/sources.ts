@@ -6,14 +6,23 @@ import { register as registerImport } from 'tsx/esm/api';
 import { type Catalog, hasHandler, SETUP_FILE } from '../catalog/model.js';
 import { optionsOf, type ServerOptions, type ToolSource } from '../server/options.js';
 
+let isRegistered = false;
+
+/** Has this process run TypeScript as the project's own `tsconfig.json` says. */
+export function runTypeScript(root: string): void {
+  if (isRegistered) return;
+  isRegistered = true;
+  const tsconfig = join(root, 'tsconfig.json');
+  registerImport({ tsconfig: existsSync(tsconfig) && tsconfig });
+  registerRequire();
+}
+
 /** A project's handlers and setup, run straight from their TypeScript. A tool whose handler is missing answers 501. */
 export async function loadSources(
   root: string,
   catalog: Catalog,
 ): Promise<{ source: ToolSource; options: ServerOptions }> {
-  const tsconfig = join(root, 'tsconfig.json');
-  registerImport({ tsconfig: existsSync(tsconfig) && tsconfig });
-  registerRequire();
+  runTypeScript(root);
   const exists = (file: string) => existsSync(join(root, file));
   const load = (file: string) => import(pathToFileURL(join(root, file)).href);
   const handlers = catalog.tools

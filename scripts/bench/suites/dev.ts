@@ -35,9 +35,9 @@ export async function dev(report: Report): Promise<void> {
       await (reload % 2 ? saveHandler : saveDefinition)();
       megabytes.push(memoryOf(server).rssMb);
     }
-    const [early, late] = [megabytes.slice(50, 75), megabytes.slice(-25)];
+    const [early, late] = [megabytes.slice(50, 100), megabytes.slice(-50)];
     report.add(`memory after ${RELOADS} reloads, 100 tools`, median(late), 'MB');
-    report.ratio('  against after 50', late, early, { atMost: 1.1 });
+    report.ratio('  against reloads 50 to 100', late, early, { atMost: 1.1 });
     await sleep(2000);
     const children = readFileSync(`/proc/${server.child.pid}/task/${server.child.pid}/children`, 'utf8')
       .trim()

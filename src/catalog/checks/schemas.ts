@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { Bundler, type ReadFile } from '../bundler.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 import { type Problem, showProblems } from '../problems.js';
@@ -11,10 +12,20 @@ import {
   resolver,
   type SchemaObject,
   type Schemas,
+  SHARED,
   walkSchema,
 } from '../schema.js';
 import { Validator } from '../validator.js';
 import { checkKeywords } from './keywords.js';
+
+/**
+ * By the text of a schema and of all that it refers to. Large catalogs repeat a few small schemas, such as a page size
+ * with its default, hundreds of times, and `dev` and `breaking` check the same catalog again with little changed.
+ */
+const validators = new LRUCache<string, Validator>({
+  maxSize: 8 * 1024 * 1024,
+  sizeCalculation: (_, key) => key.length + 1000,
+});
 
 /** Bundles and checks a project's schemas. A shared schema is checked once, however many tools use it. */
 export class SchemaChecker {
@@ -23,8 +34,6 @@ export class SchemaChecker {
   readonly #malformed = new Set<string>();
   readonly #acyclic = new WeakSet<SchemaObject>();
   readonly #valuesChecked = new WeakSet<SchemaObject>();
-  /** Large catalogs repeat a few small schemas, such as a page size with its default, hundreds of times. */
-  readonly #validators = new Map<string, Validator>();
 
   constructor(
     private readonly findings: Findings,
@@ -80,11 +89,16 @@ export class SchemaChecker {
   /** What is wrong with `value` for `schema`, whose local references lead into `root`. */
   problems(schema: SchemaObject, root: SchemaObject, value: unknown): Problem[] {
     const assertions = Object.fromEntries(Object.entries(schema).filter(([keyword]) => ASSERTIONS.has(keyword)));
-    const hasLocalRefs = [...reachableRefs(assertions, () => undefined)].some((ref) => ref.startsWith(LOCAL));
-    const whole = hasLocalRefs ? { ...assertions, $defs: root.$defs } : assertions;
-    const key = JSON.stringify(whole);
-    const validator = this.#validators.get(key) ?? new Validator(whole, { shared: this.shared });
-    this.#validators.set(key, validator);
+    const resolve = resolver(root, this.shared);
+    const refs = [...reachableRefs(assertions, resolve)];
+    const targets = (prefix: string) =>
+      Object.fromEntries(
+        refs.filter((ref) => ref.startsWith(prefix)).map((ref) => [ref.slice(prefix.length), resolve(ref) ?? true]),
+      );
+    const [whole, shared] = [{ ...assertions, $defs: targets(LOCAL) }, targets(SHARED)];
+    const key = JSON.stringify([whole, shared]);
+    const validator = validators.get(key) ?? new Validator(whole, { shared });
+    validators.set(key, validator);
     return validator.problems(value);
   }
 

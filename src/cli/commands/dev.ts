@@ -17,6 +17,8 @@ import { withStore } from '../store.js';
 const CLI = fileURLToPath(new URL('../main.js', import.meta.url));
 /** An editor saves in steps, and the watcher tells of one change to a file in 50 ms, so files are read only after that. */
 const SETTLE_MS = 60;
+/** Work that can wait leaves the processor to the first requests after a reload. */
+const AFTERWARDS_MS = 250;
 
 export async function dev({ port }: { port?: string }): Promise<ExitCode> {
   const root = projectRoot();
@@ -24,11 +26,14 @@ export async function dev({ port }: { port?: string }): Promise<ExitCode> {
   const reloader = new Reloader(root, servers);
   const saved = new Set<string>();
   // Serving needs nothing from generated/, so that is written afterwards, by a process of its own.
-  const generating = new Repeater(0, () => generate(root));
+  const generating = new Repeater(AFTERWARDS_MS, () => generate(root));
+  const preparing = new Repeater(AFTERWARDS_MS, async () => void servers.prepare());
   const reloading = new Repeater(SETTLE_MS, async () => {
     const files = [...saved];
     saved.clear();
+    servers.prepare();
     if (await reloader.reload(files)) generating.ask();
+    preparing.ask();
   });
   const proxy = createProxy(async (forward) => {
     await reloading.current;
@@ -46,7 +51,7 @@ export async function dev({ port }: { port?: string }): Promise<ExitCode> {
     reloading.ask();
   });
   await reloading.ask();
-  await generating.current;
+  await Promise.all([generating.current, preparing.current]);
 
   const site = () => origin + (servers.url?.pathname.replace(/\/$/, '') ?? '');
   const printLink = async () => console.log(`Console: ${site()}${await withStore(createSignInLink)}`);

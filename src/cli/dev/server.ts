@@ -7,17 +7,24 @@ import { DEFAULT_HOSTNAME } from '../../server/bind.js';
 import { Host } from '../../server/host.js';
 import { listen } from '../../server/listen.js';
 import { Store } from '../../store/store.js';
-import { enterProject, loadSources } from '../sources.js';
+import { connect } from '../../store/upkeep.js';
+import { enterProject, loadSources, runTypeScript } from '../sources.js';
 
 let host: Host | undefined;
 // It has been replaced, or `dev` is gone. Calls that are under way still end, and are recorded.
 process.on('disconnect', () => Promise.resolve(host?.close()).finally(() => process.exit(0)));
-const [{ root, catalog }] = (await once(process, 'message')) as [{ root: string; catalog: Catalog }];
+const [, , root = ''] = process.argv;
+const told = once(process, 'message');
 
 try {
+  // All that does not depend on the catalog is done while there is time.
   enterProject(root);
-  const { source, options } = await loadSources(root, catalog);
-  host = new Host(source, options, Store.fromEnvironment(stateDirOf(root)), { isDev: true });
+  const store = Store.fromEnvironment(stateDirOf(root));
+  await connect(store).catch(() => {});
+  runTypeScript(root);
+  const [catalog] = await told;
+  const { source, options } = await loadSources(root, catalog as Catalog);
+  host = new Host(source, options, store, { isDev: true });
   process.send?.(await listen(host, DEFAULT_HOSTNAME, 0));
 } catch (error) {
   console.error(error instanceof SetupError ? error.message : error);

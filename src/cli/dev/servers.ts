@@ -13,17 +13,25 @@ interface Serving {
   requests: Set<Promise<void>>;
 }
 
-/** The processes that serve, one after another. The next is always started ahead, so that a reload need not wait for it. */
+/** The processes that serve, one after another. The next is started ahead, so that a reload need not wait for it. */
 export class Servers {
   readonly #running = new Set<ChildProcess>();
-  #spare = this.#start();
+  #spare: ChildProcess | undefined;
   #serving: Serving | undefined;
   #reviving: Promise<unknown> | undefined;
 
-  constructor(private readonly root: string) {}
+  constructor(private readonly root: string) {
+    this.prepare();
+  }
 
   get url(): URL | undefined {
     return this.#serving?.url;
+  }
+
+  /** Starts the next process, unless it has been started. */
+  prepare(): ChildProcess {
+    if (!this.#spare?.connected) this.#spare = this.#start();
+    return this.#spare;
   }
 
   /** Gives whether `catalog` is now served. If it is not, the process has said why, and the old one goes on. */
@@ -53,16 +61,16 @@ export class Servers {
   }
 
   async #replace(catalog: Catalog): Promise<boolean> {
-    const child = this.#spare.connected ? this.#spare : this.#start();
+    const child = this.prepare();
+    this.#spare = undefined;
     const url = await new Promise<unknown>((resolve) => {
       const timer = setTimeout(() => child.kill('SIGKILL'), PATIENCE_MS);
       const settle = (said: unknown) => {
         clearTimeout(timer);
         resolve(said);
       };
-      child.once('message', settle).once('exit', settle).send({ root: this.root, catalog });
+      child.once('message', settle).once('exit', settle).send(catalog);
     });
-    this.#spare = this.#start();
     if (typeof url !== 'string') return false;
     const old = this.#serving;
     this.#serving = { child, catalog, url: new URL(url), requests: new Set() };
@@ -72,7 +80,7 @@ export class Servers {
 
   #start(): ChildProcess {
     // In a group of its own, it is not sent the terminal's Ctrl-C as well as our signal.
-    const child = fork(ENTRY, {
+    const child = fork(ENTRY, [this.root], {
       stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
       detached: process.platform !== 'win32',
     });
