@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { client } from '../support/http.js';
 import { commitWorkingTree, Outside, offerAddon, pack } from './outside.js';
+import { followTutorial } from './tutorial.js';
 
 const folders = [];
 let tarball;
@@ -32,6 +33,8 @@ test('the tarball holds what it exports, and not the example, the tests or the s
     [],
   );
 });
+
+test('the tutorial works word for word', () => followTutorial(outside(withAddon), tarball));
 
 describe('from the tarball, into a CommonJS project made by npm init', () => {
   let app;
