@@ -10,8 +10,8 @@ const TOOLC = dirname(dirname(fileURLToPath(import.meta.url))) + sep;
 /** Every request needs these, and as some 300 files they would be most of a server's start-up. */
 const INLINED = /^(ajv|ajv-formats|kysely|lru-cache|p-limit|fastest-levenshtein|@opentelemetry\/api)(\/|$)/;
 
-/** The text of a server that plain `node` runs: the catalog, the handlers and toolc's runtime in one module. */
-export async function bundleServer(root: string, catalog: Catalog): Promise<string> {
+/** A server that plain `node` runs, by path: the catalog, the handlers and toolc's runtime in `outfile`, and its source map. */
+export async function bundleServer(root: string, catalog: Catalog, outfile: string): Promise<Map<string, string>> {
   const contents = render('build-entry.js', {
     catalog: JSON.stringify(catalog),
     handlers: catalog.tools.filter(hasHandler).map(({ name, handler }) => ({ name, path: `./${handler}` })),
@@ -22,6 +22,12 @@ export async function bundleServer(root: string, catalog: Catalog): Promise<stri
     absWorkingDir: root,
     bundle: true,
     write: false,
+    outfile,
+    // Node holds the text for as long as it runs, and at twice the size if one comment has a character beyond Latin-1.
+    minifyWhitespace: true,
+    lineLimit: 160,
+    sourcemap: 'linked',
+    sourcesContent: false,
     platform: 'node',
     format: 'esm',
     target: 'node20.19',
@@ -29,7 +35,7 @@ export async function bundleServer(root: string, catalog: Catalog): Promise<stri
     banner: { js: render('build-banner.js', {}) },
     plugins: [packages],
   });
-  return outputFiles.map((file) => file.text).join('');
+  return new Map(outputFiles.map(({ path, text }) => [path, text]));
 }
 
 /** The project's packages stay imports. toolc's are found through toolc, as the project may not see them itself. */
@@ -38,8 +44,10 @@ const packages: Plugin = {
   setup(bundler) {
     bundler.onResolve({ filter: /^toolc(\/|$)/ }, ({ path }) => ({ path: fileURLToPath(import.meta.resolve(path)) }));
     bundler.onResolve({ filter: /^[^./#]/ }, async ({ path, importer, pluginData, kind, resolveDir }) => {
-      if (pluginData || path.startsWith('node:')) return undefined;
+      if (pluginData) return undefined;
+      // Node's own modules too: as imports they would all be loaded at the start, whether or not their user ever is.
       if (importer.startsWith(TOOLC)) return INLINED.test(path) ? undefined : { path, namespace: 'through-toolc' };
+      if (path.startsWith('node:')) return undefined;
       if (importer.includes(`${sep}node_modules${sep}`)) return undefined;
       const found = await bundler.resolve(path, { kind, resolveDir, pluginData: true });
       // Left to esbuild, an import that leads nowhere is an error with its line, unless the code catches it.

@@ -27,7 +27,7 @@ export const XML = 'http://www.w3.org/XML/1998/namespace';
 export const XSI = 'http://www.w3.org/2001/XMLSchema-instance';
 
 const DEEPEST = 200;
-const WHOLE_NAME = /^[\p{L}_][\p{L}\p{M}\p{N}_.·-]*$/u;
+const WHOLE_NAME = /^[\p{L}_][\p{L}\p{M}\p{N}_.\u00b7-]*$/u;
 
 export const isXmlName = (name: string): boolean => WHOLE_NAME.test(name);
 

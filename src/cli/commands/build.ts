@@ -24,11 +24,11 @@ export async function build({ out }: { out?: string }): Promise<ExitCode> {
     throw new SetupError(`${why}. Give --out a folder of its own.`);
   }
 
-  const server = await bundleServer(root, catalog).catch((error: Error) => {
+  const files = await bundleServer(root, catalog, join(dir, 'server.js')).catch((error: Error) => {
     throw new SetupError(error.message);
   });
   mkdirSync(dir, { recursive: true });
-  writeFileSync(join(dir, 'server.js'), server);
+  for (const [path, text] of files) writeFileSync(path, text);
   // The server is a module even where the project around it is CommonJS.
   createMissing(dir, new Map([['package.json', '{ "type": "module" }\n']]));
   console.error(`Built ${relative('.', join(dir, 'server.js'))} with ${count(catalog.tools.length, 'tool')}.`);

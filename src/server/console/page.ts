@@ -20,7 +20,7 @@ export function showConsole({ exchange, host, site }: Visit): void {
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Console · ${host.catalog.name}</title>
+<title>Console &middot; ${host.catalog.name}</title>
 <link rel="icon" href="data:,">
 <style>${new Html(COLOURS)}</style>
 <link rel="stylesheet" href="${base}/assets/app.css">

@@ -97,7 +97,7 @@ function question(visit: Visit, { name, clientId, interaction, person, offered, 
       </label>`,
   );
   return html`
-    <h1>Allow “<bdi>${name}</bdi>” to use ${catalog.name}?</h1>
+    <h1>Allow &ldquo;<bdi>${name}</bdi>&rdquo; to use ${catalog.name}?</h1>
     <p class="warning"><strong>Not affiliated with ${catalog.name}.</strong> It chose its own name. Go on only if you just asked it to connect.</p>
     <dl>
       <dt>Organization</dt><dd>${person.org}</dd>

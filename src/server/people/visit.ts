@@ -35,7 +35,7 @@ export function page(product: string, title: string, body: Html): string {
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${title} · ${product}</title>
+<title>${title} &middot; ${product}</title>
 <style>${new Html(STYLE)}</style>
 <header>${product}</header>
 <main>${body}</main>
