@@ -1,6 +1,7 @@
 import { DEFAULT_RATE, findKey } from '../store/keys.js';
 import type { Store } from '../store/store.js';
 import type { Caller, CallerClaims } from './caller.js';
+import { andThen, type Eventually } from './eventually.js';
 
 /** A revoked credential must stop working in every process within a second. */
 const REMEMBER_MS = 500;
@@ -44,23 +45,30 @@ export async function keyHolder(store: Store, secret: string): Promise<Holder | 
 
 /** Tells who holds a credential. Answers are remembered briefly, so that a busy one costs neither a hash nor a query. */
 export class Credentials {
-  #known = new Map<string, Promise<Holder | undefined>>();
+  #known = new Map<string, Eventually<Holder | undefined>>();
   #forgetAt = 0;
 
   constructor(private readonly find: (secret: string) => Promise<Holder | undefined>) {}
 
-  async identify(secret: string): Promise<Caller | undefined> {
+  identify(secret: string): Eventually<Caller | undefined> {
     const now = performance.now();
     if (now >= this.#forgetAt) {
       this.#known = new Map();
       this.#forgetAt = now + REMEMBER_MS;
     }
-    let lookup = this.#known.get(secret);
-    if (lookup === undefined) {
-      lookup = this.find(secret);
-      this.#known.set(secret, lookup);
+    const known = this.#known;
+    if (!known.has(secret)) {
+      const lookup = this.find(secret);
+      known.set(secret, lookup);
+      lookup.then(
+        (found) => known.set(secret, found),
+        () => {},
+      );
     }
-    const found = await lookup;
-    return found && (found.expiresAt === null || found.expiresAt > Date.now()) ? found.caller : undefined;
+    return andThen(known.get(secret), unlessExpired);
   }
+}
+
+function unlessExpired(holder: Holder | undefined): Caller | undefined {
+  return holder && (holder.expiresAt === null || holder.expiresAt > Date.now()) ? holder.caller : undefined;
 }

@@ -9,6 +9,7 @@ import type { Caller } from './caller.js';
 import { Confirmations } from './confirmations.js';
 import { CallContext } from './context.js';
 import { isAnswerError } from './errors.js';
+import { andThen, type Eventually } from './eventually.js';
 import { failureOf, INTERNAL_ERROR } from './faults.js';
 import { gate, type Surface } from './gate.js';
 import { Idempotency } from './idempotency.js';
@@ -54,9 +55,9 @@ export class Runtime {
   }
 
   /** The tool of that name, if the gate lets `caller` through to it. */
-  async find(caller: Caller, name: string, surface: Surface): Promise<Tool | Failure> {
-    const tool = (this.#compiled.get(name) ?? (await this.parts.storedTool(caller.org, name)))?.definition;
-    return gate(caller, tool, surface) ?? (tool as Tool);
+  find(caller: Caller, name: string, surface: Surface): Eventually<Tool | Failure> {
+    const served = this.#compiled.get(name) ?? this.parts.storedTool(caller.org, name);
+    return andThen(served, (it) => gate(caller, it?.definition, surface) ?? (it as ServedTool).definition);
   }
 
   /** Never rejects. */
@@ -92,18 +93,16 @@ export class Runtime {
     return outcome;
   }
 
-  #attempt(call: Call, served: ServedTool | undefined): Outcome | Promise<Outcome> {
+  #attempt(call: Call, served: ServedTool | undefined): Eventually<Outcome> {
     if (this.#isDraining) return STOPPING;
     const refusal = gate(call.caller, served?.definition, call.surface);
     if (refusal || !served) return refusal as Failure;
     if (call.idempotencyKey instanceof Failure) return call.idempotencyKey;
     const read = call.arguments instanceof Failure ? call.arguments : served.read(call.arguments, call.surface);
-    return read instanceof Promise
-      ? read.then((it) => this.#proceed(call, served, it))
-      : this.#proceed(call, served, read);
+    return andThen(read, (it) => this.#proceed(call, served, it));
   }
 
-  #proceed(call: Call, served: ServedTool, read: Arguments | Failure): Outcome | Promise<Outcome> {
+  #proceed(call: Call, served: ServedTool, read: Arguments | Failure): Eventually<Outcome> {
     if (read instanceof Failure) return read;
     const { definition } = served;
     const key =

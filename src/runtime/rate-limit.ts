@@ -4,6 +4,7 @@ import { Failure } from '../catalog/failures.js';
 import { addToWindow, WINDOW_MS } from '../store/rate-windows.js';
 import type { Store } from '../store/store.js';
 import type { Caller } from './caller.js';
+import type { Eventually } from './eventually.js';
 
 export interface Allowance {
   remaining: number;
@@ -34,7 +35,7 @@ export class RateLimiter {
 
   constructor(private readonly store: Store) {}
 
-  take(caller: Pick<Caller, 'org' | 'credentialId' | 'rate'>, requests: number): Allowance | Promise<Allowance> {
+  take(caller: Pick<Caller, 'org' | 'credentialId' | 'rate'>, requests: number): Eventually<Allowance> {
     const now = Date.now();
     const id = `${caller.org.length} ${caller.org}${caller.credentialId}`;
     let share = this.#shares.get(id);

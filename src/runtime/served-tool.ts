@@ -9,6 +9,7 @@ import { ArgumentReader, type Arguments } from './arguments.js';
 import { type Block, blocksOf, hasContent } from './content.js';
 import type { Context } from './context.js';
 import { NotImplemented } from './errors.js';
+import type { Eventually } from './eventually.js';
 import type { Surface } from './gate.js';
 
 export type Implementation = (input: JsonObject, context: Context<unknown>) => unknown;
@@ -43,7 +44,7 @@ export class ServedTool {
     private readonly bounded?: Bounded,
   ) {}
 
-  read(sent: unknown, surface: Surface): Arguments | Failure | Promise<Arguments | Failure> {
+  read(sent: unknown, surface: Surface): Eventually<Arguments | Failure> {
     if (!this.bounded) return this.#reader.read(sent, surface);
     return this.bounded(this.definition.input, sent, (value) => this.#reader.read(value, surface));
   }

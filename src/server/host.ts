@@ -3,6 +3,7 @@ import { type Catalog, openCatalog } from '../catalog/model.js';
 import { SetupError } from '../catalog/setup-error.js';
 import type { Caller } from '../runtime/caller.js';
 import { Credentials, type Holder, keyHolder, toCaller } from '../runtime/credentials.js';
+import { andThen, type Eventually } from '../runtime/eventually.js';
 import { Runtime } from '../runtime/invoke.js';
 import { createLog, type Log } from '../runtime/log.js';
 import { Observer } from '../runtime/observe/observer.js';
@@ -73,24 +74,26 @@ export class Host {
   }
 
   /** The caller of a request that has a valid credential and is within its rate. */
-  async admit(exchange: Exchange): Promise<Caller | Failure> {
-    const caller = await this.#identify(exchange.request);
-    exchange.caller = caller;
-    if (caller) return (await this.charge(exchange, caller, 1)) ?? caller;
-    const hasCredential = exchange.request.headers.authorization !== undefined;
-    exchange.challenge({ error: hasCredential ? 'invalid_token' : undefined }, this.issuer !== undefined);
-    return hasCredential
-      ? UNAUTHORIZED
-      : new Failure('unauthorized', 'Send a credential as "Authorization: Bearer <key>".');
+  admit(exchange: Exchange): Eventually<Caller | Failure> {
+    return andThen(this.#identify(exchange.request), (caller): Eventually<Caller | Failure> => {
+      exchange.caller = caller;
+      if (caller) return andThen(this.charge(exchange, caller, 1), (refusal) => refusal ?? caller);
+      const hasCredential = exchange.request.headers.authorization !== undefined;
+      exchange.challenge({ error: hasCredential ? 'invalid_token' : undefined }, this.issuer !== undefined);
+      return hasCredential
+        ? UNAUTHORIZED
+        : new Failure('unauthorized', 'Send a credential as "Authorization: Bearer <key>".');
+    });
   }
 
   /** Counts `requests` against the caller's rate, and says in the answer's headers how it stands. */
-  async charge(exchange: Exchange, caller: Caller, requests: number): Promise<Failure | undefined> {
-    const { remaining, resetsIn, refusal } = await this.limiter.take(caller, requests);
-    exchange.setHeader('x-ratelimit-limit', String(caller.rate));
-    exchange.setHeader('x-ratelimit-remaining', String(remaining));
-    if (refusal) exchange.setHeader('retry-after', String(resetsIn));
-    return refusal;
+  charge(exchange: Exchange, caller: Caller, requests: number): Eventually<Failure | undefined> {
+    return andThen(this.limiter.take(caller, requests), ({ remaining, resetsIn, refusal }) => {
+      exchange.setHeader('x-ratelimit-limit', String(caller.rate));
+      exchange.setHeader('x-ratelimit-remaining', String(remaining));
+      if (refusal) exchange.setHeader('retry-after', String(resetsIn));
+      return refusal;
+    });
   }
 
   /** Takes no more calls, waits for those under way, and lets go of the store. */
@@ -101,7 +104,7 @@ export class Host {
     await this.store.close();
   }
 
-  #identify(request: Incoming): Promise<Caller | undefined> | undefined {
+  #identify(request: Incoming): Eventually<Caller | undefined> {
     const secret = bearerOf(request);
     const { authenticate } = this.options;
     if (!authenticate) return secret === undefined ? undefined : this.credentials.identify(secret);
@@ -110,7 +113,7 @@ export class Host {
       return claims ? toCaller(claims) : undefined;
     };
     return secret && this.issuer
-      ? this.credentials.identify(secret).then((caller) => caller ?? ofApplication())
+      ? andThen(this.credentials.identify(secret), (caller) => caller ?? ofApplication())
       : ofApplication();
   }
 

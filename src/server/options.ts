@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { CallerClaims } from '../runtime/caller.js';
+import type { Eventually } from '../runtime/eventually.js';
 import type { Log } from '../runtime/log.js';
 import { defaultExport, type HandlerLoader } from '../runtime/served-tool.js';
 
@@ -9,8 +10,6 @@ export interface ToolSource {
   catalog: unknown;
   handlers: Record<string, HandlerLoader>;
 }
-
-type Eventually<T> = T | Promise<T>;
 
 /** What an application says of a person who has signed in. Give a role of `toolc.yaml`, or else scopes. */
 export interface PersonClaims {

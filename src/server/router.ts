@@ -65,7 +65,8 @@ export async function handle(
       }
       let refusal: Answered;
       try {
-        const caller = barred ?? (await host.admit(exchange));
+        const admitted = barred ?? host.admit(exchange);
+        const caller = admitted instanceof Promise ? await admitted : admitted;
         refusal = caller instanceof Failure ? caller : await route.answer(exchange, caller, host, match[1]);
       } catch (error) {
         refusal = failureOf(error, exchange.id, host.log);

@@ -82,5 +82,5 @@ async function stdioIdentity(host: Host, choice: Options): Promise<() => Promise
   if (!secret) throw new SetupError('Say what the client may do: set TOOLC_API_KEY, or pass --preset or --scopes.');
   if (!(await host.credentials.identify(secret)))
     throw new SetupError('The key in TOOLC_API_KEY is unknown, expired or revoked.');
-  return () => host.credentials.identify(secret);
+  return async () => host.credentials.identify(secret);
 }

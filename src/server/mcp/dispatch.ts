@@ -143,7 +143,8 @@ export class Dispatcher {
     const { name } = params;
     if (typeof name !== 'string') return errorReply(200, id, INVALID_PARAMS, "params.name must be a tool's name.");
     if (era === 'modern' && headers && peer.query.format.dialect === 'mcp') {
-      const tool = await this.runtime.find(caller, name, 'mcp');
+      const found = this.runtime.find(caller, name, 'mcp');
+      const tool = found instanceof Promise ? await found : found;
       const refusal =
         tool instanceof Failure ? undefined : refuseMirrors(request, this.#views.of(tool).mirrors, headers);
       if (refusal) return refusal;
