@@ -46,7 +46,7 @@ export class Templates {
 
   /** Text with `{{name}}` in it. */
   prompt(text: string, at: Path): Template {
-    return this.#parse(text, /\\\{|\{\{\s*([^{}]+?)\s*\}\}/g, at);
+    return this.#parse(text, /\\\{|\{\{\s*([^{}\s](?:[^{}]*[^{}\s])?)\s*\}\}/g, at);
   }
 
   /** A JSON value whose strings are templates. Its keys are fixed, so no argument can add a field. */
@@ -84,7 +84,7 @@ export class Templates {
 
   /** JSON text in which a placeholder may also stand bare, as in `{"count": {count}}`. Gives `undefined` if it is not JSON. */
   readJsonText(text: string): unknown {
-    const quoted = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\{([^{}"]+)\}/g, (token, name?: string) =>
+    const quoted = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|\{([^{}"]+)\}/g, (token, name?: string) =>
       name !== undefined && (this.#find(name) || LOOKS_LIKE_NAME.test(name)) ? JSON.stringify(token) : token,
     );
     try {
@@ -149,7 +149,7 @@ export function isBeyondXml(text: string): boolean {
 /** Escaping protects only text and quoted attributes, so a placeholder may stand nowhere else in XML. */
 export function checkXmlPlaces(template: Template, at: Path, complain: Complain): void {
   const text = template.map((part) => (typeof part === 'string' ? part : '\0')).join('');
-  const markup = text.match(/<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|<(?:"[^"]*"|'[^']*'|[^>])*>?/gs) ?? [];
+  const markup = text.match(/<!--.*?(?:-->|$)|<!\[CDATA\[.*?(?:\]\]>|$)|<\?.*?(?:\?>|$)|<(?:"[^"]*"|'[^']*'|[^>])*>?/gs) ?? [];
   const isExposed = (piece: string) =>
     (/^<[!?]/.test(piece) ? piece : piece.replace(/"[^"]*"|'[^']*'/g, '')).includes('\0');
   if (markup.some(isExposed) || /&[#\w]*\0/.test(text)) {
