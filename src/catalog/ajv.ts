@@ -1,8 +1,16 @@
-import { _, Ajv2020, type Options } from 'ajv/dist/2020.js';
+import { _, Ajv2020, type KeywordCxt, type Options } from 'ajv/dist/2020.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { canonicalJson, mapValues } from './json.js';
 import type { Wrap } from './reference-cost.js';
-import { ASSERTIONS, type Schema, type SchemaObject, transformSchema, typesOf, walkSchema } from './schema.js';
+import {
+  ASSERTIONS,
+  isSchemaObject,
+  type Schema,
+  type SchemaObject,
+  transformSchema,
+  typesOf,
+  walkSchema,
+} from './schema.js';
 
 const BRANCHING = ['anyOf', 'oneOf', 'allOf', 'if', 'not', 'contains', 'dependentSchemas', 'patternProperties'];
 
@@ -45,6 +53,14 @@ function wrapped(source: string): string {
   return start ? `${source.replace(start, `const ${name} = self.wrap(function (`)}); return ${name};` : source;
 }
 
+/**
+ * Ajv notes the keys that a schema has evaluated in a variable that it declares in the first branch to need one. Where
+ * that branch fails, `unevaluatedProperties` then refuses the keys of the other parts, or lets the branch's own by.
+ */
+function declareEvaluated({ gen, it }: KeywordCxt): void {
+  it.props = gen.var('props', _`{}`);
+}
+
 export function createAjv(options: Options, wrap: Wrap): Ajv2020 {
   const ajv = new Ajv2020({
     meta: false,
@@ -71,6 +87,7 @@ export function createAjv(options: Options, wrap: Wrap): Ajv2020 {
     .addKeyword({ keyword: 'multipleOf', type: 'number', errors: false, validate: isMultiple })
     .removeKeyword('uniqueItems')
     .addKeyword({ keyword: 'uniqueItems', type: 'array', errors: false, validate: isUnique })
+    .addKeyword({ keyword: 'declareEvaluated', before: '$ref', code: declareEvaluated })
     .addKeyword({
       keyword: 'safeInteger',
       type: 'number',
@@ -90,8 +107,21 @@ export function forAjv(schema: Schema, address: (ref: string) => string, exactIn
     if (node.$ref !== undefined) kept.$ref = address(node.$ref);
     const types = typesOf(node);
     if (exactIntegers && types?.includes('integer') && !types.includes('number')) kept.safeInteger = true;
-    return withShallowCode(kept);
+    return withShallowCode(withExactEvaluation(kept));
   });
+}
+
+/** Has only the parts that a value fits count as having evaluated its keys. */
+function withExactEvaluation(node: SchemaObject): SchemaObject {
+  const declaring = { declareEvaluated: true };
+  // Ajv counts the keys of an `if` that fails, though not those of a union's branch, and skips an `if` that stands alone.
+  if (node.if !== undefined) {
+    const then = isSchemaObject(node.then) ? { ...node.then, ...declaring } : node.then === false ? false : declaring;
+    return { ...node, ...declaring, if: { ...declaring, anyOf: [node.if] }, then };
+  }
+  const mayNameKeys = (branch: Schema) => isSchemaObject(branch) && typesOf(branch)?.includes('object') !== false;
+  const isConditional = node.dependentSchemas || node.anyOf?.some(mayNameKeys) || node.oneOf?.some(mayNameKeys);
+  return isConditional ? { ...node, ...declaring } : node;
 }
 
 const MOST_NESTED = 200;

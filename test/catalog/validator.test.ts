@@ -1,6 +1,8 @@
+import { adapt } from 'toolc';
 import { expect, test } from 'vitest';
 import { defaultsFiller } from '../../dist/catalog/defaults.js';
 import { Validator } from '../../dist/catalog/validator.js';
+import { DIALECTS } from '../dialects/laws.js';
 
 test('remembered verdicts still say which keys were evaluated', () => {
   const part = { $ref: '#/$defs/Part' };
@@ -14,6 +16,43 @@ test('remembered verdicts still say which keys were evaluated', () => {
   const many = Array.from({ length: 3000 }, (_, index) => (index % 2 ? { a: 1 } : { b: 1 }));
   expect(validator.accepts(many)).toBe(true);
   expect(validator.accepts([...many, { a: 'not evaluated, as its branch fails' }])).toBe(false);
+});
+
+const KIND = { properties: { kind: { const: 'a' } }, required: ['kind'] };
+const ID = { properties: { id: { type: 'integer' } } };
+const EXTRA = { properties: { extra: { type: 'integer' } } };
+
+test.each([
+  ['a failed if', { if: KIND, then: { maxProperties: 9 } }, [{}, { kind: 'a' }], [{ kind: 'b' }]],
+  ['a failed if beside a union', { anyOf: [ID], if: KIND, then: EXTRA }, [{ id: 1, kind: 'a' }], [{ kind: [] }]],
+  ['a failed if beside allOf', { allOf: [ID], if: KIND, then: EXTRA }, [{ id: 1 }], [{ id: 1, extra: 1 }]],
+  ['an if with only an else', { if: KIND, else: EXTRA }, [{ kind: 'a' }, { extra: 1 }], [{ kind: 'a', extra: 1 }]],
+  ['an if that stands alone', { if: KIND }, [{ kind: 'a' }], [{ kind: 'b' }]],
+  ['a dependency that does not apply', { ...ID, dependentSchemas: { extra: EXTRA } }, [{ id: 1 }], [{ kind: 'a' }]],
+  ['a failed branch beside a reference', { $ref: '#/$defs/Id', anyOf: [KIND, EXTRA] }, [{ id: 1 }], [{ kind: 'b' }]],
+  [
+    'a failed branch with patterns',
+    { anyOf: [{ patternProperties: { '^k': { const: 'a' } } }, ID] },
+    [{ k: 'a' }],
+    [{ k: 'b' }],
+  ],
+])('unevaluatedProperties is exact after %s, in every dialect', (_, parts, valid, invalid) => {
+  const schema = { type: 'object', ...parts, unevaluatedProperties: false, $defs: { Id: ID } };
+  const validator = new Validator(schema);
+  expect([...valid, ...invalid].filter((value) => validator.accepts(value))).toEqual(valid);
+  for (const dialect of DIALECTS) {
+    const { schema: wire, encode, decode } = adapt(schema, dialect);
+    for (const value of valid) {
+      expect(new Validator(wire).problems(encode(value)), dialect).toEqual([]);
+      expect(decode(encode(value)), dialect).toEqual(value);
+    }
+    for (const value of invalid) expect(() => decode(value), dialect).toThrow('Invalid arguments');
+  }
+});
+
+test('keys that one item of a list had evaluated do not count for the next', () => {
+  const validator = new Validator({ items: { if: KIND, then: EXTRA, unevaluatedProperties: false } });
+  expect(validator.accepts([{ kind: 'a', extra: 1 }, { extra: 1 }])).toBe(false);
 });
 
 test('many failing references, and a long URL, are refused without quadratic work', () => {

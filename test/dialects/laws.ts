@@ -17,7 +17,35 @@ const ajv = addFormats(
   }),
 );
 
-/** Ajv as it comes, with none of toolc's own set-up. */
+// Ajv's own keyword miscounts after a part that fails, so the specification's rule is spelt out here.
+ajv.removeKeyword('unevaluatedProperties').addKeyword({
+  keyword: 'unevaluatedProperties',
+  type: 'object',
+  errors: false,
+  compile(others, { unevaluatedProperties, ...parent }, { schemaEnv }) {
+    const { $defs = {} } = schemaEnv.root.schema;
+    const compiled = new Map();
+    const fits = (part, value) => {
+      if (!compiled.has(part)) compiled.set(part, ajv.compile({ allOf: [part], $defs }));
+      return compiled.get(part)(value);
+    };
+    const evaluates = (part, value, key) => {
+      if (part.additionalProperties !== undefined || part.unevaluatedProperties !== undefined) return true;
+      if (Object.hasOwn(part.properties ?? {}, key)) return true;
+      if (Object.keys(part.patternProperties ?? {}).some((pattern) => new RegExp(pattern, 'u').test(key))) return true;
+      const applied = [
+        part.$ref && $defs[part.$ref.split('/').pop()],
+        ...[part.allOf, part.anyOf, part.oneOf].flat(),
+        ...(part.if === undefined ? [] : fits(part.if, value) ? [part.if, part.then] : [part.else]),
+        ...Object.entries(part.dependentSchemas ?? {}).map(([name, it]) => Object.hasOwn(value, name) && it),
+      ];
+      return applied.some((it) => it && evaluates(it, value, key) && fits(it, value));
+    };
+    return (value) => Object.keys(value).every((key) => evaluates(parent, value, key) || fits(others, value[key]));
+  },
+});
+
+/** Ajv with none of toolc's own set-up. */
 export const validatorOf = (schema) => ajv.compile(schema);
 
 /** Holds every dialect of `schema` to the laws, for arguments that are `valid` and that are `invalid`. */
