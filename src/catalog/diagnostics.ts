@@ -16,6 +16,8 @@ export interface Finding {
   code: DiagnosticCode;
   message: string;
   hint: string;
+  /** A note's message without its detail. */
+  summary?: string;
   place: Place;
 }
 
@@ -23,10 +25,9 @@ export function within(place: Place, ...steps: Path): Place {
   return { file: place.file, path: [...place.path, ...steps] };
 }
 
-type Wording<Facts extends unknown[]> = (...facts: Facts) => [message: string, hint: string];
+type Wording<Facts extends unknown[]> = (...facts: Facts) => [message: string, hint: string, summary?: string];
 const error = <Facts extends unknown[]>(words: Wording<Facts>) => ({ severity: 'error' as Severity, words });
 const warning = <Facts extends unknown[]>(words: Wording<Facts>) => ({ severity: 'warning' as Severity, words });
-
 const note = <Facts extends unknown[]>(words: Wording<Facts>) => ({ severity: 'note' as Severity, words });
 
 /** Every mistake that toolc reports in a project. */
@@ -126,10 +127,14 @@ export const DIAGNOSTICS = {
     `The argument ${show(name)} looks like a tenant, and the model may choose it.`,
     `Fill it from the credential with "bind: { ${name}: caller.org }".`,
   ]),
-  'run-time-only': note((dialect: string, notices: string[]) => [
-    `For ${dialect}, this is enforced only at run time: ${shorten(notices.join(' '), 1000)}`,
-    'The model is told in the description, and a call that breaks it gets a 422.',
-  ]),
+  'run-time-only': note((dialect: string, tool: string, subjects: string[], notices: string[]) => {
+    const summary = `For ${dialect}, ${tool} has ${listOf(subjects, 'and', 8)} enforced only at run time.`;
+    return [
+      `${summary} ${shorten(notices.join(' '), 1000)}`,
+      'The model is told in the description, and a call that breaks it gets a 422.',
+      summary,
+    ];
+  }),
   'provider-refuses': warning((provider: string, violations: string[]) => [
     `${provider} would refuse this schema if an MCP host passed it on as it is: ${listOf(violations, 'and', 5)}.`,
     `Change the schema, or add "?format=${provider.toLowerCase()}" to the MCP URL. That provider's own export is already adapted.`,
@@ -179,9 +184,16 @@ export class Findings {
 
   report<Code extends DiagnosticCode>(code: Code, place: Place, ...facts: FactsOf<Code>): void {
     const { severity, words } = DIAGNOSTICS[code];
-    const [message, hint] = (words as Wording<unknown[]>)(...facts);
+    const [message, hint, summary] = (words as Wording<unknown[]>)(...facts);
     if (severity === 'error') this.errors++;
-    this.#found.set(JSON.stringify([place, message]), { severity, code, message, hint, place });
+    this.#found.set(JSON.stringify([place, message]), {
+      severity,
+      code,
+      message,
+      hint,
+      ...(summary && { summary }),
+      place,
+    });
   }
 
   get all(): Finding[] {

@@ -27,14 +27,20 @@ export function printDiagnostics(
   stream.write(PRINTERS[format](local, command));
   if (format !== 'text' || diagnostics.length === 0) return;
   const tally = (wanted: string) => count(diagnostics.filter(({ severity }) => severity === wanted).length, wanted);
-  console.error(`${['error', 'warning', 'note'].map(tally).join(', ')}.`);
+  const more = diagnostics.some((it) => it.summary) ? ' "--format json" gives the notes in full.' : '';
+  console.error(`${['error', 'warning', 'note'].map(tally).join(', ')}.${more}`);
 }
 
 const PRINTERS: Record<ReportFormat, (diagnostics: Diagnostic[], command: string) => string> = {
-  text: (diagnostics) => diagnostics.map((it) => `${asText(it)}\n\n`).join(''),
+  // Notes ask for no change, so each gets one line, after all that does.
+  text: (diagnostics) =>
+    [
+      ...diagnostics.filter((it) => it.severity !== 'note').map((it) => `${asText(it)}\n\n`),
+      ...diagnostics.filter((it) => it.severity === 'note').map((it) => `${printable(headline(it, it.summary))}\n`),
+    ].join(''),
   json: (diagnostics) =>
     `${JSON.stringify(
-      diagnostics.map(({ source, ...rest }) => rest),
+      diagnostics.map(({ source, summary, ...rest }) => rest),
       null,
       2,
     )}\n`,
@@ -55,8 +61,13 @@ const PRINTERS: Record<ReportFormat, (diagnostics: Diagnostic[], command: string
   },
 };
 
-function asText({ file, line, column, severity, code, message, hint, source }: Diagnostic): string {
-  const lines = [`${file}:${line}:${column} - ${severity} ${code}: ${message}`];
+function headline({ file, line, column, severity, code, message }: Diagnostic, text = message): string {
+  return `${file}:${line}:${column} - ${severity} ${code}: ${text}`;
+}
+
+function asText(diagnostic: Diagnostic): string {
+  const { line, column, hint, source } = diagnostic;
+  const lines = [headline(diagnostic)];
   if (source?.trim()) {
     const start = Math.max(0, column - WIDEST_SOURCE / 2);
     const shown = source.slice(start, start + WIDEST_SOURCE).replaceAll('\t', ' ');

@@ -7,7 +7,7 @@ import { usageOf } from './providers/measure.js';
 import type { Budget } from './providers/rules.js';
 import { Source } from './source.js';
 import { withIdempotencyKey } from './wire/idempotency-key.js';
-import { type DialectWire, relaxed, wireOf } from './wire/index.js';
+import { type DialectWire, notStrict, relaxed, wireOf } from './wire/index.js';
 
 /** A tool as one request shows it to a provider. */
 export interface Offer extends DialectWire {
@@ -84,11 +84,7 @@ export function* offersOf(tools: readonly Tool[], catalog: Catalog, dialect: Dia
       for (const part of parts) left[part] -= usage[part];
       return offer;
     }
-    const fallback = offerOf(tool, catalog, relaxed(dialect));
-    return {
-      ...fallback,
-      notices: ["the arguments: Not sent as strict, since the request's budget is spent.", ...fallback.notices],
-    };
+    return notStrict(offerOf(tool, catalog, relaxed(dialect)), "the request's budget is spent");
   }
   for (const tool of tools) yield withinBudget(tool);
 }

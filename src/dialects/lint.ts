@@ -19,8 +19,8 @@ export function lintExports(catalog: Catalog, places: Map<string, Place>, findin
     const { mostTools = tools.length } = DIALECTS[dialect];
     if (tools.length > mostTools)
       findings.report('too-many-tools', { file: PROJECT_FILE, path: ['exports'] }, dialect, tools.length, mostTools);
-    for (const { tool, notices } of offersOf(tools, catalog, dialect)) {
-      if (notices.length > 0) findings.report('run-time-only', inputOf(tool), dialect, notices);
+    for (const { tool, subjects, notices } of offersOf(tools, catalog, dialect)) {
+      if (notices.length > 0) findings.report('run-time-only', inputOf(tool), dialect, tool.name, subjects, notices);
     }
   }
   for (const tool of tools) {

@@ -136,6 +136,10 @@ test('check says what each export enforces only at run time, and what a provider
       ].map((pattern) => expect.stringMatching(pattern)),
     ),
   );
+  const lines = (await checked.must('check')).trim().split('\n');
+  const notes = lines.slice(lines.findIndex((line) => line.includes(' - note ')));
+  expect(notes.filter((line) => !line.includes(' - note run-time-only: '))).toEqual([]);
+  expect(notes[0]).toMatch(/^tools\/a.yaml:.*: For openai-strict, a has maxLength enforced only at run time\.$/);
   await checked.must('generate');
   expect(JSON.parse(checked.read('generated/exports/gemini.json'))[0]).toHaveProperty('parametersJsonSchema');
 });

@@ -18,6 +18,8 @@ export interface Diagnostic extends Location {
   code: string;
   message: string;
   hint: string;
+  /** A note's message without its detail. */
+  summary?: string;
 }
 
 export interface Source {

@@ -44,6 +44,7 @@ function useIn(schema: Schema): Use | undefined {
 export interface Assembly {
   schema: SchemaObject;
   notices: Set<string>;
+  subjects: Set<string>;
   /** The argument that each branch describes. */
   places: WeakMap<SchemaObject, string>;
 }
@@ -66,10 +67,20 @@ export function assemble(root: Branch, rules: Rules, $defs: Schemas = {}): Assem
   const uses = countUses(root);
   const taken = new Set(Object.keys($defs));
   const defined = new Map<WireNode, { name: string; place: string }>();
-  const assembly = { notices: new Set<string>(), places: new WeakMap<SchemaObject, string>() };
+  const assembly = {
+    notices: new Set<string>(),
+    subjects: new Set<string>(),
+    places: new WeakMap<SchemaObject, string>(),
+  };
 
-  function writeBranch({ unenforced = [], ...branch }: Branch, place: string, depth: number): SchemaObject {
+  function writeBranch(
+    { unenforced = [], unenforcedKeywords, ...branch }: Branch,
+    place: string,
+    depth: number,
+  ): SchemaObject {
     for (const words of unenforced) assembly.notices.add(notice(place, words));
+    if (unenforced.length > 0)
+      for (const it of unenforcedKeywords ?? [`the form of ${place || 'the arguments'}`]) assembly.subjects.add(it);
     const written = mapSubschemas(branch, (child, steps) => {
       const used = useIn(child);
       if (used) return writeUse(used, placeBelow(place, steps), depth + 1);
@@ -96,7 +107,10 @@ export function assemble(root: Branch, rules: Rules, $defs: Schemas = {}): Assem
       : [{ $ref: LOCAL + defined.get(node)?.name }];
 
     const exclusive = node.shape.isExclusive && 'Must fit exactly one of its forms.';
-    if (exclusive) assembly.notices.add(notice(place, exclusive));
+    if (exclusive) {
+      assembly.notices.add(notice(place, exclusive));
+      assembly.subjects.add('oneOf');
+    }
     const hasDefault = slot.default !== undefined;
     const keepsDefault = hasDefault && isPlain && !refusalOf('default', slot.default, rules);
     const defaultInWords = hasDefault && !keepsDefault && `Default: ${shorten(JSON.stringify(slot.default), 200)}.`;

@@ -12,6 +12,8 @@ import { enumInWords, sketch } from './words.js';
 export interface Wire {
   schema: SchemaObject;
   notices: string[];
+  /** What the notices are about, in a few words each: mostly keywords. */
+  subjects: string[];
   encode(value: never): unknown;
 }
 
@@ -53,7 +55,7 @@ function plan(source: Source, rules: Rules, make: () => Plan): Wire | undefined 
     const { schema, encode } = make();
     const assembly = assemble(source.described(schema), rules);
     if (rules.limits) fitEnums(assembly, rules.limits);
-    return { schema: assembly.schema, notices: [...assembly.notices], encode };
+    return { schema: assembly.schema, notices: [...assembly.notices], subjects: [...assembly.subjects], encode };
   } catch (error) {
     if (error instanceof TooLarge) return undefined;
     throw error;
@@ -61,7 +63,7 @@ function plan(source: Source, rules: Rules, make: () => Plan): Wire | undefined 
 }
 
 /** Moves the largest enums into words until the rest are within the limits. */
-function fitEnums({ schema, notices, places }: Assembly, limits: NonNullable<Rules['limits']>): void {
+function fitEnums({ schema, notices, subjects, places }: Assembly, limits: NonNullable<Rules['limits']>): void {
   const size = measure(schema, 0);
   const roomForKey = 100;
   const nodes: SchemaObject[] = [];
@@ -77,5 +79,6 @@ function fitEnums({ schema, notices, places }: Assembly, limits: NonNullable<Rul
     delete node.const;
     node.description = sentences(node.description, enumInWords(values));
     notices.add(notice(places.get(node) ?? '', enumInWords(values)));
+    subjects.add('enum');
   }
 }

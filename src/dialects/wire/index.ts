@@ -14,13 +14,15 @@ export function relaxed(dialect: Dialect): Dialect {
 
 /** A tool's input as a provider is shown it. */
 export function wireOf(source: Source, dialect: Dialect): DialectWire {
-  if (dialect === 'mcp') return { dialect, schema: source.schema, notices: [], encode: (value) => value };
+  if (dialect === 'mcp') return { dialect, schema: source.schema, notices: [], subjects: [], encode: (value) => value };
   const rules = DIALECTS[dialect];
   const wire = rules.strict ? strictWire(source, rules) : relaxedWire(source, rules);
   if (!Array.isArray(wire)) return { dialect, ...wire };
-  const fallback = wireOf(source, relaxed(dialect));
-  return {
-    ...fallback,
-    notices: [`the arguments: Not sent as strict, since ${wire.join(' and ')}.`, ...fallback.notices],
-  };
+  return notStrict(wireOf(source, relaxed(dialect)), wire.join(' and '));
+}
+
+/** A wire that stands in for a strict one, with the notice that says why. */
+export function notStrict<Fallback extends Wire>(fallback: Fallback, reason: string): Fallback {
+  const notices = [`the arguments: Not sent as strict, since ${reason}.`, ...fallback.notices];
+  return { ...fallback, notices, subjects: ['the whole schema'] };
 }

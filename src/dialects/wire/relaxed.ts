@@ -28,14 +28,19 @@ export function relaxedWire(source: Source, rules: Rules): Wire {
   const isTaken = acceptance(source.schema, rules);
   const { $defs = {}, ...body } = source.schema;
   if (rootViolations(body, rules).length === 0 && [body, ...Object.values($defs)].every(isTaken)) {
-    return { schema: source.schema, notices: [], encode: (value) => value };
+    return { schema: source.schema, notices: [], subjects: [], encode: (value) => value };
   }
   const writer = new RelaxedWriter(source, rules, isTaken);
   const root = source.described(writer.write());
   const keptRefs = [...reachableRefs({ allOf: writer.kept }, source.resolve)];
   const keptDefs = Object.fromEntries(keptRefs.map((ref) => [ref.slice(LOCAL.length), source.resolve(ref)])) as Schemas;
-  const { schema, notices } = assemble(root, rules, keptDefs);
-  return { schema, notices: [...notices], encode: (value) => writer.renameIn(source.normal.root, value) };
+  const { schema, notices, subjects } = assemble(root, rules, keptDefs);
+  return {
+    schema,
+    notices: [...notices],
+    subjects: [...subjects],
+    encode: (value) => writer.renameIn(source.normal.root, value),
+  };
 }
 
 /** Makes the test of whether a provider takes a part of `root` as it is, with all that the part refers to. */

@@ -15,6 +15,8 @@ import type { Constraint, Form, ScalarForm, Term } from '../shapes/shape.js';
 /** A branch of a wire schema, with what it cannot enforce still in words. */
 export interface Branch extends SchemaObject {
   unenforced?: string[];
+  /** The keywords that those words stand for, where they stand for any. */
+  unenforcedKeywords?: string[];
 }
 
 const MOST_SKETCHED = 40;
@@ -47,7 +49,7 @@ export function enumInWords(values: readonly unknown[]): string {
   return `Must be ${values.length > 1 ? 'one of ' : ''}${shown}.`;
 }
 
-export function inWords([keyword, value]: Constraint, resolve: Resolve): string {
+function inWords([keyword, value]: Constraint, resolve: Resolve): string {
   if (keyword === 'enum') return enumInWords(value as unknown[]);
   if (keyword === 'forms') return `Must have one of these sets of keys: ${value}.`;
   if (keyword === 'not') return `Must not match ${sketch(value, resolve)}.`;
@@ -63,13 +65,18 @@ export function inWords([keyword, value]: Constraint, resolve: Resolve): string 
 
 /** Adds a form's constraints to a branch: as keywords where the provider takes them, and else in words. */
 export function constrained(base: SchemaObject, form: Form, rules: Rules | undefined, resolve: Resolve): Branch {
-  const branch: Branch = { ...base, unenforced: [] };
+  const branch: Branch = { ...base, unenforced: [], unenforcedKeywords: [] };
   if (form.description) branch.description = [form.description, base.description].filter(Boolean).join(' ');
   for (const [keyword, value] of form.constraints) {
     const isTaken =
       rules && keyword in DEMANDS && keyword !== 'enum' && !(keyword in branch) && !refusalOf(keyword, value, rules);
     if (isTaken && (keyword !== 'pattern' || isPortable(value as string))) branch[keyword] = value;
-    else branch.unenforced?.push(...[inWords([keyword, value], resolve)].filter(Boolean));
+    else {
+      const words = inWords([keyword, value], resolve);
+      if (!words) continue;
+      branch.unenforced?.push(words);
+      branch.unenforcedKeywords?.push(keyword === 'forms' ? 'the choice of keys' : keyword);
+    }
   }
   return branch;
 }
