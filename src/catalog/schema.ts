@@ -74,6 +74,13 @@ export function typesOf(schema: SchemaObject): JsonType[] | undefined {
   return typeof schema.type === 'string' ? [schema.type] : schema.type;
 }
 
+const OF_OTHER_KEYS = ['additionalProperties', 'unevaluatedProperties', 'patternProperties', 'propertyNames'];
+
+/** Whether a schema says anything of the keys that it does not list. */
+export function speaksOfOtherKeys(schema: SchemaObject): boolean {
+  return OF_OTHER_KEYS.some((keyword) => keyword in schema);
+}
+
 /** A copy in which `change` has replaced each direct subschema. Data such as `default` is never taken for one. */
 export function mapSubschemas(schema: SchemaObject, change: (child: Schema, steps: Path) => Schema): SchemaObject {
   const copy = { ...schema };

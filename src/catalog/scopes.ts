@@ -1,5 +1,6 @@
 import { getOwn } from './json.js';
 import type { Scope } from './model.js';
+import { globToRegExp } from './patterns.js';
 
 /** Scopes that every project has without declaring them. */
 export const BUILT_IN_SCOPES: Record<string, Scope> = {
@@ -16,7 +17,6 @@ export function unprivileged(names: readonly string[], scopes: Record<string, Sc
 /** The scopes that a name or a pattern with `*` stands for. A pattern never matches a privileged scope. */
 export function matchScopes(pattern: string, scopes: Record<string, Scope>): string[] {
   if (!pattern.includes('*')) return getOwn(scopes, pattern) ? [pattern] : [];
-  const literals = pattern.split(/\*+/).map((part) => part.replace(/\W/g, '\\$&'));
-  const expression = new RegExp(`^${literals.join('.*')}$`);
+  const expression = globToRegExp(pattern);
   return Object.keys(scopes).filter((name) => !scopes[name]?.privileged && expression.test(name));
 }

@@ -1,5 +1,6 @@
 import { isObject } from '../catalog/json.js';
 import { parseFields } from '../catalog/methods/parameters.js';
+import { escapeRegExp } from '../catalog/patterns.js';
 import { ExecutionError, type Prepare } from './execution.js';
 import { headersOf } from './http/styles.js';
 import { jsonOf, refuseStatus } from './replies.js';
@@ -11,7 +12,7 @@ export const prepare: Prepare<'graphql'> = ({ endpoint, query, variables, header
     variables ??
       Object.fromEntries(
         templates.names
-          .filter((name) => new RegExp(`\\$${name.replace(/\W/g, '\\$&')}\\b`).test(query))
+          .filter((name) => new RegExp(`\\$${escapeRegExp(name)}\\b`).test(query))
           .map((name) => [name, `{${name}}`]),
       ),
     [],

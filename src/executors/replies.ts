@@ -5,7 +5,7 @@ import type { Reply } from './outbound/client.js';
 const utf8 = new TextDecoder();
 const PASSING = [502, 503, 504];
 
-export function mediaTypeOf(reply: Reply): string {
+function mediaTypeOf(reply: Reply): string {
   return /^[^;\s]*/.exec(String(reply.headers['content-type'] ?? ''))?.[0].toLowerCase() ?? '';
 }
 

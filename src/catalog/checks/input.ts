@@ -10,13 +10,13 @@ import {
   reachableRefs,
   resolver,
   type SchemaObject,
+  speaksOfOtherKeys,
   standalone,
   typesOf,
 } from '../schema.js';
 import type { ToolContext } from './context.js';
 import { checkMirroredHeaders } from './mirrored-headers.js';
 
-const SPEAK_OF_OTHER_KEYS = ['additionalProperties', 'unevaluatedProperties', 'patternProperties', 'propertyNames'];
 const TENANT = /^(org|organi[sz]ation|tenant|workspace)[_-]?id$|^tenant$/i;
 
 /** Turns a bundled input into the one that callers see: an object, closed, without its bound arguments. */
@@ -59,7 +59,7 @@ export function compileInput(
   const input: SchemaObject = { type: 'object', ...root };
   input.type = 'object';
   const listsProperties = parts.some((part) => part.properties !== undefined);
-  if (listsProperties && !parts.some((part) => SPEAK_OF_OTHER_KEYS.some((keyword) => keyword in part))) {
+  if (listsProperties && !parts.some(speaksOfOtherKeys)) {
     const isComposed = declared.some(({ name }) => getOwn(root.properties, name) === undefined);
     input[isComposed ? 'unevaluatedProperties' : 'additionalProperties'] = false;
   }

@@ -11,6 +11,8 @@ export const ENVELOPES = {
   '1.2': 'http://www.w3.org/2003/05/soap-envelope',
 };
 
+export const SOAP_ENCODING = 'http://schemas.xmlsoap.org/soap/encoding/';
+
 export interface ElementTemplate {
   tag: string;
   attributes: { tag: string; value: Template }[];

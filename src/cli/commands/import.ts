@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { Findings } from '../../catalog/diagnostics.js';
 import { isObject } from '../../catalog/json.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
+import { globToRegExp } from '../../catalog/patterns.js';
 import { SetupError } from '../../catalog/setup-error.js';
 import { show } from '../../catalog/words.js';
 import { parseDocument } from '../../compiler/load/document.js';
@@ -133,16 +134,7 @@ export async function importTools(options: Options): Promise<ExitCode> {
 
 /** A pattern is tried on an operation's name, as the source or toolc spells it, and on its id and its path. */
 function filterOf({ include = [], tag = [] }: Options): ImportContext['wants'] {
-  const patterns = include.map(
-    (glob) =>
-      new RegExp(
-        `^${glob
-          .split(/\*+/)
-          .map((part) => part.replace(/\W/g, '\\$&'))
-          .join('.*')}$`,
-        'i',
-      ),
-  );
+  const patterns = include.map((glob) => globToRegExp(glob, 'i'));
   const tags = new Set(tag.map(snakeCase));
   return ({ id, name, tags: own = [] }) => {
     const spellings = [name, snakeCase(name), id, id.replace(/^\S+ /, '')];

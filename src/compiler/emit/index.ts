@@ -15,7 +15,7 @@ const exportPath = (name: string): string => `generated/exports/${name}.json`;
 /** The files that are toolc's own but that a project can switch off. */
 export const OPTIONAL_FILES = EXPORT_NAMES.map(exportPath);
 
-export function toJson(value: unknown): string {
+function toJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 

@@ -1,6 +1,12 @@
 import { toRegExp } from '../../catalog/ajv.js';
 import { getOwn } from '../../catalog/json.js';
-import { composition, isSchemaObject, type Schema, type SchemaObject } from '../../catalog/schema.js';
+import {
+  composition,
+  isSchemaObject,
+  type Schema,
+  type SchemaObject,
+  speaksOfOtherKeys,
+} from '../../catalog/schema.js';
 import { listOf, show } from '../../catalog/words.js';
 import { constraintsOf, literalsOf, type Reader, type Reading, sharedConstraints } from './readings.js';
 import { type Form, kindOf, type Term } from './shape.js';
@@ -18,8 +24,6 @@ export interface ObjectDraft extends Form {
   others?: PropertyDraft;
   readings: Reading[];
 }
-
-const OF_OTHER_KEYS = ['additionalProperties', 'unevaluatedProperties', 'patternProperties', 'propertyNames'];
 
 export function namesIn(node: SchemaObject): string[] {
   const dependencies = [
@@ -63,7 +67,7 @@ export function draftObject(reading: Reading, reader: Reader): ObjectDraft {
     ...closers.map((parts) => either(parts.flatMap((part) => [...patternsOf(part), part.unevaluatedProperties]))),
   ];
   const isClosed = rest.includes(false);
-  const hasOthers = !isClosed && (names.size === 0 || speaking.some((node) => OF_OTHER_KEYS.some((it) => it in node)));
+  const hasOthers = !isClosed && (names.size === 0 || speaking.some(speaksOfOtherKeys));
 
   const required = new Set(nodes.flatMap((node) => node.required ?? []));
   const properties = new Map<string, PropertyDraft>();

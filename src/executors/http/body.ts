@@ -21,7 +21,7 @@ export function underOwnNames(values: JsonObject): Filled[] {
   return Object.entries(values).map(([name, value]) => [{ name, style: 'form', explode: true }, value]);
 }
 
-export function xmlText(text: string): string {
+function xmlText(text: string): string {
   if (isBeyondXml(text)) throw unsendable('An argument', 'it holds a control character, which XML cannot');
   return escapeXml(text);
 }

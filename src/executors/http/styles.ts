@@ -49,11 +49,7 @@ export function joined({ name, style }: Styled, value: unknown, encode: Encode):
 }
 
 /** Encoded names and values, for a query, a form or a cookie. Null and an empty list give none. */
-export function pairsOf(
-  field: Styled,
-  value: unknown,
-  encode: Encode = percentEncoder(field.name),
-): [string, string][] {
+function pairsOf(field: Styled, value: unknown, encode: Encode = percentEncoder(field.name)): [string, string][] {
   const { name, style, explode } = field;
   if (
     value === undefined ||

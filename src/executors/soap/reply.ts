@@ -1,5 +1,5 @@
 import { type JsonObject, setOwn } from '../../catalog/json.js';
-import { ENVELOPES } from '../../catalog/methods/soap.js';
+import { ENVELOPES, SOAP_ENCODING } from '../../catalog/methods/soap.js';
 import {
   attributeOf,
   childrenOf,
@@ -15,7 +15,7 @@ import type { Reply } from '../outbound/client.js';
 import { refuseStatus, textOf } from '../replies.js';
 import type { Shape } from './shape.js';
 
-const PROTOCOL = new Set([XMLNS, XSI, ...Object.values(ENVELOPES), 'http://schemas.xmlsoap.org/soap/encoding/']);
+const PROTOCOL = new Set([XMLNS, XSI, ...Object.values(ENVELOPES), SOAP_ENCODING]);
 
 /** The envelope's body as JSON. A one-way operation has no reply, which is an empty body. */
 export function readReply(reply: Reply, shape: Shape): unknown {

@@ -12,7 +12,8 @@ import {
   isNonNullType,
 } from 'graphql';
 import { getOwn } from '../../catalog/json.js';
-import { type SchemaObject, type Schemas, SHARED } from '../../catalog/schema.js';
+import type { SchemaObject, Schemas } from '../../catalog/schema.js';
+import { described, share } from '../schemas.js';
 
 const SCALARS: Record<string, SchemaObject> = {
   ID: { type: 'string' },
@@ -29,11 +30,6 @@ export function wrapped(type: GraphQLType, named: SchemaObject): SchemaObject {
   if (isNonNullType(type)) return schema;
   if (schema.$ref) return { anyOf: [schema, { type: 'null' }] };
   return typeof schema.type === 'string' ? { ...schema, type: [schema.type, 'null'] } : schema;
-}
-
-export function described(schema: SchemaObject, ...lines: (string | null | undefined)[]): SchemaObject {
-  const description = [...lines, schema.description].filter(Boolean).join('\n');
-  return description ? { ...schema, description } : schema;
 }
 
 /** Describes scalars, enums and input objects. The last two are shared. */
@@ -65,7 +61,7 @@ export class TypeSchemas {
       return getOwn(SCALARS, type.name) ?? described({}, `Of type ${type.name}.`, type.description);
     const values = type.getValues();
     const meanings = values.map(({ name, description }) => description && `${name}: ${description}`);
-    return this.#share(type.name, () =>
+    return share(this.shared, type.name, () =>
       described({ type: 'string', enum: values.map(({ name }) => name) }, type.description, ...meanings),
     );
   }
@@ -73,17 +69,8 @@ export class TypeSchemas {
   #input(type: GraphQLNamedInputType): SchemaObject {
     if (!isInputObjectType(type)) return this.leaf(type);
     const rule = type.isOneOf ? 'Give exactly one field.' : undefined;
-    return this.#share(type.name, () =>
+    return share(this.shared, type.name, () =>
       described(this.objectOf(Object.values(type.getFields())), type.description, rule),
     );
-  }
-
-  #share(name: string, build: () => SchemaObject): SchemaObject {
-    if (!Object.hasOwn(this.shared, name)) {
-      // The name is taken first, since an input may hold itself.
-      this.shared[name] = true;
-      this.shared[name] = build();
-    }
-    return { $ref: SHARED + name };
   }
 }

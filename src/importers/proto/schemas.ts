@@ -2,8 +2,9 @@ import type Protobuf from 'protobufjs';
 import { enumOf, keyTypeOf, messageOf, nameOf } from '../../catalog/methods/proto/definition.js';
 import { rangeOf } from '../../catalog/methods/proto/scalars.js';
 import { formOf, isWrapper } from '../../catalog/methods/proto/well-known.js';
-import { type SchemaObject, type Schemas, SHARED } from '../../catalog/schema.js';
+import type { SchemaObject, Schemas } from '../../catalog/schema.js';
 import { listOf } from '../../catalog/words.js';
+import { described, share } from '../schemas.js';
 
 /** Describes messages in the JSON form that the `grpc` method reads and writes. */
 export class MessageSchemas {
@@ -12,7 +13,7 @@ export class MessageSchemas {
   /** A reference to a shared schema, or a well-known type's own form. */
   of(type: Protobuf.Type): SchemaObject {
     if (isWrapper(type)) return this.#single(type.fieldsArray[0] as Protobuf.Field);
-    return formOf(type)?.schema ?? this.#share(nameOf(type), () => described(this.fieldsOf(type), type.comment));
+    return formOf(type)?.schema ?? share(this.shared, nameOf(type), () => described(this.fieldsOf(type), type.comment));
   }
 
   fieldsOf(type: Protobuf.Type): SchemaObject {
@@ -43,16 +44,9 @@ export class MessageSchemas {
     if (!choices) return scalar(field.type);
     const names = Object.keys(choices.values);
     const meanings = names.filter((name) => choices.comments[name]).map((name) => `${name}: ${choices.comments[name]}`);
-    return this.#share(nameOf(choices), () => described({ type: 'string', enum: names }, choices.comment, ...meanings));
-  }
-
-  #share(name: string, build: () => SchemaObject): SchemaObject {
-    if (!Object.hasOwn(this.shared, name)) {
-      // The name is taken first, since a message may hold itself.
-      this.shared[name] = true;
-      this.shared[name] = build();
-    }
-    return { $ref: SHARED + name };
+    return share(this.shared, nameOf(choices), () =>
+      described({ type: 'string', enum: names }, choices.comment, ...meanings),
+    );
   }
 }
 
@@ -62,9 +56,4 @@ function scalar(type: string): SchemaObject {
   if (range) return { type: 'integer', minimum: Number(range.least), maximum: Number(range.most) };
   if (type === 'bytes') return { type: 'string', contentEncoding: 'base64' };
   return { type: type === 'bool' ? 'boolean' : type === 'string' ? 'string' : 'number' };
-}
-
-function described(schema: SchemaObject, ...lines: (string | null | undefined)[]): SchemaObject {
-  const description = lines.filter(Boolean).join('\n');
-  return description ? { ...schema, description } : schema;
 }

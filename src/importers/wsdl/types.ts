@@ -1,5 +1,6 @@
 import { setOwn } from '../../catalog/json.js';
 import type { SoapNode } from '../../catalog/methods/config.js';
+import { SOAP_ENCODING } from '../../catalog/methods/soap.js';
 import { attributeOf, childrenOf, textIn, XML, type XmlElement } from '../../catalog/methods/xml.js';
 import { type SchemaObject, type Schemas, SHARED } from '../../catalog/schema.js';
 import { claimName } from '../../catalog/words.js';
@@ -8,7 +9,6 @@ import { type Declaration, type Documents, partsOf } from './documents.js';
 import { builtIn, restricted } from './scalars.js';
 
 const XSD = /^http:\/\/www\.w3\.org\/(1999|2000\/10|2001)\/XMLSchema$/;
-const ENCODING = 'http://schemas.xmlsoap.org/soap/encoding/';
 
 /** A type as JSON, and how to write it as XML. */
 interface Converted {
@@ -116,8 +116,10 @@ export class Types {
   #definitionOf(holder: Declaration, attribute: string): Declaration | undefined {
     if (!attributeOf(holder.element, attribute)) return partsOf(holder).find((it) => it.element.name.endsWith('Type'));
     const { namespace, name } = this.documents.nameIn(holder, attribute);
-    if (namespace === ENCODING && name === 'Array') throw new Unimportable('it uses a SOAP-encoded array');
-    return XSD.test(namespace) || namespace === ENCODING ? undefined : this.documents.find('type', holder, attribute);
+    if (namespace === SOAP_ENCODING && name === 'Array') throw new Unimportable('it uses a SOAP-encoded array');
+    return XSD.test(namespace) || namespace === SOAP_ENCODING
+      ? undefined
+      : this.documents.find('type', holder, attribute);
   }
 
   #builtIn(holder: Declaration, attribute: string): Converted {
