@@ -1,6 +1,6 @@
 import { count, listOf } from '../catalog/words.js';
 import type { Additions } from '../importers/definitions.js';
-import { printable, table } from './report.js';
+import { printable, table } from './terminal.js';
 
 export interface Row {
   state: 'new' | 'updated' | 'unchanged';

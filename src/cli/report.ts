@@ -1,6 +1,8 @@
 import { join, relative } from 'node:path';
 import { count } from '../catalog/words.js';
 import type { Diagnostic } from '../compiler/load/sources.js';
+import { annotation, junit } from './ci-formats.js';
+import { printable } from './terminal.js';
 
 export type ReportFormat = 'text' | 'json' | 'github' | 'junit';
 
@@ -74,63 +76,4 @@ function asText(diagnostic: Diagnostic): string {
     lines.push(`  ${line} | ${shown}`, `  ${' '.repeat(String(line).length)} | ${' '.repeat(column - 1 - start)}^`);
   }
   return [...lines, `  hint: ${hint}`].map(printable).join('\n');
-}
-
-/** Text from a file must not move a terminal's cursor or start a line that CI takes for a command. */
-export function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
-}
-
-/** One of GitHub Actions' workflow commands. */
-export function annotation(
-  level: string,
-  at: { file: string; line: number; column: number },
-  title: string,
-  message: string,
-): string {
-  const data = (text: string) => text.replace(/[%\r\n]/g, encodeURIComponent);
-  const property = (text: string) => data(text).replace(/[:,]/g, encodeURIComponent);
-  return `::${level} file=${property(at.file)},line=${at.line},col=${at.column},title=${property(title)}::${data(message)}\n`;
-}
-
-export interface JunitCase {
-  group: string;
-  name: string;
-  failure?: string;
-  skipped?: string;
-  detail?: string;
-}
-
-export function junit(suite: string, cases: JunitCase[]): string {
-  const xml = (text: string) =>
-    text.replace(/[^\n]+/g, printable).replace(/[<>&"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
-  const body = ({ failure, skipped, detail = '' }: JunitCase) => {
-    if (failure !== undefined) return `<failure message="${xml(failure)}">${xml(detail)}</failure>`;
-    if (skipped !== undefined) return `<skipped message="${xml(skipped)}"/>`;
-    return detail && `<system-out>${xml(detail)}</system-out>`;
-  };
-  const tally = (key: 'failure' | 'skipped') => cases.filter((it) => it[key] !== undefined).length;
-  return [
-    '<?xml version="1.0" encoding="UTF-8"?>',
-    '<testsuites>',
-    `  <testsuite name="${xml(suite)}" tests="${cases.length}" failures="${tally('failure')}" skipped="${tally('skipped')}">`,
-    ...cases.map((it) => `    <testcase classname="${xml(it.group)}" name="${xml(it.name)}">${body(it)}</testcase>`),
-    '  </testsuite>',
-    '</testsuites>\n',
-  ].join('\n');
-}
-
-/** Rows in aligned columns. */
-export function table(rows: string[][]): string {
-  const cells = rows.map((row) => row.map(printable));
-  const widths = cells.reduce<number[]>((most, row) => row.map((cell, i) => Math.max(most[i] ?? 0, cell.length)), []);
-  return cells
-    .map(
-      (row) =>
-        `${row
-          .map((cell, i) => cell.padEnd(widths[i] ?? 0))
-          .join('  ')
-          .trimEnd()}\n`,
-    )
-    .join('');
 }

@@ -2,8 +2,8 @@ import { SetupError } from '../../catalog/setup-error.js';
 import { parseDuration, show } from '../../catalog/words.js';
 import { readAudit } from '../../store/audit.js';
 import type { ExitCode } from '../exit-code.js';
-import { table } from '../report.js';
 import { withStore } from '../store.js';
+import { table } from '../terminal.js';
 
 interface Options {
   since?: string;

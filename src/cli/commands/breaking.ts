@@ -8,11 +8,13 @@ import type { Location } from '../../compiler/load/sources.js';
 import { catalogAtRef, catalogInFile } from '../../contract/breaking/baseline.js';
 import { type Change, changesBetween, failsCheck } from '../../contract/breaking/diff.js';
 import { CLASSES } from '../../contract/breaking/rules.js';
+import { annotation, junit } from '../ci-formats.js';
 import type { ExitCode } from '../exit-code.js';
 import { projectOrReport } from '../project.js';
-import { annotation, junit, printable, type ReportFormat, shownPath } from '../report.js';
+import { type ReportFormat, shownPath } from '../report.js';
 import { projectRoot } from '../root.js';
 import { tuneForShortRun } from '../short-run.js';
+import { printable } from '../terminal.js';
 
 type Found = Change & Omit<Location, 'source'>;
 type Format = ReportFormat | 'markdown';

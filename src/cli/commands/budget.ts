@@ -1,10 +1,12 @@
 import { PROJECT_FILE } from '../../catalog/model.js';
 import { count } from '../../catalog/words.js';
 import { type Budget, budgetOf } from '../../dialects/budget.js';
+import { annotation, junit } from '../ci-formats.js';
 import type { ExitCode } from '../exit-code.js';
 import { projectOrReport, toolsForModels } from '../project.js';
-import { annotation, junit, type ReportFormat, shownPath, table } from '../report.js';
+import { type ReportFormat, shownPath } from '../report.js';
 import { projectRoot } from '../root.js';
+import { table } from '../terminal.js';
 
 interface Options {
   preset?: string;

@@ -3,8 +3,8 @@ import { parseDuration, show } from '../../catalog/words.js';
 import { type ApiKey, createKey, listKeys, revokeKey, statusOf } from '../../store/keys.js';
 import type { ExitCode } from '../exit-code.js';
 import { chosenScopes, projectSettings, type ScopeChoice } from '../project.js';
-import { table } from '../report.js';
 import { withStore } from '../store.js';
+import { table } from '../terminal.js';
 
 interface CreateOptions extends ScopeChoice {
   name?: string;

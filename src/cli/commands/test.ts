@@ -2,12 +2,14 @@ import { SetupError } from '../../catalog/setup-error.js';
 import { listOf, show } from '../../catalog/words.js';
 import { type CheckResult, contractSuite, describeFailure } from '../../contract/index.js';
 import { claimStdout } from '../../server/mcp/stdio.js';
+import { annotation, junit } from '../ci-formats.js';
 import type { ExitCode } from '../exit-code.js';
 import { progress } from '../progress.js';
 import { projectOrReport } from '../project.js';
-import { annotation, junit, printable, type ReportFormat, shownPath } from '../report.js';
+import { type ReportFormat, shownPath } from '../report.js';
 import { projectRoot } from '../root.js';
 import { enterProject, loadSources } from '../sources.js';
+import { printable } from '../terminal.js';
 
 interface Options {
   seed?: string;

@@ -9,8 +9,8 @@ import { deleteTicketsOf } from '../../store/tickets.js';
 import { addUser, listUsers, removeUser, type User, updateUser } from '../../store/users.js';
 import type { ExitCode } from '../exit-code.js';
 import { projectSettings } from '../project.js';
-import { table } from '../report.js';
 import { withStore } from '../store.js';
+import { table } from '../terminal.js';
 
 const SHORTEST_PASSWORD = 12;
 

@@ -1,0 +1,36 @@
+// The kinds of option, and the options that several commands take.
+
+/** Given twice, it has the later value. */
+export const text = (describe: string) =>
+  ({
+    type: 'string',
+    requiresArg: true,
+    describe,
+    coerce: (value: string | string[]) => [value].flat().at(-1) as string,
+  }) as const;
+
+export const flag = (describe: string) => ({ type: 'boolean', describe }) as const;
+
+/** A list, separated by commas or given again and again. */
+export const names = (describe: string) =>
+  ({
+    type: 'string',
+    describe,
+    coerce: (values: string | string[]) =>
+      [values].flat().flatMap((value) =>
+        value
+          .split(',')
+          .map((it) => it.trim())
+          .filter(Boolean),
+      ),
+  }) as const;
+
+export const format = {
+  choices: ['text', 'json', 'github', 'junit'],
+  default: 'text',
+  describe: 'How to print findings',
+} as const;
+export const tableFormat = { choices: ['text', 'json'], default: 'text', describe: 'How to print them' } as const;
+export const scopes = names('Scopes, separated by commas; READ_* matches every unprivileged one');
+export const toolsets = names('Only these toolsets, separated by commas');
+export const preset = text('A preset from toolc.yaml');
