@@ -30,6 +30,9 @@ export function tickedOn({ text }: Page): string[] {
 /** Keeps cookies, follows the redirects that stay below `site`, and posts forms. */
 export class Browser {
   readonly cookies = new Map<string, string>();
+  /** Every Set-Cookie header that was received. */
+  readonly setCookies: string[] = [];
+  readonly #cookiePaths = new Map<string, string>();
 
   constructor(
     readonly site: string,
@@ -39,7 +42,10 @@ export class Browser {
   ) {}
 
   async open(url: string, form?: Fields, headers: Record<string, string> = {}): Promise<Page> {
-    const cookie = [...this.cookies].map((pair) => pair.join('=')).join('; ');
+    const cookie = [...this.cookies]
+      .filter(([name]) => new URL(url).pathname.startsWith(this.#cookiePaths.get(name) ?? '/'))
+      .map((pair) => pair.join('='))
+      .join('; ');
     const response = await fetch(this.route(url), {
       redirect: 'manual',
       headers: { accept: 'text/html', cookie, ...this.headers, ...headers },
@@ -48,6 +54,8 @@ export class Browser {
     for (const line of response.headers.getSetCookie()) {
       const [, name = '', value = ''] = /^([^=]+)=([^;]*)/.exec(line) ?? [];
       this.cookies.set(name, value);
+      this.#cookiePaths.set(name, /; path=([^;]+)/i.exec(line)?.[1] ?? '/');
+      this.setCookies.push(line);
     }
     const page = { url, status: response.status, headers: response.headers, text: await response.text() };
     const location = response.headers.get('location');

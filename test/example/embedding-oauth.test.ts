@@ -3,6 +3,7 @@ import { cpSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { assistant, SDKS } from '../support/assistant.js';
 import { client } from '../support/http.js';
+import { Browser, tickedOn } from '../support/oauth.js';
 import { tool } from '../support/project.js';
 import { example } from './example.js';
 
@@ -26,51 +27,33 @@ const setRole = (subject, role) => fetch(`${running.url}/?${subject}=${role}`);
 /** An application as the world sees it. Requests for the public address go to the local proxy. */
 function deployment(name, base) {
   const origin = name.startsWith('proxy') ? PUBLIC : urls[name];
-  function reach(url, init = {}) {
+  function route(url) {
     const asked = new URL(url);
     if (asked.origin !== origin) throw new Error(`${url} is not the application's address.`);
-    return fetch(urls[name] + asked.pathname + asked.search, { ...init, redirect: 'manual' });
+    return urls[name] + asked.pathname + asked.search;
   }
-  return { origin, site: origin + base, reach };
+  const reach = (url, init = {}) => fetch(route(url), { ...init, redirect: 'manual' });
+  return { origin, site: origin + base, route, reach };
 }
 
-/** Someone who is signed in to the application, with as much of a browser as these pages need. */
-function visitor({ origin, reach }) {
+/** Someone who is signed in to the application. */
+function visitor({ origin, route }) {
   const subject = randomUUID();
-  const jar = new Map([['login', { value: subject, path: '/' }]]);
-  const setCookies = [];
-  async function go(url, body = undefined) {
-    const cookie = [...jar]
-      .filter(([, { path }]) => new URL(url).pathname.startsWith(path))
-      .map(([name, { value }]) => `${name}=${value}`)
-      .join('; ');
-    const response = await reach(
-      url,
-      body ? { method: 'POST', body, headers: { cookie, origin } } : { headers: { cookie } },
-    );
-    for (const line of response.headers.getSetCookie()) {
-      const [, name, value] = /^([^=]+)=([^;]*)/.exec(line);
-      jar.set(name, { value, path: /; path=([^;]+)/i.exec(line)[1] });
-      setCookies.push(line);
-    }
-    const location = response.headers.get('location');
-    if (!location) return { url, status: response.status, text: await response.text() };
-    return location.startsWith(redirectUrl) ? { url: location } : go(new URL(location, url).href);
-  }
+  const browser = new Browser(origin, route);
+  browser.cookies.set('login', subject);
   /** Opens a page, and approves all that it offers. */
   async function approve(url) {
-    const page = await go(url);
+    const page = await browser.open(url);
     expect(page).toMatchObject({ status: 200, text: expect.stringContaining('person@example.com') });
-    const fields = [...page.text.matchAll(/<input [^>]*name="(\w+)" value="([^"]*)"/g)].map((it) => it.slice(1));
-    return go(page.url, new URLSearchParams([...fields, ['decision', 'allow']]));
+    return browser.submit(page, { decision: 'allow', scope: tickedOn(page) });
   }
-  return { subject, jar, setCookies, go, approve };
+  return Object.assign(browser, { subject, approve });
 }
 
 async function connected(deployed, sdk = '2.x') {
   const app = assistant(`${deployed.site}/v1/mcp`, { sdk, redirectUrl, fetch: deployed.reach });
   const person = visitor(deployed);
-  await app.finish((await person.approve(await app.begin())).url);
+  await app.finish((await person.approve(await app.begin())).leavesFor.href);
   return { app, person, mcp: await app.connect() };
 }
 
@@ -108,6 +91,7 @@ describe.each([
     expect(await textOf(mcp, 'purge')).toContain(url);
 
     const flags = person.setCookies.map((line) => [/; secure/i.test(line), /; httponly/i.test(line)].join());
+    expect(person.setCookies.filter((line) => !/; path=/i.test(line))).toEqual([]);
     expect(new Set(flags)).toEqual(new Set([`${deployed.origin === PUBLIC},true`]));
   });
 
@@ -133,11 +117,11 @@ describe.each([
     const deployed = deployment(name, base);
     const app = assistant(`${deployed.site}/v1/mcp`, { redirectUrl, fetch: deployed.reach });
     const person = visitor(deployed);
-    person.jar.delete('login');
-    const login = new URL((await person.go(await app.begin())).url);
+    person.cookies.delete('login');
+    const login = new URL((await person.open(await app.begin())).url);
     expect(login.origin + login.pathname).toBe(`${deployed.origin}/login`);
-    person.jar.set('login', { value: person.subject, path: '/' });
-    await app.finish((await person.approve(login.searchParams.get('return_to'))).url);
+    person.cookies.set('login', person.subject);
+    await app.finish((await person.approve(login.searchParams.get('return_to'))).leavesFor.href);
     const me = await client(urls[name] + base, app.held.tokens.access_token).get('/v1/me');
     expect(me.body.organization_id).toBe('sample-org');
     expect((await client(urls[name] + base, 'own-key').get('/v1/me')).body.organization_id).toBe('own-org');
