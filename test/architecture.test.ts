@@ -1,6 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { join, posix } from 'node:path';
+import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
+import { ts } from 'ts-morph';
 import { expect, test } from 'vitest';
 import { DIAGNOSTICS } from '../src/catalog/diagnostics.js';
 import { FAILURES } from '../src/catalog/failures.js';
@@ -19,15 +22,59 @@ const LAYERS = [
 ];
 const read = (path) => readFileSync(join(CHECKOUT, path), 'utf8');
 
+const folderOf = (path) => path.split('/')[1];
+const depthOf = (path) => LAYERS.findIndex((layer) => layer.includes(folderOf(path)));
+const packageOf = (specifier) => specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
+
+const FILES = globSync('src/**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}', { cwd: CHECKOUT });
+
+/** Each import of any kind, of types too, and each worker that is started. A file is named from the checkout. */
+const IMPORTS = FILES.flatMap((from) => {
+  const text = read(from);
+  const imported = ts.preProcessFile(text, true, true).importedFiles.map(({ fileName }) => fileName);
+  // A pool names its worker from the root of the compiled code.
+  const workers = [...text.matchAll(/'([\w./-]*worker\.js)'/g)].map(([, path]) => path.replace(/^(?!\.)/, 'src/'));
+  return [...imported, ...workers].map((to) => ({ from, to: to.startsWith('.') ? posix.join(from, '..', to) : to }));
+});
+const isOwn = ({ to }) => to.startsWith('src/');
+
 test('imports run only downwards', () => {
-  const folderOf = (path) => path.split('/')[1];
-  const depthOf = (path) => LAYERS.findIndex((layer) => layer.includes(folderOf(path)));
-  const imports = globSync('src/**/*.ts', { cwd: CHECKOUT }).flatMap((file) =>
-    [...read(file).matchAll(/(?:from |import\()'(\.[^']+)'/g)].map(([, path]) => [file, posix.join(file, '..', path)]),
-  );
-  expect(imports.length).toBeGreaterThan(100);
-  const crossing = imports.filter(([from, to]) => folderOf(from) !== folderOf(to));
-  expect(crossing.filter(([from, to]) => depthOf(from) < 0 || depthOf(from) >= depthOf(to))).toEqual([]);
+  expect(FILES.filter((file) => depthOf(file) < 0)).toEqual([]);
+  const crossing = IMPORTS.filter(isOwn).filter(({ from, to }) => folderOf(from) !== folderOf(to));
+  expect(crossing.length).toBeGreaterThan(100);
+  expect(crossing.filter(({ from, to }) => depthOf(from) >= depthOf(to))).toEqual([]);
+});
+
+test('the client imports only its own files, so that it runs outside Node too', () => {
+  const imports = IMPORTS.filter(({ from }) => folderOf(from) === 'client');
+  expect(imports.length).toBeGreaterThan(0);
+  expect(imports.filter(({ to }) => !to.startsWith('src/client/'))).toEqual([]);
+});
+
+test('the dependencies are the packages that the source imports', () => {
+  // The console's pages are bundled when toolc is built.
+  const outside = IMPORTS.filter((it) => !isOwn(it) && !isBuiltin(it.to) && !it.from.includes('/console/browser/'));
+  const listed = Object.keys(JSON.parse(read('package.json')).dependencies);
+  expect(new Set(outside.map(({ to }) => packageOf(to)))).toEqual(new Set(listed));
+});
+
+test("nothing that a server's main thread can load, even on demand, leads to the compiler", async () => {
+  const { metafile } = await build({
+    absWorkingDir: CHECKOUT,
+    entryPoints: ['src/server/index.ts', 'src/runtime/index.ts'],
+    outdir: 'unwritten',
+    write: false,
+    bundle: true,
+    metafile: true,
+    packages: 'external',
+    platform: 'node',
+    format: 'esm',
+  });
+  const reached = Object.values(metafile.inputs).flatMap(({ imports }) => imports.map(({ path }) => path));
+  expect(reached).toContain('src/server/tools-api/answer.ts');
+  const forBuilding =
+    /^src\/(compiler|importers)\/|^(esbuild|handlebars|js-yaml|json-schema-to-typescript|ts-morph|tsx|yaml)(\/|$)/;
+  expect(reached.filter((path) => forBuilding.test(path))).toEqual([]);
 });
 
 test('the manual names every diagnostic and error code', () => {
