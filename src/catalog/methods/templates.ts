@@ -149,7 +149,8 @@ export function isBeyondXml(text: string): boolean {
 /** Escaping protects only text and quoted attributes, so a placeholder may stand nowhere else in XML. */
 export function checkXmlPlaces(template: Template, at: Path, complain: Complain): void {
   const text = template.map((part) => (typeof part === 'string' ? part : '\0')).join('');
-  const markup = text.match(/<!--.*?(?:-->|$)|<!\[CDATA\[.*?(?:\]\]>|$)|<\?.*?(?:\?>|$)|<(?:"[^"]*"|'[^']*'|[^>])*>?/gs) ?? [];
+  const markup =
+    text.match(/<!--.*?(?:-->|$)|<!\[CDATA\[.*?(?:\]\]>|$)|<\?.*?(?:\?>|$)|<(?:"[^"]*"|'[^']*'|[^>])*>?/gs) ?? [];
   const isExposed = (piece: string) =>
     (/^<[!?]/.test(piece) ? piece : piece.replace(/"[^"]*"|'[^']*'/g, '')).includes('\0');
   if (markup.some(isExposed) || /&[#\w]*\0/.test(text)) {
