@@ -61,6 +61,11 @@ function declareEvaluated({ gen, it }: KeywordCxt): void {
   it.props = gen.var('props', _`{}`);
 }
 
+/** Ajv tests the name of a missing property for truth, so it would never miss one whose name is empty. */
+function mended(source: string): string {
+  return source.replace(/\((missing\d+ = "")\)/g, '($1, true)');
+}
+
 export function createAjv(options: Options, wrap: Wrap): Ajv2020 {
   const ajv = new Ajv2020({
     meta: false,
@@ -77,7 +82,8 @@ export function createAjv(options: Options, wrap: Wrap): Ajv2020 {
     formats: { ...fullFormats, url: (text) => /^(https?|ftp):\/\/\S+$/i.test(text) && URL.canParse(text) },
     code: {
       optimize: false,
-      process: (source, it) => (it?.baseId && (options.allErrors || isBranching(it.schema)) ? wrapped(source) : source),
+      process: (source, it) =>
+        mended(it?.baseId && (options.allErrors || isBranching(it.schema)) ? wrapped(source) : source),
       regExp: Object.assign((pattern: string) => toRegExp(pattern), { code: 'toRegExp' }),
     },
     ...options,

@@ -80,3 +80,10 @@ test('defaults are filled once where composed parts lead to one definition many 
   defaultsFiller(validator)(value);
   expect(value).toEqual(nested({ x: 1, y: 2 }, { x: 1 }));
 });
+
+test('a required property is missed even if its name is empty', () => {
+  for (const schema of [{ required: [''] }, { dependentRequired: { a: [''] } }]) {
+    const validator = new Validator(schema);
+    expect([validator.accepts({ a: 1 }), validator.accepts({ a: 1, '': 1 })]).toEqual([false, true]);
+  }
+});
