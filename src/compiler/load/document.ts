@@ -1,9 +1,17 @@
 import { Findings } from '../../catalog/diagnostics.js';
+import { findExcess } from '../../catalog/json-text.js';
 import { SetupError } from '../../catalog/setup-error.js';
-import { parseYaml, positionAt } from './yaml.js';
+import { DEEPEST, parseYaml, positionAt } from './yaml.js';
 
 /** Parses JSON or YAML. A repeated key or a rounded number in someone else's document is no reason to refuse all of it. */
 export function parseDocument(text: string, location: string): unknown {
+  const document = parse(text, location);
+  if (findExcess(document, DEEPEST)?.kind === 'depth')
+    throw new SetupError(`${location} is nested deeper than ${DEEPEST} levels.`);
+  return document;
+}
+
+function parse(text: string, location: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

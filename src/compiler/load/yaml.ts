@@ -15,7 +15,7 @@ import type { Path } from '../../catalog/json.js';
 
 const YAML_1_2 = CORE_SCHEMA.withTags(mergeTag);
 const MOST_ALIASED_VALUES = 100_000;
-const DEEPEST = 200;
+export const DEEPEST = 200;
 
 /** Where a value was written, and how large it is once its aliases are expanded. */
 interface Outline {
