@@ -81,6 +81,6 @@ export class Bytes {
 
 export const LARGEST_REPLY = 10 * 1024 * 1024;
 
-export function tooLarge(): ExecutionError {
-  return new ExecutionError('upstream_error', 'The reply is larger than 10 MB. Ask for less.');
+export function tooLarge(largest = LARGEST_REPLY): ExecutionError {
+  return new ExecutionError('upstream_error', `The reply is larger than ${largest / 2 ** 20} MB. Ask for less.`);
 }

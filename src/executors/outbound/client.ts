@@ -123,7 +123,9 @@ export class Outbound {
       };
     } catch (error) {
       if (signal?.aborted) throw signal.reason;
-      const known = error instanceof ExecutionError ? error : broken(error as NodeJS.ErrnoException);
+      const cause =
+        (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE' ? tooLarge(this.largestReply) : error;
+      const known = cause instanceof ExecutionError ? cause : broken(cause as NodeJS.ErrnoException);
       if (isFirst) throw known;
       throw new ExecutionError('upstream_error', `The service redirected the request elsewhere. ${known.message}`, {
         ...known.particulars,
@@ -135,7 +137,6 @@ export class Outbound {
 
 /** Only the error's code is told: its message may hold an internal address, or a key in a URL. */
 function broken({ code = 'an unreadable reply' }: NodeJS.ErrnoException): ExecutionError {
-  if (code === 'ERR_BUFFER_TOO_LARGE') return tooLarge();
   const isUnsent = NEVER_CONNECTED.test(code);
   const message = isUnsent
     ? `The service cannot be reached (${code}).`

@@ -38,7 +38,7 @@ export function exchange(
       },
       onResponseData(controller, chunk) {
         size += chunk.length;
-        if (size > largest) controller.abort(tooLarge());
+        if (size > largest) controller.abort(tooLarge(largest));
         else chunks.push(chunk);
       },
       onResponseEnd() {
