@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { SetupError } from '../catalog/setup-error.js';
 import type { ImportContext } from './imported.js';
@@ -12,6 +12,11 @@ export const isUrl = (location: string): boolean => /^https?:\/\//i.test(locatio
 export function locate(reference: string, from: string): string {
   if (isUrl(from) || isUrl(reference)) return new URL(reference, isUrl(from) ? from : undefined).href;
   return resolve(dirname(from), decodeURI(reference));
+}
+
+async function readLocal(path: string): Promise<Buffer> {
+  if ((await stat(path)).size > LARGEST_DOCUMENT) throw new Error('It is larger than 100 MB.');
+  return readFile(path);
 }
 
 interface Reach {
@@ -36,7 +41,7 @@ export function readers({ allowed, typed = '' }: Reach): Pick<ImportContext, 'fe
   }
   const readText: ImportContext['readText'] = async (location, post) => {
     try {
-      return utf8.decode(await (isUrl(location) || !readsFiles ? download(location, post?.json) : readFile(location)));
+      return utf8.decode(await (isUrl(location) || !readsFiles ? download(location, post?.json) : readLocal(location)));
     } catch (error) {
       throw new SetupError(`${location} cannot be read. ${(error as Error).message}`);
     }
