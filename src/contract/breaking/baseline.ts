@@ -1,5 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { checkKeywords } from '../../catalog/checks/keywords.js';
+import { Findings } from '../../catalog/diagnostics.js';
 import { isObject } from '../../catalog/json.js';
 import { type Catalog, openCatalog, PROJECT_FILE, type Tool } from '../../catalog/model.js';
 import { SetupError } from '../../catalog/setup-error.js';
@@ -22,6 +24,12 @@ export function catalogInFile(path: string): Catalog {
   }
 }
 
+function isSchema(value: unknown): boolean {
+  const findings = new Findings();
+  checkKeywords(value, { file: '', path: [] }, findings);
+  return !findings.all.some(({ code }) => code === 'invalid-schema');
+}
+
 function lackingPart(catalog: Catalog): string | undefined {
   const isWhole = (tool: Tool) =>
     isObject(tool) &&
@@ -29,9 +37,11 @@ function lackingPart(catalog: Catalog): string | undefined {
     tool.class &&
     tool.scopes &&
     Array.isArray(tool.toolsets) &&
-    isObject(tool.input);
+    isObject(tool.input) &&
+    [tool.input, tool.output ?? true].every(isSchema);
   if (!Array.isArray(catalog.tools) || !catalog.tools.every(isWhole)) return 'tools';
-  return (['schemas', 'scopes', 'presets', 'roles', 'toolsets', 'mcp'] as const).find((key) => !isObject(catalog[key]));
+  if (!isObject(catalog.schemas) || !Object.values(catalog.schemas).every(isSchema)) return 'schemas';
+  return (['scopes', 'presets', 'roles', 'toolsets', 'mcp'] as const).find((key) => !isObject(catalog[key]));
 }
 
 /** Compiles the project as it was at a git ref, from git's objects: nothing is checked out, and nothing of it is run. */
