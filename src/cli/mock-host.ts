@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import type { Catalog } from '../catalog/model.js';
 import { stateDirOf } from '../catalog/project-root.js';
-import { mockSource } from '../contract/mock.js';
+import { mockOf, mockSource } from '../contract/mock.js';
 import { Credentials, keyHolder, toCaller } from '../runtime/credentials.js';
 import { bearerOf, Host } from '../server/host.js';
 import { createKey } from '../store/keys.js';
@@ -29,5 +29,8 @@ export async function mockHost(root: string, catalog: Catalog): Promise<{ host: 
       (sent && sent === process.env.TOOLC_API_KEY ? toCaller({ org: 'default', subject: 'mock', scopes }) : null)
     );
   }
-  return { host: new Host(mockSource(catalog), { authenticate }, store), secret };
+  return {
+    host: new Host(mockSource(catalog), { authenticate }, store, { standIn: (tool) => mockOf(tool, {}) }),
+    secret,
+  };
 }

@@ -15,6 +15,7 @@ import { Dispatcher } from './mcp/dispatch.js';
 import { tokenHolder } from './oauth/access-tokens.js';
 import type { ServerOptions, ToolSource } from './options.js';
 import { StoreKeeper } from './store-keeper.js';
+import type { StandIn } from './tenants/stored-tools.js';
 import { Tenants } from './tenants/tenants.js';
 
 const DEFAULT_BODY_LIMIT = 4 * 1024 * 1024;
@@ -47,15 +48,19 @@ export class Host {
     source: ToolSource,
     readonly options: ServerOptions,
     readonly store: Store,
-    /** Under `toolc dev` the console is on, and a link signs the developer in to it. */
-    readonly mode: { isDev?: boolean } = {},
+    readonly mode: {
+      /** Under `toolc dev` the console is on, and a link signs the developer in to it. */
+      isDev?: boolean;
+      /** Under `serve --mock`, stored tools run by this. */
+      standIn?: StandIn;
+    } = {},
   ) {
     this.catalog = openCatalog(source.catalog);
     this.log = options.log ?? createLog();
     this.observer = new Observer(this.catalog.audit, store, this.log, mode.isDev);
     this.keeper = new StoreKeeper(store, this.catalog.audit.retentionMs, this.log);
     this.limiter = new RateLimiter(store);
-    this.tenants = new Tenants(this.catalog, store, this.log);
+    this.tenants = new Tenants(this.catalog, store, this.log, mode.standIn);
     this.runtime = new Runtime({
       catalog: this.catalog,
       handlers: source.handlers,

@@ -4,12 +4,15 @@ import type { Catalog, Tool } from '../../catalog/model.js';
 import type { Bounded } from '../../executors/execution.js';
 import { AnswerError } from '../../runtime/errors.js';
 import { Methods } from '../../runtime/methods.js';
-import { type Loaded, ServedTool } from '../../runtime/served-tool.js';
+import { type Implementation, type Loaded, ServedTool } from '../../runtime/served-tool.js';
 import { type Secret, SecretUnavailable } from '../../store/secret.js';
 import { type Connection, catalogFor, connectionOf } from './connection.js';
 import { type Records, sealingContext, type ToolRecord } from './records.js';
 
-/** Half of the workers that there are, so that one organization's endless loops leave some for the others. */
+/** Gives what runs in place of a tool's execution method. */
+export type StandIn = (tool: Tool) => Implementation;
+
+/** Half of the workers that tenants have, so that one organization's endless loops leave some for the others. */
 const MOST_WORKERS = 4;
 
 /** Makes one organization's stored tools ready to run, each with its own connection and sight of no other. */
@@ -24,6 +27,7 @@ export class StoredTools {
     private readonly project: Catalog,
     private readonly secret: Secret,
     private readonly bounded: Bounded,
+    private readonly standIn?: StandIn,
   ) {}
 
   readonly serve = (record: ToolRecord, records: Records): ServedTool | undefined => {
@@ -38,6 +42,7 @@ export class StoredTools {
   };
 
   async #load(record: ToolRecord, tool: Tool, connection: Connection): Promise<Loaded> {
+    if (this.standIn) return { run: this.standIn(tool) };
     const key = connection.holder ?? connection.source ?? this;
     const isReused = key !== record;
     const methods =

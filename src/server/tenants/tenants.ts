@@ -7,7 +7,7 @@ import type { Store } from '../../store/store.js';
 import { basisOf, connectionOf } from './connection.js';
 import { type AnyRecord, type Records, recordsOf, type ToolRecord } from './records.js';
 import { Shelf } from './shelf.js';
-import { StoredTools } from './stored-tools.js';
+import { type StandIn, StoredTools } from './stored-tools.js';
 import { TimeShare } from './time-share.js';
 
 /** A change must reach every replica within a second. */
@@ -34,16 +34,18 @@ export class Tenants {
     private readonly project: Catalog,
     private readonly store: Store,
     private readonly log: Log,
+    private readonly standIn?: StandIn,
   ) {}
 
   of(org: string): Tenant {
     const known = this.#held.get(org);
     if (known) return known;
-    const tenant: Tenant = new Tenant(org, this.project, this.store, this.log, (characters) => {
+    const resized = (characters: number) => {
       // The cache takes a new size only with a new entry.
       this.#held.delete(org);
       this.#held.set(org, tenant, { size: CHARACTERS_WHEN_EMPTY + characters });
-    });
+    };
+    const tenant: Tenant = new Tenant(org, this.project, this.store, this.log, resized, this.standIn);
     this.#held.set(org, tenant);
     return tenant;
   }
@@ -66,8 +68,9 @@ export class Tenant {
     readonly store: Store,
     private readonly log: Log,
     private readonly resized: (characters: number) => void,
+    standIn?: StandIn,
   ) {
-    this.#tools = new StoredTools(org, project, store.secret, this.time.bounded);
+    this.#tools = new StoredTools(org, project, store.secret, this.time.bounded, standIn);
   }
 
   /** What it had a moment ago. While the store is down that is what it last had, so that reads go on. */
