@@ -7,6 +7,8 @@ import type { Records, ToolRecord } from './records.js';
 
 const PATIENCE_MS = 20_000;
 const PATIENCE_FOR_EACH_MS = 100;
+/** Each is copied to the worker with its API's proto, and back, on the server's own thread. */
+const TOOLS_AT_ONCE = 50;
 
 // What a tenant wrote may take any time or memory to check, so that is done where it can be ended.
 const pool = new WorkerPool<CheckTask[], Verdict[]>('server/tenants/compile.worker.js', {
@@ -15,6 +17,13 @@ const pool = new WorkerPool<CheckTask[], Verdict[]>('server/tenants/compile.work
 
 /** Puts `tools` through the definition checks, as their connections now stand. Gives them with the outcome. */
 export async function compileTools(tools: ToolRecord[], records: Records, project: Catalog): Promise<ToolRecord[]> {
+  const compiled: ToolRecord[] = [];
+  for (let start = 0; start < tools.length; start += TOOLS_AT_ONCE)
+    compiled.push(...(await compileSome(tools.slice(start, start + TOOLS_AT_ONCE), records, project)));
+  return compiled;
+}
+
+async function compileSome(tools: ToolRecord[], records: Records, project: Catalog): Promise<ToolRecord[]> {
   const connected = tools.map((tool) => {
     const connection = connectionOf(tool, records, project);
     return { tool, connection, problem: connectionProblem(tool, connection) };

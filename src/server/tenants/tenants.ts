@@ -4,7 +4,7 @@ import type { Catalog } from '../../catalog/model.js';
 import type { Log } from '../../runtime/log.js';
 import { readDefinitions, revisionOf } from '../../store/definitions.js';
 import type { Store } from '../../store/store.js';
-import { basisOf, connectionOf } from './connection.js';
+import { basisOf, connectionOf, referenceOf } from './connection.js';
 import { type AnyRecord, type Records, recordsOf, type ToolRecord } from './records.js';
 import { Shelf } from './shelf.js';
 import { type StandIn, StoredTools } from './stored-tools.js';
@@ -20,7 +20,9 @@ const sizes = new WeakMap<AnyRecord, number>();
 
 /** The length of a record as it is stored. */
 export function sizeOf(record: AnyRecord): number {
-  return sizes.get(record) ?? JSON.stringify(record).length;
+  const size = sizes.get(record) ?? JSON.stringify(record).length;
+  sizes.set(record, size);
+  return size;
 }
 
 /** The organizations that have been calling. Nothing of one is read before it does. */
@@ -57,7 +59,10 @@ export class Tenant {
   /** Its lists are made one at a time, and so are its changes. */
   readonly listing = pLimit(1);
   readonly changing = pLimit(1);
+  readonly #reading = pLimit(1);
   readonly #tools: StoredTools;
+  /** For each tool whose checks have been seen to stand, the API or provider that it then had. */
+  readonly #checkedWith = new WeakMap<ToolRecord, object | undefined>();
   #last: Shelf | undefined;
   #latest: Promise<Shelf> | undefined;
   #staleAt = 0;
@@ -86,7 +91,6 @@ export class Tenant {
     const latest = loading.catch((error) => this.#last ?? Promise.reject(error));
     const settle = (shelf?: Shelf) => {
       if (this.#latest !== latest) return;
-      this.#last = shelf ?? this.#last;
       this.#staleAt = (shelf ? began : performance.now()) + REMEMBER_MS;
     };
     [this.#latest, this.#staleAt] = [latest, Number.POSITIVE_INFINITY];
@@ -98,23 +102,37 @@ export class Tenant {
   /** The tools among `records` that have not been checked against their connections as those now are. */
   unchecked(records: Records): ToolRecord[] {
     const { project } = this;
-    return recordsOf(records, 'tool').filter(
-      (tool) => tool.compiled?.basis !== basisOf(tool, connectionOf(tool, records, project), project),
-    );
+    return recordsOf(records, 'tool').filter((tool) => {
+      const source = records.get(referenceOf(tool.fields) ?? '');
+      if (this.#checkedWith.has(tool) && this.#checkedWith.get(tool) === source) return false;
+      if (tool.compiled?.basis !== basisOf(tool, connectionOf(tool, records, project), project)) return true;
+      this.#checkedWith.set(tool, source);
+      return false;
+    });
   }
 
   async #load(): Promise<Shelf> {
-    const { org, project, store } = this;
-    const last = this.#last;
-    const revision = await revisionOf(store, org);
-    if (revision === last?.revision) return last;
+    const revision = await revisionOf(this.store, this.org);
+    if (revision === this.#last?.revision) return this.#last;
+    // Of all who find it out of date at once, the first reads it.
+    const outdated = this.#last;
+    return this.#reading(async () => {
+      const now = this.#last === outdated ? revision : await revisionOf(this.store, this.org);
+      if (now !== this.#last?.revision) this.#last = await this.#read(now, this.#last);
+      return this.#last;
+    });
+  }
 
+  async #read(revision: number, last: Shelf | undefined): Promise<Shelf> {
+    const { org, project, store } = this;
     // A lower revision means that the database was restored from a backup.
     const since = last && last.revision < revision ? last.revision : 0;
     const records = new Map<string, AnyRecord>();
     let characters = 0;
     for (const { id, content } of revision === 0 ? [] : await readDefinitions(store, org, since)) {
-      const record: AnyRecord = content === null ? last?.records.get(id) : JSON.parse(content);
+      const record: AnyRecord | undefined = content === null ? last?.records.get(id) : JSON.parse(content);
+      // So does an old record that is not known, if the revision has risen again since.
+      if (!record) return this.#read(revision, undefined);
       if (content !== null) sizes.set(record, content.length);
       records.set(id, record);
       characters += sizeOf(record);
