@@ -30,7 +30,18 @@ const ERROR = record({ error: text, message: text, code: text, request_id: text 
 const STATUSES: number[] = [...new Set(Object.values(FAILURES).map(([status]) => status))].filter((it) => it !== 405);
 
 /** An OpenAPI 3.1 document with an operation for each of the tools given for the agent's and the actions surface. */
-export function openApiDocument(catalog: Catalog, tools: Record<'agent' | 'actions', readonly Tool[]>): JsonObject {
+export function openApiDocument(catalog: Catalog, tools: ToolsByRoute): JsonObject {
+  const steps = openApiInSteps(catalog, tools);
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
+type ToolsByRoute = Record<'agent' | 'actions', readonly Tool[]>;
+
+/** The same, with a pause after each tool. */
+export function* openApiInSteps(catalog: Catalog, tools: ToolsByRoute): Generator<void, JsonObject> {
   const schemas = new Components(catalog);
   const paths: JsonObject = { ...FIXED_PATHS };
   for (const tool of tools.agent) {
@@ -41,9 +52,11 @@ export function openApiDocument(catalog: Catalog, tools: Record<'agent' | 'actio
       untrusted: { type: 'boolean' },
     });
     paths[`/v1/ai/tools/${tool.name}/call`] = operation('call', tool, schemas.input(tool), data);
+    yield;
   }
   for (const tool of tools.actions) {
     paths[`/v1/actions/${tool.name}`] = operation('action', tool, schemas.input(tool), schemas.output(tool));
+    yield;
   }
   return {
     openapi: '3.1.0',

@@ -4,11 +4,11 @@ import { getOwn } from '../catalog/json.js';
 import { type Catalog, EXPORT_NAMES } from '../catalog/model.js';
 import { listOf, show } from '../catalog/words.js';
 import { EXPORTS, exportTools, type Format } from '../dialects/exports.js';
-import { openApiDocument } from '../dialects/openapi.js';
+import { openApiInSteps } from '../dialects/openapi.js';
 import type { Caller } from '../runtime/caller.js';
 import { listTools, visibleTools } from '../runtime/listing.js';
+import { jsonInSteps, type Steps } from './steps.js';
 import type { Tenants } from './tenants/tenants.js';
-import type { Steps } from './tenants/time-share.js';
 
 const ALIASES: Record<string, string> = { hermes: 'openai', functions: 'openai' };
 const FORMATS = [...EXPORT_NAMES.filter((name) => !name.endsWith('-strict')), ...Object.keys(ALIASES)];
@@ -42,6 +42,7 @@ export class Lists {
     maxSize: 64 * 1024 * 1024,
     sizeCalculation: (bytes, key) => bytes.length + key.length,
   });
+  readonly #making = new Map<string, Promise<Buffer | Failure>>();
 
   constructor(private readonly tenants: Tenants) {}
 
@@ -59,13 +60,12 @@ export class Lists {
   async openApi(caller: Caller, basePath: string, withToolsApi: boolean): Promise<Buffer | Failure> {
     const { addToolsApi } = await import('./tools-api/openapi.js');
     return this.#remember(caller, ['openapi', basePath], function* (catalog) {
-      const document = openApiDocument(catalog, {
+      const document = yield* openApiInSteps(catalog, {
         agent: visibleTools(catalog, caller, 'agent'),
         actions: visibleTools(catalog, caller, 'actions'),
       });
-      yield;
       if (withToolsApi) addToolsApi(document, caller);
-      return JSON.stringify({ ...document, ...(basePath && { servers: [{ url: basePath }] }) });
+      return yield* jsonInSteps({ ...document, ...(basePath && { servers: [{ url: basePath }] }) }, 3);
     });
   }
 
@@ -77,12 +77,19 @@ export class Lists {
     const tenant = this.tenants.of(caller.org);
     const { catalog, edition } = await tenant.shelf();
     const key = JSON.stringify([what, edition, caller.scopes, Object.keys(caller.limits), caller.canSend]);
-    const makeOnce = async () => {
-      const made = this.#made.get(key) ?? (await tenant.time.inSlices(make(catalog)));
+    const makeNow = async () => {
+      const made = await tenant.inSlices(edition, make(catalog));
       if (typeof made !== 'string') return made;
       const bytes = Buffer.from(made);
       this.#made.set(key, bytes);
       return bytes;
+    };
+    const makeOnce = () => {
+      const known = this.#made.get(key) ?? this.#making.get(key);
+      if (known) return known;
+      const making = makeNow().finally(() => this.#making.delete(key));
+      this.#making.set(key, making);
+      return making;
     };
     return this.#made.get(key) ?? tenant.listing(makeOnce);
   }

@@ -6,7 +6,7 @@ import { EXPORTS } from '../../dialects/exports.js';
 import { DIALECTS } from '../../dialects/providers/index.js';
 import { listTools } from '../../runtime/listing.js';
 import type { Host } from '../host.js';
-import type { TimeShare } from '../tenants/time-share.js';
+import type { Steps } from '../steps.js';
 import type { ConsoleRequest } from './request.js';
 import type { ExportItem, ExportReport } from './shapes.js';
 import { chosenViewer } from './viewers.js';
@@ -34,14 +34,19 @@ function keptBy(host: Host) {
   return cache;
 }
 
-async function make(catalog: Catalog, tools: Tool[], name: ExportName, time: TimeShare): Promise<Made> {
+async function make(
+  catalog: Catalog,
+  tools: Tool[],
+  name: ExportName,
+  run: (steps: Steps<void>) => Promise<void>,
+): Promise<Made> {
   // The tokenizer's tables are large, and only this view needs them.
   const { addUp, countTools } = await import('../../dialects/budget.js');
   const counted: Counted[] = [];
   function* steps() {
     for (const tool of countTools(catalog, tools, name)) yield counted.push(tool);
   }
-  await time.inSlices(steps());
+  await run(steps());
   const { tokenizer, tokens, toolsets, tools: byCost } = addUp(catalog, counted, name);
   const notices = new Map(counted.map((tool) => [tool.name, tool.notices.length]));
   const report = {
@@ -65,7 +70,9 @@ async function exportFor(request: ConsoleRequest, wanted: string): Promise<Made 
   const tools = listTools(catalog, viewer.grant, []);
   if (tools instanceof Failure) return tools;
   const key = JSON.stringify([name, edition, viewer.grant.scopes]);
-  return keptBy(request.host).forceFetch(key, { context: () => make(catalog, tools, name, tenant.time) });
+  return keptBy(request.host).forceFetch(key, {
+    context: () => make(catalog, tools, name, (steps) => tenant.inSlices(edition, steps)),
+  });
 }
 
 export async function exportReport(request: ConsoleRequest, name: string): Promise<ExportReport | Failure> {

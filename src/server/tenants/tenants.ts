@@ -4,9 +4,10 @@ import type { Catalog } from '../../catalog/model.js';
 import type { Log } from '../../runtime/log.js';
 import { readDefinitions, revisionOf } from '../../store/definitions.js';
 import type { Store } from '../../store/store.js';
+import { inSlices, type Steps } from '../steps.js';
 import { basisOf, connectionOf, referenceOf } from './connection.js';
 import { type AnyRecord, type Records, recordsOf, type ToolRecord } from './records.js';
-import { Shelf } from './shelf.js';
+import { PROJECT_EDITION, Shelf } from './shelf.js';
 import { type StandIn, StoredTools } from './stored-tools.js';
 import { TimeShare } from './time-share.js';
 
@@ -97,6 +98,11 @@ export class Tenant {
     loading.then(settle, () => settle());
     latest.catch(() => {});
     return loading;
+  }
+
+  /** Runs long work on a catalog. The project's own is no organization's doing, so its share is not charged for that. */
+  inSlices<T>(edition: number, steps: Steps<T>): Promise<T> {
+    return edition === PROJECT_EDITION ? inSlices(steps) : this.time.inSlices(steps);
   }
 
   /** The tools among `records` that have not been checked against their connections as those now are. */

@@ -1,12 +1,10 @@
-import { setImmediate, setTimeout } from 'node:timers/promises';
+import { setTimeout } from 'node:timers/promises';
 import { createContext, Script } from 'node:vm';
 import { Failure } from '../../catalog/failures.js';
 import { findExcess } from '../../catalog/json-text.js';
 import { type SchemaObject, walkSchema } from '../../catalog/schema.js';
 import type { Bounded } from '../../executors/execution.js';
-
-/** Work that can be paused at each `yield`. */
-export type Steps<T> = Generator<unknown, T>;
+import { inSlices, type Steps } from '../steps.js';
 
 export const TOO_LONG = Symbol('too long');
 
@@ -15,7 +13,6 @@ const PARTS = 4;
 const BURST_MS = 1000;
 /** Quicker work is an ordinary call's, which the rate limit covers. */
 const FREE_MS = 2;
-const SLICE_MS = 10;
 const LONGEST_WAIT_MS = 10_000;
 const LONGEST_CHECK_MS = 250;
 const CHARACTERS_A_MS = 10_000;
@@ -80,18 +77,13 @@ export class TimeShare {
     return this.#debt > 0 ? this.#later(run, performance.now() + LONGEST_WAIT_MS) : run();
   };
 
-  /** Runs long work, and lets other requests in between its steps. */
-  async inSlices<T>(steps: Steps<T>): Promise<T> {
-    for (;;) {
-      const slice = () => {
-        let step = steps.next();
-        for (const until = performance.now() + SLICE_MS; !step.done && performance.now() < until; ) step = steps.next();
-        return step;
-      };
+  /** Runs long work in slices that count against this share. */
+  inSlices<T>(steps: Steps<T>): Promise<T> {
+    return inSlices(steps, async (slice) => {
       const step = this.#charged(slice);
-      if (step.done) return step.value;
-      await (this.#debt > 0 ? setTimeout(this.#debt) : setImmediate());
-    }
+      if (!step.done && this.#debt > 0) await setTimeout(this.#debt);
+      return step;
+    });
   }
 
   get #debt(): number {

@@ -3,6 +3,7 @@ import { Failure } from '../../catalog/failures.js';
 import { refuseLimits, refuseScopes } from '../../runtime/gate.js';
 import { SecretUnavailable } from '../../store/secret.js';
 import type { Answered } from '../route.js';
+import { jsonInSteps } from '../steps.js';
 import { operationsOn } from './connections.js';
 import { executeTool } from './execute.js';
 import { importSchema } from './import.js';
@@ -34,14 +35,17 @@ const MANAGING: Record<Exclude<OperationName, 'executeTool'>, (request: Request)
 };
 
 export async function answer(operation: OperationName, request: Request, orgId: string | undefined): Promise<Answered> {
-  const { exchange, caller } = request;
+  const { exchange, caller, host } = request;
   if (orgId !== undefined && decodeSegment(orgId) !== caller.org)
     return new Failure('forbidden', 'The credential belongs to another organization.');
   try {
     if (operation === 'executeTool') return await executeTool(request);
     const refusal = refuseLimits(caller) ?? refuseScopes(caller, scopesFor(operation));
     if (refusal) return refusal;
-    exchange.json(statusOf(operation), JSON.stringify({ success: true, data: await MANAGING[operation](request) }));
+    const body = { success: true, data: await MANAGING[operation](request) };
+    // A page of large definitions comes to megabytes.
+    const { listing, time } = host.tenants.of(caller.org);
+    exchange.json(statusOf(operation), await listing(() => time.inSlices(jsonInSteps(body, 3))));
   } catch (error) {
     if (error instanceof SecretUnavailable) return new Failure('service_unavailable', error.message);
     if (error instanceof Refusal) return error.failure;
