@@ -3,10 +3,22 @@ import { dirname, join } from 'node:path';
 import type { MessagePort, WorkerOptions } from 'node:worker_threads';
 import { Piscina } from 'piscina';
 import { ExecutionError } from './execution.js';
+import type { Access } from './service.js';
 
 /** A call that waits for the network holds its worker, so this does not follow the number of cores. */
 const MOST_WORKERS = 8;
 const IDLE_MS = 60_000;
+
+/** One pool for the project's tools and one for tenants', so that tenants cannot take the project's workers. */
+export function poolsByAuthor<Task, Outcome>(
+  ...settings: ConstructorParameters<typeof WorkerPool>
+): (access: Access) => WorkerPool<Task, Outcome> {
+  const [ofProject, ofTenants] = [
+    new WorkerPool<Task, Outcome>(...settings),
+    new WorkerPool<Task, Outcome>(...settings),
+  ];
+  return (access) => (access === 'project' ? ofProject : ofTenants);
+}
 
 /** Workers that run one task at a time, so that ending one at a timeout harms no other call. */
 export class WorkerPool<Task, Outcome> {

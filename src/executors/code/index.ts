@@ -1,6 +1,6 @@
 import { MessageChannel } from 'node:worker_threads';
 import { ExecutionError, type Prepare } from '../execution.js';
-import { WorkerPool } from '../worker-pool.js';
+import { poolsByAuthor } from '../worker-pool.js';
 import { fetchFor } from './fetch.js';
 import {
   type CodeOutcome,
@@ -19,7 +19,9 @@ const LIMITS: Record<Limit, string> = {
 };
 
 // The host's stack is the larger, so that QuickJS meets its own limit first.
-const pool = new WorkerPool<CodeTask, CodeOutcome>('executors/code/worker.js', { resourceLimits: { stackSizeMb: 16 } });
+const poolFor = poolsByAuthor<CodeTask, CodeOutcome>('executors/code/worker.js', {
+  resourceLimits: { stackSizeMb: 16 },
+});
 
 export const prepare: Prepare<'code'> =
   (source, { service }) =>
@@ -43,7 +45,7 @@ export const prepare: Prepare<'code'> =
     });
 
     try {
-      const outcome = await pool.run({ source, given, port: port2 }, call.signal, [port2]);
+      const outcome = await poolFor(service.access).run({ source, given, port: port2 }, call.signal, [port2]);
       if ('json' in outcome) return JSON.parse(outcome.json);
       if ('limit' in outcome) throw new ExecutionError('unprocessable', LIMITS[outcome.limit]);
       // A failed request that the code did not catch is no refusal. Others may have been sent, so it is not "unsent".

@@ -4,10 +4,10 @@ import { getOwn, type JsonObject } from '../../catalog/json.js';
 import type { SdkArgument } from '../../catalog/methods/config.js';
 import { findProjectRoot } from '../../catalog/project-root.js';
 import { ExecutionError, notSetUp, type Prepare } from '../execution.js';
-import { WorkerPool } from '../worker-pool.js';
+import { poolsByAuthor } from '../worker-pool.js';
 import type { SdkOutcome, SdkTask } from './messages.js';
 
-const pool = new WorkerPool<SdkTask, SdkOutcome>('executors/sdk/worker.js', {
+const poolFor = poolsByAuthor<SdkTask, SdkOutcome>('executors/sdk/worker.js', {
   // Lets `import.meta.resolve` start from the project's folder. `require.resolve` misses packages that are only ESM.
   execArgv: ['--experimental-import-meta-resolve'],
   resourceLimits: { maxOldGenerationSizeMb: 512 },
@@ -27,7 +27,7 @@ export const prepare: Prepare<'sdk'> = ({ packageName, imports, construct, call 
       construct: construct && { path: construct.className, args: fillAll(construct.args, sources) },
       call: { path: call.methodPath, args: fillAll(call.args, sources) },
     };
-    const outcome = await pool.run(task, context.signal);
+    const outcome = await poolFor(service.access).run(task, context.signal);
     if ('json' in outcome) return JSON.parse(outcome.json);
     if ('unsendable' in outcome) throw new ExecutionError('upstream_error', outcome.unsendable);
     if ('unusable' in outcome) throw notSetUp(outcome.unusable);
