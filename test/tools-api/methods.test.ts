@@ -243,6 +243,7 @@ describe('an import', () => {
     const schemaUrl = `${service.url}/openapi.json`;
     dataOf(await acme.importInto(api, { schemaUrl, generateTools: false }));
     expect((await acme.list(`?apiId=${api.id}`)).total).toBe(0);
+    expect(dataOf(await acme.get(`/apis/${api.id}`))).toEqual(api);
     expect(classes(dataOf(await acme.importInto(api, { schemaUrl })))).toEqual({ list_owls: 'read' });
   });
 
@@ -261,6 +262,37 @@ describe('an import', () => {
     dataOf(await acme.importInto(api, { schemaContent: PROTO, generateTools: false }));
     const sent = using('grpc', { serviceName: 'Shop', methodName: 'GetItem' }, { apiId: api.id, ...NAME });
     expect(await run(sent, { name: 'desk' })).toEqual({ name: 'desk', count: 0 });
+  });
+
+  test.each([true, false])(
+    'may not break a tool that was written by hand (generateTools: %s)',
+    async (generateTools) => {
+      const api = await acme.connect({ type: 'grpc', baseUrl: shop.url, protoDefinition: PROTO });
+      const mine = await acme.create(
+        using('grpc', { serviceName: 'Shop', methodName: 'GetItem' }, { apiId: api.id, ...NAME }),
+      );
+      const schemaContent = PROTO.replace('GetItem', 'GetThing');
+      expectError(
+        await acme.importInto(api, { schemaContent, generateTools }),
+        400,
+        `${mine.name} could no longer run`,
+      );
+      expect(await acme.result(mine, { name: 'desk' })).toEqual({ name: 'desk', count: 0 });
+    },
+  );
+
+  test('says which outputs were too large to keep, and which operations', async () => {
+    const holding = (length) => ({ content: { 'application/json': { schema: { const: 'x'.repeat(length) } } } });
+    const schemaContent = document({
+      '/moles': {
+        get: operation('listMoles', { responses: { 200: { description: 'Done', ...holding(9000) } } }),
+        put: operation('updateMoles', { requestBody: holding(70_000) }),
+      },
+    });
+    const { tools, notes, skipped } = dataOf(await acme.importInto(await connect(), { schemaContent }));
+    expect(tools.map(({ name, output }) => [name, output])).toEqual([['list_moles', undefined]]);
+    expect(notes).toContain('An output schema of over 8 KB was left off: GET /moles.');
+    expect(skipped).toEqual([{ id: 'PUT /moles', reason: 'parameters is larger than 64 KB.' }]);
   });
 
   test("does not find a proto's imports among the project's files", async () => {

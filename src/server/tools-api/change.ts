@@ -15,11 +15,10 @@ import {
   type ToolRecord,
 } from '../tenants/records.js';
 import { sizeOf, type Tenant } from '../tenants/tenants.js';
+import { MOST_RECORDS, MOST_STORED_MB } from './limits.js';
 import { Refusal, type Request } from './request.js';
 
 const NOUNS = { tool: 'tool', api: 'API', provider: 'provider' };
-const MOST = { tool: 2000, api: 100, provider: 100 };
-const MOST_STORED_MB = 32;
 /** Each attempt that fails has lost to one that succeeded. */
 const MOST_ATTEMPTS = 50;
 
@@ -27,6 +26,14 @@ export function mustFind<K extends Kind>(records: Records, kind: K, id: string):
   const record = findRecord(records, kind, id);
   if (record) return record;
   throw new Refusal('not_found', `There is no such ${NOUNS[kind]}.`);
+}
+
+export function refuseMoreThanAllowed(kind: Kind, records: number): void {
+  if (records > MOST_RECORDS[kind])
+    throw new Refusal(
+      'conflict',
+      `An organization may have ${count(MOST_RECORDS[kind], NOUNS[kind])}. Delete some first.`,
+    );
 }
 
 /** A record with these fields: the next version of `before`, or a new one. */
@@ -78,14 +85,21 @@ export class Draft {
     return tools.filter((tool) => tool.compiled?.problem);
   }
 
+  /** Refuses the change over a tool that cannot run, unless that is not its doing. */
+  refuseBroken({ id, fields, compiled }: ToolRecord): void {
+    const old = findRecord(this.before, 'tool', id);
+    if (old?.fields !== fields) throw new Refusal('bad_request', compiled?.problem as string);
+    if (old.compiled?.tool)
+      throw new Refusal('bad_request', `The tool ${fields.name} could no longer run. ${compiled?.problem}`);
+  }
+
   /** Refuses what would not run or is over a limit. Gives each changed record's content, or none if it was deleted. */
   async finish(): Promise<[id: string, content: string | undefined][]> {
     const { records, before, tenant } = this;
     const changed = () => [...records.values()].filter((record) => before.get(record.id) !== record);
     for (const kind of new Set(changed().map((record) => record.kind))) {
       const all = recordsOf(records, kind);
-      if (all.length > MOST[kind])
-        throw new Refusal('conflict', `An organization may have ${count(MOST[kind], NOUNS[kind])}. Delete some first.`);
+      refuseMoreThanAllowed(kind, all.length);
       const isNamedAnew = ({ id, fields }: AnyRecord) => before.get(id)?.fields.name !== fields.name;
       const taken = new Set(
         [
@@ -96,12 +110,7 @@ export class Draft {
       const clash = all.find((it) => isNamedAnew(it) && taken.has(it.fields.name));
       if (clash) throw new Refusal('conflict', `name: ${show(clash.fields.name)} is in use.`);
     }
-    for (const { id, fields, compiled } of await this.compile()) {
-      const old = before.get(id) as ToolRecord | undefined;
-      if (old?.fields !== fields) throw new Refusal('bad_request', compiled?.problem as string);
-      if (old.compiled?.tool)
-        throw new Refusal('bad_request', `The tool ${fields.name} could no longer run. ${compiled?.problem}`);
-    }
+    for (const tool of await this.compile()) this.refuseBroken(tool);
     const total = (of: Records) => [...of.values()].reduce((sum, record) => sum + sizeOf(record), 0);
     if (total(records) > Math.max(MOST_STORED_MB * 2 ** 20, total(before)))
       throw new Refusal(
@@ -130,7 +139,8 @@ export function change(
       const shelf = await tenant.fresh();
       const draft = new Draft(tenant, shelf.records);
       const edited = await edit(draft);
-      if (!(await writeDefinitions(host.store, caller.org, shelf.revision, await draft.finish()))) continue;
+      const changes = await draft.finish();
+      if (changes.length > 0 && !(await writeDefinitions(host.store, caller.org, shelf.revision, changes))) continue;
       // The change is made, whether or not it can be read back just now.
       await tenant.fresh().catch(() => {});
       const what = `${exchange.request.method} ${edited.kind} ${edited.fields.name}`;

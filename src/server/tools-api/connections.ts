@@ -5,10 +5,9 @@ import { referenceOf } from '../tenants/connection.js';
 import { type ApiRecord, type ProviderRecord, recordsOf } from '../tenants/records.js';
 import { change, mustFind, revised } from './change.js';
 import { authConfigOf, authOf, patched, presented, refuseLarger } from './fields.js';
+import { LARGEST_PROTO_KB } from './limits.js';
 import { bodyOf, byName, fitting, pageOf, Refusal, type Request } from './request.js';
 import { SHAPES } from './shapes.js';
-
-export const LARGEST_PROTO_KB = 1024;
 
 type Connected = ApiRecord | ProviderRecord;
 type Operation = (request: Request) => Promise<object>;

@@ -1,18 +1,25 @@
+import { isDeepStrictEqual } from 'node:util';
 import { canonicalJson, type JsonObject } from '../../catalog/json.js';
 import { ExecutionError } from '../../executors/execution.js';
 import { WorkerPool } from '../../executors/worker-pool.js';
-import { type ApiRecord, CONFIG_FIELDS, recordsOf, type ToolFields, type ToolRecord } from '../tenants/records.js';
-import { change, type Draft, mustFind, revised } from './change.js';
-import { LARGEST_PROTO_KB } from './connections.js';
+import type { Steps } from '../steps.js';
+import {
+  type ApiRecord,
+  CONFIG_FIELDS,
+  type Records,
+  recordsOf,
+  type ToolFields,
+  type ToolRecord,
+} from '../tenants/records.js';
+import { change, type Draft, mustFind, refuseMoreThanAllowed, revised } from './change.js';
 import { refuseLarger } from './fields.js';
 import type { ImportedSchema, ImportTask } from './import.worker.js';
+import { LARGEST_PROTO_KB } from './limits.js';
 import { bodyOf, fitting, Refusal, type Request } from './request.js';
 import { SHAPES } from './shapes.js';
 import { presentTool, toolFields } from './tools.js';
 
 const PATIENCE_MS = 120_000;
-/** An output schema only describes a service's reply, so one that would crowd out other tools is left off. */
-const LARGEST_OUTPUT = 8 * 1024;
 
 const pool = new WorkerPool<ImportTask, ImportedSchema | { problem: string }>('server/tools-api/import.worker.js', {
   resourceLimits: { maxOldGenerationSizeMb: 1024 },
@@ -35,12 +42,7 @@ export async function importSchema(request: Request): Promise<object> {
   const { records } = await change(request, async (draft) => {
     const before = mustFind(draft.records, 'api', request.id);
     schema = await read(draft, before, wanted);
-    const { protoDefinition = before.fields.protoDefinition, toolsets } = schema;
-    refuseLarger('The proto', protoDefinition, LARGEST_PROTO_KB);
-    const api = {
-      ...revised('api', { ...before.fields, protoDefinition }, before),
-      toolsets: { ...toolsets, ...before.toolsets },
-    };
+    const api = withSchema(before, schema, wanted);
     await draft.put(api);
     skipped = [...schema.skipped, ...(wanted.generateTools === false ? [] : await generateTools(draft, api, schema))];
     return api;
@@ -63,8 +65,18 @@ export async function importSchema(request: Request): Promise<object> {
   };
 }
 
+/** The API with the schema's proto, and its toolsets if tools are made. If that is nothing new, it is the same record. */
+function withSchema(api: ApiRecord, schema: ImportedSchema, { generateTools }: Wanted): ApiRecord {
+  const { protoDefinition = api.fields.protoDefinition } = schema;
+  refuseLarger('The proto', protoDefinition, LARGEST_PROTO_KB);
+  const toolsets = { ...(generateTools !== false && schema.toolsets), ...api.toolsets };
+  return isDeepStrictEqual([protoDefinition, toolsets], [api.fields.protoDefinition, api.toolsets ?? {}])
+    ? api
+    : { ...revised('api', { ...api.fields, protoDefinition }, api), toolsets };
+}
+
 /** An API's imported tools, by their operations. */
-function importedFrom(records: Parameters<typeof recordsOf>[0], apiId: string): Map<string, ToolRecord> {
+function importedFrom(records: Records, apiId: string): Map<string, ToolRecord> {
   const tools = recordsOf(records, 'tool').filter((tool) => tool.imported && tool.fields.apiId === apiId);
   return new Map(tools.map((tool) => [tool.imported as string, tool]));
 }
@@ -72,13 +84,14 @@ function importedFrom(records: Parameters<typeof recordsOf>[0], apiId: string): 
 async function read(
   { records, tenant: { project } }: Draft,
   api: ApiRecord,
-  { schemaContent, schemaUrl, writes = false }: Wanted,
+  { schemaContent, schemaUrl, writes = false, generateTools = true }: Wanted,
 ): Promise<ImportedSchema> {
   const task = {
     api: api.fields,
     content: typeof schemaContent === 'object' ? JSON.stringify(schemaContent) : schemaContent,
     url: schemaUrl,
     writes,
+    generateTools,
     allowed: project.egress?.allow,
     taken: [...project.tools, ...recordsOf(records, 'tool').map((tool) => tool.fields)].map((it) => it.name),
   };
@@ -96,27 +109,32 @@ async function read(
 /** Gives the operations whose tools could not be made or updated. */
 async function generateTools(draft: Draft, api: ApiRecord, schema: ImportedSchema): Promise<ImportedSchema['skipped']> {
   const earlier = importedFrom(draft.records, api.id);
+  const added = schema.tools.filter(({ operation }) => !earlier.has(operation));
+  refuseMoreThanAllowed('tool', recordsOf(draft.records, 'tool').length + added.length);
   const skipped: ImportedSchema['skipped'] = [];
-  for (const { operation, fields } of schema.tools) {
-    const before = earlier.get(operation);
-    const output = JSON.stringify(fields.output ?? null).length > LARGEST_OUTPUT ? undefined : fields.output;
-    try {
-      const next = toolFields(
-        JSON.parse(JSON.stringify(updated({ ...fields, output, apiId: api.id }, before?.fields))),
-      );
-      if (canonicalJson(next) !== canonicalJson(before?.fields ?? null))
-        await draft.put({ ...revised('tool', next, before), imported: operation });
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      skipped.push({ id: operation, reason: error.message });
+  function* drafting(): Steps<void> {
+    for (const { operation, fields } of schema.tools) {
+      const before = earlier.get(operation);
+      try {
+        const next = toolFields(JSON.parse(JSON.stringify(updated({ ...fields, apiId: api.id }, before?.fields))));
+        const tool = { ...revised('tool', next, before), imported: operation };
+        if (canonicalJson(next) !== canonicalJson(before?.fields ?? null)) draft.records.set(tool.id, tool);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        skipped.push({ id: operation, reason: error.message });
+      }
+      yield;
     }
   }
-  for (const { id, imported, compiled } of await draft.compile()) {
-    const before = earlier.get(imported ?? '');
-    if (imported && before?.fields !== (draft.records.get(id) as ToolRecord).fields) {
-      if (before) draft.records.set(id, before);
-      else draft.records.delete(id);
-      skipped.push({ id: imported, reason: compiled?.problem as string });
+  await draft.tenant.time.inSlices(drafting());
+  for (const tool of await draft.compile()) {
+    const before = earlier.get(tool.imported ?? '');
+    if (!tool.imported) draft.refuseBroken(tool);
+    // One that is as it was has lost its operation, and the answer names it among the vanished.
+    else if (before?.fields !== tool.fields) {
+      if (before) draft.records.set(tool.id, before);
+      else draft.records.delete(tool.id);
+      skipped.push({ id: tool.imported, reason: tool.compiled?.problem as string });
     }
   }
   return skipped;

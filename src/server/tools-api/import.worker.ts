@@ -2,12 +2,14 @@ import { type JsonObject, valueAt } from '../../catalog/json.js';
 import { methodOf, type ProtoDefinition } from '../../catalog/methods/config.js';
 import { standalone } from '../../catalog/schema.js';
 import { SetupError } from '../../catalog/setup-error.js';
+import { listOf } from '../../catalog/words.js';
 import { parseDocument } from '../../compiler/load/document.js';
 import { type Draft, draftTools } from '../../importers/definitions.js';
 import type { Imported } from '../../importers/imported.js';
 import { IMPORTERS } from '../../importers/index.js';
 import { isUrl, locate, readers } from '../../importers/reading.js';
 import { type ApiFields, EXECUTION_METHODS, executionMethodOf } from '../tenants/records.js';
+import { LARGEST_IMPORTED_OUTPUT_KB, LARGEST_PARAMETERS_KB, MOST_STORED_MB } from './limits.js';
 
 export interface ImportTask {
   api: ApiFields;
@@ -15,13 +17,14 @@ export interface ImportTask {
   content?: string;
   url?: string;
   writes: boolean;
+  generateTools: boolean;
   allowed?: string[];
   /** The names of the organization's other tools. */
   taken: string[];
 }
 
 export interface ImportedSchema extends Pick<Imported, 'skipped'> {
-  /** The fields of a tool, for each operation. */
+  /** The fields of a tool, for each operation. Without `generateTools`, only its name. */
   tools: { operation: string; fields: JsonObject }[];
   toolsets: Record<string, string>;
   protoDefinition?: ProtoDefinition;
@@ -33,7 +36,7 @@ const KINDS = { openapi: 'openapi', graphql: 'graphql', soap: 'wsdl', grpc: 'pro
 const UPLOAD = 'upload:///schemaContent';
 
 export default async function importSchema(task: ImportTask): Promise<ImportedSchema | { problem: string }> {
-  const { api, url, taken, writes } = task;
+  const { api, url, taken } = task;
   try {
     const imported = await read(task);
     const { drafts, settings, skipped } = draftTools(imported, {
@@ -42,12 +45,13 @@ export default async function importSchema(task: ImportTask): Promise<ImportedSc
       writes: true,
       taken: new Set(taken),
     });
+    const made = toolsOf(drafts, imported, task);
     return {
-      tools: drafts.map((draft) => ({ operation: draft.operation.id, fields: fieldsOf(draft, imported, writes) })),
+      tools: made.tools,
       toolsets: settings.toolsets,
       protoDefinition: imported.api?.protoDefinition,
-      skipped,
-      notes: imported.notes ?? [],
+      skipped: [...skipped, ...made.skipped],
+      notes: [...(imported.notes ?? []), ...made.notes],
     };
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
@@ -77,10 +81,37 @@ async function read({ api, content, url, allowed }: ImportTask): Promise<Importe
   });
 }
 
+/** Each tool has its own copy of the schemas that it shares, so a small document can come to more than the server should be sent. */
+function toolsOf(drafts: Draft[], imported: Imported, { writes, generateTools }: ImportTask) {
+  const tools: ImportedSchema['tools'] = [];
+  const skipped: ImportedSchema['skipped'] = [];
+  const withoutOutput: string[] = [];
+  const kilobytesOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value ?? null)) / 1024;
+  let kilobytes = 0;
+  for (const draft of drafts) {
+    const operation = draft.operation.id;
+    const fields: JsonObject = generateTools ? fieldsOf(draft, imported, writes) : { name: draft.definition.name };
+    if (kilobytesOf(fields.parameters) > LARGEST_PARAMETERS_KB) {
+      skipped.push({ id: operation, reason: `parameters is larger than ${LARGEST_PARAMETERS_KB} KB.` });
+      continue;
+    }
+    if (kilobytesOf(fields.output) > LARGEST_IMPORTED_OUTPUT_KB) {
+      fields.output = undefined;
+      withoutOutput.push(operation);
+    }
+    kilobytes += kilobytesOf(fields);
+    if (kilobytes > MOST_STORED_MB * 1024)
+      throw new SetupError(`Its tools come to more than the ${MOST_STORED_MB} MB that an organization may have.`);
+    tools.push({ operation, fields });
+  }
+  const note = `An output schema of over ${LARGEST_IMPORTED_OUTPUT_KB} KB was left off: ${listOf(withoutOutput, 'and', 10)}.`;
+  return { tools, skipped, notes: withoutOutput.length > 0 ? [note] : [] };
+}
+
 function fieldsOf({ operation, definition, guess }: Draft, { schemas }: Imported, writes: boolean): JsonObject {
   const executionMethod = executionMethodOf(methodOf(operation.method ?? {})) ?? 'http';
   const [method, field] = EXECUTION_METHODS[executionMethod];
-  const fields = {
+  return {
     name: definition.name,
     description: definition.description,
     type: method === 'graphql' ? (guess.class === 'read' ? 'query' : 'mutation') : 'api',
@@ -93,5 +124,4 @@ function fieldsOf({ operation, definition, guess }: Draft, { schemas }: Imported
     executionMethod,
     [field]: valueAt(definition, [method]),
   };
-  return JSON.parse(JSON.stringify(fields));
 }

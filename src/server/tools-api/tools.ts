@@ -15,11 +15,10 @@ import {
 import { change, mustFind, revised } from './change.js';
 import { type CompiledTool, compiledTools } from './compiled-tools.js';
 import { authConfigOf, authOf, patched, presented, refuseLarger } from './fields.js';
+import { LARGEST_DEFINITION_KB, LARGEST_PARAMETERS_KB } from './limits.js';
 import { bodyOf, byName, fitting, pageOf, Refusal, type Request } from './request.js';
 import { SHAPES, TOOL_STATUSES, TOOL_TYPES } from './shapes.js';
 
-const LARGEST_DEFINITION_KB = 256;
-const LARGEST_PARAMETERS_KB = 64;
 /** How far each class keeps a tool from models. */
 const STRICTNESS = { read: 0, write: 0, send: 1, operator: 2 };
 

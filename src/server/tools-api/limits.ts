@@ -1,0 +1,9 @@
+/** For each organization. */
+export const MOST_RECORDS = { tool: 2000, api: 100, provider: 100 };
+export const MOST_STORED_MB = 32;
+
+export const LARGEST_DEFINITION_KB = 256;
+export const LARGEST_PARAMETERS_KB = 64;
+export const LARGEST_PROTO_KB = 1024;
+/** An output schema only describes a service's reply, so an import leaves off one that would crowd out other tools. */
+export const LARGEST_IMPORTED_OUTPUT_KB = 8;
