@@ -10,6 +10,7 @@ import { notice, PAGE_HEADERS, page } from '../people/visit.js';
 import { audienceOf } from './access-tokens.js';
 import { admitClient, allowSecureLoopback, EVERY_CLIENT } from './clients.js';
 import { offeredScopes } from './resource.js';
+import { spendRefreshTokensLast } from './rotation.js';
 import { storageFor } from './storage.js';
 
 const HOUR_S = 3600;
@@ -24,6 +25,7 @@ export const CONSENT_PATH = '/v1/oauth/consent/';
 export function createProvider(host: Host, site: string): Provider {
   const provider = new Provider(site, configure(host, site));
   allowSecureLoopback(provider);
+  spendRefreshTokensLast(provider, host.store);
   // Behind a proxy the request does not say how it came, and must not be believed if it does.
   const { protocol, host: name } = new URL(site);
   Object.defineProperties(provider.request, { protocol: { value: protocol.slice(0, -1) }, host: { value: name } });

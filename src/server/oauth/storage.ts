@@ -10,6 +10,15 @@ const CLIENT_OUTLIVES_MS = 365 * DAY_MS;
 
 const nothing = async (): Promise<undefined> => undefined;
 
+/** Uses up a code or a refresh token. The provider looks and then consumes, so two requests at once would both get by. */
+export async function spend(store: Store, model: string, id: string): Promise<void> {
+  const tickets = new Tickets<AdapterPayload>(store, model);
+  if (await tickets.mark(id)) return;
+  const grantId = (await tickets.find(id))?.content.grantId;
+  if (grantId) await new Tickets(store, 'Grant').delete(grantId);
+  throw new errors.InvalidGrant('it has been used');
+}
+
 /** Keeps one of the provider's models as tickets. */
 export function storageFor(store: Store, model: string): Adapter {
   const tickets = new Tickets<AdapterPayload>(store, model);
@@ -37,13 +46,8 @@ export function storageFor(store: Store, model: string): Adapter {
       if (!found || model === 'Client') return found?.content;
       return { ...found.content, jti: id, consumed: found.markedAt ? Math.floor(found.markedAt / 1000) : undefined };
     },
-    // The provider looks and then consumes, so two requests at once would both get by.
-    async consume(id) {
-      if (await tickets.mark(id)) return;
-      const grantId = (await tickets.find(id))?.content.grantId;
-      if (grantId) await grants.delete(grantId);
-      throw new errors.InvalidGrant('it has been used');
-    },
+    // A refresh token is spent once its successors are stored: see `rotation.ts`.
+    consume: model === 'RefreshToken' ? nothing : (id) => spend(store, model, id),
     destroy: (id) => tickets.delete(id),
     revokeByGrantId: (grantId) => deleteTicketsOf(store, grantId),
   };
