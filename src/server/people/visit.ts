@@ -1,5 +1,6 @@
 import { hash, randomBytes } from 'node:crypto';
 import { parse, serialize } from 'cookie';
+import ipaddr from 'ipaddr.js';
 import { Failure } from '../../catalog/failures.js';
 import { isPublicAddress } from '../../executors/outbound/addresses.js';
 import { AnswerError } from '../../runtime/errors.js';
@@ -46,6 +47,14 @@ export function notice(title: string, text: string): Html {
   return html`<h1>${title}</h1><p>${text}</p>`;
 }
 
+/** An address without the port that some proxies add. Whoever has one IPv6 address has the rest of its /64. */
+function subscriberOf(written: string): string {
+  const address = written.replace(/^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$/, '$1$2');
+  if (!ipaddr.isValid(address)) return address;
+  const parsed = ipaddr.process(address);
+  return String(parsed.kind() === 'ipv4' ? parsed : ipaddr.IPv6.networkAddressFromCIDR(`${parsed}/64`));
+}
+
 /** Answers a browser's request with `work`, and any failure with a page. */
 export async function visiting(exchange: Exchange, host: Host, work: (visit: Visit) => Promise<void>): Promise<void> {
   const visit = new Visit(exchange, host);
@@ -78,7 +87,7 @@ export class Visit {
     const { socket, headers } = this.exchange.request;
     const peer = socket.remoteAddress ?? '';
     const forwarded = this.host.publicUrl && !isPublicAddress(peer) ? String(headers['x-forwarded-for'] ?? '') : '';
-    return forwarded.split(',').at(-1)?.trim().slice(0, 50) || peer;
+    return subscriberOf(forwarded.split(',').at(-1)?.trim().slice(0, 60) || peer);
   }
 
   /** Whether the browser says that another origin's page made the request. */
