@@ -1,22 +1,9 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { addUser, develop, MARKUP, NOTES, SETTINGS } from '../support/console.js';
+import { addUser, consoleOf, develop, MARKUP, NOTES, SETTINGS } from '../support/console.js';
 import { client } from '../support/http.js';
 import { Browser } from '../support/oauth.js';
 import { project, sharedProject } from '../support/project.js';
 import { ALL_SCOPES, custom, dataOf, tenant } from '../tools-api/tenants.js';
-
-/** The console's API, with the cookies that `browser` has. */
-async function consoleOf(browser, url = browser.site) {
-  const { formToken } = JSON.parse((await browser.open(`${url}/console/api/overview`)).text);
-  const cookie = [...browser.cookies].map((pair) => pair.join('=')).join('; ');
-  const api = client(`${url}/console/api/`);
-  return {
-    browser,
-    get: (path, headers = {}) => api.get(path, { cookie, ...headers }),
-    run: (name, body = {}, headers = {}) =>
-      api.send('POST', `tools/${name}`, body, { cookie, 'x-form-token': formToken, ...headers }),
-  };
-}
 
 async function signIn(url, { email, password }) {
   const browser = new Browser(url);
@@ -53,6 +40,16 @@ describe('with console: true', () => {
     const again = await client(url).get('/console/assets/app.js', { 'if-none-match': script.headers.get('etag') });
     expect([again.status, again.text]).toEqual([304, '']);
     expect((await client(url).get('/console/assets/constructor')).status).toBe(404);
+  });
+
+  test.each([
+    ['br, gzip;q=0.5', 'gzip'],
+    ['gzip;q=0, identity', null],
+    ['identity', null],
+  ])('its script is sent to a browser that accepts %s with the encoding %s', async (accepted, encoding) => {
+    const { headers, text } = await client(url).get('/console/assets/app.js', { 'accept-encoding': accepted });
+    expect([headers.get('content-encoding'), headers.get('vary')]).toEqual([encoding, 'accept-encoding']);
+    expect(text).toContain('react-dom');
   });
 
   test('a bearer token opens nothing', async () => {

@@ -1,3 +1,4 @@
+import { client } from './http.js';
 import { CLI, tool } from './project.js';
 
 export const MARKUP = `</pre><img src=x onerror="alert(1)"><script>alert(2)</script>`;
@@ -46,6 +47,19 @@ export const NOTES = {
 
 export async function addUser(made, email, role, org = 'default') {
   return { email, password: await made.must('users', 'add', email, '--role', role, '--org', org) };
+}
+
+/** The console's API, with the cookies that `browser` has. */
+export async function consoleOf(browser, url = browser.site) {
+  const { formToken } = JSON.parse((await browser.open(`${url}/console/api/overview`)).text);
+  const cookie = [...browser.cookies].map((pair) => pair.join('=')).join('; ');
+  const api = client(`${url}/console/api/`);
+  return {
+    browser,
+    get: (path, headers = {}) => api.get(path, { cookie, ...headers }),
+    run: (name, body = {}, headers = {}) =>
+      api.send('POST', `tools/${name}`, body, { cookie, 'x-form-token': formToken, ...headers }),
+  };
 }
 
 /** Starts `toolc dev`, and gives the server with the link that it printed. */

@@ -1,5 +1,7 @@
 import { hash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
 import { Failure } from '../../catalog/failures.js';
 import { getOwn } from '../../catalog/json.js';
 import type { Exchange } from '../exchange.js';
@@ -9,12 +11,14 @@ const TYPES: Record<string, string> = {
   'app.css': 'text/css; charset=utf-8',
 };
 
-const loaded = new Map<string, { bytes: Buffer; etag: string }>();
+const TAKES_GZIP = /\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))/i;
+
+const loaded = new Map<string, { plain: Buffer; gzipped: Buffer; etag: string }>();
 
 async function load(name: string) {
   // In a built server this module is part of server.js, and the assets are still in the package.
-  const bytes = await readFile(new URL(`dist/console/${name}`, import.meta.resolve('toolc/package.json')));
-  const asset = { bytes, etag: `"${hash('sha256', bytes, 'base64url')}"` };
+  const plain = await readFile(new URL(`dist/console/${name}`, import.meta.resolve('toolc/package.json')));
+  const asset = { plain, gzipped: await promisify(gzip)(plain), etag: `"${hash('sha256', plain, 'base64url')}"` };
   loaded.set(name, asset);
   return asset;
 }
@@ -23,8 +27,13 @@ async function load(name: string) {
 export async function sendAsset(exchange: Exchange, name: string): Promise<void> {
   const type = getOwn(TYPES, name);
   if (!type) return exchange.fail(new Failure('not_found', 'There is no such file.'));
-  const { bytes, etag } = loaded.get(name) ?? (await load(name));
-  exchange.headers.push('etag', etag, 'cache-control', 'no-cache', 'x-content-type-options', 'nosniff');
-  if (exchange.request.headers['if-none-match']?.includes(etag)) exchange.begin(304).end();
-  else exchange.begin(200, 'content-type', type, 'content-length', String(bytes.length)).end(bytes);
+  const { plain, gzipped, etag } = loaded.get(name) ?? (await load(name));
+  const { 'if-none-match': held = '', 'accept-encoding': accepted = '' } = exchange.request.headers;
+  // The tag is weak, since it stands for both encodings.
+  exchange.headers.push('etag', `W/${etag}`, 'vary', 'accept-encoding');
+  exchange.headers.push('cache-control', 'no-cache', 'x-content-type-options', 'nosniff');
+  if (held.includes(etag)) return void exchange.begin(304).end();
+  const bytes = TAKES_GZIP.test(String(accepted)) ? gzipped : plain;
+  if (bytes === gzipped) exchange.headers.push('content-encoding', 'gzip');
+  exchange.begin(200, 'content-type', type, 'content-length', String(bytes.length)).end(bytes);
 }
