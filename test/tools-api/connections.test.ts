@@ -1,7 +1,9 @@
-import { expect, test } from 'vitest';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { expect, onTestFinished, test } from 'vitest';
 import { reply, upstream } from '../methods/upstream.js';
 import { client } from '../support/http.js';
-import { project, sharedProject } from '../support/project.js';
+import { CLI, project, sharedProject } from '../support/project.js';
 import {
   ALL_SCOPES,
   bearer,
@@ -72,6 +74,21 @@ test("a shared API's address may come from the environment, and code is not show
   const spelt = await run(custom('return [...(await fetch("/x")).url].join(" ");', { apiId: 'open' }));
   expect(shared.requests.map(({ url }) => url)).toEqual(Array(2).fill('/v1/x?version=2&key=hidden-shared-key'));
   expect(spelt.replaceAll(' ', '')).not.toContain('hidden');
+});
+
+test("over stdio a stored tool is listed, and runs with its API's secret", async () => {
+  const api = await acme.connect({ baseUrl: service.url, authConfig: bearer('of-api') });
+  const { name } = await acme.create(getting('/x', { apiId: api.id, class: 'read' }));
+  const env = { TOOLC_API_KEY: await made.key('--org', 'acme', '--scopes', 'TOOLS_EXECUTE') };
+  const mcp = new Client({ name: 'test', version: '1' });
+  const args = [CLI, 'serve', '--stdio'];
+  await mcp.connect(
+    new StdioClientTransport({ command: process.execPath, args, cwd: made.dir, env, stderr: 'ignore' }),
+  );
+  onTestFinished(() => mcp.close());
+  expect((await mcp.listTools()).tools).toMatchObject([{ name }]);
+  expect((await mcp.callTool({ name, arguments: {} })).isError).toBeFalsy();
+  expect(service.last.headers.authorization).toBe('Bearer of-api');
 });
 
 test('under serve --mock a stored tool is mocked too, and calls nothing', async () => {

@@ -118,12 +118,12 @@ export class Tenant {
   }
 
   async #load(): Promise<Shelf> {
+    const known = this.#last;
     const revision = await revisionOf(this.store, this.org);
     if (revision === this.#last?.revision) return this.#last;
     // Of all who find it out of date at once, the first reads it.
-    const outdated = this.#last;
     return this.#reading(async () => {
-      const now = this.#last === outdated ? revision : await revisionOf(this.store, this.org);
+      const now = this.#last === known ? revision : await revisionOf(this.store, this.org);
       if (now !== this.#last?.revision) this.#last = await this.#read(now, this.#last);
       return this.#last;
     });
