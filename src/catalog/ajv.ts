@@ -119,7 +119,8 @@ export function forAjv(schema: Schema, address: (ref: string) => string, exactIn
 
 /** Has only the parts that a value fits count as having evaluated its keys. */
 function withExactEvaluation(node: SchemaObject): SchemaObject {
-  const declaring = { declareEvaluated: true };
+  // A function is left out where a message quotes the schema as JSON.
+  const declaring = { declareEvaluated };
   // Ajv counts the keys of an `if` that fails, though not those of a union's branch, and skips an `if` that stands alone.
   if (node.if !== undefined) {
     const then = isSchemaObject(node.then) ? { ...node.then, ...declaring } : node.then === false ? false : declaring;

@@ -50,6 +50,11 @@ test.each([
   }
 });
 
+test('a message quotes a union as it was written', () => {
+  const not = { anyOf: [{ required: ['a'] }] };
+  expect(new Validator({ not }).problems({ a: 1 })[0].message).toBe(`must not match ${JSON.stringify(not)}`);
+});
+
 test('keys that one item of a list had evaluated do not count for the next', () => {
   const validator = new Validator({ items: { if: KIND, then: EXTRA, unevaluatedProperties: false } });
   expect(validator.accepts([{ kind: 'a', extra: 1 }, { extra: 1 }])).toBe(false);
