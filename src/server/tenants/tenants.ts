@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { Catalog } from '../../catalog/model.js';
 import type { Log } from '../../runtime/log.js';
-import { readDefinitions, revisionOf } from '../../store/definitions.js';
+import { readDefinitions, revisionOf, writeDefinitions } from '../../store/definitions.js';
 import type { Store } from '../../store/store.js';
 import { inSlices, type Steps } from '../steps.js';
 import { basisOf, connectionOf, referenceOf } from './connection.js';
@@ -19,11 +19,22 @@ const CHARACTERS_WHEN_EMPTY = 4096;
 
 const sizes = new WeakMap<AnyRecord, number>();
 
-/** The length of a record as it is stored. */
-export function sizeOf(record: AnyRecord): number {
-  const size = sizes.get(record) ?? JSON.stringify(record).length;
-  sizes.set(record, size);
-  return size;
+/** What `records` come to as they are stored, in characters. */
+export function totalSize(records: Records): number {
+  let total = 0;
+  for (const record of records.values()) total += sizeOf(record);
+  return total;
+}
+
+function parseRecord(content: string): AnyRecord {
+  const record = JSON.parse(content);
+  sizes.set(record, content.length);
+  return record;
+}
+
+function sizeOf(record: AnyRecord): number {
+  if (!sizes.has(record)) sizes.set(record, JSON.stringify(record).length);
+  return sizes.get(record) as number;
 }
 
 /** The organizations that have been calling. Nothing of one is read before it does. */
@@ -100,6 +111,25 @@ export class Tenant {
     return loading;
   }
 
+  /** Stores contents by id, and deletes where there is none. Gives `false`, with nothing changed, if `base` is out of date. */
+  async write(base: Shelf, changes: [id: string, content: string | undefined][]): Promise<boolean> {
+    if (changes.length === 0) return true;
+    if (!(await writeDefinitions(this.store, this.org, base.revision, changes))) return false;
+    // What the store now holds is known, and need not be read back.
+    await this.#reading(() => {
+      if (this.#last !== base) return;
+      const records = new Map(base.records);
+      for (const [id, content] of changes) {
+        if (content === undefined) records.delete(id);
+        else records.set(id, parseRecord(content));
+      }
+      this.#last = this.#shelve(base.revision + 1, records);
+    });
+    // The change is made, whether or not the store can be reached just now.
+    await this.fresh().catch(() => {});
+    return true;
+  }
+
   /** Runs long work on a catalog. The project's own is no organization's doing, so its share is not charged for that. */
   inSlices<T>(edition: number, steps: Steps<T>): Promise<T> {
     return edition === PROJECT_EDITION ? inSlices(steps) : this.time.inSlices(steps);
@@ -134,14 +164,11 @@ export class Tenant {
     // A lower revision means that the database was restored from a backup.
     const since = last && last.revision < revision ? last.revision : 0;
     const records = new Map<string, AnyRecord>();
-    let characters = 0;
     for (const { id, content } of revision === 0 ? [] : await readDefinitions(store, org, since)) {
-      const record: AnyRecord | undefined = content === null ? last?.records.get(id) : JSON.parse(content);
+      const record = content === null ? last?.records.get(id) : parseRecord(content);
       // So does an old record that is not known, if the revision has risen again since.
       if (!record) return this.#read(revision, undefined);
-      if (content !== null) sizes.set(record, content.length);
       records.set(id, record);
-      characters += sizeOf(record);
     }
     // What toolc.yaml shares may have changed. Replicas differ in that during a deployment, so the outcome is not stored.
     const stale = this.unchecked(records);
@@ -156,7 +183,11 @@ export class Tenant {
           problem: tool.compiled.problem,
         });
     }
-    this.resized(characters);
-    return new Shelf(project, revision, records, this.#tools.serve);
+    return this.#shelve(revision, records);
+  }
+
+  #shelve(revision: number, records: Records): Shelf {
+    this.resized(totalSize(records));
+    return new Shelf(this.project, revision, records, this.#tools.serve);
   }
 }

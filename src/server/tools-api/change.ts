@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Auth } from '../../catalog/methods/config.js';
 import { count, show } from '../../catalog/words.js';
-import { writeDefinitions } from '../../store/definitions.js';
 import { compileTools } from '../tenants/compile.js';
 import { originOf } from '../tenants/connection.js';
 import {
@@ -14,7 +13,7 @@ import {
   sealingContext,
   type ToolRecord,
 } from '../tenants/records.js';
-import { sizeOf, type Tenant } from '../tenants/tenants.js';
+import { type Tenant, totalSize } from '../tenants/tenants.js';
 import { MOST_RECORDS, MOST_STORED_MB } from './limits.js';
 import { Refusal, type Request } from './request.js';
 
@@ -111,8 +110,8 @@ export class Draft {
       if (clash) throw new Refusal('conflict', `name: ${show(clash.fields.name)} is in use.`);
     }
     for (const tool of await this.compile()) this.refuseBroken(tool);
-    const total = (of: Records) => [...of.values()].reduce((sum, record) => sum + sizeOf(record), 0);
-    if (total(records) > Math.max(MOST_STORED_MB * 2 ** 20, total(before)))
+    const size = totalSize(records);
+    if (size > MOST_STORED_MB * 2 ** 20 && size > totalSize(before))
       throw new Refusal(
         'conflict',
         `An organization's definitions may come to ${MOST_STORED_MB} MB. Delete some first.`,
@@ -139,10 +138,7 @@ export function change(
       const shelf = await tenant.fresh();
       const draft = new Draft(tenant, shelf.records);
       const edited = await edit(draft);
-      const changes = await draft.finish();
-      if (changes.length > 0 && !(await writeDefinitions(host.store, caller.org, shelf.revision, changes))) continue;
-      // The change is made, whether or not it can be read back just now.
-      await tenant.fresh().catch(() => {});
+      if (!(await tenant.write(shelf, await draft.finish()))) continue;
       const what = `${exchange.request.method} ${edited.kind} ${edited.fields.name}`;
       host.observer.changed(
         { requestId: exchange.id, route: 'tools-api', caller, tool: what },
