@@ -1,4 +1,5 @@
 import SwaggerParser from '@apidevtools/swagger-parser';
+import Database from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
 import { sharedProject, tool } from '../support/project.js';
 import { ALL_SCOPES, custom, dataOf, expectError, expectFailedRun, hosting, taking, tenant } from './tenants.js';
@@ -302,4 +303,15 @@ describe('the served OpenAPI document', () => {
     expect(await routesFor(runner)).toEqual(EXECUTE);
     expect(await routesFor(await join('acme', 'ORDERS'))).toEqual([]);
   });
+});
+
+test('a tool that a backup brings back is found, though the revision has risen since', async () => {
+  const restored = await join('restored');
+  const created = await restored.create(custom('return 1;'));
+  const db = new Database(made.path('.toolc/toolc.db'));
+  const row = db.prepare('select id, org, revision, content from definitions where id = ?').get(created.id);
+  dataOf(await restored.remove(created));
+  db.prepare('insert into definitions (id, org, revision, content) values (@id, @org, @revision, @content)').run(row);
+  db.exec("update organizations set revision = revision + 1 where id = 'restored'").close();
+  expect(await restored.read(created)).toEqual(created);
 });
