@@ -11,8 +11,19 @@ import {
   typesOf,
   walkSchema,
 } from './schema.js';
+import { unevaluatedItems } from './unevaluated-items.js';
 
-const BRANCHING = ['anyOf', 'oneOf', 'allOf', 'if', 'not', 'contains', 'dependentSchemas', 'patternProperties'];
+const BRANCHING = [
+  'anyOf',
+  'oneOf',
+  'allOf',
+  'if',
+  'not',
+  'contains',
+  'dependentSchemas',
+  'patternProperties',
+  'unevaluatedItems',
+];
 
 export const FORMATS = Object.keys(fullFormats);
 
@@ -93,6 +104,8 @@ export function createAjv(options: Options, wrap: Wrap): Ajv2020 {
     .addKeyword({ keyword: 'multipleOf', type: 'number', errors: false, validate: isMultiple })
     .removeKeyword('uniqueItems')
     .addKeyword({ keyword: 'uniqueItems', type: 'array', errors: false, validate: isUnique })
+    .removeKeyword('unevaluatedItems')
+    .addKeyword(unevaluatedItems(ajv))
     .addKeyword({ keyword: 'declareEvaluated', before: '$ref', code: declareEvaluated })
     .addKeyword({
       keyword: 'safeInteger',

@@ -128,7 +128,9 @@ function describe(error: ErrorObject, path: Path, { resolve }: Context): Problem
 function demandOf({ keyword, params, schema }: ErrorObject): string {
   const demand = DEMANDS[keyword];
   if (demand) return `must ${demand(schema as never)}`;
-  if (keyword === 'items' || keyword === 'unevaluatedItems') return `must have at most ${count(params.limit, 'item')}`;
+  if (keyword === 'items') return `must have at most ${count(params.limit, 'item')}`;
+  if (keyword === 'unevaluatedItems')
+    return schema ? `must have only further items that match ${show(schema)}` : 'has more items than its form allows';
   if (keyword === 'contains') {
     const most = params.maxContains === undefined ? '' : ` and at most ${params.maxContains}`;
     return `must have at least ${count(params.minContains, 'item')}${most} matching ${show(schema)}`;

@@ -29,6 +29,7 @@ export interface SchemaObject {
   items?: Schema;
   prefixItems?: Schema[];
   unevaluatedItems?: Schema;
+  contains?: Schema;
   minItems?: number;
   maxItems?: number;
   allOf?: Schema[];

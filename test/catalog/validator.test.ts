@@ -92,3 +92,15 @@ test('a required property is missed even if its name is empty', () => {
     expect([validator.accepts({ a: 1 }), validator.accepts({ a: 1, '': 1 })]).toEqual([false, true]);
   }
 });
+
+test.each([
+  [{ if: { prefixItems: [{ const: 'a' }] }, then: { minItems: 1 } }, ['a'], ['b']],
+  [{ if: { items: { const: 'a' } } }, ['a', 'a'], ['b']],
+  [{ anyOf: [{ prefixItems: [{ const: 'a' }] }, { maxItems: 5 }] }, ['a'], ['b']],
+  [{ anyOf: [{ items: { const: 'a' } }, { maxItems: 5 }] }, ['a', 'a'], ['a', 'b']],
+  [{ $ref: '#/$defs/A', $defs: { A: { contains: { const: 'a' } } } }, ['a', 'a'], ['a', 'b']],
+])('only the parts that fit evaluate items: %j', (schema, valid, invalid) => {
+  const validator = new Validator({ ...schema, unevaluatedItems: false });
+  expect(validator.problems(valid)).toEqual([]);
+  expect(validator.problems(invalid)).toMatchObject([{ message: 'has more items than its form allows' }]);
+});

@@ -1,12 +1,13 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { SetupError } from '../../catalog/setup-error.js';
+import { VERSION } from '../../catalog/version.js';
 import type { ImportContext } from '../imported.js';
 import type { ToolList } from './index.js';
 
 /** Asks a running server for its tools, as the bearer of `MCP_TOKEN` if that is set. */
 export async function listOfServer({ source, fetch }: ImportContext): Promise<ToolList> {
   const token = process.env.MCP_TOKEN;
-  const client = new Client({ name: 'toolc', version: '1' }, { versionNegotiation: { mode: 'auto' } });
+  const client = new Client({ name: 'toolc', version: VERSION }, { versionNegotiation: { mode: 'auto' } });
   const transport = new StreamableHTTPClientTransport(new URL(source), {
     requestInit: { headers: token ? { authorization: `Bearer ${token}` } : {} },
     // A GET would open a stream of notifications, which never ends and is not needed.
