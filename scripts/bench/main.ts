@@ -12,6 +12,7 @@ import { rest } from './suites/rest.js';
 import { routes } from './suites/routes.js';
 import { start } from './suites/start.js';
 import { stored } from './suites/stored.js';
+import { stress } from './suites/stress.js';
 import { strict } from './suites/strict.js';
 import { tokens } from './suites/tokens.js';
 import { writes } from './suites/writes.js';
@@ -31,6 +32,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['methods', methods],
   ['stored', stored],
   ['tokens', tokens],
+  ['stress', stress],
 ]);
 
 const wanted = process.argv.slice(2);
