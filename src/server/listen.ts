@@ -49,8 +49,9 @@ async function stop(host: Host, server: Server, delayMs: number): Promise<void> 
   process.exit(0);
 }
 
-/** Neither a promise that a handler left behind, nor a log that cannot be written, is a reason to drop every call. */
+/** Neither a promise or timer that a handler left behind, nor a log that cannot be written, is a reason to drop every call. */
 export function surviveStrayErrors(log: Log): void {
   process.on('unhandledRejection', (error) => log.error('A promise was rejected and nothing handled it', { error }));
+  process.on('uncaughtException', (error) => log.error('An error was thrown and nothing caught it', { error }));
   process.stderr.on('error', () => {});
 }
