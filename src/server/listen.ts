@@ -1,4 +1,5 @@
-import { createServer, type Server } from 'node:http';
+import { createServer, type Server, type ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { SetupError } from '../catalog/setup-error.js';
@@ -13,6 +14,8 @@ import { handle } from './router.js';
 
 /** How long the last answers may take to reach slow readers. */
 const LAST_BYTES_MS = 5000;
+/** How long a client may send none of its request, or read none of its answer. */
+const STALL_MS = 60_000;
 
 /** Serves as the whole process's job, until it is told to stop. Gives the server's URL. */
 export async function listen(host: Host, hostname: string, port: number): Promise<string> {
@@ -25,14 +28,19 @@ export async function listen(host: Host, hostname: string, port: number): Promis
     host.log.error(`${error.message}. Serving all the same: /readyz fails until it can be.`);
   });
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
-    handle(host, request, response),
-  );
+    handle(host, request, response.on('timeout', hangUpUnlessWaiting)),
+  ).setTimeout(STALL_MS);
   const origin = await bind(server, hostname, port);
   surviveStrayErrors(host.log);
   for (const signal of ['SIGINT', 'SIGTERM']) {
     process.on(signal, () => (host.isStopping ? process.exit(1) : stop(host, server, drainDelayMs)));
   }
   return origin + host.basePath;
+}
+
+/** A connection is also quiet while a slow tool runs, which is no fault of the client's. */
+function hangUpUnlessWaiting(this: ServerResponse, socket: Socket): void {
+  if (!this.req.complete || socket.writableLength > 0) socket.destroy();
 }
 
 /** The port stays open while calls drain, so that a load balancer is told why, and a caller that nothing ran. */
