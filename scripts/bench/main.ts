@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { CannotMeasure } from './programs.js';
 import { Report } from './report.js';
 import { commands } from './suites/commands.js';
+import { consolePage } from './suites/console.js';
 import { contracts } from './suites/contracts.js';
 import { dev } from './suites/dev.js';
 import { generate } from './suites/generate.js';
@@ -22,6 +23,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['commands', commands],
   ['import', importing],
   ['dev', dev],
+  ['console', consolePage],
   ['peers', peers],
   ['start', start],
   ['rest', rest],

@@ -1,26 +1,17 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { chromium } from 'playwright-core';
+import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { launchChromium } from '../../scripts/chromium.js';
 
 const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
-const QUIET = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map((it) => `--disable-${it}`);
 const WIDE = { width: 1024, height: 768 };
 const PHONE = { width: 360, height: 740 };
-
-function findChromium() {
-  const paths = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, 'chromium'));
-  const found = paths.find((path) => existsSync(path));
-  if (!found) throw new Error('These tests need chromium on PATH. On Debian: apt-get install chromium.');
-  return found;
-}
 
 /** Chromium for one test file. A page error, a CSP violation or a request that would leave loopback fails the test. */
 export function sharedBrowser() {
   let browser;
   const faults = [];
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: findChromium(), args: QUIET });
+    browser = await launchChromium();
   });
   afterEach(async () => {
     await Promise.all(browser.contexts().map((context) => context.close()));

@@ -12,3 +12,5 @@ export function ofPeers(path: string): string {
     });
   return here(path);
 }
+
+export const githubDocument = (): string => ofPeers('node_modules/@octokit/openapi/generated/api.github.com.json');

@@ -1,7 +1,7 @@
 import { basename, delimiter, resolve } from 'node:path';
 import { CLI } from '../../scratch-project.js';
 import { timeNode } from '../command.js';
-import { ofPeers } from '../peers/install.js';
+import { githubDocument, ofPeers } from '../peers/install.js';
 import { withProjects } from '../projects.js';
 import type { Report } from '../report.js';
 import { interleave } from '../sample.js';
@@ -10,7 +10,7 @@ const BASE_URL = 'http://127.0.0.1:1';
 
 /** From an OpenAPI document to a typed MCP server, against orval. `BENCH_DOCUMENTS` lists more documents, as PATH does folders. */
 export async function importing(report: Report): Promise<void> {
-  const github = ofPeers('node_modules/@octokit/openapi/generated/api.github.com.json');
+  const github = githubDocument();
   const others = process.env.BENCH_DOCUMENTS?.split(delimiter).map((path) => resolve(path)) ?? [];
   for (const document of [github, ...others]) {
     const { toolc } = await interleave(document === github ? 3 : 1, { toolc: () => bothOn(document) });

@@ -45,7 +45,7 @@ export async function startSession(visit: Visit, account: string): Promise<void>
   visit.setCookie(SESSION_COOKIE, name, SESSION_MS / 1000);
 }
 
-export async function endSession(visit: Visit): Promise<void> {
+async function endSession(visit: Visit): Promise<void> {
   const name = visit.cookie(SESSION_COOKIE);
   if (name) await sessionsOf(visit).delete(name);
 }

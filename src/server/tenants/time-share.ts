@@ -44,7 +44,7 @@ export function withinTime<T>(ms: number, work: () => T): T | typeof TOO_LONG {
 }
 
 /** Whether a pattern is anchored, and a plain row of characters and classes of which at most one repeats freely. */
-export function isLinear(pattern: string): boolean {
+function isLinear(pattern: string): boolean {
   const outline = pattern.replace(/\\[dDwWsS\W]|\[(\\.|[^\]\\])*\]/gs, 'x').replace(/\{\d{1,3}\}/g, '');
   return /^\^[^()|\\]*$/.test(outline) && outline.split(/[*+?{]/).length <= 2;
 }
