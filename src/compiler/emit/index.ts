@@ -19,6 +19,12 @@ function toJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
+/** As `toJson`, without holding all the items at once. With shared schemas copied into each, they can be very large. */
+function toJsonArray(items: Iterable<object>): string {
+  const texts = Array.from(items, (item) => JSON.stringify([item], null, 2).slice(2, -2));
+  return texts.length === 0 ? toJson([]) : `[\n${texts.join(',\n')}\n]\n`;
+}
+
 /** The slow steps, which a caller may have other threads take. */
 export interface Helpers {
   types(catalogJson: string, hasSetup: boolean): Promise<string>;
@@ -37,7 +43,7 @@ export async function emit(catalog: Catalog, { hasSetup, isModule }: Surrounding
     .filter(hasHandler)
     .map(({ name, handler }) => ({ name, path: importPath(SERVER, handler) }));
   const exports = catalog.exports.map(
-    (name) => [exportPath(name), toJson([...exportTools(forModels, catalog, EXPORTS[name])])] as const,
+    (name) => [exportPath(name), toJsonArray(exportTools(forModels, catalog, EXPORTS[name]))] as const,
   );
   return new Map([
     ['generated/catalog.json', catalogJson],

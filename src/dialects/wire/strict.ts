@@ -42,7 +42,7 @@ interface Node extends WireNode {
   returnsTo: Set<Node>;
 }
 
-/** Shapes that recur in many ways were written out so often that fewer levels would serve a model better. */
+/** The wire would have more properties than the provider takes, or write out recurring shapes so often that fewer levels are better. */
 export class TooLarge extends Error {}
 
 const NULL: SchemaObject = { type: 'null' };
@@ -57,6 +57,7 @@ export class StrictPlanner {
   /** The nodes being planned, innermost last. */
   readonly #open: Node[] = [];
   #nodesLeft: number;
+  #propertiesLeft: number;
   private readonly spelling: Spelling;
   private readonly resolve: Resolve;
 
@@ -69,6 +70,7 @@ export class StrictPlanner {
   ) {
     this.spelling = source.spelling;
     this.resolve = source.resolve;
+    this.#propertiesLeft = rules.limits?.properties ?? Number.POSITIVE_INFINITY;
     this.#nodesLeft = 100 + 4 * source.normal.shapeCount;
   }
 
@@ -220,6 +222,8 @@ export class StrictPlanner {
 
   #object(form: ObjectForm, depth: number): Plan | undefined {
     if (!this.#reach(depth + 1)) return undefined;
+    this.#propertiesLeft -= form.properties.size;
+    if (this.#propertiesLeft < 0) throw new TooLarge();
     const fields = [...form.properties].map(([name, property]) => ({
       name,
       property,
