@@ -72,9 +72,14 @@ function declareEvaluated({ gen, it }: KeywordCxt): void {
   it.props = gen.var('props', _`{}`);
 }
 
-/** Ajv tests the name of a missing property for truth, so it would never miss one whose name is empty. */
+/**
+ * Ajv tests two things for truth: the name of a missing property, so it would never miss one whose name is empty, and
+ * whether a key was evaluated, so it would take `constructor` and the other inherited names to have been.
+ */
 function mended(source: string): string {
-  return source.replace(/\((missing\d+ = "")\)/g, '($1, true)');
+  return source
+    .replace(/\((missing\d+ = "")\)/g, '($1, true)')
+    .replace(/\|\| !(props\d+\[key\d+\])/g, '|| $1 !== true');
 }
 
 export function createAjv(options: Options, wrap: Wrap): Ajv2020 {

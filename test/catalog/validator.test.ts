@@ -104,3 +104,8 @@ test.each([
   expect(validator.problems(valid)).toEqual([]);
   expect(validator.problems(invalid)).toMatchObject([{ message: 'has more items than its form allows' }]);
 });
+
+test.each(['constructor', 'toString', '__proto__'])('%s does not pass for an evaluated key', (key) => {
+  const validator = new Validator({ anyOf: [{ properties: { a: true } }, {}], unevaluatedProperties: false });
+  expect([validator.accepts({ a: 1 }), validator.accepts({ a: 1, [key]: 1 })]).toEqual([true, false]);
+});
