@@ -13,6 +13,8 @@ const ajv = addFormats(
     allErrors: true,
     logger: false,
     inlineRefs: false,
+    // Without the loop, a required property whose name is empty is never missed under `if` or `not`.
+    loopRequired: 1,
     code: { optimize: false },
   }),
 );
