@@ -5,8 +5,11 @@ import { SetupError } from '../catalog/setup-error.js';
 
 export const DEFAULT_HOSTNAME = '127.0.0.1';
 export const DEFAULT_PORT = 8787;
-/** Longer than proxies keep an idle connection, so that they do not send a request down one as it closes. */
-export const KEEP_ALIVE_MS = 75_000;
+/**
+ * How long a connection may be idle, or its client send none of a request or read none of an answer. It is longer than
+ * proxies keep an idle one, so that they do not send a request down it as it closes.
+ */
+export const QUIET_MS = 75_000;
 
 /** Has a server listen, and gives its origin. */
 export async function bind(server: Server, hostname: string, port: number): Promise<string> {

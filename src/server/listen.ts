@@ -8,14 +8,12 @@ import type { Log } from '../runtime/log.js';
 import { flushSpans } from '../runtime/observe/tracing.js';
 import { StoreUnavailable } from '../store/store.js';
 import { connect } from '../store/upkeep.js';
-import { bind, KEEP_ALIVE_MS } from './bind.js';
+import { bind, QUIET_MS } from './bind.js';
 import type { Host } from './host.js';
 import { handle } from './router.js';
 
 /** How long the last answers may take to reach slow readers. */
 const LAST_BYTES_MS = 5000;
-/** How long a client may send none of its request, or read none of its answer. */
-const STALL_MS = 60_000;
 
 /** Serves as the whole process's job, until it is told to stop. Gives the server's URL. */
 export async function listen(host: Host, hostname: string, port: number): Promise<string> {
@@ -27,9 +25,10 @@ export async function listen(host: Host, hostname: string, port: number): Promis
     if (!(error instanceof StoreUnavailable)) throw error;
     host.log.error(`${error.message}. Serving all the same: /readyz fails until it can be.`);
   });
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
+  // One timer for each connection serves for an idle one and a stalled one. Node would make two for each request.
+  const server = createServer({ keepAliveTimeout: 0 }, (request, response) =>
     handle(host, request, response.on('timeout', hangUpUnlessWaiting)),
-  ).setTimeout(STALL_MS);
+  ).setTimeout(QUIET_MS);
   const origin = await bind(server, hostname, port);
   surviveStrayErrors(host.log);
   for (const signal of ['SIGINT', 'SIGTERM']) {

@@ -218,8 +218,8 @@ describe('a server', () => {
     await eventually(async () => (await held()).bytes).toBeLessThan(before.bytes + 2 * MB);
   });
 
-  test('hangs up on clients that have stalled for a minute, and not on one that waits for a slow tool', async () => {
-    const waiting = api.action('slow', { value: 70_000 }, { connection: 'close' });
+  test('hangs up on clients that have stalled for 75 s, and not on one that waits for a slow tool', async () => {
+    const waiting = api.action('slow', { value: 85_000 }, { connection: 'close' });
     const stalled = await Promise.all([
       open(''),
       open(head('/v1/actions/echo').slice(0, -10)),
