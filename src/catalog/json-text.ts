@@ -4,6 +4,8 @@ import type { Problem } from './problems.js';
 export const DEEPEST_ARGUMENT = 100;
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.]*(?:[eE][+-]?\d+)?/g;
+/** Written out, since V8 then skips through the text and does not try at every digit. */
+const SIXTEEN_DIGITS = new RegExp('\\d'.repeat(16));
 
 /**
  * `JSON.parse`, except that an integer beyond 2^53 becomes `Infinity` and not a rounded neighbour, for `findExcess` to
@@ -21,7 +23,7 @@ export function parseKeepingDigits(text: string): unknown {
 }
 
 function replaceRounded(json: string, replacement: (token: string) => string): string {
-  if (!/\d{16}/.test(json)) return json;
+  if (!SIXTEEN_DIGITS.test(json)) return json;
   const isRounded = (token: string) => /^-?\d{16,}(\.0*)?$/.test(token) && !Number.isSafeInteger(Number(token));
   return json.replace(STRING_OR_NUMBER, (token) => (isRounded(token) ? replacement(token) : token));
 }
@@ -56,6 +58,29 @@ export function excessProblem({ kind, path }: Excess): Problem {
 /** `JSON.stringify`, with a large number in exponent form, so that `parseJson` does not take it for an exact integer. */
 export function writeJson(value: unknown): string {
   return replaceRounded(JSON.stringify(value), (token) => Number(token).toExponential());
+}
+
+/** What parsing `text`, the JSON of `value`, gives. Most values are that already, and looking is quicker than parsing. */
+export function asWritten(value: unknown, text: string): unknown {
+  return isJsonData(value) ? value : JSON.parse(text);
+}
+
+function isJsonData(value: unknown): boolean {
+  if (typeof value === 'number') return Number.isFinite(value);
+  if (typeof value !== 'object' || value === null)
+    return value === null || typeof value === 'string' || typeof value === 'boolean';
+  if ('toJSON' in value) return false;
+  if (Array.isArray(value)) {
+    for (const item of value) if (!isJsonData(item)) return false;
+    return true;
+  }
+  if (Object.getPrototypeOf(value) !== Object.prototype) return false;
+  let written = 0;
+  for (const key in value) {
+    if (!isJsonData((value as Record<string, unknown>)[key])) return false;
+    written++;
+  }
+  return written === Object.getOwnPropertyNames(value).length;
 }
 
 /** Whether JSON text gave an object one key twice, in which case parsing has dropped a value without a word. */

@@ -130,7 +130,9 @@ export class Runtime {
     const context = new CallContext(call, this.parts.services, this.parts.log);
     const run = () => this.#run(served, input, call, context);
     if (key !== undefined) return this.#idempotency.once(call, served.definition, input, key, run);
-    call.abort = () => CallContext.abort(context, new DOMException('The call was cancelled.', 'AbortError'));
+    // V8 makes a function that is assigned straight to a property in its old space, where it would keep the request.
+    const abort = () => CallContext.abort(context, new DOMException('The call was cancelled.', 'AbortError'));
+    call.abort = abort;
     return run();
   }
 

@@ -1,5 +1,6 @@
 import { Failure } from '../catalog/failures.js';
 import type { JsonObject } from '../catalog/json.js';
+import { asWritten } from '../catalog/json-text.js';
 import type { Tool } from '../catalog/model.js';
 import { showProblems } from '../catalog/problems.js';
 import type { Schemas } from '../catalog/schema.js';
@@ -55,11 +56,12 @@ export class ServedTool {
     const { run, scrub } = this.#loaded;
     const tool = this.definition;
     const returned = await run(input, context);
-    const written = JSON.stringify(hasContent(returned) ? returned.result : returned) ?? 'null';
+    const value = hasContent(returned) ? returned.result : returned;
+    const written = JSON.stringify(value) ?? 'null';
     const json = scrub ? scrub(written) : written;
     if (tool.output) {
-      // The text is checked and not the object, since the text is what callers get: a Date is a string there.
-      const result = JSON.parse(json);
+      // What callers get is checked: a Date is a string there.
+      const result = json === written ? asWritten(value, json) : JSON.parse(json);
       const fault = this.bounded
         ? await this.bounded(tool.output, result, (it) => this.#faultOf(it))
         : this.#faultOf(result);

@@ -95,7 +95,8 @@ export class Host {
   charge(exchange: Exchange, caller: Caller, requests: number): Eventually<Failure | undefined> {
     return andThen(this.limiter.take(caller, requests), ({ remaining, resetsIn, refusal }) => {
       exchange.setHeader('x-ratelimit-limit', String(caller.rate));
-      exchange.setHeader('x-ratelimit-remaining', String(remaining));
+      // String() would leave each new number in V8's cache, and so in its old space.
+      exchange.setHeader('x-ratelimit-remaining', JSON.stringify(remaining));
       if (refusal) exchange.setHeader('retry-after', String(resetsIn));
       return refusal;
     });
