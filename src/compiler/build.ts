@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { deflateSync } from 'node:zlib';
 import { build, type Plugin } from 'esbuild';
 import { type Catalog, hasHandler, SETUP_FILE } from '../catalog/model.js';
 import { render } from './emit/templates.js';
@@ -13,7 +14,8 @@ const INLINED = /^(ajv|ajv-formats|kysely|lru-cache|p-limit|fastest-levenshtein|
 /** A server that plain `node` runs, by path: the catalog, the handlers and toolc's runtime in `outfile`, and its source map. */
 export async function bundleServer(root: string, catalog: Catalog, outfile: string): Promise<Map<string, string>> {
   const contents = render('build-entry.js', {
-    catalog: JSON.stringify(catalog),
+    // As a literal, the catalog would cost a running server ten times its size: V8 keeps it in several forms.
+    catalog: deflateSync(JSON.stringify(catalog)).toString('base64'),
     handlers: catalog.tools.filter(hasHandler).map(({ name, handler }) => ({ name, path: `./${handler}` })),
     setup: existsSync(join(root, SETUP_FILE)) && `./${SETUP_FILE}`,
   });
