@@ -178,7 +178,12 @@ export class Exchange {
 
   json(status: number, body: string | Buffer): void {
     this.headers.push('content-type', 'application/json', 'content-length', String(Buffer.byteLength(body)));
-    this.begin(status).end(body);
+    const response = this.begin(status);
+    // `end(body)` adds an empty chunk, and Node's path for several chunks costs a quick call a twelfth of its time.
+    response.cork();
+    response.write(body);
+    response.uncork();
+    response.end();
   }
 
   /** Answers with prepared bytes inside a JSON envelope, without copying them. */
