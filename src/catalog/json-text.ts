@@ -1,4 +1,4 @@
-import type { Path } from './json.js';
+import type { JsonObject, Path } from './json.js';
 import type { Problem } from './problems.js';
 
 export const DEEPEST_ARGUMENT = 100;
@@ -38,12 +38,21 @@ export function findExcess(value: unknown, levels = DEEPEST_ARGUMENT): Excess | 
   if (typeof value === 'number') return Number.isFinite(value) ? undefined : { kind: 'number', path: [] };
   if (typeof value !== 'object' || value === null) return undefined;
   if (levels === 0) return { kind: 'depth', path: [] };
-  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
-    const excess = findExcess((value as Record<string | number, unknown>)[key], levels - 1);
-    if (excess) return { kind: excess.kind, path: [key, ...excess.path] };
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) {
+      const excess = findExcess(value[index], levels - 1);
+      if (excess) return below(index, excess);
+    }
+  } else {
+    for (const key in value) {
+      const excess = findExcess((value as JsonObject)[key], levels - 1);
+      if (excess) return below(key, excess);
+    }
   }
   return undefined;
 }
+
+const below = (key: string | number, { kind, path }: Excess): Excess => ({ kind, path: [key, ...path] });
 
 export function excessProblem({ kind, path }: Excess): Problem {
   if (kind === 'depth')
@@ -77,7 +86,7 @@ function isJsonData(value: unknown): boolean {
   if (Object.getPrototypeOf(value) !== Object.prototype) return false;
   let written = 0;
   for (const key in value) {
-    if (!isJsonData((value as Record<string, unknown>)[key])) return false;
+    if (!isJsonData((value as JsonObject)[key])) return false;
     written++;
   }
   return written === Object.getOwnPropertyNames(value).length;
@@ -85,10 +94,19 @@ function isJsonData(value: unknown): boolean {
 
 /** Whether JSON text gave an object one key twice, in which case parsing has dropped a value without a word. */
 export function repeatsKey(text: string, parsed: unknown): boolean {
-  const keysIn = (value: unknown): number => {
-    if (typeof value !== 'object' || value === null) return 0;
-    return Object.values(value).reduce((sum: number, it) => sum + keysIn(it) + (Array.isArray(value) ? 0 : 1), 0);
-  };
+  const keys = keysIn(parsed);
   // Outside of strings, a colon stands only after a key.
-  return text.replace(STRING_OR_NUMBER, '').split(':').length - 1 > keysIn(parsed);
+  return colonsIn(text) > keys && colonsIn(text.replace(STRING_OR_NUMBER, '')) > keys;
+}
+
+function keysIn(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return 0;
+  const members = Object.values(value);
+  return members.reduce((sum: number, it) => sum + keysIn(it), Array.isArray(value) ? 0 : members.length);
+}
+
+function colonsIn(text: string): number {
+  let colons = 0;
+  for (let at = text.indexOf(':'); at >= 0; at = text.indexOf(':', at + 1)) colons++;
+  return colons;
 }

@@ -8,6 +8,11 @@ import { isOnlyOpaque, mapOf, type ObjectForm, type Shape } from './shapes/shape
 const ENDINGS = ['key', 'json', 'entries', 'tuple', 'value'] as const;
 export type Ending = (typeof ENDINGS)[number];
 
+interface WireKey {
+  name: string;
+  ending: Ending;
+}
+
 /** Every wire key holds this, so arguments without it need no closer look. */
 export const MARK = '__';
 const LONGEST_KEY = 64;
@@ -25,6 +30,8 @@ export class Spelling {
   readonly #separator: string;
   readonly #stems = new Map<string, string>();
   readonly #names = new Map<string, string>();
+  /** Only real wire keys are kept, so a caller cannot make it grow without end. */
+  readonly #parsed = new Map<string, WireKey>();
 
   constructor(declared: ReadonlySet<string>) {
     let separator = MARK;
@@ -54,10 +61,17 @@ export class Spelling {
   }
 
   /** The property of `form` that a wire key stands for. */
-  parse(key: string, form: ObjectForm): { name: string; ending: Ending } | undefined {
+  parse(key: string, form: ObjectForm): WireKey | undefined {
+    const wire = this.#parsed.get(key) ?? this.#parse(key);
+    return wire && form.properties.has(wire.name) ? wire : undefined;
+  }
+
+  #parse(key: string): WireKey | undefined {
     const ending = key.includes(MARK) ? ENDINGS.find((it) => key.endsWith(this.#separator + it)) : undefined;
     const name = ending && this.#names.get(key.slice(0, -(this.#separator + ending).length));
-    return ending && name !== undefined && form.properties.has(name) ? { name, ending } : undefined;
+    if (!ending || name === undefined) return undefined;
+    this.#parsed.set(key, { name, ending });
+    return { name, ending };
   }
 }
 

@@ -57,15 +57,14 @@ export class Credentials {
       this.#forgetAt = now + REMEMBER_MS;
     }
     const known = this.#known;
-    if (!known.has(secret)) {
-      const lookup = this.find(secret);
-      known.set(secret, lookup);
-      lookup.then(
-        (found) => known.set(secret, found),
-        () => {},
-      );
-    }
-    return andThen(known.get(secret), unlessExpired);
+    const holder = known.get(secret);
+    if (holder || known.has(secret)) return andThen(holder, unlessExpired);
+    const lookup = this.find(secret);
+    known.set(secret, lookup);
+    return lookup.then((found) => {
+      known.set(secret, found);
+      return unlessExpired(found);
+    });
   }
 }
 
