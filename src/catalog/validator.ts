@@ -2,18 +2,19 @@ import type { ErrorObject, Options, ValidateFunction } from 'ajv/dist/2020.js';
 import { createAjv, forAjv } from './ajv.js';
 import { explain, type Problem } from './problems.js';
 import { afresh, rationed, remembering, TooComplex } from './reference-cost.js';
-import { type Resolve, resolver, type Schema, type SchemaObject, type Schemas } from './schema.js';
+import { isSchemaObject, type Resolve, resolver, type Schema, type SchemaObject, type Schemas } from './schema.js';
 
 /** Collecting every error of a larger value costs more than the list is worth: it gets its first. */
 const MOST_CHARACTERS_TO_EXPLAIN = 200_000;
 
 type Compiler = ReturnType<typeof createCompiler>;
 
-/** Each schema that a reference leads to is compiled once, however many validators reach it. */
+/** A schema is compiled once, however many validators refer to it or repeat its text. */
 function createCompiler(options: Options, exactIntegers: boolean) {
   const ajv = createAjv({ verbose: true, ...options }, options.allErrors ? rationed : remembering);
   const addresses = new Map<Schema | undefined, string>();
   const targets = new Map<string, Schema>();
+  const compiled = new Map<string, ValidateFunction>();
 
   function compile(schema: Schema, resolve: Resolve): ValidateFunction {
     const pending: [string, Schema][] = [];
@@ -30,7 +31,12 @@ function createCompiler(options: Options, exactIntegers: boolean) {
       targets.set(id, forAjv(target, address, exactIntegers));
       ajv.addSchema(targets.get(id) as Schema, id);
     }
-    return ajv.compile(prepared);
+    const isAlias = isSchemaObject(prepared) && prepared.$ref !== undefined && Object.keys(prepared).length === 1;
+    const known = isAlias ? prepared.$ref : addresses.get(schema);
+    if (known) return ajv.getSchema(known) as ValidateFunction;
+    const text = JSON.stringify(prepared);
+    if (!compiled.has(text)) compiled.set(text, ajv.compile(prepared));
+    return compiled.get(text) as ValidateFunction;
   }
 
   /** The schemas in Ajv's errors are the prepared ones, whose references are addresses. */
