@@ -109,3 +109,10 @@ test.each(['constructor', 'toString', '__proto__'])('%s does not pass for an eva
   const validator = new Validator({ anyOf: [{ properties: { a: true } }, {}], unevaluatedProperties: false });
   expect([validator.accepts({ a: 1 }), validator.accepts({ a: 1, [key]: 1 })]).toEqual([true, false]);
 });
+
+test('schemas with the same text keep their own meanings for a reference', () => {
+  const of = (type) => new Validator({ items: { $ref: '#/$defs/Item' }, $defs: { Item: { type } } });
+  const [texts, numbers] = [of('string'), of('number')];
+  expect([texts, numbers].map((it) => it.accepts(['a']))).toEqual([true, false]);
+  expect([texts, numbers].map((it) => it.accepts(1, it.schema.items))).toEqual([false, true]);
+});

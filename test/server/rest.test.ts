@@ -39,6 +39,28 @@ const made = sharedProject({
   ...tool('crash', {}, '() => { Promise.reject(new Error("stray")); throw new Error("secret detail"); }'),
   ...tool('misfit', { output: { type: 'object', required: ['id'] } }, '() => ({ secret: 1 })'),
   ...tool('dated', { output: { type: 'string', format: 'date-time' } }, '() => new Date(0)'),
+  ...tool(
+    'disguised',
+    {
+      input: { properties: { how: { type: 'string' } } },
+      output: {
+        type: 'object',
+        properties: { id: { type: ['number', 'array'], items: { not: { type: 'null' } } } },
+        required: ['id'],
+      },
+    },
+    `({ how }) => ({
+      plain: { id: [1] },
+      symbol: { id: [Symbol()] },
+      method: { id: [() => 1] },
+      sparse: { id: new Array(1) },
+      unset: { id: [undefined] },
+      infinite: { id: [Infinity] },
+      hidden: Object.defineProperty({}, 'id', { value: 1 }),
+      replaced: { id: Object.assign([1], { toJSON: () => 'text' }) },
+      boxed: { id: Object(1), left: undefined },
+    })[how]`,
+  ),
   ...tool('stub'),
   ...tool(
     'slow',
@@ -197,6 +219,10 @@ describe('results', () => {
 
   test('a result is checked as the JSON that the caller gets', async () => {
     expect((await api.action('dated')).body).toEqual({ data: '1970-01-01T00:00:00.000Z' });
+    expect((await api.action('disguised', { how: 'plain' })).body).toEqual({ data: { id: [1] } });
+    expect((await api.action('disguised', { how: 'boxed' })).body).toEqual({ data: { id: 1 } });
+    for (const how of ['symbol', 'method', 'sparse', 'unset', 'infinite', 'hidden', 'replaced'])
+      expect((await api.action('disguised', { how })).status, how).toBe(500);
   });
 
   test('text that a refusal quotes is shortened and fenced', async () => {
