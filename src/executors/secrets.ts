@@ -22,6 +22,11 @@ function spellingsOf(secret: string): string[] {
   return [secret, inJson, inJson.replaceAll('/', '\\/'), inUrl, inUrl.replaceAll("'", '%27'), inForm];
 }
 
+/** Encoders differ in what they escape, and in the case of its digits. `unescape` reads `%2b` and `%u002b` alike. */
+function unescaped(text: string): string {
+  return unescape(text.replace(/\\{1,2}u(?=[\da-fA-F]{4})/g, '%u'));
+}
+
 /** The secrets that have been handed out, so that a service which repeats one does not pass it on to a caller. */
 export class Secrets {
   #spellings: string[] = [];
@@ -43,7 +48,16 @@ export class Secrets {
     this.#spellings = this.#spellings.filter((spelling) => !stale.includes(spelling));
   }
 
+  /** Text keeps its escapes, unless they hide a secret. */
   scrub(text: string): string {
+    if (this.#spellings.length === 0) return text;
+    const scrubbed = this.#redact(text);
+    const plain = unescaped(scrubbed);
+    const redacted = plain === scrubbed ? plain : this.#redact(plain);
+    return redacted === plain ? scrubbed : redacted;
+  }
+
+  #redact(text: string): string {
     let scrubbed = text;
     for (const spelling of this.#spellings)
       if (scrubbed.includes(spelling)) scrubbed = scrubbed.replaceAll(spelling, '[redacted]');

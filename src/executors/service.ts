@@ -61,9 +61,9 @@ export class Service {
   }
 
   /** Sends a request, with the API's credentials if it goes to the API's origin. */
-  async request(request: OutboundRequest): Promise<Reply> {
+  async request(asked: OutboundRequest): Promise<Reply> {
+    const request = this.access === 'shared' ? { ...asked, vet: (url: URL) => this.#confined(url) } : asked;
     if (!this.api || request.url.origin !== this.#base?.origin) return this.outbound.request(request);
-    this.#confined(request.url);
     const { headers, query, dropToken } = await this.authorisation();
     const reply = await this.outbound.request({
       ...request,
@@ -129,9 +129,10 @@ export class Service {
 
   /** What is shared is the API, and not whatever else its origin serves. Some servers decode a path before they resolve it. */
   #confined(url: URL): URL {
-    const prefix = `${this.#base?.pathname.replace(/\/$/, '')}/`;
+    if (this.access !== 'shared' || url.origin !== this.#base?.origin) return url;
+    const prefix = `${this.#base.pathname.replace(/\/$/, '')}/`;
     const climbs = /(\/|%2f|%5c)(\.|%2e){2}(\/|%2f|%5c|;|$)/i.test(url.pathname);
-    if (this.access !== 'shared' || (`${url.pathname}/`.startsWith(prefix) && !climbs)) return url;
+    if (`${url.pathname}/`.startsWith(prefix) && !climbs) return url;
     throw unsendable('The request', "its address is outside the shared API's");
   }
 

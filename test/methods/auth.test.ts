@@ -154,6 +154,29 @@ describe('secrets', () => {
     }
   });
 
+  test.each([
+    ['.NET', 'hidden/key\\u002B\\u00271'],
+    ['Gson', 'hidden/key+\\u00271'],
+    ["Python's quote", 'hidden/key%2B%271'],
+    ['lower-case percent-encoding', "hidden%2fkey%2b'1"],
+  ])('are redacted as %s escapes them', async (_, spelling) => {
+    for (const [status, type] of [
+      [400, 'application/json'],
+      [200, 'application/json'],
+      [200, 'text/plain'],
+    ]) {
+      service.answers(reply(status, `{"key":"${spelling}"}`, { 'content-type': type }));
+      const { text } = await toolc.call('header');
+      expect(text).toContain('[redacted]');
+      expect(text).not.toMatch(LEAK);
+    }
+  });
+
+  test('leave the escapes of other text alone', async () => {
+    service.answers(reply(200, ['a%2Bb\\u002B', ENV.KEY]));
+    expect((await toolc.call('header')).result).toEqual(['a%2Bb\\u002B', '[redacted]']);
+  });
+
   test('are redacted in a reply of bytes', async () => {
     service.answers(reply(200, `is ${ENV.TOKEN}`, { 'content-type': 'application/octet-stream' }));
     const request = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'bearer' } };

@@ -234,6 +234,24 @@ describe("the project's APIs and providers", () => {
     expect(shared.requests.filter(({ url }) => !url.startsWith('/v1/'))).toEqual([]);
   });
 
+  test.each([
+    ['their own', shared, '/x'],
+    ["another origin's", allowed, allowed.url],
+  ])('that are shared cannot be left for another path by %s redirect', async (_, redirecting, url) => {
+    const code = custom(`await fetch('${url}');`, { apiId: 'open' });
+    redirecting.answers(reply(302, '', { location: `${shared.url}/admin` }), reply(200));
+    expect((await attempt(code)).text).toContain('outside the shared API');
+    expect(shared.requests.filter(({ url }) => !url.startsWith('/v1/'))).toEqual([]);
+    redirecting.answers(reply(302, '', { location: `${shared.url}/v1/y` }), reply(200));
+    dataOf(await attempt({ ...code, name: custom().name }));
+  });
+
+  test('that are shared do not show code their credentials in an escaped spelling', async () => {
+    shared.answers(reply(200, `"${TOKEN.replaceAll('-', '\\u002D')}"`));
+    const code = custom('return [...(await (await fetch("/x")).json())].join(" ");', { apiId: 'open' });
+    expect(dataOf(await attempt(code)).result).toBe([...'[redacted]'].join(' '));
+  });
+
   test('that are shared give their credentials to no other origin', async () => {
     await attempt(getting(allowed.url, { apiId: 'open' }));
     await attempt(custom(`await fetch('${allowed.url}');`, { apiId: 'open' }));

@@ -18,6 +18,8 @@ export interface OutboundRequest {
   secretParameter?: [name: string, value: string];
   body?: string | Uint8Array;
   signal?: Abortable;
+  /** Throws for an address that must not be asked. It is shown each redirect's too. */
+  vet?(url: URL): unknown;
 }
 
 export interface Reply extends Answer {
@@ -99,6 +101,7 @@ export class Outbound {
     try {
       if (!/^https?:$/.test(url.protocol))
         throw new ExecutionError('upstream_error', 'Only http and https addresses can be reached.', { isUnsent: true });
+      request.vet?.(url);
       const isTrusted = this.isTrusted(url);
       const host = isTrusted ? '' : bareHost(url);
       // An address needs no lookup, so the lookup would never see it.
