@@ -1,21 +1,34 @@
+import { isUtf8 } from 'node:buffer';
 import { parseKeepingDigits } from '../catalog/json-text.js';
 import { Bytes, ExecutionError } from './execution.js';
 import type { Reply } from './outbound/client.js';
 
 const utf8 = new TextDecoder();
+const BYTE_ORDER_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 const PASSING = [502, 503, 504];
 
 function mediaTypeOf(reply: Reply): string {
   return /^[^;\s]*/.exec(String(reply.headers['content-type'] ?? ''))?.[0].toLowerCase() ?? '';
 }
 
+/** A byte order mark comes before the header, whose `utf-16` does not say which order. */
+function charsetOf({ body, headers }: Reply): string | undefined {
+  return (
+    BYTE_ORDER_MARKS[body.toString('hex', 0, 2)] ?? /charset="?([\w-]+)/i.exec(String(headers['content-type']))?.[1]
+  );
+}
+
 export function textOf(reply: Reply): string {
-  const charset = /charset="?([\w-]+)/i.exec(String(reply.headers['content-type']))?.[1];
+  const { body, status } = reply;
+  const charset = charsetOf(reply);
+  if (!charset || /^utf-?8$/i.test(charset)) return utf8.decode(body);
   try {
-    return (charset && !/^utf-?8$/i.test(charset) ? new TextDecoder(charset) : utf8).decode(reply.body);
+    const decoder = new TextDecoder(charset);
+    // Some releases of Node take Windows-1252 for Latin-1, and lose its euro sign and quotes, unless it is streamed.
+    return decoder.decode(body, { stream: true }) + decoder.decode();
   } catch {
     // The status of a failure matters more than its exact words.
-    if (reply.status >= 300) return utf8.decode(reply.body);
+    if (status >= 300 || isUtf8(body)) return utf8.decode(body);
     throw new ExecutionError('upstream_error', 'The reply is in an unknown character set.');
   }
 }
@@ -47,7 +60,7 @@ export function jsonOf(reply: Reply): unknown {
 export function contentOf(reply: Reply): unknown {
   if (reply.body.length === 0) return null;
   const type = mediaTypeOf(reply);
-  if (/[/+]json$/.test(type)) return jsonOf(reply);
+  if (/[/+-]json(-[\d.]+)?$/.test(type)) return jsonOf(reply);
   if (!/^$|^text\/|xml$|yaml$|json|javascript|urlencoded/.test(type)) return new Bytes(reply.body, type);
   if (type !== '') return textOf(reply);
   try {

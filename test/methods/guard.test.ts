@@ -65,6 +65,12 @@ describe('a redirect', () => {
     expect(await call('read')).toMatchObject(failure('Only http and https'));
   });
 
+  test('to an address in raw UTF-8 keeps its bytes', async () => {
+    named.answers(to(Buffer.from('/é').toString('latin1')), reply(200));
+    await call('read');
+    expect(named.last.url).toBe('/%C3%A9');
+  });
+
   test('is followed five times', async () => {
     named.answers(to('/again'));
     expect(await call('read')).toMatchObject(failure('without end'));

@@ -39,6 +39,7 @@ const made = sharedProject(
     get('read', {}),
     post('write', {}),
     get('slow', {}, undefined, { timeout: '300ms' }),
+    tool('secure', { class: 'write', http: { method: 'POST', path: shop.url.replace('http', 'https') } }),
     get('picked', { responseMapping: { dataPath: 'data.items[0].name' } }),
     get('typed', {}, undefined, { output: { type: 'object', required: ['id'] } }),
     tool('whole', { input: taking(['id']), http: { method: 'GET', path: `${shop.url}/own/{id}?fixed=1` } }),
@@ -147,6 +148,16 @@ describe('the reply', () => {
   test.each([
     ['text', reply(200, 'plain', { 'content-type': 'text/plain' }), 'plain'],
     ['Latin-1', reply(200, Buffer.from([0xe9]), { 'content-type': 'text/plain; charset=latin1' }), 'é'],
+    ['Windows-1252', reply(200, Buffer.from([0x80]), { 'content-type': 'text/plain; charset=windows-1252' }), '€'],
+    [
+      'big-endian UTF-16',
+      reply(200, Buffer.from('\ufeff[1]', 'utf16le').swap16(), { 'content-type': 'application/json; charset=utf-16' }),
+      [1],
+    ],
+    ['UTF-8 under an unknown name', reply(200, ['é'], { 'content-type': 'application/json; charset=binary' }), ['é']],
+    ["AWS's JSON", reply(200, [1], { 'content-type': 'application/x-amz-json-1.1' }), [1]],
+    ['JSON lines', reply(200, '[1]', { 'content-type': 'application/x-ndjson' }), '[1]'],
+    ['x-gzip', reply(200, gzipSync('[1]'), { 'content-encoding': 'x-gzip' }), [1]],
     ['nothing', reply(204), null],
     ['gzip', reply(200, gzipSync('[1]'), { 'content-encoding': 'gzip' }), [1]],
     ['an integer beyond 2^53', reply(200, '[9007199254740993, 12]'), ['9007199254740993', 12]],
@@ -194,6 +205,11 @@ describe('a failure', () => {
     shop.answers(answer);
     expect(await call('write')).toMatchObject({ status, message: expect.stringMatching(message) });
     expect(shop.requests).toHaveLength(1);
+  });
+
+  test('of the TLS handshake has sent nothing, so a write keeps its key', async () => {
+    const unreached = { status: 502, message: expect.stringMatching(/^The service cannot be reached \(\w+\)\.$/) };
+    for (const _ of [1, 2]) expect(await call('secure', { idempotency_key: 'tls' })).toMatchObject(unreached);
   });
 
   test('that may pass is retried twice for a read', async () => {

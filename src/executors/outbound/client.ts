@@ -7,7 +7,7 @@ import { VERSION } from '../../catalog/version.js';
 import type { Abortable } from '../ending.js';
 import { ExecutionError, LARGEST_REPLY, tooLarge } from '../execution.js';
 import { isAllowed, isPublicAddress } from './addresses.js';
-import { type Answer, exchange } from './exchange.js';
+import { type Answer, broken, exchange } from './exchange.js';
 
 export interface OutboundRequest {
   url: URL;
@@ -30,10 +30,9 @@ export interface Reply extends Answer {
 const MOST_REDIRECTS = 5;
 /** All other headers may hold a credential, under whatever name. */
 const HARMLESS_HEADERS = ['accept', 'accept-language', 'user-agent'];
-const NEVER_CONNECTED =
-  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|UND_ERR_CONNECT_TIMEOUT|UND_ERR_INVALID_ARG)$|CERT|SELF_SIGNED|UNABLE_TO_VERIFY/;
 const DECODERS = new Map([
   ['gzip', promisify(unzip)],
+  ['x-gzip', promisify(unzip)],
   ['deflate', promisify(unzip)],
   ['br', promisify(brotliDecompress)],
 ]);
@@ -78,7 +77,7 @@ export class Outbound {
   async hostFor(url: URL): Promise<string> {
     if (this.isTrusted(url)) return url.hostname;
     const address = await promisify(publicLookup)(bareHost(url), {}).catch((error) => {
-      throw error instanceof ExecutionError ? error : broken(error);
+      throw broken(error, true);
     });
     return isIP(String(address)) === 6 ? `[${address}]` : String(address);
   }
@@ -126,9 +125,8 @@ export class Outbound {
       };
     } catch (error) {
       if (signal?.aborted) throw signal.reason;
-      const cause =
-        (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE' ? tooLarge(this.largestReply) : error;
-      const known = cause instanceof ExecutionError ? cause : broken(cause as NodeJS.ErrnoException);
+      const cause = error as NodeJS.ErrnoException;
+      const known = cause.code === 'ERR_BUFFER_TOO_LARGE' ? tooLarge(this.largestReply) : broken(cause, false);
       if (isFirst) throw known;
       throw new ExecutionError('upstream_error', `The service redirected the request elsewhere. ${known.message}`, {
         ...known.particulars,
@@ -138,16 +136,9 @@ export class Outbound {
   }
 }
 
-/** Only the error's code is told: its message may hold an internal address, or a key in a URL. */
-function broken({ code = 'an unreadable reply' }: NodeJS.ErrnoException): ExecutionError {
-  const isUnsent = NEVER_CONNECTED.test(code);
-  const message = isUnsent
-    ? `The service cannot be reached (${code}).`
-    : `The connection broke, or the reply was cut off (${code}).`;
-  return new ExecutionError('upstream_error', message, { isUnsent, isPassing: true });
-}
-
-function redirected(request: OutboundRequest, status: number, location: string): OutboundRequest {
+function redirected(request: OutboundRequest, status: number, header: string): OutboundRequest {
+  // A header's bytes arrive as Latin-1, and URL would encode each of them as a character of its own.
+  const location = header.replace(/[\x80-\xff]/g, escape);
   if (!URL.canParse(location, request.url.href))
     throw new ExecutionError('upstream_error', 'The service redirects to something that is not an address.');
   const url = new URL(location, request.url);

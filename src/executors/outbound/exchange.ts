@@ -1,6 +1,6 @@
 import type { Dispatcher } from 'undici';
 import type { Abortable } from '../ending.js';
-import { tooLarge } from '../execution.js';
+import { ExecutionError, tooLarge } from '../execution.js';
 
 export interface Answer {
   status: number;
@@ -47,8 +47,19 @@ export function exchange(
       },
       onResponseError(_controller, error) {
         signal?.removeEventListener('abort', abort);
-        reject(error);
+        // A request starts only once its connection, and any TLS handshake, is complete.
+        reject(broken(error, started === undefined));
       },
     });
   });
+}
+
+/** Only the error's code is told: its message may hold an internal address, or a key in a URL. */
+export function broken(error: NodeJS.ErrnoException, isUnsent: boolean): ExecutionError {
+  if (error instanceof ExecutionError) return error;
+  const { code = 'an unreadable reply' } = error;
+  const message = isUnsent
+    ? `The service cannot be reached (${code}).`
+    : `The connection broke, or the reply was cut off (${code}).`;
+  return new ExecutionError('upstream_error', message, { isUnsent, isPassing: true });
 }

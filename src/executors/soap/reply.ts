@@ -41,7 +41,7 @@ export function readReply(reply: Reply, shape: Shape): unknown {
 /** Where the header names no character set, the document itself does. */
 function decoded(reply: Reply): string {
   const start = reply.body.toString('latin1', 0, 100);
-  const own = start.startsWith('\xff\xfe') ? 'utf-16le' : /^<\?xml[^>]*encoding=["']([\w-]+)/.exec(start)?.[1];
+  const own = /^<\?xml[^>]*encoding=["']([\w-]+)/.exec(start)?.[1];
   const isNamed = /charset=/i.test(String(reply.headers['content-type']));
   return textOf(own && !isNamed ? { ...reply, headers: { 'content-type': `text/xml; charset=${own}` } } : reply);
 }
