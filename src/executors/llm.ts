@@ -9,6 +9,13 @@ import { type Bounded, ExecutionError, type Prepare } from './execution.js';
 import { jsonOf, refuseStatus } from './replies.js';
 import { readSetting } from './secrets.js';
 
+/** The reasons for finishing after which any text is only part of an answer. */
+const UNFINISHED: Record<string, [ExecutionError['code'], string]> = {
+  length: ['upstream_error', "The model's answer was cut off at its limit of tokens."],
+  error: ['upstream_error', "The model's answer was cut off by an error."],
+  content_filter: ['unprocessable', "The provider's content filter stopped the answer."],
+};
+
 export const prepare: Prepare<'llm'> = (config, { templates, provider, catalog, tool, bounded }) => {
   const service = provider(config.providerId);
   const url = service.endpoint('chat/completions');
@@ -47,10 +54,9 @@ export const prepare: Prepare<'llm'> = (config, { templates, provider, catalog, 
     const [content, refusal] = ['content', 'refusal'].map((key) => valueAt(choice, ['message', key]));
     if (typeof refusal === 'string' && refusal !== '')
       throw new ExecutionError('unprocessable', 'The model refused.', { outside: refusal });
-    if (valueAt(choice, ['finish_reason']) === 'length')
-      throw new ExecutionError('upstream_error', "The model's answer was cut off at its limit of tokens.", {
-        outside: typeof content === 'string' ? content : undefined,
-      });
+    const unfinished = getOwn(UNFINISHED, String(valueAt(choice, ['finish_reason'])));
+    if (unfinished)
+      throw new ExecutionError(...unfinished, { outside: typeof content === 'string' ? content : undefined });
     if (typeof content !== 'string') throw new ExecutionError('upstream_error', "The provider's reply holds no text.");
     return json ? json.read(content) : content;
   };

@@ -11,8 +11,8 @@ const TOKEN_PATIENCE_MS = 15_000;
 export interface Authorisation {
   headers: Record<string, string>;
   query?: [name: string, value: string];
-  /** For when the service no longer takes a token that was fetched, so that the next call fetches another. */
-  dropToken?(): void;
+  /** For when the service no longer takes a token that was fetched: drops it, and gives the error to fail with. */
+  refuseToken?(status: string, isUnsent: boolean): ExecutionError;
 }
 
 /** Who wrote what: the project both the tool and its API, a tenant both, or a tenant the tool on an API that the project shares. */
@@ -64,20 +64,15 @@ export class Service {
   async request(asked: OutboundRequest): Promise<Reply> {
     const request = this.access === 'shared' ? { ...asked, vet: (url: URL) => this.#confined(url) } : asked;
     if (!this.api || request.url.origin !== this.#base?.origin) return this.outbound.request(request);
-    const { headers, query, dropToken } = await this.authorisation();
+    const { headers, query, refuseToken } = await this.authorisation();
     const reply = await this.outbound.request({
       ...request,
       secretParameter: query,
       headers: { ...request.headers, ...headers },
     });
-    if (reply.status !== 401 || !dropToken) return reply;
-    dropToken();
-    throw new ExecutionError(
-      'unprocessable',
-      'The service refused the request with status 401. A new token is fetched for the next one.',
-      // After a redirect, the first request may have taken effect.
-      { isPassing: true, isUnsent: reply.url === request.url },
-    );
+    if (reply.status !== 401 || !refuseToken) return reply;
+    // After a redirect, the first request may have taken effect.
+    throw refuseToken('401', reply.url === request.url);
   }
 
   async authorisation(): Promise<Authorisation> {
@@ -89,10 +84,12 @@ export class Service {
     if (auth.type !== 'apiKey') {
       const authorization = await this.#header(auth);
       const token = this.#token;
-      const dropToken = () => {
+      const refuseToken = (status: string, isUnsent: boolean) => {
         if (this.#token === token) this.#token = undefined;
+        const message = `The service refused the request with status ${status}. A new token is fetched for the next one.`;
+        return new ExecutionError('unprocessable', message, { isPassing: true, isUnsent });
       };
-      return { headers: { ...headers, authorization }, dropToken: token && dropToken };
+      return { headers: { ...headers, authorization }, refuseToken: token && refuseToken };
     }
     const key = this.secrets.read(auth.key);
     return auth.in === 'query'

@@ -19,8 +19,9 @@ const settings = (baseUrl, auth: object = { type: 'bearer', token: { env: 'TOKEN
     },
   },
 });
-const rpc = (name, methodName, requestMapping: unknown = '{item}') =>
+const rpc = (name, methodName, requestMapping: unknown = '{item}', kind = 'read') =>
   tool(name, {
+    class: kind,
     api: 'shop',
     input: { properties: { item: {} } },
     grpc: { serviceName: 'Shop', methodName, requestMapping },
@@ -99,14 +100,27 @@ test('an unknown method or field is refused when it is defined', async () => {
   expect(stdout + stderr).toContain('nme cannot be sent');
 });
 
-test('a token that the service refuses is not used again', async () => {
+test('a token that the service refuses is renewed: at once for a read, and when a write is repeated', async () => {
   const auth = { type: 'oauth2', tokenUrl: issuer.url, clientId: 'sample', clientSecret: { env: 'SECRET' } };
-  const other = project({ ...settings(shop.url, auth), ...rpc('get', 'GetItem') });
+  const other = project({
+    ...settings(shop.url, auth),
+    ...rpc('get', 'GetItem'),
+    ...rpc('put', 'GetItem', '{item}', 'write'),
+  });
   other.env.SECRET = 'sample-secret';
   const { call } = await served(other);
-  const statuses = [];
-  for (const item of [{}, {}, { name: 'fail', count: 16 }, {}]) statuses.push((await call('get', { item })).status);
-  expect([statuses, issuer.requests.length]).toEqual([[200, 200, 422, 200], 2]);
+  const refused = { item: { name: 'fail', count: 16 } };
+  const keyed = { ...refused, idempotency_key: 'k' };
+  const after = async (name, input = {}) => [(await call(name, input)).status, issuer.requests.length];
+  expect([await after('get'), await after('get'), await after('get', refused)]).toEqual([
+    [200, 1],
+    [200, 1],
+    [422, 3],
+  ]);
+  expect([await after('put', keyed), await after('put', keyed)]).toEqual([
+    [422, 4],
+    [422, 5],
+  ]);
 });
 
 test('an open channel does not block shutdown', async () => {

@@ -73,6 +73,8 @@ test.each([
   ['is prose', says('Four stars'), 502, /not JSON.*Four stars/s],
   ['is cut off', says('{"sta', { finish_reason: 'length' }), 502, /cut off/],
   ['is cut off before any text', says(null, { finish_reason: 'length' }), 502, /cut off/],
+  ['is filtered', says('{"stars": 4, "note": null}', { finish_reason: 'content_filter' }), 422, /content filter/],
+  ['ends in an error', says('{"stars": 4, "note": null}', { finish_reason: 'error' }), 502, /cut off/],
   ['is a refusal', says(null, { message: { refusal: 'I will not' } }), 422, /refused.*I will not/s],
   ['has no choice', reply(200, {}), 502, /no text/],
   ['repeats the key', reply(401, 'Wrong key hidden-key'), 422, /Wrong key \[redacted\]/],

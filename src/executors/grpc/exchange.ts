@@ -58,7 +58,7 @@ interface Exchange extends Authorisation {
 }
 
 /** Sends encoded messages and gathers the replies. On the wire, all four kinds of method are a two-way stream. */
-export function exchange({ url, host, rpc, headers, dropToken, requests, signal }: Exchange): Promise<Buffer[]> {
+export function exchange({ url, host, rpc, headers, refuseToken, requests, signal }: Exchange): Promise<Buffer[]> {
   signal.throwIfAborted();
   const same = (bytes: Buffer) => bytes;
   const path = url.pathname.replace(/\/$/, '') + rpc.path;
@@ -82,12 +82,14 @@ export function exchange({ url, host, rpc, headers, dropToken, requests, signal 
     // The status can overtake messages that are still buffered, and the stream ends after both.
     stream.on('error', (error: ServiceError) => {
       failure = error;
-      if (error.code === status.UNAUTHENTICATED) dropToken?.();
     });
     stream.on('end', () => {
       signal.removeEventListener('abort', abort);
-      if (failure) reject(explain(failure, rpc.receivesStream ? replies.length : 0));
-      else resolve(replies);
+      if (!failure) return resolve(replies);
+      // A stream's first messages may have taken effect.
+      if (failure.code === status.UNAUTHENTICATED && refuseToken)
+        reject(refuseToken('UNAUTHENTICATED', replies.length === 0 && !rpc.sendsStream));
+      else reject(explain(failure, rpc.receivesStream ? replies.length : 0));
     });
     for (const request of requests) stream.write(request);
     stream.end();

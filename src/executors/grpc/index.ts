@@ -20,8 +20,8 @@ export const prepare: Prepare<'grpc'> = (config, { templates, service }) => {
     const absent = rpc.sendsStream ? [] : {};
     const requests = encode(rpc, filled === undefined ? absent : filled);
     const host = await service.outbound.hostFor(url);
-    const { headers, dropToken } = await service.authorisation();
-    const replies = await exchange({ url, host, rpc, headers, dropToken, requests, signal: call.signal });
+    const { headers, refuseToken } = await service.authorisation();
+    const replies = await exchange({ url, host, rpc, headers, refuseToken, requests, signal: call.signal });
     if (rpc.receivesStream) return replies.map((reply) => decode(rpc, reply));
     const [only, ...more] = replies;
     if (!only || more.length > 0)
