@@ -78,11 +78,20 @@ test.each(
     "another's signature": () => sign({}, stranger.privateKey),
     'an unknown key': () => sign({}, stranger.privateKey, { kid: 'two' }),
     'the public key as a secret': () => sign({}, Buffer.from(JSON.stringify(keys[0])), { alg: 'HS256' }),
+    "an ID token's hash of the access token": () => sign({ at_hash: 'x' }),
+    "Keycloak's mark of an ID token": () => sign({ typ: 'ID' }),
+    "Cognito's mark of an ID token": () => sign({ token_use: 'id' }),
+    'the type of a logout token': () => sign({}, undefined, { typ: 'logout+jwt' }),
     'parts that are not JSON': () => 'a.b.c',
   }),
 )('a JWT with %s is a 401', async (_, make) => {
   const { status, headers } = await client(server.url, await make()).get('/v1/me');
   expect([status, headers.get('www-authenticate')]).toEqual([401, expect.stringContaining('error="invalid_token"')]);
+});
+
+test.each(['JWT', 'at+jwt', 'application/at+JWT'])('an access token may have the type %s', async (typ) => {
+  const token = await sign({ typ: 'Bearer', token_use: 'access', nonce: 'n' }, undefined, { typ });
+  expect((await client(server.url, token).get('/v1/me')).status).toBe(200);
 });
 
 test('a missing scope is a challenge, and a send tool is not found', async () => {

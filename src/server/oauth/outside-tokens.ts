@@ -1,4 +1,12 @@
-import { createRemoteJWKSet, customFetch, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
+import {
+  createRemoteJWKSet,
+  customFetch,
+  errors,
+  type JWTPayload,
+  type JWTVerifyGetKey,
+  type JWTVerifyResult,
+  jwtVerify,
+} from 'jose';
 import { getOwn, valueAt } from '../../catalog/json.js';
 import type { Catalog } from '../../catalog/model.js';
 import { fetchThrough, Outbound } from '../../executors/outbound/client.js';
@@ -46,7 +54,7 @@ export async function jwtHolder(host: Host, token: string): Promise<Holder | und
   return { caller, expiresAt: 1000 * (claims.exp as number) };
 }
 
-async function verify(host: Host, token: string): Promise<JWTPayload> {
+async function verify(host: Host, token: string): Promise<JWTPayload | undefined> {
   const { issuer = '', audience = '' } = host.catalog.oauth ?? {};
   const keyOf: JWTVerifyGetKey = async (header, input) => {
     try {
@@ -68,7 +76,14 @@ async function verify(host: Host, token: string): Promise<JWTPayload> {
     requiredClaims: ['exp'],
     clockTolerance: CLOCK_SKEW_S,
   };
-  return (await jwtVerify(token, keyOf, expected)).payload;
+  const verified = await jwtVerify(token, keyOf, expected);
+  return isOfAnotherKind(verified) ? undefined : verified.payload;
+}
+
+/** Few issuers mark an access token as RFC 9068 has it, so only a token that says it is something else is refused. */
+function isOfAnotherKind({ protectedHeader: { typ = 'JWT' }, payload }: JWTVerifyResult): boolean {
+  const isIdToken = 'at_hash' in payload || 'c_hash' in payload || payload.typ === 'ID' || payload.token_use === 'id';
+  return isIdToken || !/^(application\/)?(jose|(at\+)?jwt)$/i.test(typ);
 }
 
 function keysOf(host: Host): Promise<JWTVerifyGetKey> {
