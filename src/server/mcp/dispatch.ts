@@ -41,6 +41,11 @@ const LARGEST_BATCH = 100;
 const CAPABILITIES = { tools: {} };
 const CACHING = { ttlMs: 60_000, cacheScope: 'private' };
 
+/** What a body counts against the rate. A batch that is refused whole is one request: waiting would not help it. */
+export function requestsIn(body: unknown): number {
+  return Array.isArray(body) && body.length > 0 && body.length <= LARGEST_BATCH ? body.length : 1;
+}
+
 /** MCP for both eras and both transports. It keeps no session, so any replica can answer any message. */
 export class Dispatcher {
   readonly #running = new RunningCalls();
@@ -79,12 +84,12 @@ export class Dispatcher {
       return refuse(`Only ${BATCHING} has batches.`);
     if (messages.length === 0 || messages.length > LARGEST_BATCH)
       return refuse(`A batch holds 1 to ${LARGEST_BATCH} messages.`);
-    const replies = await Promise.all(messages.map((message) => this.#message(message, peer)));
+    const replies = await Promise.all(messages.map((message, place) => this.#message(message, peer, place)));
     const texts = replies.filter((reply) => reply !== undefined).map(wholeText);
     return texts.length === 0 ? undefined : { status: 200, text: `[${texts.join()}]` };
   }
 
-  #message(message: unknown, peer: Peer): Promise<Reply | undefined> | Reply | undefined {
+  #message(message: unknown, peer: Peer, place = 0): Promise<Reply | undefined> | Reply | undefined {
     const {
       jsonrpc,
       id,
@@ -114,7 +119,7 @@ export class Dispatcher {
     const request = { id, method, params };
     const era = eraOf(request, peer.headers);
     if (typeof era !== 'string') return era;
-    if (method === 'tools/call') return this.#call(request, era, peer);
+    if (method === 'tools/call') return this.#call(request, era, peer, place);
     if (method === 'tools/list') return this.#list(request, era, peer);
     const reply = (members: object) => ({
       status: 200,
@@ -137,7 +142,7 @@ export class Dispatcher {
     return { status: 200, text: `${openResult(id)}"tools":`, rest: { bytes, text: this.#endings[era].list } };
   }
 
-  async #call(request: Request, era: 'modern' | 'legacy', peer: Peer): Promise<Reply | undefined> {
+  async #call(request: Request, era: 'modern' | 'legacy', peer: Peer, place: number): Promise<Reply | undefined> {
     const { id, params } = request;
     const { caller, headers, idempotencyKey } = peer;
     const { name } = params;
@@ -155,7 +160,8 @@ export class Dispatcher {
       surface: 'mcp',
       name,
       arguments: params.arguments ?? {},
-      idempotencyKey,
+      // The header is the whole batch's. A retry keeps the order of its messages, and may give them new ids.
+      idempotencyKey: place > 0 && typeof idempotencyKey === 'string' ? `${idempotencyKey} ${place}` : idempotencyKey,
       requestId: peer.requestId,
       via: peer.exchange,
       traceCarrier: isObject(params._meta) && 'traceparent' in params._meta ? params._meta : headers,

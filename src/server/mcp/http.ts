@@ -7,7 +7,7 @@ import type { Host } from '../host.js';
 import { type ListQuery, parseListQuery } from '../lists.js';
 import { refuseForeign } from '../origin.js';
 import type { Answered, Route } from '../route.js';
-import type { Peer } from './dispatch.js';
+import { type Peer, requestsIn } from './dispatch.js';
 import { type Reply, wholeText } from './json-rpc.js';
 
 /** Streamable HTTP without sessions. */
@@ -26,7 +26,8 @@ async function answer(exchange: Exchange, caller: Caller, host: Host): Promise<A
   if (query instanceof Failure) return query;
   const body = await exchange.readJson(host.bodyLimit);
   // The request itself has been counted, and stands for a batch's first item.
-  const overRate = Array.isArray(body) && body.length > 1 && (await host.charge(exchange, caller, body.length - 1));
+  const more = requestsIn(body) - 1;
+  const overRate = more > 0 && (await host.charge(exchange, caller, more));
   if (overRate) return overRate;
   const peer = new HttpPeer(exchange, caller, query);
   const reply = await host.mcp.answer(body, peer);
@@ -67,7 +68,7 @@ class HttpPeer implements Peer {
         'content-type',
         'text/event-stream',
         'cache-control',
-        'no-cache',
+        'no-cache, no-transform',
         'x-accel-buffering',
         'no',
       );
@@ -78,7 +79,7 @@ class HttpPeer implements Peer {
 
   finish(reply: Reply | undefined): void {
     const { exchange } = this;
-    if (this.#calls.length === 1 && this.#calls[0]?.isReplay) exchange.markReplayed();
+    if (this.#calls[0]?.isReplay && this.#calls.every((call) => call.isReplay)) exchange.markReplayed();
     if (exchange.response.headersSent) exchange.response.end(reply && event(wholeText(reply)));
     else if (!reply) exchange.begin(202, 'content-length', '0').end();
     else if (reply.rest) exchange.jsonAround(reply.text, reply.rest.bytes, reply.rest.text);

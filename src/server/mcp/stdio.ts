@@ -8,6 +8,7 @@ import { refuseLimits } from '../../runtime/gate.js';
 import { parseBody, tooLarge } from '../exchange.js';
 import { type Host, UNAUTHORIZED } from '../host.js';
 import type { ListQuery } from '../lists.js';
+import { requestsIn } from './dispatch.js';
 import { errorReply, INTERNAL_ERROR, isRequestId, type Reply, wholeText } from './json-rpc.js';
 
 const NEWLINE = 10;
@@ -53,10 +54,9 @@ async function answer(host: Host, body: unknown, { identify, query, send }: Stdi
     isNotification ? undefined : errorReply(200, isRequestId(id) ? id : null, code, message);
   try {
     const caller = await identify();
-    const requests = Array.isArray(body) ? Math.max(1, body.length) : 1;
     // There is no HTTP status here, so it becomes the error's code, outside the range that JSON-RPC reserves.
     const refusal = caller
-      ? ((await host.limiter.take(caller, requests)).refusal ?? refuseLimits(caller))
+      ? ((await host.limiter.take(caller, requestsIn(body))).refusal ?? refuseLimits(caller))
       : UNAUTHORIZED;
     if (refusal) {
       host.observer.refused({ requestId, route: 'mcp', caller }, refusal);

@@ -101,6 +101,33 @@ describe('over HTTP', () => {
     expect(await post(batch, {}, { as })).toMatchObject({ status: 429, body: { code: 'rate_limit_exceeded' } });
   });
 
+  test('a batch that is too long is told so, and not to wait for its rate', async () => {
+    const as = await made.key('--preset', 'all', '--rate', '50');
+    expect(await post(Array(101).fill(message('ping')), {}, { as })).toMatchObject({ status: 400 });
+  });
+
+  test('each write of a batch runs once under the key of the request', async () => {
+    const counting = project({
+      'toolc.yaml': { version: 1, name: 'sample' },
+      ...tool('add', { class: 'write' }, '((runs) => () => ++runs)(0)'),
+    });
+    const api = client((await counting.serve()).url, await counting.key('--scopes', ''));
+    const add = async (...ids) => {
+      const batch = ids.map((id) => message('tools/call', { name: 'add' }, id));
+      const { body, headers } = await api.send('POST', '/v1/mcp', batch, { 'idempotency-key': 'k' });
+      return [body.map(({ result }) => result.content[0].text.split('\n')[2]), headers.get('x-idempotent-replayed')];
+    };
+    const [first] = await add(1, 2);
+    expect(first.toSorted()).toEqual(['1', '2']);
+    expect(await add(3, 4)).toEqual([first, 'true']);
+    expect(await add(5, 6, 7)).toEqual([[...first, '3'], null]);
+  });
+
+  test('progress tells compressing middleware and proxies not to hold it back', async () => {
+    const { headers } = await post(message('tools/call', { name: 'counting', _meta: { progressToken: 1 } }));
+    expect(headers.get('cache-control')).toContain('no-transform');
+  });
+
   test('credentials, methods and origins are refused with HTTP statuses', async () => {
     expect((await post(message('ping'), {}, { as: 'wrong' })).status).toBe(401);
     const limited = await made.key('--preset', 'all', '--limit', 'mailbox=1');
