@@ -23,3 +23,20 @@ test("the project's code runs while tenants hold all of their workers", async ()
   for (const response of held) reply(200, {})(response);
   await Promise.all(calls);
 }, 120_000);
+
+test("changes that wait for their turn are bounded by size, and hold up no other organization's", async () => {
+  const [busy, other] = await Promise.all([join('busy'), join('other')]);
+  const api = await busy.connect({ baseUrl: service.url });
+  const held = [];
+  service.answers((response) => held.push(response));
+  const importing = busy.importInto(api, { schemaUrl: service.url });
+  await expect.poll(() => held.length, { timeout: 60_000 }).toBe(1);
+  const large = () => busy.post(custom('x'.repeat(4_000_000)));
+  const waiting = Array.from({ length: 5 }, large);
+  expect(await Promise.race(waiting)).toMatchObject({ status: 429, body: { error: 'RATE_LIMITED' } });
+  await other.create(custom());
+  reply(404)(held[0]);
+  await importing;
+  expect((await Promise.all(waiting)).map(({ status }) => status).sort()).toEqual([400, 400, 400, 400, 429]);
+  expect((await large()).status).toBe(400);
+}, 120_000);

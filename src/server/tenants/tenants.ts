@@ -71,6 +71,8 @@ export class Tenant {
   /** Its lists are made one at a time, and so are its changes. */
   readonly listing = pLimit(1);
   readonly changing = pLimit(1);
+  /** The size of the bodies that its changes hold until they end. */
+  waitingSize = 0;
   readonly #reading = pLimit(1);
   readonly #tools: StoredTools;
   /** For each tool whose checks have been seen to stand, the API or provider that it then had. */

@@ -14,7 +14,7 @@ import {
   type ToolRecord,
 } from '../tenants/records.js';
 import { type Tenant, totalSize } from '../tenants/tenants.js';
-import { MOST_RECORDS, MOST_STORED_MB } from './limits.js';
+import { MOST_RECORDS, MOST_STORED_MB, MOST_WAITING_MB } from './limits.js';
 import { Refusal, type Request } from './request.js';
 
 const NOUNS = { tool: 'tool', api: 'API', provider: 'provider' };
@@ -130,10 +130,11 @@ export class Draft {
  */
 export function change(
   { host, caller, exchange }: Request,
+  sent: object,
   edit: (draft: Draft) => Promise<AnyRecord>,
 ): Promise<{ record: AnyRecord; records: Records }> {
   const tenant = host.tenants.of(caller.org);
-  return tenant.changing(async () => {
+  return inTurn(tenant, JSON.stringify(sent).length, async () => {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       const shelf = await tenant.fresh();
       const draft = new Draft(tenant, shelf.records);
@@ -147,5 +148,14 @@ export function change(
       return { record: draft.records.get(edited.id) ?? edited, records: draft.records };
     }
     throw new Refusal('conflict', 'Too many changes are being made at once. Nothing was changed: try again.');
+  });
+}
+
+function inTurn<T>(tenant: Tenant, size: number, work: () => Promise<T>): Promise<T> {
+  if (tenant.waitingSize > 0 && tenant.waitingSize + size > MOST_WAITING_MB * 2 ** 20)
+    throw new Refusal('rate_limit_exceeded', 'Too many changes are waiting. Nothing was changed: try again.');
+  tenant.waitingSize += size;
+  return tenant.changing(work).finally(() => {
+    tenant.waitingSize -= size;
   });
 }

@@ -33,7 +33,7 @@ export function operationsOn(
 
   async function save(request: Request, id: string | undefined): Promise<object> {
     const sent = await bodyOf(request);
-    const { record } = await change(request, async (draft) => {
+    const { record } = await change(request, sent, async (draft) => {
       const before = id === undefined ? undefined : mustFind(draft.records, kind, id);
       const { authConfig, apiKey, ...fields } = fitting<JsonObject>(SHAPES[kind], patched(before?.fields ?? {}, sent));
       refuseLarger('protoDefinition', fields.protoDefinition, LARGEST_PROTO_KB);
@@ -46,7 +46,7 @@ export function operationsOn(
 
   async function remove(request: Request): Promise<object> {
     const { id, exchange } = request;
-    await change(request, async ({ records }) => {
+    await change(request, {}, async ({ records }) => {
       const record = mustFind(records, kind, id);
       const users = recordsOf(records, 'tool').filter((tool) => referenceOf(tool.fields) === id);
       if (users.length > 0 && new URLSearchParams(exchange.query).get('force') !== 'true') {

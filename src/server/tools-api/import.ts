@@ -39,7 +39,7 @@ export async function importSchema(request: Request): Promise<object> {
 
   let schema: ImportedSchema | undefined;
   let skipped: ImportedSchema['skipped'] = [];
-  const { records } = await change(request, async (draft) => {
+  const { records } = await change(request, wanted, async (draft) => {
     const before = mustFind(draft.records, 'api', request.id);
     schema = await read(draft, before, wanted);
     const api = withSchema(before, schema, wanted);

@@ -1,6 +1,8 @@
 /** For each organization. */
 export const MOST_RECORDS = { tool: 2000, api: 100, provider: 100 };
 export const MOST_STORED_MB = 32;
+/** Of the bodies of changes that have not ended. One slow import holds up all that come after it. */
+export const MOST_WAITING_MB = 16;
 
 export const LARGEST_DEFINITION_KB = 256;
 export const LARGEST_PARAMETERS_KB = 64;

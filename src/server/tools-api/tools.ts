@@ -74,7 +74,7 @@ export const updateTool = (request: Request): Promise<object> => saveTool(reques
 
 export async function deleteTool(request: Request): Promise<object> {
   const id = storedId(request);
-  await change(request, async ({ records }) => {
+  await change(request, {}, async ({ records }) => {
     const tool = mustFind(records, 'tool', id);
     records.delete(id);
     return tool;
@@ -89,7 +89,7 @@ function storedId({ host, id }: Request): string {
 
 async function saveTool(request: Request, id: string | undefined): Promise<object> {
   const sent = await bodyOf(request);
-  const { record } = await change(request, async (draft) => {
+  const { record } = await change(request, sent, async (draft) => {
     const before = id === undefined ? undefined : mustFind(draft.records, 'tool', id);
     const tool = revised('tool', toolFields(sent, before?.fields), before);
     await draft.put(tool, authOf(sent.authConfig, before));
