@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
+import { type IncomingMessage, ServerResponse, STATUS_CODES } from 'node:http';
 import { stringify } from 'node:querystring';
 import { Failure } from '../catalog/failures.js';
 import { isObject } from '../catalog/json.js';
 import { DEEPEST_ARGUMENT, parseJson } from '../catalog/json-text.js';
 import type { Caller } from '../runtime/caller.js';
-import { LOOPBACK_HOST } from './origin.js';
+import { hostOf, LOOPBACK_HOST } from './origin.js';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 const CUT_SHORT = new Failure('bad_request', 'The body was cut short.');
@@ -85,7 +85,7 @@ export class Exchange {
   get site(): string | undefined {
     const { publicUrl, base } = this;
     if (publicUrl) return publicUrl.origin + (publicUrl.pathname.replace(/\/+$/, '') || base);
-    const { host = '' } = this.request.headers;
+    const host = hostOf(this.request.headers);
     const site = `http://${host.toLowerCase()}${base}`;
     return LOOPBACK_HOST.test(host) && /^[!#-[\]-~]*$/.test(base) && URL.canParse(site) ? site : undefined;
   }
@@ -169,8 +169,8 @@ export class Exchange {
   begin(status: number, ...more: string[]): ServerResponse {
     const { response, headers } = this;
     headers.push(...more);
-    if (!Object.hasOwn(response, 'writeHead')) return response.writeHead(status, headers);
-    // Middleware has wrapped the method. Older morgan, compression and express-session misread a flat list.
+    if (response.writeHead === ServerResponse.prototype.writeHead) return response.writeHead(status, headers);
+    // Middleware or an adapter has its own. Serverless adapters, older morgan and compression misread a flat list.
     for (let i = 0; i < headers.length; i += 2) response.setHeader(headers[i] as string, headers[i + 1] as string);
     response.writeHead(status);
     return response;

@@ -88,7 +88,7 @@ export async function handle(
 function exchangeOf({ basePath, publicUrl }: Host, request: Incoming, response: ServerResponse): Exchange {
   const mount = request.baseUrl ?? '';
   // Express takes the mount off the URL, and Fastify leaves it on. `originalUrl` would undo the application's rewrites.
-  const url = (request.fastify ? '' : mount) + (request.url ?? '');
+  const url = (request.fastify ? '' : mount) + pathAndQuery(request.url ?? '');
   const mark = url.indexOf('?');
   const path = mark < 0 ? url : url.slice(0, mark);
   // The base path may repeat the path that toolc is mounted at, or lie below it.
@@ -101,6 +101,11 @@ function exchangeOf({ basePath, publicUrl }: Host, request: Incoming, response: 
     mark < 0 ? '' : url.slice(mark + 1),
     publicUrl,
   );
+}
+
+/** HTTP lets a client name its target by a whole URL, as it would to a proxy. */
+function pathAndQuery(target: string): string {
+  return target[0] === '/' ? target : target.replace(/^https?:\/\/[^/?]*/i, '');
 }
 
 /** RFC 8414 and RFC 9728 put a base path after the well-known name, and not before it. */

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, get, ServerResponse } from 'node:http';
+import { connect, createServer as createHttp2Server } from 'node:http2';
+import type { Server } from 'node:net';
 import { compile } from 'toolc';
 import { createToolServer } from 'toolc/server';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -7,7 +9,7 @@ import { client } from '../support/http.js';
 import { project, tool } from '../support/project.js';
 
 /** Serves one write tool in this process, `count` times over on one state folder. */
-async function serve(count, authenticate) {
+async function serve(count, authenticate, serverFor = (tools): Server => createServer(tools)) {
   const made = project({ 'toolc.yaml': { version: 1, name: 'sample' }, ...tool('save', { class: 'write' }) });
   const source = {
     catalog: (await compile(made.dir)).catalog,
@@ -18,10 +20,11 @@ async function serve(count, authenticate) {
   return Promise.all(
     Array.from({ length: count }, async () => {
       const tools = createToolServer(source, { authenticate });
-      const server = createServer(tools).listen(0, '127.0.0.1');
+      const server = serverFor(tools).listen(0, '127.0.0.1');
       onTestFinished(() => server.close() && tools.close());
       await once(server, 'listening');
-      return client(`http://127.0.0.1:${server.address().port}`);
+      const url = `http://127.0.0.1:${Object(server.address()).port}`;
+      return { ...client(url), url };
     }),
   );
 }
@@ -41,3 +44,35 @@ test.each([{ org: '' }, { rate: Number.NaN }, { limits: { mailbox: 'abc' } }, { 
     expect((await api.action('save')).status).toBe(500);
   },
 );
+
+const anyone = () => ({ org: 'a', subject: 'b', scopes: [] });
+
+test('a response may have a writeHead of its own, as those of serverless adapters do', async () => {
+  class Adapted extends ServerResponse {
+    writeHead(status, headers) {
+      for (const name in headers) this.setHeader(name, headers[name]);
+      super.writeHead(status);
+      return undefined;
+    }
+  }
+  const [api] = await serve(1, anyone, (tools) => createServer({ ServerResponse: Adapted }, tools));
+  expect((await api.action('save')).body).toEqual({ data: 'saved' });
+});
+
+test('a request may name its target by a whole URL', async () => {
+  const [{ url }] = await serve(1, anyone);
+  const [response] = await once(get(url, { path: `${url}/v1/ai/tools?format=openai` }), 'response');
+  expect(String(await response.toArray())).toContain('"function":{"name":"save"');
+});
+
+test('MCP knows its host under HTTP/2', async () => {
+  const [{ url }] = await serve(1, anyone, createHttp2Server);
+  const session = connect(url);
+  onTestFinished(() => session.destroy());
+  async function status(headers = {}) {
+    const request = session.request({ ':method': 'POST', ':path': '/v1/mcp', ...headers });
+    const [answer] = await once(request.end('{"jsonrpc":"2.0","id":1,"method":"ping"}'), 'response');
+    return answer[':status'];
+  }
+  expect([await status(), await status({ ':authority': 'other.example' })]).toEqual([200, 403]);
+});
