@@ -51,6 +51,7 @@ export function updatedToolFile(existing: Existing, { definition }: Draft, folde
     ...(isObject(own) && 'responseMapping' in own && { responseMapping: own.responseMapping }),
   };
   const wanted: JsonObject = {
+    imported: definition.imported,
     input: moved(definition.input),
     ...(!picked && { output: moved(definition.output) }),
     ...(method && own ? { [method]: { ...(definition[method] as object), ...kept } } : {}),

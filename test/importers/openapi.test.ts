@@ -130,3 +130,22 @@ test.for([
   expect(await made.toolc(...IMPORT)).toMatchObject({ code: 2, stderr: expect.stringMatching(cause) });
   expect([made.has('tools'), made.read('toolc.yaml')]).toEqual([false, SETTINGS]);
 });
+
+test('an operation whose path changed keeps its tool, unless its method changed too', async () => {
+  const operation = (operationId) => ({ operationId, responses });
+  const made = yard(api({ '/v1/bins': { post: operation('addBin'), get: operation('bins') } }));
+  await made.must(...IMPORT);
+  const file = 'tools/yard/add_bin.yaml';
+  made.write({
+    [file]: made.read(file).replace('class: operator', 'class: write').replace('name: add_bin', 'name: new_bin'),
+    'api.yaml': api({ '/v2/bins': { post: operation('addBin'), delete: operation('bins') } }),
+  });
+  expect((await made.must(...IMPORT)).match(/^vanished [^:]+/gm)).toEqual(['vanished tools/yard/bins.yaml']);
+  expect(load(made.read(file))).toMatchObject({
+    name: 'new_bin',
+    class: 'write',
+    imported: 'yard: POST /v2/bins',
+    http: { path: '/v2/bins' },
+  });
+  expect(filesOf(made)).toEqual(['add_bin.yaml', 'bins.yaml', 'yard_bins.yaml']);
+});

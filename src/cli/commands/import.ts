@@ -10,7 +10,8 @@ import { parseDocument } from '../../compiler/load/document.js';
 import { DEFINITION_EXTENSIONS, filesOnDisk, toolFiles } from '../../compiler/load/files.js';
 import { parseYaml } from '../../compiler/load/yaml.js';
 import { writeAll } from '../../compiler/write.js';
-import { draftTools, importedAs, SCHEMAS_FILE } from '../../importers/definitions.js';
+import { draftTools, SCHEMAS_FILE } from '../../importers/definitions.js';
+import { findEarlier } from '../../importers/earlier.js';
 import { type Existing, newToolFile, projectFile, schemasFile, updatedToolFile } from '../../importers/files.js';
 import type { ImportContext } from '../../importers/imported.js';
 import { IMPORTERS } from '../../importers/index.js';
@@ -78,11 +79,6 @@ export async function importTools(options: Options): Promise<ExitCode> {
   const folder = `tools/${api}`;
   const read = existingReader(root);
   const tools = toolFiles(filesOnDisk(root), DEFINITION_EXTENSIONS).map(read);
-  const earlier = new Map(
-    tools
-      .filter(({ value }) => String(value.imported).startsWith(importedAs(api, { id: '' })))
-      .map((it) => [it.value.imported, it]),
-  );
   const additions = draftTools(imported, {
     api,
     baseUrl: baseUrl ?? imported.api?.baseUrl ?? { env: `${envPrefix(imported.title)}_BASE_URL` },
@@ -101,9 +97,11 @@ export async function importTools(options: Options): Promise<ExitCode> {
     );
   }
 
+  const known = [...imported.operations, ...imported.skipped, ...[...leftOut].map((id) => ({ id }))];
+  const earlier = findEarlier(api, additions.drafts, known, tools);
   const files = new Map<string, string | undefined>();
   const rows = additions.drafts.map((draft): Row => {
-    const existing = earlier.get(draft.definition.imported);
+    const existing = earlier.files.get(draft);
     const text = existing ? updatedToolFile(existing, draft, folder) : newToolFile(draft);
     files.set(existing?.file ?? `${folder}/${draft.definition.name}.yaml`, text);
     if (!existing)
@@ -120,12 +118,7 @@ export async function importTools(options: Options): Promise<ExitCode> {
   files.set(PROJECT_FILE, projectFile(read(PROJECT_FILE), additions, baseUrl && api));
   writeAll(root, new Map([...files].filter((entry): entry is [string, string] => entry[1] !== undefined)));
 
-  const known = new Set(
-    [...imported.operations, ...imported.skipped, ...[...leftOut].map((id) => ({ id }))].map((it) =>
-      importedAs(api, it),
-    ),
-  );
-  const vanished = [...earlier].filter(([id]) => !known.has(id as string)).map(([, { file }]) => file);
+  const vanished = earlier.vanished.map(({ file }) => file);
   process.stdout.write(
     summarise({ rows, additions, vanished, notes: imported.notes ?? [], leftOut: leftOut.size, folder }),
   );
