@@ -6,12 +6,23 @@ export function described(schema: SchemaObject, ...lines: (string | null | undef
   return description ? { ...schema, description } : schema;
 }
 
-/** A reference to the shared schema of that name, which is built when it is first asked for. */
-export function share(shared: Schemas, name: string, build: () => SchemaObject): SchemaObject {
-  if (!Object.hasOwn(shared, name)) {
-    // The name is taken first, since a type may hold itself.
-    shared[name] = true;
-    shared[name] = build();
+/** The schemas that an API's operations share, each built when it is first referred to. */
+export class SharedSchemas {
+  readonly all: Schemas = {};
+  readonly #queue: [name: string, build: () => SchemaObject][] = [];
+
+  refer(name: string, build: () => SchemaObject): SchemaObject {
+    if (!Object.hasOwn(this.all, name)) {
+      // The name is taken first, since a type may hold itself.
+      this.all[name] = true;
+      if (this.#queue.push([name, build]) === 1) this.#buildAll();
+    }
+    return { $ref: SHARED + name };
   }
-  return { $ref: SHARED + name };
+
+  /** A queue and not recursion, as a chain of types may be longer than the stack is deep. */
+  #buildAll(): void {
+    for (const [name, build] of this.#queue) this.all[name] = build();
+    this.#queue.length = 0;
+  }
 }

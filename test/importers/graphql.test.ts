@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { buildSchema, graphql, introspectionFromSchema } from 'graphql';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { client } from '../support/http.js';
-import { sharedProject } from '../support/project.js';
+import { project, sharedProject } from '../support/project.js';
 
 const SDL = `
 interface Node { id: ID! }
@@ -67,4 +67,28 @@ test('errors fail the call', async () => {
 
 test.each(['a.graphql', 'a.json'])('%s gives the same tools as the endpoint', async (source) => {
   expect(await run(source)).toContain('0 new, 0 updated');
+});
+
+const withSdl = (sdl) => project({ 'toolc.yaml': 'version: 1\nname: sample\n', 'a.graphql': sdl });
+
+test('a type that is only extended gives its operations', async () => {
+  const part = withSdl('type Query { a: Int } extend type Mutation { b: Int } extend type Mutation { c: Int }');
+  expect(await part.must('import', 'graphql', 'a.graphql')).toContain('Imported 3 tools');
+});
+
+test('a chain of input types may be longer than the stack is deep', async () => {
+  const inputs = Array.from({ length: 3000 }, (_, i) => `input I${i} { next: I${(i + 1) % 3000} }`);
+  const chain = withSdl(`type Query { a(where: I0): Int } ${inputs.join(' ')}`);
+  expect(await chain.must('import', 'graphql', 'a.graphql')).toContain('Imported 1 tool');
+});
+
+test.for([
+  ['nested deeper than 100 levels', `${'['.repeat(20_000)}Int${']'.repeat(20_000)}`],
+  ['Query.a must be Output Type', 'Filter'],
+])('a schema is refused at its line: %s', async ([cause, type]) => {
+  const flawed = withSdl(`input Filter { id: ID }\ntype Query { a: ${type} }`);
+  expect(await flawed.toolc('import', 'graphql', 'a.graphql')).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(`^toolc: a.graphql:2 .*${cause}`),
+  });
 });

@@ -26,7 +26,7 @@ export const importer: Importer = async (context) => {
   const imported: Imported = {
     api: { baseUrl: url && url.origin + url.pathname },
     operations: [],
-    schemas: types.shared,
+    schemas: types.shared.all,
     skipped: [],
     notes: url?.search
       ? ['The query of the URL may hold a key, so it was not stored. Add it under the API\'s "auth".']

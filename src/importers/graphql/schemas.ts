@@ -12,8 +12,8 @@ import {
   isNonNullType,
 } from 'graphql';
 import { getOwn } from '../../catalog/json.js';
-import type { SchemaObject, Schemas } from '../../catalog/schema.js';
-import { described, share } from '../schemas.js';
+import type { SchemaObject } from '../../catalog/schema.js';
+import { described, SharedSchemas } from '../schemas.js';
 
 const SCALARS: Record<string, SchemaObject> = {
   ID: { type: 'string' },
@@ -34,7 +34,7 @@ export function wrapped(type: GraphQLType, named: SchemaObject): SchemaObject {
 
 /** Describes scalars, enums and input objects. The last two are shared. */
 export class TypeSchemas {
-  readonly shared: Schemas = {};
+  readonly shared = new SharedSchemas();
 
   /** A default is told and not applied, since the service applies its own. */
   objectOf(fields: readonly (GraphQLArgument | GraphQLInputField)[]): SchemaObject {
@@ -61,7 +61,7 @@ export class TypeSchemas {
       return getOwn(SCALARS, type.name) ?? described({}, `Of type ${type.name}.`, type.description);
     const values = type.getValues();
     const meanings = values.map(({ name, description }) => description && `${name}: ${description}`);
-    return share(this.shared, type.name, () =>
+    return this.shared.refer(type.name, () =>
       described({ type: 'string', enum: values.map(({ name }) => name) }, type.description, ...meanings),
     );
   }
@@ -69,7 +69,7 @@ export class TypeSchemas {
   #input(type: GraphQLNamedInputType): SchemaObject {
     if (!isInputObjectType(type)) return this.leaf(type);
     const rule = type.isOneOf ? 'Give exactly one field.' : undefined;
-    return share(this.shared, type.name, () =>
+    return this.shared.refer(type.name, () =>
       described(this.objectOf(Object.values(type.getFields())), type.description, rule),
     );
   }

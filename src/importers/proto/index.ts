@@ -31,7 +31,7 @@ export const importer: Importer = async (context) => {
   const imported: Imported = {
     api: { protoDefinition },
     operations: [],
-    schemas: schemas.shared,
+    schemas: schemas.shared.all,
     tags: Object.fromEntries(services.map(({ name, comment }) => [name, comment ?? ''])),
     skipped: [],
     notes:

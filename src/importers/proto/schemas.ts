@@ -2,18 +2,18 @@ import type Protobuf from 'protobufjs';
 import { enumOf, keyTypeOf, messageOf, nameOf } from '../../catalog/methods/proto/definition.js';
 import { rangeOf } from '../../catalog/methods/proto/scalars.js';
 import { formOf, isWrapper } from '../../catalog/methods/proto/well-known.js';
-import type { SchemaObject, Schemas } from '../../catalog/schema.js';
+import type { SchemaObject } from '../../catalog/schema.js';
 import { listOf } from '../../catalog/words.js';
-import { described, share } from '../schemas.js';
+import { described, SharedSchemas } from '../schemas.js';
 
 /** Describes messages in the JSON form that the `grpc` method reads and writes. */
 export class MessageSchemas {
-  readonly shared: Schemas = {};
+  readonly shared = new SharedSchemas();
 
   /** A reference to a shared schema, or a well-known type's own form. */
   of(type: Protobuf.Type): SchemaObject {
     if (isWrapper(type)) return this.#single(type.fieldsArray[0] as Protobuf.Field);
-    return formOf(type)?.schema ?? share(this.shared, nameOf(type), () => described(this.fieldsOf(type), type.comment));
+    return formOf(type)?.schema ?? this.shared.refer(nameOf(type), () => described(this.fieldsOf(type), type.comment));
   }
 
   fieldsOf(type: Protobuf.Type): SchemaObject {
@@ -44,7 +44,7 @@ export class MessageSchemas {
     if (!choices) return scalar(field.type);
     const names = Object.keys(choices.values);
     const meanings = names.filter((name) => choices.comments[name]).map((name) => `${name}: ${choices.comments[name]}`);
-    return share(this.shared, nameOf(choices), () =>
+    return this.shared.refer(nameOf(choices), () =>
       described({ type: 'string', enum: names }, choices.comment, ...meanings),
     );
   }
