@@ -1,5 +1,6 @@
 import type { ErrorObject, Options, ValidateFunction } from 'ajv/dist/2020.js';
 import { createAjv, forAjv } from './ajv.js';
+import { compileTargets } from './compile-order.js';
 import { explain, type Problem } from './problems.js';
 import { afresh, rationed, remembering, TooComplex } from './reference-cost.js';
 import { isSchemaObject, type Resolve, resolver, type Schema, type SchemaObject, type Schemas } from './schema.js';
@@ -31,6 +32,7 @@ function createCompiler(options: Options, exactIntegers: boolean) {
       targets.set(id, forAjv(target, address, exactIntegers));
       ajv.addSchema(targets.get(id) as Schema, id);
     }
+    compileTargets(ajv, prepared);
     const isAlias = isSchemaObject(prepared) && prepared.$ref !== undefined && Object.keys(prepared).length === 1;
     const known = isAlias ? prepared.$ref : addresses.get(schema);
     if (known) return ajv.getSchema(known) as ValidateFunction;

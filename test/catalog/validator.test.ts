@@ -116,3 +116,11 @@ test('schemas with the same text keep their own meanings for a reference', () =>
   expect([texts, numbers].map((it) => it.accepts(['a']))).toEqual([true, false]);
   expect([texts, numbers].map((it) => it.accepts(1, it.schema.items))).toEqual([false, true]);
 });
+
+test('a cycle of references may be longer than the stack is deep', () => {
+  const link = (i) => ({ type: 'object', properties: { next: { $ref: `#/$defs/T${(i + 1) % 1000}` } } });
+  const $defs = Object.fromEntries(Array.from({ length: 1000 }, (_, i) => [`T${i}`, link(i)]));
+  const validator = new Validator({ ...link(998), $defs });
+  expect(validator.accepts({ next: { next: { next: {} } } })).toBe(true);
+  expect(validator.problems({ next: { next: { next: 1 } } })).toMatchObject([{ path: ['next', 'next', 'next'] }]);
+});
