@@ -72,11 +72,9 @@ export class Bundler {
         rewrite({ value: child, place: within(place, ...steps), base }, own),
       );
       this.places.set(node, place);
-      if (typeof node.$ref === 'string') {
-        const found = this.#find(node.$ref, base, own, within(place, '$ref'));
-        if (found) node.$ref = define(found.target, found.isLocal);
-        else delete node.$ref;
-      }
+      const found = typeof node.$ref === 'string' && this.#find(node.$ref, base, own, within(place, '$ref'));
+      if (found) node.$ref = define(found.target, found.isLocal);
+      else delete node.$ref;
       return node;
     };
 

@@ -45,6 +45,7 @@ export interface SchemaObject {
 const HOLDS = new Map<string, 'one' | 'list' | 'map'>([
   ...['items', 'contains', 'unevaluatedItems', 'not', 'if', 'then', 'else'].map((key) => [key, 'one'] as const),
   ...['additionalProperties', 'unevaluatedProperties', 'propertyNames'].map((key) => [key, 'one'] as const),
+  ['contentSchema', 'one'],
   ...['prefixItems', 'allOf', 'anyOf', 'oneOf'].map((key) => [key, 'list'] as const),
   ...['properties', 'patternProperties', 'dependentSchemas'].map((key) => [key, 'map'] as const),
   ...['$defs', 'definitions'].map((key) => [key, 'map'] as const),
@@ -117,7 +118,7 @@ export function transformSchema(schema: Schema, change: (node: SchemaObject) => 
 
 export function mapRefs<S extends Schema>(schema: S, change: (ref: string) => string): S {
   return transformSchema(schema, (node) =>
-    node.$ref === undefined ? node : { ...node, $ref: change(node.$ref) },
+    typeof node.$ref === 'string' ? { ...node, $ref: change(node.$ref) } : node,
   ) as S;
 }
 

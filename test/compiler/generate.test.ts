@@ -158,3 +158,26 @@ test('a bound argument leaves no trace in an export, and cannot come back in thr
   expect(stdout).toContain('holds itself');
   expect(stdout).toMatch(/bound.yaml.*missing-handler/);
 });
+
+test('a $ref without quotes, which YAML reads as a comment, is explained', async () => {
+  const text = 'name: a\ndescription: A.\nclass: read\nscopes: []\noutput:\n  items:\n    $ref: #/$defs/A\n';
+  const made = project({ 'toolc.yaml': { version: 1, name: 'sample' }, 'tools/a.yaml': text });
+  expect(await made.toolc('generate')).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/a\.yaml:7:5 .*Put it in quotes/s),
+  });
+});
+
+test('a $ref in contentSchema is bundled, and one under an unknown keyword is data', async () => {
+  const output = { contentSchema: { $ref: '_parts.yaml#/Part' }, widget: { $ref: 'elsewhere' } };
+  const made = project({
+    'toolc.yaml': { version: 1, name: 'sample' },
+    'tools/_parts.yaml': { Part: { type: 'string' } },
+    ...tool('a', { output }),
+  });
+  await made.must('generate');
+  expect(JSON.parse(made.read('generated/openapi.json')).components.schemas['a.output']).toEqual({
+    ...output,
+    contentSchema: { $ref: '#/components/schemas/Part' },
+  });
+});

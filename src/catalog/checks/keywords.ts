@@ -18,6 +18,7 @@ const FOREIGN: Record<string, string> = {
 };
 
 const HABITS: Record<string, string> = {
+  $ref: 'Put it in quotes, as in $ref: "#/$defs/Name". Without them, YAML reads "#" as the start of a comment.',
   type: 'The types are string, number, integer, boolean, array, object and "null" (in quotes).',
   required: 'List the required names beside "properties", as in required: [id].',
   items: 'For a tuple, use "prefixItems".',

@@ -1,13 +1,11 @@
 import SwaggerParser from '@apidevtools/swagger-parser';
 import { parsePointer, valueAt } from '../../catalog/json.js';
-
-/** A `$ref` inside one of these is data, unless the word is only the name of a property or a schema. */
-const DATA = /^(default|const|enum|examples?|x-.*)$/;
+import { walkSchema } from '../../catalog/schema.js';
 
 /** Holds the generated document to the OpenAPI specification. Definitions were checked, so a failure is our own bug. */
 export async function validateOpenApi(text: string): Promise<void> {
   const document = JSON.parse(text);
-  checkReferences(document, document, '');
+  checkReferences(document);
   // Every target is validated where it stands. Following each reference to it as well would triple the time.
   await SwaggerParser.validate(document, {
     resolve: { external: false },
@@ -15,16 +13,18 @@ export async function validateOpenApi(text: string): Promise<void> {
   });
 }
 
-function checkReferences(document: object, value: unknown, heldBy: string): void {
-  if (typeof value !== 'object' || value === null) return;
-  const holdsNames = heldBy === 'properties' || heldBy === 'schemas' || heldBy === 'responses';
-  for (const [key, held] of Object.entries(value)) {
-    if (
-      key === '$ref' &&
-      typeof held === 'string' &&
-      valueAt(document, parsePointer(decodeURIComponent(held))) === undefined
-    )
-      throw new Error(`The reference ${held} leads nowhere.`);
-    if (holdsNames || !DATA.test(key)) checkReferences(document, held, holdsNames ? '' : key);
-  }
+function checkReferences(document: { components: { schemas: object } }): void {
+  const { schemas } = document.components;
+  const check = ({ $ref }: { $ref?: string }) => {
+    if ($ref !== undefined && valueAt(document, parsePointer(decodeURIComponent($ref))) === undefined)
+      throw new Error(`The reference ${$ref} leads nowhere.`);
+  };
+  const visit = (value: unknown): void => {
+    if (typeof value !== 'object' || value === null || value === schemas) return;
+    check(value);
+    for (const held of Object.values(value)) visit(held);
+  };
+  visit(document);
+  // In a schema, a `$ref` under a default or an unknown keyword is data.
+  for (const schema of Object.values(schemas)) walkSchema(schema, check);
 }

@@ -120,7 +120,7 @@ function outline(text: string, events: Event[], observer: Observer): Outline[] {
     if (
       event.style === SCALAR_STYLE.PLAIN &&
       event.tagStart < 0 &&
-      isInexact(value, /(min|max)imum$/i.test(key ?? ''))
+      isInexact(value, /(min|max)(imum|Length|Items|Properties|Contains)$/i.test(key ?? ''))
     ) {
       observer.inexactNumber?.(value, event.valueStart);
     }
