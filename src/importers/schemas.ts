@@ -1,9 +1,34 @@
-import { type SchemaObject, type Schemas, SHARED } from '../catalog/schema.js';
+import type { JsonObject } from '../catalog/json.js';
+import { findExcess, parseJson } from '../catalog/json-text.js';
+import { type Schema, type SchemaObject, type Schemas, SHARED } from '../catalog/schema.js';
 
 /** Puts those of `lines` that say anything before the schema's own description. */
 export function described(schema: SchemaObject, ...lines: (string | null | undefined)[]): SchemaObject {
   const description = [...lines, schema.description].filter(Boolean).join('\n');
   return description ? { ...schema, description } : schema;
+}
+
+/** What OpenAPI 3.0 means by `nullable`. */
+export function orNull(schema: SchemaObject): SchemaObject {
+  const { description, ...rest } = schema;
+  if (rest.$ref || rest.allOf || rest.anyOf || rest.oneOf || rest.not || 'const' in rest)
+    return { ...(description && { description }), anyOf: [rest, { type: 'null' }] };
+  const types = schema.type && [...new Set([schema.type, 'null' as const].flat())];
+  return {
+    ...schema,
+    ...(types && { type: types }),
+    ...(schema.enum && !schema.enum.includes(null) && { enum: [...schema.enum, null] }),
+  };
+}
+
+/** The keywords for a tuple that is written as before 2020-12, if there is one. */
+export function tupleOf({ items, additionalItems }: JsonObject): SchemaObject | undefined {
+  return Array.isArray(items) ? { prefixItems: items, items: (additionalItems ?? true) as Schema } : undefined;
+}
+
+/** Whether a value holds an integer beyond 2^53, which is no longer the one that the source gave. */
+export function isRounded(value: unknown): boolean {
+  return findExcess(parseJson(JSON.stringify(value)))?.kind === 'number';
 }
 
 /** The schemas that an API's operations share, each built when it is first referred to. */

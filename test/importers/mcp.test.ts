@@ -45,3 +45,19 @@ test('a file that is no list of tools is refused', async () => {
   const { code, stderr } = await project({ ...SETTINGS, 'a.json': { paths: {} } }).toolc('import', 'mcp', 'a.json');
   expect([code, stderr]).toEqual([2, expect.stringContaining('not a tools/list result')]);
 });
+
+test('what servers write in older dialects is brought to 2020-12, and a repeated name is skipped', async () => {
+  const properties = {
+    note: { type: 'string', default: null },
+    lid: { type: 'string', nullable: true, default: null },
+    spot: { type: 'array', items: [{ type: 'number' }], additionalItems: false },
+  };
+  const entry = { name: 'get_bin', inputSchema: { type: 'object', properties } };
+  const made = project({ ...SETTINGS, 'yard.json': [entry, entry] });
+  expect(await made.must('import', 'mcp', 'yard.json')).toContain('skipped get_bin: an earlier entry has its name');
+  expect(load(made.read('tools/yard/get_bin.yaml')).input.properties).toEqual({
+    note: { type: 'string' },
+    lid: { type: ['string', 'null'], default: null },
+    spot: { type: 'array', prefixItems: [{ type: 'number' }], items: false },
+  });
+});

@@ -1,7 +1,14 @@
 import { isObject, type JsonObject, valueAt } from '../../catalog/json.js';
-import type { SchemaObject } from '../../catalog/schema.js';
+import {
+  isSchemaObject,
+  mapSubschemas,
+  type Schema,
+  type SchemaObject,
+  transformSchema,
+} from '../../catalog/schema.js';
 import { SetupError } from '../../catalog/setup-error.js';
 import type { ImportContext, Imported, Importer } from '../imported.js';
+import { orNull, tupleOf } from '../schemas.js';
 
 const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
@@ -11,11 +18,15 @@ export const importer: Importer = async (context) => {
     ? await (await import('./server.js')).listOfServer(context)
     : await savedList(context);
   const imported: Imported = { title, operations: [], schemas: {}, skipped: [], notes };
+  const seen = new Set<string>();
   for (const [index, tool] of tools.entries()) {
     const name = text(valueAt(tool, ['name']));
     if (!name || !isObject(tool) || !isObject(tool.inputSchema)) {
       imported.skipped.push({ id: name ?? `entry ${index + 1}`, reason: 'it needs a name and an inputSchema' });
+    } else if (seen.has(name)) {
+      imported.skipped.push({ id: name, reason: 'an earlier entry has its name' });
     } else if (context.wants({ id: name, name })) {
+      seen.add(name);
       const isReadOnly = valueAt(tool, ['annotations', 'readOnlyHint']);
       imported.operations.push({
         id: name,
@@ -23,8 +34,8 @@ export const importer: Importer = async (context) => {
         effect: isReadOnly === undefined ? undefined : isReadOnly === true ? 'safe' : 'changes',
         title: text(tool.title ?? valueAt(tool, ['annotations', 'title'])),
         description: text(tool.description),
-        input: withoutDialect(tool.inputSchema),
-        output: isObject(tool.outputSchema) ? withoutDialect(tool.outputSchema) : undefined,
+        input: modernised(tool.inputSchema),
+        output: isObject(tool.outputSchema) ? modernised(tool.outputSchema) : undefined,
       });
     }
   }
@@ -50,7 +61,18 @@ async function savedList({ source, readText, parse }: ImportContext): Promise<To
   };
 }
 
-/** Servers often name draft 7. A schema that does mean something else in 2020-12 fails the checks, and is skipped. */
-function withoutDialect({ $schema, ...schema }: JsonObject): SchemaObject {
-  return schema;
+/** Servers often write draft 7 or OpenAPI's dialect, and those in Python give `null` as the default of any type. */
+function modernised({ $schema, ...root }: JsonObject): SchemaObject {
+  return transformSchema(withTuple(root), ({ nullable, ...written }) => {
+    const node = nullable === true ? orNull(written) : written;
+    const refusesNull = node.type !== undefined && ![node.type].flat().includes('null');
+    if (node.default === null && (refusesNull || node.$ref)) delete node.default;
+    return node;
+  }) as SchemaObject;
+}
+
+function withTuple(schema: Schema): Schema {
+  if (!isSchemaObject(schema)) return schema;
+  const { additionalItems, ...node } = schema;
+  return mapSubschemas({ ...node, ...tupleOf(schema) }, withTuple);
 }
