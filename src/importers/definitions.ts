@@ -1,14 +1,14 @@
 import { SchemaChecker } from '../catalog/checks/schemas.js';
 import { checkTool } from '../catalog/checks/tool.js';
 import { Findings } from '../catalog/diagnostics.js';
-import { type JsonObject, mapValues } from '../catalog/json.js';
+import { getOwn, type JsonObject, mapValues } from '../catalog/json.js';
 import type { Api } from '../catalog/methods/config.js';
 import type { Settings, ToolClass } from '../catalog/model.js';
 import { mapRefs, reachableRefs, resolver, type Schema, type Schemas, SHARED } from '../catalog/schema.js';
 import { claimName, shorten } from '../catalog/words.js';
 import { classify, type Guess } from './classify.js';
 import type { Imported, Operation } from './imported.js';
-import { nameAll, snakeCase } from './names.js';
+import { nameAll, snakeCase, toolsetName } from './names.js';
 
 export const SCHEMAS_FILE = '_schemas.yaml';
 /** OpenAI refuses a longer description. */
@@ -67,8 +67,9 @@ export function draftTools(imported: Imported, { api, baseUrl, writes, taken }: 
     return name;
   };
   const toolsetOf = (tag: string): string => {
-    const name = snakeCase(tag).slice(0, 100) || api;
-    settings.toolsets[name] ??= shorten((imported.tags?.[tag] || tag).trim().split('\n')[0] ?? '', 200);
+    const name = toolsetName(tag);
+    const about = (getOwn(imported.tags, tag) || tag).trim().split('\n')[0] ?? '';
+    settings.toolsets[name] = getOwn(settings.toolsets, name) ?? shorten(about, 200);
     return name;
   };
 

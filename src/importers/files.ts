@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import { dump } from 'js-yaml';
-import { type Document, isMap, isScalar, parseDocument } from 'yaml';
+import { type Document, isMap, isScalar, parseAllDocuments } from 'yaml';
 import { canonicalJson, getOwn, isObject, type JsonObject, valueAt } from '../catalog/json.js';
 import { type MethodConfigs, methodOf } from '../catalog/methods/config.js';
 import { PROJECT_FILE } from '../catalog/model.js';
 import { mapRefs, type Schema } from '../catalog/schema.js';
+import { SetupError } from '../catalog/setup-error.js';
 import { type Additions, type Draft, SCHEMAS_FILE } from './definitions.js';
 
 /** A file that the project has already. */
@@ -18,14 +19,22 @@ function toYaml(value: unknown): string {
   return dump(value, { lineWidth: 120, noRefs: true });
 }
 
-/** Changes a file through a parser that keeps its comments and layout, and its byte order mark and line ends too. */
+/** Changes a file through a parser that keeps its comments and layout. Its line ends stay too. */
 function edited({ file, text }: Pick<Existing, 'file' | 'text'>, edit: (document: Document) => void): string {
-  const document = parseDocument(text, { merge: true });
-  edit(document);
-  const written = file.endsWith('.json')
-    ? `${JSON.stringify(document.toJS(), null, 2)}\n`
-    : document.toString({ lineWidth: 0 });
-  return text.includes('\r\n') ? written.replace(/\r?\n/g, '\r\n') : written;
+  try {
+    // A closing "---" starts a document too, an empty one.
+    const documents = parseAllDocuments(text.replace(/\r\n?/g, '\n'), { merge: true });
+    const document = documents.find(({ contents }) => isMap(contents)) as Document;
+    edit(document);
+    const written = file.endsWith('.json')
+      ? `${JSON.stringify(document.toJS(), null, 2)}\n`
+      : documents.map((it) => it.toString({ lineWidth: 0 })).join('');
+    return written.replaceAll('\n', /\r\n?/.exec(text)?.[0] ?? '\n');
+  } catch (error) {
+    throw new SetupError(
+      `${file} cannot be changed in place: ${(error as Error).message}\nWrite out the aliases in the part that an import changes.`,
+    );
+  }
 }
 
 export function newToolFile({ definition }: Draft): string {

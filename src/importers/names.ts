@@ -2,6 +2,8 @@ import { hash } from 'node:crypto';
 
 const LONGEST_NAME = 64;
 
+const digest = (text: string): string => hash('sha256', text).slice(0, 6);
+
 /** `listHTTPRoutes2` is `list`, `http` and `routes2`. */
 export function wordsOf(text: string): string[] {
   const plain = text.normalize('NFKD').replace(/\p{M}/gu, '');
@@ -11,6 +13,13 @@ export function wordsOf(text: string): string[] {
 
 export function snakeCase(text: string): string {
   return wordsOf(text).join('_');
+}
+
+/** A tag's toolset. Snake case drops the letters of other scripts, so a digest tells such tags apart. */
+export function toolsetName(tag: string): string {
+  const plain = snakeCase(tag).slice(0, 90);
+  const isWhole = plain !== '' && !/[^\P{L}\p{Script=Latin}]/u.test(tag);
+  return isWhole ? plain : `${plain || 'tag'}_${digest(tag)}`;
 }
 
 /**
@@ -32,6 +41,6 @@ export function nameAll(
     // A file whose name starts with "_" would not be read as a tool.
     const legal = name.replace(/^_/, 'op_');
     if (counts.get(name) === 1 && legal.length <= LONGEST_NAME && !taken.has(legal)) return legal;
-    return `${legal.slice(0, LONGEST_NAME - 7).replace(/_$/, '')}_${hash('sha256', `${api} ${operations[index]?.id}`).slice(0, 6)}`;
+    return `${legal.slice(0, LONGEST_NAME - 7).replace(/_$/, '')}_${digest(`${api} ${operations[index]?.id}`)}`;
   });
 }

@@ -149,3 +149,71 @@ test('an operation whose path changed keeps its tool, unless its method changed 
   });
   expect(filesOf(made)).toEqual(['add_bin.yaml', 'bins.yaml', 'yard_bins.yaml']);
 });
+
+test('a flaw in a shared schema costs every operation that leads to it, and no other', async () => {
+  const using = (name) => ({ get: query('q', { $ref: `#/components/schemas/${name}` }) });
+  const schemas = { Bin: { items: { $ref: '#/components/schemas/Lid' } }, Lid: { items: 'string' }, Size: {} };
+  const odd = { get: query('q', { $ref: 5, default: 1 }) };
+  const made = yard(
+    api({ '/a': using('Bin'), '/b': using('Bin'), '/c': using('Size'), '/d': odd }, { components: { schemas } }),
+  );
+  expect((await made.must(...IMPORT)).match(/(?<=^skipped GET )\/\w/gm)).toEqual(['/a', '/b', '/d']);
+  await made.must('generate');
+});
+
+test('a 64-bit number stays as a bound, and not as a value that would be sent rounded', async () => {
+  const schema = { type: 'integer', default: 2 ** 63, enum: [1, 2 ** 63], maximum: 2 ** 63, maxItems: 2 ** 63 };
+  const made = yard(api({ '/a': { get: query('q', schema) } }));
+  await made.must(...IMPORT);
+  await made.must('generate');
+  const { q } = load(made.read('tools/yard/get_a.yaml')).input.properties;
+  expect(q).toEqual({ type: 'integer', maximum: 2 ** 63, maxItems: 2 ** 63 });
+});
+
+test('a query that the path spells out too is sent once', async () => {
+  const made = yard(api({ '/a?kind=bin&q={q}': { get: { operationId: 'find', ...query('q', { type: 'string' }) } } }));
+  await made.must(...IMPORT);
+  expect(load(made.read('tools/yard/find.yaml')).http).toEqual({
+    method: 'GET',
+    path: '/a?kind=bin',
+    queryParams: { q: '{q}' },
+  });
+});
+
+test('tags in any script stay apart', async () => {
+  const get = (tag) => ({ get: { tags: [tag], responses } });
+  const made = yard(api({ '/a': get('用户'), '/b': get('订单'), '/c': get('constructor') }));
+  await made.must(...IMPORT, '--tag', '订单');
+  expect(filesOf(made)).toEqual(['get_b.yaml']);
+  await made.must(...IMPORT);
+  expect(Object.values(load(made.read('toolc.yaml')).toolsets)).toEqual(['订单', '用户', 'constructor']);
+});
+
+test.for([
+  ['behind a $ref is set up', { $ref: '#/x-scheme' }, [{ key: [] }], 'YARD_TOKEN'],
+  ['that nothing asks for is named', { $ref: '#/x-scheme' }, [], 'not set up: key'],
+  [
+    'with an impossible header is named',
+    { type: 'apiKey', in: 'header', name: 'A B' },
+    [{ key: [] }],
+    'not set up: key',
+  ],
+])('a security scheme %s', async ([, key, security, said]) => {
+  const more = { security, components: { securitySchemes: { key } }, 'x-scheme': { type: 'http', scheme: 'bearer' } };
+  expect(await yard(api({ '/a': { get: { responses } } }, more)).must(...IMPORT)).toContain(said);
+});
+
+test.each([`---\n${SETTINGS}---\n`, SETTINGS.replaceAll('\n', '\r')])('toolc.yaml as %j is added to', async (text) => {
+  const made = yard(api({ '/a': { get: { responses } } }), { 'toolc.yaml': text });
+  await made.must(...IMPORT);
+  expect(made.read('toolc.yaml')).toContain('# Keep it short.');
+  await made.must('generate');
+});
+
+test('an alias where the import must write is named, and nothing is written', async () => {
+  const made = yard(api({ '/a': { get: { responses } } }), {
+    'toolc.yaml': `${SETTINGS}toolsets: &both { A: Bins }\nscopes: *both\n`,
+  });
+  expect((await made.toolc(...IMPORT)).stderr).toMatch(/^toolc: toolc.yaml cannot be changed in place/);
+  expect(made.has('tools')).toBe(false);
+});

@@ -15,7 +15,7 @@ import { findEarlier } from '../../importers/earlier.js';
 import { type Existing, newToolFile, projectFile, schemasFile, updatedToolFile } from '../../importers/files.js';
 import type { ImportContext } from '../../importers/imported.js';
 import { IMPORTERS } from '../../importers/index.js';
-import { snakeCase } from '../../importers/names.js';
+import { snakeCase, toolsetName } from '../../importers/names.js';
 import { isUrl, locate, readers } from '../../importers/reading.js';
 import type { ExitCode } from '../exit-code.js';
 import { type Row, summarise } from '../import-summary.js';
@@ -128,11 +128,11 @@ export async function importTools(options: Options): Promise<ExitCode> {
 /** A pattern is tried on an operation's name, as the source or toolc spells it, and on its id and its path. */
 function filterOf({ include = [], tag = [] }: Options): ImportContext['wants'] {
   const patterns = include.map((glob) => globToRegExp(glob, 'i'));
-  const tags = new Set(tag.map(snakeCase));
+  const tags = new Set(tag.map(toolsetName));
   return ({ id, name, tags: own = [] }) => {
     const spellings = [name, snakeCase(name), id, id.replace(/^\S+ /, '')];
     const isIncluded = patterns.length === 0 || patterns.some((pattern) => spellings.some((it) => pattern.test(it)));
-    return isIncluded && (tags.size === 0 || own.some((it) => tags.has(snakeCase(it))));
+    return isIncluded && (tags.size === 0 || own.some((it) => tags.has(toolsetName(it))));
   };
 }
 

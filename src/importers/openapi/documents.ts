@@ -62,7 +62,7 @@ export class Documents {
   }
 }
 
-function attempt<T>(work: () => T, otherwise: T): T {
+export function attempt<T>(work: () => T, otherwise: T): T {
   try {
     return work();
   } catch {

@@ -2,7 +2,7 @@ import { isObject, type JsonObject, valueAt } from '../../catalog/json.js';
 import type { Auth, HttpConfig } from '../../catalog/methods/config.js';
 import { type ImportContext, type Imported, type Importer, type Operation, Unimportable } from '../imported.js';
 import { wordsOf } from '../names.js';
-import { Documents } from './documents.js';
+import { attempt, Documents } from './documents.js';
 import { OperationReader } from './operation.js';
 import { SchemaConverter } from './schemas.js';
 import { fromSwagger, swaggerServer } from './swagger.js';
@@ -16,6 +16,9 @@ const EFFECTS: Record<string, Operation['effect']> = {
   patch: 'changes',
   delete: 'changes',
 };
+
+/** As `toolc.yaml` takes it. */
+const KEY_NAME = /^[\w!#$%&'*+.^`|~[\]-]+$/;
 
 const text = (value: unknown): string | undefined =>
   typeof value === 'string' && value.trim() !== '' ? value : undefined;
@@ -123,12 +126,10 @@ function authOf(documents: Documents, prefix: string, baseUrl: string | undefine
   const operations = entriesIn(root.paths).flatMap(([, item]) => entriesIn(item).map(([, operation]) => operation));
   const requirements = [root, ...operations].flatMap((it) => listIn(valueAt(it, ['security'])));
   const names = [...new Set(requirements.flatMap((it) => entriesIn(it).map(([name]) => name)))];
+  const declared = new Map(entriesIn(valueAt(root, ['components', 'securitySchemes']) ?? root.securityDefinitions));
   const env = (suffix: string) => ({ env: `${prefix}_${suffix}` });
   const usable = names.flatMap((name): [string, Auth][] => {
-    const scheme =
-      [valueAt(root, ['components', 'securitySchemes', name]) ?? valueAt(root, ['securityDefinitions', name])].find(
-        isObject,
-      ) ?? {};
+    const scheme = attempt(() => documents.follow(declared.get(name)), {});
     const kind = String(scheme.type === 'http' ? scheme.scheme : scheme.type).toLowerCase();
     const tokenUrl = text(
       valueAt(scheme, ['flows', 'clientCredentials', 'tokenUrl']) ??
@@ -149,12 +150,14 @@ function authOf(documents: Documents, prefix: string, baseUrl: string | undefine
     }
     if (kind === 'basic') return [[name, { type: 'basic', username: env('USERNAME'), password: env('PASSWORD') }]];
     if (['bearer', 'oauth2', 'openidconnect'].includes(kind)) return [[name, { type: 'bearer', token: env('TOKEN') }]];
-    const isKey = kind === 'apikey' && (scheme.in === 'header' || scheme.in === 'query');
+    const isKey =
+      kind === 'apikey' && (scheme.in === 'header' || scheme.in === 'query') && KEY_NAME.test(text(scheme.name) ?? '');
     return isKey
       ? [[name, { type: 'apiKey', in: scheme.in as 'header', name: String(scheme.name), key: env('API_KEY') }]]
       : [];
   });
-  const unused = names.filter((name) => name !== usable[0]?.[0]);
+  // Many descriptions declare a scheme, and forget to ask for it.
+  const unused = (names.length > 0 ? names : [...declared.keys()]).filter((name) => name !== usable[0]?.[0]);
   if (unused.length > 0)
     notes.push(
       `These security schemes were not set up: ${unused.join(', ')}. Change the API's "auth" or "headers" if it needs them.`,

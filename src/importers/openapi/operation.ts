@@ -6,8 +6,9 @@ import { ASSERTIONS, isSchemaObject, type Schema, type SchemaObject, type Schema
 import { Validator } from '../../catalog/validator.js';
 import { claimName } from '../../catalog/words.js';
 import { type Operation, Unimportable } from '../imported.js';
+import { isRounded } from '../schemas.js';
 import { type BodyArguments, isJsonType, readBody } from './body.js';
-import type { Documents } from './documents.js';
+import { attempt, type Documents } from './documents.js';
 import type { SchemaConverter } from './schemas.js';
 
 const SECTIONS = { path: 'pathParams', query: 'queryParams', header: 'headers', cookie: 'cookies' } as const;
@@ -42,7 +43,8 @@ export class OperationReader {
     private readonly schemas: SchemaConverter,
   ) {}
 
-  read({ method, path, operation, parameters }: Described): Pick<Operation, 'input' | 'output' | 'method'> {
+  read({ method, path: written, operation, parameters }: Described): Pick<Operation, 'input' | 'output' | 'method'> {
+    const path = withoutDeclaredQuery(written, parameters);
     const body = operation.requestBody
       ? readBody(this.documents.follow(operation.requestBody), this.schemas)
       : undefined;
@@ -141,11 +143,10 @@ export class OperationReader {
   #fits(schema: SchemaObject, value: unknown): boolean {
     const assertions = Object.fromEntries(Object.entries(schema).filter(([keyword]) => ASSERTIONS.has(keyword)));
     const key = JSON.stringify([assertions, value]);
+    const accepts = () => new Validator(assertions, { shared: this.schemas.shared }).accepts(value);
+    // The schema has not been checked yet, and a malformed one throws.
     if (!this.#defaults.has(key))
-      this.#defaults.set(
-        key,
-        value !== null && new Validator(assertions, { shared: this.schemas.shared }).accepts(value),
-      );
+      this.#defaults.set(key, value !== null && !isRounded(value) && attempt(accepts, false));
     return this.#defaults.get(key) === true;
   }
 
@@ -169,6 +170,17 @@ export class OperationReader {
     ];
     return { accept, output: [branches.length > 1 ? { anyOf: branches } : branches[0]].find(isSchemaObject) };
   }
+}
+
+/** Some paths spell out a query parameter, as `/search?q={q}` does, that is declared too. */
+function withoutDeclaredQuery(path: string, parameters: JsonObject[]): string {
+  const [, start, query] = /^([^?]*)\?(.*)$/.exec(path) ?? [];
+  if (query === undefined) return path;
+  const isDeclared = (pair: string) => parameters.some((it) => it.in === 'query' && pair.startsWith(`${it.name}={`));
+  return `${start}?${query
+    .split('&')
+    .filter((pair) => !isDeclared(pair))
+    .join('&')}`.replace(/\?$/, '');
 }
 
 function bodyArguments(body: BodyArguments | undefined): Argument[] {

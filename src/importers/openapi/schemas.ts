@@ -11,7 +11,7 @@ import {
   walkSchema,
 } from '../../catalog/schema.js';
 import { claimName, shorten } from '../../catalog/words.js';
-import { Unimportable } from '../imported.js';
+import { isRounded, orNull, tupleOf } from '../schemas.js';
 import type { Documents } from './documents.js';
 
 /** A request leaves out what is `readOnly`, and a reply what is `writeOnly`. */
@@ -64,8 +64,8 @@ export class SchemaConverter {
   }
 
   #convert(written: unknown, direction: Direction, absent: Set<string>): Schema {
-    if (typeof written === 'boolean') return written;
-    if (!isObject(written)) throw new Unimportable('one of its schemas is not a mapping');
+    // What is no schema is left for the checks, which skip every operation that leads to it.
+    if (!isObject(written)) return written as Schema;
     const omitted =
       written.properties || written.required || written.allOf
         ? new Set([...absent, ...this.oneWayNames(written, direction), '__proto__'])
@@ -162,9 +162,8 @@ function modernised(written: JsonObject): SchemaObject {
   if (!node.type && (node.properties || node.items) && !node.$ref && !node.allOf && !node.oneOf && !node.anyOf)
     node.type = node.properties ? 'object' : 'array';
 
-  if (Array.isArray(node.items))
-    Object.assign(node, { prefixItems: node.items, items: written.additionalItems ?? true });
-  if (Array.isArray(node.enum) && node.enum.length > 0)
+  Object.assign(node, tupleOf(written));
+  if (Array.isArray(node.enum) && node.enum.length > 0 && (node.type === 'string' || !isRounded(node.enum)))
     node.enum = [
       ...new Map(
         node.enum
@@ -173,6 +172,7 @@ function modernised(written: JsonObject): SchemaObject {
       ).values(),
     ];
   else delete node.enum;
+  if (isRounded(node.const ?? null)) delete node.const;
   if (!FORMATS.includes(node.format ?? '') || ['float', 'double', 'binary', 'password'].includes(node.format ?? ''))
     delete node.format;
   if (node.pattern !== undefined && !isPattern(node.pattern)) delete node.pattern;
@@ -210,16 +210,4 @@ function isPattern(pattern: unknown): boolean {
   } catch {
     return false;
   }
-}
-
-function orNull(schema: SchemaObject): SchemaObject {
-  const { description, ...rest } = schema;
-  if (rest.$ref || rest.allOf || rest.anyOf || rest.oneOf || rest.not || 'const' in rest)
-    return { ...(description && { description }), anyOf: [rest, { type: 'null' }] };
-  const types = schema.type && [...new Set([schema.type, 'null' as const].flat())];
-  return {
-    ...schema,
-    ...(types && { type: types }),
-    ...(schema.enum && !schema.enum.includes(null) && { enum: [...schema.enum, null] }),
-  };
 }
