@@ -11,6 +11,10 @@ const CREATES = set('create add post new insert submit make issue start initiate
 const CHANGES =
   set(`update edit patch put set replace delete remove destroy purge clear reset revoke rotate enable disable
   cancel archive restore merge upload rename move mark approve reject execute activate deactivate`);
+/** These change something even behind a safe method and a name that says `get`, as `GET /users/{id}/delete` does. */
+const ALWAYS_CHANGES = set(
+  'delete remove destroy purge reset revoke cancel enable disable activate deactivate logout signout unsubscribe',
+);
 const SENDS = set('send resend notify reinvite pay remind sendmail redeliver');
 /** These send only where nothing else in the name is a verb: `inviteUser`, but not `getInvite`. */
 const SENDS_OR_NOUNS = set(
@@ -37,7 +41,9 @@ export function classify(
   // A name often starts with its group, as `issues/list` and `messages.list` do, and only the rest holds its verb.
   const own = wordsOf(name.split(/[/.]/).at(-1) ?? '');
   const verb = own.find(isVerb) ?? words.find(isVerb);
-  const onlyReads = verb === undefined ? effect === 'safe' : READS.has(verb) && effect !== 'changes';
+  const onlyReads =
+    ![own[0], last[0]].some((word) => ALWAYS_CHANGES.has(word ?? '')) &&
+    (verb === undefined ? effect === 'safe' : READS.has(verb) && effect !== 'changes');
 
   const sending =
     (verb !== undefined && READS.has(verb) ? undefined : [...words, ...last].find((word) => SENDS.has(word))) ??

@@ -31,6 +31,14 @@ test.each([
   expect([false, true].map((writes) => classify({ name, effect }, writes).class)).toEqual(classes);
 });
 
+test.each([
+  ['get bins by id delete', 'delete', 'operator'],
+  ['logoutUser', 'session', 'operator'],
+  ['get bins deleted', 'deleted', 'read'],
+])('%s, with a safe method and a path that ends in %s, is %s', (name, subject, expected) => {
+  expect(classify({ name, subject, effect: 'safe' }, false).class).toBe(expected);
+});
+
 test('names are short, distinct and stable, and a flawed operation is named while the others compile', async () => {
   const long = 'describeEachAndEveryOutstandingDeliveryOfTheNorthernDepotSortedBy';
   const made = yard(
