@@ -37,7 +37,7 @@ export function toRegExp(pattern: string): RegExp {
 }
 
 /** Division leaves 0.07 / 0.01 a hair above 7, which a person still calls a multiple. */
-function isMultiple(divisor: number, value: number): boolean {
+export function isMultiple(divisor: number, value: number): boolean {
   if (Number.isInteger(divisor)) return value % divisor === 0;
   const quotient = value / divisor;
   return Math.abs(quotient - Math.round(quotient)) <= 2 * Number.EPSILON * Math.abs(quotient);

@@ -117,7 +117,8 @@ export class Inclusion implements Prover {
         inner.variationsOf({ ...reading, nodes: [...reading.nodes, bounds] }, subject.kind),
         MOST_SUSPECTS,
       );
-      for (const source of [theirs, ours, both]) {
+      const banned = isSchemaObject(demanding) && demanding.not ? outer.variations([[demanding.not]]) : [];
+      for (const source of [theirs, ours, both, take(banned, MOST_SUSPECTS)]) {
         for (const { value } of source)
           if (inner.fits([reading.nodes], value) && !outer.validator.accepts(value, demanding)) yield value;
       }

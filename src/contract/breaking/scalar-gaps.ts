@@ -1,4 +1,4 @@
-import { FORMATS } from '../../catalog/ajv.js';
+import { FORMATS, isMultiple } from '../../catalog/ajv.js';
 import { DEMANDS } from '../../catalog/problems.js';
 import { type SchemaObject, typesOf } from '../../catalog/schema.js';
 import { kindsOf, type Reading } from '../../dialects/shapes/readings.js';
@@ -13,6 +13,10 @@ const COUNTS: Partial<Record<Kind, [least: string, most: string]>> = {
   array: ['minItems', 'maxItems'],
   object: ['minProperties', 'maxProperties'],
 };
+
+const LOWER = [1, 'minimum', 'exclusiveMinimum'] as const;
+const UPPER = [-1, 'maximum', 'exclusiveMaximum'] as const;
+type Side = typeof LOWER | typeof UPPER;
 
 const demandOf = (keyword: string, node: SchemaObject): string => DEMANDS[keyword]?.(node[keyword] as never) ?? keyword;
 
@@ -32,15 +36,27 @@ export function shortfallsOf(reading: Reading, kind: Kind, node: SchemaObject): 
   };
   const divisors = [...given<number>('multipleOf'), ...(kindsOf(reading).isInteger ? [1] : [])];
   const isWhole = divisors.some(Number.isInteger);
+  /** Seen from below, with the sign turned round for an upper bound. Whole numbers lie at the next whole bound. */
+  const atLeast = ([sign, closed, open]: Side) =>
+    Math.max(
+      ...given<number>(closed).map((it) => (isWhole ? Math.ceil(sign * it) : sign * it)),
+      ...(isWhole ? given<number>(open).map((it) => Math.floor(sign * it) + 1) : []),
+    );
+  const listsWholeRange = (values: unknown[]) => {
+    const [low, high] = [atLeast(LOWER), -atLeast(UPPER)];
+    const listed = new Set(values.filter((it) => Number.isInteger(it) && Number(it) >= low && Number(it) <= high));
+    return kind === 'number' && isWhole && listed.size > high - low;
+  };
 
-  need('enum', 'bound', () => false);
-  need('const', 'bound', () => false);
+  need('enum', 'bound', listsWholeRange);
+  need('const', 'bound', (value: unknown) => listsWholeRange([value]));
   if (kind === 'string' || kind === 'number') {
     const checksKind = (format: string) =>
       FORMATS.includes(format) &&
       /^int\d/.test(format) === (kind === 'number') &&
       !/^(float|double|password|binary)$/.test(format);
-    need('format', 'format', (format: string) => !checksKind(format) || given('format').includes(format));
+    const formats = given<string>('format').flatMap((it) => (it === 'int32' ? [it, 'int64'] : it));
+    need('format', 'format', (format: string) => !checksKind(format) || formats.includes(format));
   }
   if (kind === 'string') need('pattern', 'pattern', (pattern: string) => given('pattern').includes(pattern));
   if (kind === 'array')
@@ -57,21 +73,16 @@ export function shortfallsOf(reading: Reading, kind: Kind, node: SchemaObject): 
   if (kind !== 'number') return found;
 
   need('type', 'type', () => isWhole || typesOf(node)?.includes('number') === true);
-  need('multipleOf', 'bound', (wanted: number) =>
+  // A multiple of 0.1 is one of 0.01 but for rounding, so only a witness can tell.
+  const isFiner = divisors.some((it) => isMultiple(node.multipleOf as number, it));
+  need('multipleOf', isFiner ? 'undecided' : 'bound', (wanted: number) =>
     divisors.some((it) => it === wanted || (Number.isInteger(wanted) && it % wanted === 0)),
   );
-  for (const [sign, closed, open] of [
-    [1, 'minimum', 'exclusiveMinimum'],
-    [-1, 'maximum', 'exclusiveMaximum'],
-  ] as const) {
-    // Seen from below, with the sign turned round for an upper bound. Whole numbers lie at the next whole bound.
-    const atLeast = Math.max(
-      ...given<number>(closed).map((it) => (isWhole ? Math.ceil(sign * it) : sign * it)),
-      ...(isWhole ? given<number>(open).map((it) => Math.floor(sign * it) + 1) : []),
-    );
+  for (const side of [LOWER, UPPER]) {
+    const [sign, closed, open] = side;
     const above = Math.max(...given<number>(open).map((it) => sign * it));
-    need(closed, 'bound', (limit: number) => Math.max(atLeast, above) >= sign * limit);
-    need(open, 'bound', (limit: number) => atLeast > sign * limit || above >= sign * limit);
+    need(closed, 'bound', (limit: number) => Math.max(atLeast(side), above) >= sign * limit);
+    need(open, 'bound', (limit: number) => atLeast(side) > sign * limit || above >= sign * limit);
   }
   return found;
 }

@@ -39,6 +39,7 @@ export function stringEdges(constraints: readonly Constraint[], seed: number): s
   ];
   const matching = valuesOf<string>(constraints, 'pattern').flatMap((pattern) => [
     ...[0, 1, 2, 3].flatMap((step) => fake({ pattern, minLength, maxLength }, seed + step)),
+    ...atEachEnd(pattern).flatMap((fixed) => fake({ pattern: fixed }, seed)),
     ...lengths
       .filter((length) => length < 1000)
       .flatMap((length) => fake({ pattern, minLength: length, maxLength: length }, seed)),
@@ -56,6 +57,11 @@ export function stringEdges(constraints: readonly Constraint[], seed: number): s
       '0',
     ]),
   ];
+}
+
+/** The pattern with each count such as `{3,10}` at its least, and at its most. */
+function atEachEnd(pattern: string): string[] {
+  return ['{$1}', '{$2}'].map((end) => pattern.replace(/\{(\d+),(\d{1,3})\}/g, end)).filter((it) => it !== pattern);
 }
 
 function fake(schema: object, seed: number): string[] {

@@ -54,7 +54,7 @@ const FAMILIES = {
       crossed(
         type,
         [{}, ...['minimum', 'exclusiveMinimum', 'maximum', 'exclusiveMaximum'].flatMap((it) => each(it, 1, 1.5))],
-        [{}, ...each('multipleOf', 0.5, 2), { format: 'int32' }],
+        [{}, ...each('multipleOf', 0.5, 2), ...each('format', 'int32', 'int64'), { maximum: 2 }, { enum: [1, 2] }],
       ),
     ),
     [-2, 0, 0.25, 0.5, 1, 1.25, 1.5, 1.75, 2, 3, 2 ** 32],

@@ -221,3 +221,14 @@ test('changes that read alike have fingerprints of their own', () => {
     expect(first).not.toBe(second);
   }
 });
+
+test.each([
+  [{ type: 'integer', minimum: 1, maximum: 3 }, { enum: [1, 2, 3] }, ''],
+  [{ type: 'integer', minimum: 1, maximum: 3 }, { enum: [1, 3, 4] }, 'breaking input-narrowed'],
+  [{ type: 'integer', format: 'int32' }, { type: 'integer', format: 'int64' }, 'safe input-widened'],
+  [{ type: 'number', multipleOf: 0.1 }, { type: 'number', multipleOf: 0.01 }, 'warning undecided'],
+  [{ type: 'string' }, { type: 'string', not: { const: 'admin' } }, 'breaking input-narrowed'],
+  [{ type: 'string', pattern: '^\\d{3,10}$' }, { type: 'string', pattern: '^\\d{3,9}$' }, 'breaking input-narrowed'],
+])('an argument from %j to %j is "%s"', (before, after, verdict) => {
+  expect(verdicts(...tool(argument(before), argument(after)))).toBe(verdict);
+});
