@@ -26,12 +26,15 @@ export function filesOnDisk(root: string): ProjectFiles {
   };
 }
 
-/** The files under `tools/` with one of `extensions`, outside of those whose name or folder starts with `_`. */
+/** Whether a file's name or a folder's under `tools/` starts with `_` or `.`. */
+export const isHidden = (file: string): boolean => /\/[_.]/.test(file);
+
+/** The files under `tools/` with one of `extensions` that are not hidden. */
 export function toolFiles(files: ProjectFiles, extensions: readonly string[]): string[] {
   const isWanted = (file: string) => extensions.some((extension) => file.toLowerCase().endsWith(extension));
   return files
     .list()
-    .filter((file) => isWanted(file) && !/\/[_.]/.test(file))
+    .filter((file) => isWanted(file) && !isHidden(file))
     .sort();
 }
 

@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { checkKeywords } from '../../catalog/checks/keywords.js';
 import { Findings } from '../../catalog/diagnostics.js';
@@ -6,8 +6,8 @@ import { isObject } from '../../catalog/json.js';
 import { type Catalog, openCatalog, PROJECT_FILE, type Tool } from '../../catalog/model.js';
 import { SetupError } from '../../catalog/setup-error.js';
 import { show } from '../../catalog/words.js';
-import type { ProjectFiles } from '../../compiler/load/files.js';
 import { loadProject } from '../../compiler/load/project.js';
+import { filesAtCommit } from './commit-files.js';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -76,45 +76,4 @@ function commitOf(root: string, ref: string): string {
     );
   }
   throw new SetupError(`${show(ref)} is neither a file nor a git ref. Check its spelling, or run "git fetch" first.`);
-}
-
-/** `size` is -1 for a file that is not there. */
-function filesAtCommit(root: string, commit: string): ProjectFiles {
-  const git = (args: string[], input?: string) => execFileSync('git', args, { cwd: root, input, maxBuffer: 2 ** 30 });
-  const names = git(['ls-tree', '-r', '-z', '--name-only', commit, '--', 'tools'])
-    .toString()
-    .split('\0')
-    .filter((name) => name && !name.includes('/node_modules/'));
-  const contents = new Map<string, Buffer | undefined>();
-
-  /** One process for all of them, as one for each would take longer than compiling. */
-  function fetch(files: string[]): void {
-    const output = git(
-      ['cat-file', '--batch', '--follow-symlinks'],
-      files.map((file) => `${commit}:./${file}\n`).join(''),
-    );
-    let at = 0;
-    for (const file of files) {
-      const start = output.indexOf('\n', at) + 1;
-      const [, kind, size] = /(\w+) (\d+)\n$/.exec(output.toString('utf8', at, start)) ?? [];
-      contents.set(file, kind === 'blob' ? output.subarray(start, start + Number(size)) : undefined);
-      at = size === undefined ? start : start + Number(size) + 1;
-    }
-  }
-  const contentOf = (file: string) => {
-    if (!contents.has(file) && !/^\.\.\/|\n/.test(file)) fetch([file]);
-    return contents.get(file);
-  };
-  fetch([PROJECT_FILE, ...names.filter((name) => /^[^\n]*\.(ya?ml|json)$/i.test(name))]);
-  return {
-    list: () => names,
-    size: (file) => contentOf(file)?.length ?? -1,
-    read(file) {
-      const content = contentOf(file);
-      if (content) return content;
-      throw Object.assign(new Error('it is not a file in that commit'), {
-        code: names.includes(file) ? 'EINVAL' : 'ENOENT',
-      });
-    },
-  };
 }

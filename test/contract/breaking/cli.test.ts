@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { CHECKOUT, CLI, project, sharedProject } from '../../support/project.js';
@@ -132,4 +132,24 @@ test("the README's finding is what the example gives", async () => {
   const { stdout } = await made.toolc('breaking', '--against', 'main');
   expect(stdout).toContain('witness');
   expect(readFileSync(join(CHECKOUT, 'README.md'), 'utf8')).toContain(`$ npx toolc breaking --against main\n${stdout}`);
+});
+
+test('tools behind a linked folder are compared, and those in a submodule are not passed over', async () => {
+  const made = project({
+    '.gitignore': 'node_modules\n',
+    'app/toolc.yaml': SETTINGS,
+    'app/kept/shop/find.yaml': FIND,
+    'app/kept/shop/_schemas.yaml': SCHEMAS,
+  });
+  symlinkSync('kept', made.path('app/tools'));
+  symlinkSync('nowhere', made.path('app/kept/dead.yaml'));
+  await git(made, 'init', '-q');
+  await commit(made);
+  made.write({ 'app/kept/shop/find.yaml': FIND.replace('100', '50') });
+  const breaking = () => toolcIn(made, 'app', 'breaking', '--against', 'HEAD');
+  expect(await breaking()).toMatchObject({ code: 1, stdout: expect.stringContaining('input-narrowed') });
+
+  await git(made, 'update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},app/kept/other`);
+  await git(made, 'commit', '-qm', 'Change', '--no-gpg-sign');
+  expect(await breaking()).toMatchObject({ code: 2, stderr: expect.stringContaining('tools/other is a submodule') });
 });
