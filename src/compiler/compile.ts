@@ -1,5 +1,5 @@
 import type { Catalog } from '../catalog/model.js';
-import { emit, type Files, type Helpers } from './emit/index.js';
+import { emit, type Helpers } from './emit/index.js';
 import { emitTypes } from './emit/types.js';
 import { validateOpenApi } from './emit/validate-openapi.js';
 import { filesOnDisk } from './load/files.js';
@@ -12,7 +12,7 @@ export interface Compilation {
   catalog?: Catalog;
   diagnostics: Diagnostic[];
   /** What belongs under `generated/`, by path from the project's root. Empty if there is any error. */
-  files: Files;
+  files: Map<string, string>;
 }
 
 /** Compiles the project whose `toolc.yaml` is in `dir`. Nothing is written. */
@@ -22,6 +22,7 @@ export async function compile(dir: string): Promise<Compilation> {
     types: (json, hasSetup) => emitTypes(JSON.parse(json), hasSetup),
     validate: validateOpenApi,
   };
-  const files = catalog ? await emit(catalog, surroundingsOf(dir), helpers) : new Map();
+  const emitted = catalog ? await emit(catalog, surroundingsOf(dir), helpers) : [];
+  const files = new Map([...emitted].map(([path, text]) => [path, text.toString()]));
   return { catalog, diagnostics: sources.diagnose(findings.all), files };
 }

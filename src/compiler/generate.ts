@@ -33,7 +33,7 @@ export async function generateIn(root: string, setting: string, isCheck: boolean
 
   mendDrift(root, files, drift);
   const stubs = createMissing(root, emitStubs(unhandled));
-  const texts = new Map<string, string | undefined>([
+  const texts = new Map<string, string | Buffer | undefined>([
     ...[...sources.all].map(([file, { text }]) => [file, text] as const),
     ...OPTIONAL_FILES.map((file) => [file, undefined] as const),
     ...files,

@@ -14,7 +14,7 @@ export interface Outcome {
 
 export interface Facts {
   /** The text of each file that was read or written, and nothing for one that must not be there. */
-  texts: Map<string, string | undefined>;
+  texts: Map<string, string | Buffer | undefined>;
   handlers: string[];
 }
 

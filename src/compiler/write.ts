@@ -4,12 +4,18 @@ import { type Files, OPTIONAL_FILES } from './emit/index.js';
 
 export type Drift = Map<string, 'missing' | 'changed' | 'stale'>;
 
-/** How the disk differs from `files`. Git may have checked the same text out with CRLF. */
+/** Git may have checked the same text out with CRLF. */
+function isSame(found: Buffer, text: string | Buffer): boolean {
+  if (found.includes('\r')) return found.toString().replaceAll('\r\n', '\n') === text.toString();
+  return found.equals(typeof text === 'string' ? Buffer.from(text) : text);
+}
+
+/** How the disk differs from `files`. */
 export function driftOf(root: string, files: Files): Drift {
   const drift: Drift = new Map();
   for (const [path, text] of files) {
     if (!existsSync(join(root, path))) drift.set(path, 'missing');
-    else if (readFileSync(join(root, path), 'utf8').replaceAll('\r\n', '\n') !== text) drift.set(path, 'changed');
+    else if (!isSame(readFileSync(join(root, path)), text)) drift.set(path, 'changed');
   }
   for (const path of OPTIONAL_FILES) if (!files.has(path) && existsSync(join(root, path))) drift.set(path, 'stale');
   return drift;
@@ -25,13 +31,13 @@ export function writeAll(root: string, files: Files): void {
   const paths = [...files.keys()];
   const draft = (path: string) => join(root, `${path}.${process.pid}.tmp`);
   try {
-    for (const path of paths) {
+    for (const [path, text] of files) {
       mkdirSync(dirname(draft(path)), { recursive: true });
-      writeFileSync(draft(path), files.get(path) as string);
+      writeFileSync(draft(path), text);
     }
     for (const path of paths) renameSync(draft(path), join(root, path));
   } catch (error) {
-    for (const path of paths) rmSync(draft(path), { force: true });
+    for (const path of paths.map(draft).filter(existsSync)) rmSync(path);
     throw error;
   }
 }

@@ -5,8 +5,8 @@ import type { Surroundings } from '../surroundings.js';
 import { render } from './templates.js';
 import { importPath } from './typescript.js';
 
-/** Text by its path from the project's root. */
-export type Files = Map<string, string>;
+/** Text, or its UTF-8, by its path from the project's root. */
+export type Files = Map<string, string | Buffer>;
 
 const TYPES = 'generated/types.ts';
 const SERVER = 'generated/server.ts';
@@ -19,10 +19,12 @@ function toJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
-/** As `toJson`, without holding all the items at once. With shared schemas copied into each, they can be very large. */
-function toJsonArray(items: Iterable<object>): string {
-  const texts = Array.from(items, (item) => JSON.stringify([item], null, 2).slice(2, -2));
-  return texts.length === 0 ? toJson([]) : `[\n${texts.join(',\n')}\n]\n`;
+/** As `toJson`, an item at a time and outside the heap. With shared schemas copied into each, they can be very large. */
+function toJsonArray(items: Iterable<object>): Buffer {
+  const parts = Array.from(items, (item, index) =>
+    Buffer.from((index === 0 ? '[' : ',') + JSON.stringify([item], null, 2).slice(1, -2)),
+  );
+  return Buffer.concat([...parts, Buffer.from(parts.length === 0 ? toJson([]) : '\n]\n')]);
 }
 
 /** The slow steps, which a caller may have other threads take. */
@@ -45,7 +47,7 @@ export async function emit(catalog: Catalog, { hasSetup, isModule }: Surrounding
   const exports = catalog.exports.map(
     (name) => [exportPath(name), toJsonArray(exportTools(forModels, catalog, EXPORTS[name]))] as const,
   );
-  return new Map([
+  return new Map<string, string | Buffer>([
     ['generated/catalog.json', catalogJson],
     [TYPES, (await helped)[0]],
     [SERVER, render('server.ts', { handlers, isModule })],
