@@ -131,7 +131,7 @@ export function forAjv(schema: Schema, address: (ref: string) => string, exactIn
     if (node.$ref !== undefined) kept.$ref = address(node.$ref);
     const types = typesOf(node);
     if (exactIntegers && types?.includes('integer') && !types.includes('number')) kept.safeInteger = true;
-    return withShallowCode(withExactEvaluation(kept));
+    return withShallowCode(withExactEvaluation(withLongChoiceAsEnum(kept)));
   });
 }
 
@@ -159,4 +159,17 @@ function withShallowCode(node: SchemaObject): SchemaObject {
     properties: Object.fromEntries(entries.slice(run * MOST_NESTED, (run + 1) * MOST_NESTED)),
   }));
   return { ...node, properties: mapValues(node.properties ?? {}, () => true), allOf: [...(node.allOf ?? []), ...runs] };
+}
+
+/** It nests a union's branches too, and a list of values with titles is written as a union of constants. */
+function withLongChoiceAsEnum(node: SchemaObject): SchemaObject {
+  const keyword = node.oneOf ? 'oneOf' : 'anyOf';
+  const { [keyword]: branches = [], ...rest } = node;
+  if (branches.length <= MOST_NESTED || node.enum) return node;
+  const isConstant = (branch: Schema): branch is SchemaObject =>
+    isSchemaObject(branch) &&
+    'const' in branch &&
+    Object.keys(branch).every((key) => key === 'const' || key === 'description');
+  const values = branches.filter(isConstant).map((branch) => branch.const);
+  return values.length === branches.length && isUnique(true, values) ? { ...rest, enum: values } : node;
 }

@@ -124,3 +124,10 @@ test('a cycle of references may be longer than the stack is deep', () => {
   expect(validator.accepts({ next: { next: { next: {} } } })).toBe(true);
   expect(validator.problems({ next: { next: { next: 1 } } })).toMatchObject([{ path: ['next', 'next', 'next'] }]);
 });
+
+test.each(['oneOf', 'anyOf'])('%s may list thousands of titled values', (keyword) => {
+  const validator = new Validator({
+    [keyword]: Array.from({ length: 5000 }, (_, i) => ({ const: i, title: `#${i}` })),
+  });
+  expect([validator.accepts(4999), validator.problems(5000).length]).toEqual([true, 1]);
+});
