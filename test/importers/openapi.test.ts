@@ -158,16 +158,19 @@ test('an operation whose path changed keeps its tool, unless its method changed 
   expect(filesOf(made)).toEqual(['add_bin.yaml', 'bins.yaml', 'yard_bins.yaml']);
 });
 
-test('a flaw in a shared schema costs every operation that leads to it, and no other', async () => {
-  const using = (name) => ({ get: query('q', { $ref: `#/components/schemas/${name}` }) });
-  const schemas = { Bin: { items: { $ref: '#/components/schemas/Lid' } }, Lid: { items: 'string' }, Size: {} };
-  const odd = { get: query('q', { $ref: 5, default: 1 }) };
-  const made = yard(
-    api({ '/a': using('Bin'), '/b': using('Bin'), '/c': using('Size'), '/d': odd }, { components: { schemas } }),
-  );
-  expect((await made.must(...IMPORT)).match(/(?<=^skipped GET )\/\w/gm)).toEqual(['/a', '/b', '/d']);
-  await made.must('generate');
-});
+test.for([{ items: 'string' }, 'string'])(
+  'a shared schema of %j costs only the operations that use it',
+  async (Lid) => {
+    const using = (name) => ({ get: query('q', { $ref: `#/components/schemas/${name}` }) });
+    const schemas = { Bin: { items: { $ref: '#/components/schemas/Lid' } }, Lid, Size: {} };
+    const odd = { get: query('q', { $ref: 5, default: 1 }) };
+    const made = yard(
+      api({ '/a': using('Bin'), '/b': using('Bin'), '/c': using('Size'), '/d': odd }, { components: { schemas } }),
+    );
+    expect((await made.must(...IMPORT)).match(/(?<=^skipped GET )\/\w/gm)).toEqual(['/a', '/b', '/d']);
+    await made.must('generate');
+  },
+);
 
 test('a 64-bit number stays as a bound, and not as a value that would be sent rounded', async () => {
   const schema = { type: 'integer', default: 2 ** 63, enum: [1, 2 ** 63], maximum: 2 ** 63, maxItems: 2 ** 63 };

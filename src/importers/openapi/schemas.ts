@@ -10,7 +10,8 @@ import {
   SHARED,
   walkSchema,
 } from '../../catalog/schema.js';
-import { claimName, shorten } from '../../catalog/words.js';
+import { claimName, shorten, show } from '../../catalog/words.js';
+import { Unimportable } from '../imported.js';
 import { isRounded, orNull, tupleOf } from '../schemas.js';
 import type { Documents } from './documents.js';
 
@@ -127,7 +128,10 @@ export class SchemaConverter {
 
   #survey(ref: string) {
     const survey = { refs: [] as string[], isOneWay: false };
-    walkSchema(this.documents.target(ref), (node) => {
+    const target = this.documents.target(ref);
+    if (!isObject(target) && typeof target !== 'boolean')
+      throw new Unimportable(`the $ref ${show(ref)} points at something that is not a schema`);
+    walkSchema(target, (node) => {
       if (typeof node.$ref === 'string') survey.refs.push(node.$ref);
       survey.isOneWay ||= node.readOnly === true || node.writeOnly === true;
     });
