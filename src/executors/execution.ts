@@ -21,7 +21,7 @@ export interface Surroundings {
   bounded?: Bounded;
 }
 
-/** Runs `check`, which holds `value` to a tenant's `schema`, unless it would take too much of the server's time. */
+/** Runs `check`, which holds `value` to `schema`, unless it would take too much of the server's time. */
 export type Bounded = <T>(
   schema: SchemaObject,
   value: unknown,

@@ -18,6 +18,7 @@ import { Methods } from './methods.js';
 import type { Observer } from './observe/observer.js';
 import { isTracing, traced } from './observe/tracing.js';
 import { type HandlerLoader, loadHandler, ServedTool } from './served-tool.js';
+import { projectBounds } from './slow-patterns.js';
 
 export interface RuntimeParts {
   catalog: Catalog;
@@ -45,10 +46,11 @@ export class Runtime {
   constructor(private readonly parts: RuntimeParts) {
     const { catalog, handlers } = parts;
     const methods = new Methods(catalog);
+    const bounded = projectBounds(catalog.schemas);
     const load = (tool: Tool) =>
       tool.handler === undefined ? methods.load(tool) : loadHandler(tool, getOwn(handlers, tool.name));
     this.#compiled = new Map(
-      catalog.tools.map((tool) => [tool.name, new ServedTool(tool, catalog.schemas, () => load(tool))]),
+      catalog.tools.map((tool) => [tool.name, new ServedTool(tool, catalog.schemas, () => load(tool), bounded)]),
     );
     this.#idempotency = new Idempotency(parts.store, parts.log);
     this.#confirmations = new Confirmations(parts.store);

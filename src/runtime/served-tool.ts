@@ -41,12 +41,11 @@ export class ServedTool {
     readonly definition: Tool,
     private readonly shared: Schemas,
     private readonly load: () => Promise<Loaded>,
-    /** For a tool that a tenant wrote. */
-    private readonly bounded?: Bounded,
+    private readonly bounded: Bounded,
+    private readonly isTenants = false,
   ) {}
 
   read(sent: unknown, surface: Surface): Eventually<Arguments | Failure> {
-    if (!this.bounded) return this.#reader.read(sent, surface);
     return this.bounded(this.definition.input, sent, (value) => this.#reader.read(value, surface));
   }
 
@@ -62,9 +61,8 @@ export class ServedTool {
     if (tool.output) {
       // What callers get is checked: a Date is a string there.
       const result = json === written ? asWritten(value, json) : JSON.parse(json);
-      const fault = this.bounded
-        ? await this.bounded(tool.output, result, (it) => this.#faultOf(it))
-        : this.#faultOf(result);
+      const checked = this.bounded(tool.output, result, (it) => this.#faultOf(it));
+      const fault = checked instanceof Promise ? await checked : checked;
       // A service's reply is not the tool's to get right, so one that misses the schema is logged and still returned.
       if (fault && (tool.http ?? tool.graphql ?? tool.soap ?? tool.grpc)) context.log.warn(fault.message);
       else if (fault) throw new Error(fault.message);
@@ -77,7 +75,7 @@ export class ServedTool {
   }
 
   get #reader(): ArgumentReader {
-    this.#arguments ??= new ArgumentReader(this.definition, this.shared, this.bounded !== undefined);
+    this.#arguments ??= new ArgumentReader(this.definition, this.shared, this.isTenants);
     return this.#arguments;
   }
 

@@ -61,6 +61,15 @@ const made = sharedProject({
       boxed: { id: Object(1), left: undefined },
     })[how]`,
   ),
+  'tools/_schemas.yaml': { Words: { type: 'string', pattern: '^(\\w+\\s?)*$' } },
+  ...tool(
+    'backtrack',
+    {
+      input: { properties: { words: { $ref: '_schemas.yaml#/Words' }, digits: { pattern: '\\d+$' }, reply: {} } },
+      output: { $ref: '_schemas.yaml#/Words' },
+    },
+    '({ reply = "two words" }) => reply',
+  ),
   ...tool('stub'),
   ...tool(
     'slow',
@@ -223,6 +232,17 @@ describe('results', () => {
     expect((await api.action('disguised', { how: 'boxed' })).body).toEqual({ data: { id: 1 } });
     for (const how of ['symbol', 'method', 'sparse', 'unset', 'infinite', 'hidden', 'replaced'])
       expect((await api.action('disguised', { how })).status, how).toBe(500);
+  });
+
+  test('a pattern that backtracks ends its call, and not the server', async () => {
+    const endless = `${'a'.repeat(60)}!`;
+    for (const input of [{ words: endless }, { digits: `${'1'.repeat(1_000_000)}x` }]) {
+      const { status, body } = await api.call('backtrack', input);
+      expect([status, body.message]).toEqual([422, expect.stringContaining('may backtrack')]);
+    }
+    expect((await api.call('backtrack', { reply: endless })).status).toBe(500);
+    expect((await api.call('backtrack', { words: 'a!' })).body.message).toContain('words must match');
+    expect((await api.action('backtrack', { words: 'a b', digits: 'a1' })).body).toEqual({ data: 'two words' });
   });
 
   test('text that a refusal quotes is shortened and fenced', async () => {

@@ -8,9 +8,9 @@ import type { SchemaObject } from '../../catalog/schema.js';
 import { Validator } from '../../catalog/validator.js';
 import { EXPORTS, exportTools } from '../../dialects/exports.js';
 import { ArgumentReader } from '../../runtime/arguments.js';
+import { TOO_LONG, withinTime } from '../../runtime/slow-patterns.js';
 import { describeFindings } from './definition.js';
 import { type Compiled, EXECUTION_METHODS, executionMethodOf } from './records.js';
-import { TOO_LONG, withinTime } from './time-share.js';
 
 export interface CheckTask {
   definition: JsonObject;

@@ -36,7 +36,7 @@ export class StoredTools {
     const connection = connectionOf(record, records, this.project);
     const known = this.#served.get(record);
     if (known && known.source === connection.source) return known.tool;
-    const tool = new ServedTool(definition, {}, () => this.#load(record, definition, connection), this.bounded);
+    const tool = new ServedTool(definition, {}, () => this.#load(record, definition, connection), this.bounded, true);
     this.#served.set(record, { source: connection.source, tool });
     return tool;
   };

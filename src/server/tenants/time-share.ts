@@ -1,12 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
-import { createContext, Script } from 'node:vm';
 import { Failure } from '../../catalog/failures.js';
 import { findExcess } from '../../catalog/json-text.js';
 import { type SchemaObject, walkSchema } from '../../catalog/schema.js';
 import type { Bounded } from '../../executors/execution.js';
+import { CHARACTERS_A_MS, isLinear, patternsIn, SLOW, TOO_LONG, withinTime } from '../../runtime/slow-patterns.js';
 import { inSlices, type Steps } from '../steps.js';
-
-export const TOO_LONG = Symbol('too long');
 
 /** An organization's slow work gets one part in this many of the thread, after a first second of it. */
 const PARTS = 4;
@@ -15,53 +13,27 @@ const BURST_MS = 1000;
 const FREE_MS = 2;
 const LONGEST_WAIT_MS = 10_000;
 const LONGEST_CHECK_MS = 250;
-const CHARACTERS_A_MS = 10_000;
 /** Without a slow pattern, a check's work is at most the schema's size times the value's. Below this it takes milliseconds. */
 const MOST_UNWATCHED = 10_000_000;
 
-const SLOW = new Failure(
-  'unprocessable',
-  "Checking against the tool's schema takes too long. One of its patterns may backtrack without end, or its defaults multiply.",
-);
 const BUSY = new Failure(
   'rate_limit_exceeded',
   "This organization's schemas are taking too much of the server's time. Nothing ran.",
 );
 
-let watch: { script: Script; context: { work?: () => unknown } } | undefined;
-
-/** Ends synchronous work at a deadline, even inside a regular expression. It costs a thread's start, some 100 µs. */
-export function withinTime<T>(ms: number, work: () => T): T | typeof TOO_LONG {
-  watch ??= { script: new Script('work()'), context: createContext() };
-  try {
-    return watch.script.runInContext(Object.assign(watch.context, { work }), { timeout: Math.ceil(ms) });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return TOO_LONG;
-    throw error;
-  } finally {
-    watch.context.work = undefined;
-  }
-}
-
-/** Whether a pattern is anchored, and a plain row of characters and classes of which at most one repeats freely. */
-function isLinear(pattern: string): boolean {
-  const outline = pattern.replace(/\\[dDwWsS\W]|\[(\\.|[^\]\\])*\]/gs, 'x').replace(/\{\d{1,3}\}/g, '');
-  return /^\^[^()|\\]*$/.test(outline) && outline.split(/[*+?{]/).length <= 2;
-}
-
 /** The most work that a schema can do for each character of a value. */
 function weightOf(schema: SchemaObject): number {
   let weight = JSON.stringify(schema).length;
   let [refers, nests] = [false, false];
-  walkSchema(schema, ({ pattern, patternProperties = {}, $ref, default: value }) => {
+  walkSchema(schema, ({ $ref, default: value }) => {
     refers ||= $ref !== undefined;
     nests ||= typeof value === 'object' && value !== null;
-    for (const it of [pattern ?? '^', ...Object.keys(patternProperties)]) {
-      if (!isLinear(it)) weight = Number.POSITIVE_INFINITY;
-      // A counted repeat is as much work as if it were written out.
-      for (const [, times] of it.matchAll(/\{(\d+)\}/g)) weight += Number(times);
-    }
   });
+  for (const pattern of patternsIn(schema)) {
+    if (!isLinear(pattern)) return Number.POSITIVE_INFINITY;
+    // A counted repeat is as much work as if it were written out.
+    for (const [, times] of pattern.matchAll(/\{(\d+)\}/g)) weight += Number(times);
+  }
   // A default is given defaults of its own, and references can double their number at each level.
   return refers && nests ? Number.POSITIVE_INFINITY : weight;
 }
