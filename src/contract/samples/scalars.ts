@@ -1,8 +1,19 @@
 import { generateSync } from 'json-schema-faker';
+import { LRUCache } from 'lru-cache';
+import { toRegExp } from '../../catalog/ajv.js';
 import { getOwn } from '../../catalog/json.js';
 import type { Constraint } from '../../dialects/shapes/shape.js';
+import { isLinear, TOO_LONG, withinTime } from '../../runtime/slow-patterns.js';
 
 const LONGEST_TEXT = 100_000;
+/** No pattern takes long over fewer characters than this. */
+const ALWAYS_QUICK = 12;
+const LONGEST_MATCH_MS = 200;
+
+const verdicts = new LRUCache<string, boolean, () => unknown>({
+  max: 1000,
+  memoMethod: (_key, _stale, { context: match }) => withinTime(LONGEST_MATCH_MS, match) !== TOO_LONG,
+});
 
 /** Plainly sample data, since a read handler really gets it. */
 const FORMAT_SAMPLES: Record<string, string> = {
@@ -37,7 +48,8 @@ export function stringEdges(constraints: readonly Constraint[], seed: number): s
     valuesOf<number>(constraints, 'minLength')[0],
     valuesOf<number>(constraints, 'maxLength')[0],
   ];
-  const matching = valuesOf<string>(constraints, 'pattern').flatMap((pattern) => [
+  const patterns = valuesOf<string>(constraints, 'pattern');
+  const matching = patterns.flatMap((pattern) => [
     ...[0, 1, 2, 3].flatMap((step) => fake({ pattern, minLength, maxLength }, seed + step)),
     ...atEachEnd(pattern).flatMap((fixed) => fake({ pattern: fixed }, seed)),
     ...lengths
@@ -56,7 +68,13 @@ export function stringEdges(constraints: readonly Constraint[], seed: number): s
       'A',
       '0',
     ]),
-  ];
+  ].filter((text) => patterns.every((pattern) => isJudgedInTime(pattern, text)));
+}
+
+/** A near miss is just what sets a backtracking pattern off, and nothing could then be said of it. */
+function isJudgedInTime(pattern: string, text: string): boolean {
+  if (text.length < ALWAYS_QUICK || isLinear(pattern)) return true;
+  return verdicts.memo(JSON.stringify([pattern, text]), { context: () => toRegExp(pattern).test(text) });
 }
 
 /** The pattern with each count such as `{3,10}` at its least, and at its most. */

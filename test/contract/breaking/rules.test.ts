@@ -232,3 +232,8 @@ test.each([
 ])('an argument from %j to %j is "%s"', (before, after, verdict) => {
   expect(verdicts(...tool(argument(before), argument(after)))).toBe(verdict);
 });
+
+test('a pattern that backtracks does not keep a change beside it from being found', () => {
+  const upTo = (maxLength) => ({ input: closed({ code: { type: 'string', pattern: '^(a+)+b$', maxLength } }) });
+  expect(verdicts(...tool(upTo(100), upTo(90)))).toBe('breaking input-narrowed');
+});
