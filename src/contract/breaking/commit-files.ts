@@ -56,7 +56,9 @@ function toolsAt(commit: string, git: Git): string[] {
       .filter(Boolean);
     return entries.flatMap((entry) => {
       const name = prefix + entry.slice(entry.indexOf('\t') + 1);
-      if (isHidden(name) || name.includes('/node_modules/')) return [];
+      if (name.includes('/node_modules/')) return [];
+      // Shared schemas are no tools, and are listed so that they are fetched with the rest.
+      if (isHidden(name)) return name;
       if (entry.startsWith(SUBMODULE)) throw outOfReach(name, 'a submodule');
       if (!entry.startsWith(LINK)) return name;
       const target = git(['cat-file', '--batch-check', '--follow-symlinks'], `${commit}:./${name}\n`).toString();
