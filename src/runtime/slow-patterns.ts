@@ -1,5 +1,6 @@
 // A pattern that backtracks can take years over one value, and the server has one thread.
 import { createContext, Script } from 'node:vm';
+import { toRegExp } from '../catalog/ajv.js';
 import { Failure } from '../catalog/failures.js';
 import { findExcess } from '../catalog/json-text.js';
 import { type SchemaObject, type Schemas, standalone, walkSchema } from '../catalog/schema.js';
@@ -43,13 +44,22 @@ export function patternsIn(schema: SchemaObject): string[] {
   return patterns;
 }
 
-/** A pattern with each class and escaped character as one letter. */
-const outlineOf = (pattern: string): string => pattern.replace(/\\[dDwWsS\W]|\[(\\.|[^\]\\])*\]/gs, 'x');
+/** A character or a class, and how it repeats. A fixed count is as if it were written out. */
+const PIECE = /(\\[dDwWsS\W]|\[(?:\\.|[^\]\\])*\]|[^()|\\*+?{[])(?:\{\d{1,3}\}|([*+?]|\{\d+,\d*\}))?/gsy;
+const LITERAL = /^([\w@:/ -]|\\\W)$/;
 
-/** Whether a pattern is anchored, and a plain row of characters and classes of which at most one repeats freely. */
+/**
+ * Whether a pattern is an anchored row of pieces in which each repeat but the last must end at a character that it
+ * cannot take, as in `^[a-z]+_\d+$`.
+ */
 export function isLinear(pattern: string): boolean {
-  const outline = outlineOf(pattern).replace(/\{\d{1,3}\}/g, '');
-  return /^\^[^()|\\]*$/.test(outline) && outline.split(/[*+?{]/).length <= 2;
+  const pieces = [...pattern.matchAll(PIECE)];
+  if (!pattern.startsWith('^') || pieces.map(([text]) => text).join('') !== pattern) return false;
+  const lastRepeat = pieces.findLastIndex(([, , repeat]) => repeat);
+  return pieces.every(([, atom = '', repeat], index) => {
+    const next = pieces[index + 1]?.[0] ?? '';
+    return !repeat || index === lastRepeat || (LITERAL.test(next) && !toRegExp(atom).test(next.slice(-1)));
+  });
 }
 
 /** A deadline for checks against the project's own schemas. Their patterns, often imported, are trusted but for mistakes. */
@@ -70,7 +80,7 @@ function riskOf(schema: SchemaObject): { repeatsGroup: boolean; patienceMs: numb
   const patterns = patternsIn(schema);
   if (patterns.every(isLinear)) return undefined;
   return {
-    repeatsGroup: patterns.some((pattern) => /\)[*+{]/.test(outlineOf(pattern))),
+    repeatsGroup: patterns.some((pattern) => /\)[*+{]/.test(pattern)),
     patienceMs: LONGEST_CHECK_MS + JSON.stringify(schema).length / SCHEMA_CHARACTERS_A_MS,
   };
 }
