@@ -55,10 +55,11 @@ const LITERAL = /^([\w@:/ -]|\\\W)$/;
 export function isLinear(pattern: string): boolean {
   const pieces = [...pattern.matchAll(PIECE)];
   if (!pattern.startsWith('^') || pieces.map(([text]) => text).join('') !== pattern) return false;
+  const { flags } = toRegExp(pattern);
   const lastRepeat = pieces.findLastIndex(([, , repeat]) => repeat);
   return pieces.every(([, atom = '', repeat], index) => {
     const next = pieces[index + 1]?.[0] ?? '';
-    return !repeat || index === lastRepeat || (LITERAL.test(next) && !toRegExp(atom).test(next.slice(-1)));
+    return !repeat || index === lastRepeat || (LITERAL.test(next) && !RegExp(atom, flags).test(next.slice(-1)));
   });
 }
 
