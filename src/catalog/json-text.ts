@@ -3,7 +3,7 @@ import type { Problem } from './problems.js';
 
 export const DEEPEST_ARGUMENT = 100;
 
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.]*(?:[eE][+-]?\d+)?/g;
+export const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.]*(?:[eE][+-]?\d+)?/g;
 /** Written out, since V8 then skips through the text and does not try at every digit. */
 const SIXTEEN_DIGITS = new RegExp('\\d'.repeat(16));
 

@@ -1,3 +1,4 @@
+import { STRING_OR_NUMBER } from '../catalog/json-text.js';
 import type { Setting } from '../catalog/methods/config.js';
 import { notSetUp } from './execution.js';
 
@@ -72,7 +73,7 @@ export class Secrets {
   /** Scrubs each string and number of JSON text by itself, so that it stays JSON. */
   scrubJson(json: string): string {
     if (this.scrub(json) === json) return json;
-    return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) => {
+    return json.replace(STRING_OR_NUMBER, (token) => {
       const text = token.startsWith('"') ? JSON.parse(token) : token;
       const scrubbed = this.scrub(text);
       return scrubbed === text ? token : JSON.stringify(scrubbed);

@@ -1,4 +1,5 @@
 import { type Findings, type Place, within } from '../diagnostics.js';
+import { HEADER_NAME } from '../methods/parameters.js';
 import { MIRROR_KEYWORD, mirroredArguments } from '../mirrored-headers.js';
 import { reachableRefs, resolver, type SchemaObject, typesOf, walkSchema } from '../schema.js';
 import type { SchemaChecker } from './schemas.js';
@@ -21,7 +22,7 @@ export function checkMirroredHeaders(
       const fault =
         (!honoured.has(node) && 'is allowed only where "properties" alone lead to it') ||
         (!isPrimitive && 'is allowed only on a string, an integer or a boolean') ||
-        ((typeof name !== 'string' || !/^[\w!#$%&'*+.^`|~-]+$/.test(name)) && 'must be the name of an HTTP header') ||
+        ((typeof name !== 'string' || !HEADER_NAME.test(name)) && 'must be the name of an HTTP header') ||
         (names.has(String(name).toLowerCase()) && 'names a header that another argument has');
       names.add(String(name).toLowerCase());
       if (!fault) return;

@@ -26,7 +26,7 @@ const STYLES: Record<Place, Style[]> = {
   part: ['form', 'json', ...DELIMITED],
 };
 
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const OWN_HEADERS = /^(host|content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/i;
 
 export function isSettableHeader(name: string): boolean {
