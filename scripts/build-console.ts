@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 
 const { metafile } = await build({
-  entryPoints: { app: 'src/server/console/browser/main.tsx' },
+  entryPoints: { app: 'src/platform/console/browser/main.tsx' },
   outdir: 'dist/console',
   bundle: true,
   minify: true,

@@ -5,8 +5,8 @@ import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
 import { ts } from 'ts-morph';
 import { expect, test } from 'vitest';
+import { FAILURES } from '../src/base/failures.js';
 import { DIAGNOSTICS } from '../src/catalog/diagnostics.js';
-import { FAILURES } from '../src/catalog/failures.js';
 import { CHECKOUT } from './support/project.js';
 
 const LAYERS = [

@@ -1,5 +1,5 @@
-import { type Findings, type Place, within } from './diagnostics.js';
-import { isObject, parsePointer, setOwn, valueAt } from './json.js';
+import { isObject, parsePointer, setOwn, valueAt } from '../base/json.js';
+import { claimName, show, suggest } from '../base/words.js';
 import {
   isSchemaObject,
   LOCAL,
@@ -8,8 +8,8 @@ import {
   type SchemaObject,
   type Schemas,
   SHARED,
-} from './schema.js';
-import { claimName, show, suggest } from './words.js';
+} from '../schema/schema.js';
+import { type Findings, type Place, within } from './diagnostics.js';
 
 /** A value in a file, with the address that references inside it are relative to. */
 interface Target {

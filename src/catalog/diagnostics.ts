@@ -1,5 +1,5 @@
-import type { Path } from './json.js';
-import { listOf, shorten, show, suggest } from './words.js';
+import type { Path } from '../base/json.js';
+import { listOf, shorten, show, suggest } from '../base/words.js';
 
 export type Severity = 'error' | 'warning' | 'note';
 

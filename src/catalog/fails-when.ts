@@ -1,6 +1,6 @@
-import { isObject } from './json.js';
-import { composition, type SchemaObject, typesOf } from './schema.js';
-import { Validator } from './validator.js';
+import { isObject } from '../base/json.js';
+import { composition, type SchemaObject, typesOf } from '../schema/schema.js';
+import { Validator } from '../schema/validator.js';
 
 /**
  * Makes the function that tells whether a reply fits an API's `failsWhen`. In JSON Schema, `properties` and `required`

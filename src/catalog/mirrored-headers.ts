@@ -1,4 +1,4 @@
-import { isSchemaObject, type SchemaObject } from './schema.js';
+import { isSchemaObject, type SchemaObject } from '../schema/schema.js';
 
 export const MIRROR_KEYWORD = 'x-mcp-header';
 

@@ -1,6 +1,6 @@
-import type { BindSource, Connections, MethodConfigs, Setting } from './methods/config.js';
-import { composition, resolver, type SchemaObject, type Schemas } from './schema.js';
-import { SetupError } from './setup-error.js';
+import { SetupError } from '../base/setup-error.js';
+import { composition, resolver, type SchemaObject, type Schemas } from '../schema/schema.js';
+import type { BindSource, Connections, MethodConfigs, Setting } from './config.js';
 
 /** Raised whenever a reader of the previous format would misread `catalog.json`. */
 export const CATALOG_VERSION = 2;

@@ -1,7 +1,14 @@
 // What `pick` keeps of a result. checks/picked-schema.ts says the same of its schema.
-import { getOwn, type JsonObject, setOwn } from './json.js';
-import { DEEPEST_RESULT, jsonFormOf, tooDeep, Unwritable } from './json-data.js';
-import { composition, isSchemaObject, type Resolve, type Schema, type SchemaObject, typesOf } from './schema.js';
+import { getOwn, type JsonObject, setOwn } from '../base/json.js';
+import { DEEPEST_RESULT, jsonFormOf, tooDeep, Unwritable } from '../base/json-data.js';
+import {
+  composition,
+  isSchemaObject,
+  type Resolve,
+  type Schema,
+  type SchemaObject,
+  typesOf,
+} from '../schema/schema.js';
 
 /** The keys to keep of an object, each whole or in part. */
 export type Selection = Map<string, Selection | 'whole'>;

@@ -1,6 +1,6 @@
-import { getOwn } from './json.js';
+import { getOwn } from '../base/json.js';
+import { globToRegExp } from '../base/wildcards.js';
 import type { Scope } from './model.js';
-import { globToRegExp } from './patterns.js';
 
 /** Scopes that every project has without declaring them. */
 export const BUILT_IN_SCOPES: Record<string, Scope> = {

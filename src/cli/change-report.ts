@@ -1,12 +1,12 @@
+import { count, listOf, shorten } from '../base/words.js';
 import { within } from '../catalog/diagnostics.js';
 import { type Catalog, PROJECT_FILE } from '../catalog/model.js';
-import type { SchemaObject } from '../catalog/schema.js';
-import { count, listOf, shorten } from '../catalog/words.js';
 import type { Project } from '../compiler/load/project.js';
 import type { Location } from '../compiler/load/sources.js';
 import { type Change, changesBetween, failsCheck } from '../contract/breaking/diff.js';
 import type { Baseline } from '../contract/breaking/fields.js';
 import { CLASSES } from '../contract/breaking/rules.js';
+import type { SchemaObject } from '../schema/schema.js';
 import { annotation, junit } from './ci-formats.js';
 import type { ExitCode } from './exit-code.js';
 import { type ReportFormat, shownPath } from './report.js';

@@ -1,8 +1,8 @@
 // Every run loads this file, `--help` too, so it imports next to nothing.
 import yargs, { type Argv } from 'yargs';
+import { SetupError } from '../base/setup-error.js';
+import { VERSION } from '../base/version.js';
 import { EXPORT_NAMES } from '../catalog/model.js';
-import { SetupError } from '../catalog/setup-error.js';
-import { VERSION } from '../catalog/version.js';
 import type { ExitCode } from './exit-code.js';
 import { flag, format, names, preset, scopes, tableFormat, text, toolsets } from './options.js';
 

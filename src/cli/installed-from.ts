@@ -1,6 +1,6 @@
 import { relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { valueAt } from '../catalog/json.js';
+import { valueAt } from '../base/json.js';
 import { manifestIn } from './package-managers.js';
 
 const PACKAGE = fileURLToPath(new URL('../..', import.meta.url));

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { SetupError } from '../catalog/setup-error.js';
+import { SetupError } from '../base/setup-error.js';
 import { commandLine } from './command-line.js';
 
 // A reader such as `head` may stop early, which is no failure of ours.

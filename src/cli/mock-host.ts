@@ -4,7 +4,7 @@ import type { Catalog } from '../catalog/model.js';
 import { stateDirOf } from '../catalog/project-root.js';
 import { mockOf, mockSource } from '../contract/mock.js';
 import { Credentials, keyHolder, toCaller } from '../runtime/credentials.js';
-import { bearerOf, Host } from '../server/host.js';
+import { bearerOf, Host } from '../server/core.js';
 import { createKey } from '../store/keys.js';
 import { databaseIn } from '../store/location.js';
 import { Store } from '../store/store.js';

@@ -1,10 +1,10 @@
+import { Failure } from '../base/failures.js';
+import { getOwn } from '../base/json.js';
+import { SetupError } from '../base/setup-error.js';
+import { show, suggest } from '../base/words.js';
 import { Findings } from '../catalog/diagnostics.js';
-import { Failure } from '../catalog/failures.js';
-import { getOwn } from '../catalog/json.js';
 import { type Catalog, PROJECT_FILE, type Settings, type Tool } from '../catalog/model.js';
 import { matchScopes } from '../catalog/scopes.js';
-import { SetupError } from '../catalog/setup-error.js';
-import { show, suggest } from '../catalog/words.js';
 import { filesOnDisk } from '../compiler/load/files.js';
 import { loadProject, loadSettings, type Project } from '../compiler/load/project.js';
 import { Sources } from '../compiler/load/sources.js';

@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import { count } from '../catalog/words.js';
+import { count } from '../base/words.js';
 import type { Diagnostic } from '../compiler/load/sources.js';
 import { annotation, junit } from './ci-formats.js';
 import { printable } from './terminal.js';

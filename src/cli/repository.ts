@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { valueAt } from '../catalog/json.js';
+import { valueAt } from '../base/json.js';
 import { parseDocument } from '../compiler/load/document.js';
 import { manifestIn } from './package-managers.js';
 

@@ -1,6 +1,6 @@
+import { SetupError } from '../base/setup-error.js';
 import { PROJECT_FILE } from '../catalog/model.js';
 import { findProjectRoot } from '../catalog/project-root.js';
-import { SetupError } from '../catalog/setup-error.js';
 
 export function projectRoot(): string {
   const root = findProjectRoot(process.cwd());

@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { VERSION } from '../catalog/version.js';
+import { VERSION } from '../base/version.js';
 import { DEFINITION_EXTENSIONS, filesOnDisk, toolFiles } from './load/files.js';
 import type { Diagnostic } from './load/sources.js';
 import { surroundingsOf } from './surroundings.js';

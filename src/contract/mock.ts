@@ -1,10 +1,10 @@
-import { defaultsFiller } from '../catalog/defaults.js';
+import { canonicalJson, getOwn, type JsonObject } from '../base/json.js';
 import { failureTest } from '../catalog/fails-when.js';
-import { canonicalJson, getOwn, type JsonObject } from '../catalog/json.js';
 import type { Catalog, Tool } from '../catalog/model.js';
-import type { SchemaObject } from '../catalog/schema.js';
-import { Validator } from '../catalog/validator.js';
 import { NotImplemented } from '../runtime/errors.js';
+import { defaultsFiller } from '../schema/defaults.js';
+import type { SchemaObject } from '../schema/schema.js';
+import { Validator } from '../schema/validator.js';
 import type { ToolSource } from '../server/options.js';
 import { simpler } from './samples/edits.js';
 import { Sampler } from './samples/sampler.js';

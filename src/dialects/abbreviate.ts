@@ -1,5 +1,7 @@
 // A huge input is shown with its deep parts in a few words each. What is shown admits all that the input does, so the
 // dialects are written from it and read by it, and only validation needs the whole.
+
+import { claimName, listOf, shorten } from '../base/words.js';
 import {
   appliedInPlace,
   isSchemaObject,
@@ -14,8 +16,7 @@ import {
   standalone,
   typesOf,
   walkSchema,
-} from '../catalog/schema.js';
-import { claimName, listOf, shorten } from '../catalog/words.js';
+} from '../schema/schema.js';
 
 /** In characters of compact JSON. `perProperty` is set aside for what a strict wire says of each. */
 const SIZES = { huge: 48_000, abbreviated: 28_000, perProperty: 200, longEnum: 500 };

@@ -1,10 +1,10 @@
+import { isObject, type JsonObject } from '../base/json.js';
+import { excessProblem, findExcess } from '../base/json-text.js';
+import { listOf, show } from '../base/words.js';
 import { SchemaChecker } from '../catalog/checks/schemas.js';
 import { Findings } from '../catalog/diagnostics.js';
-import { isObject, type JsonObject } from '../catalog/json.js';
-import { excessProblem, findExcess } from '../catalog/json-text.js';
-import { type Problem, showProblems } from '../catalog/problems.js';
-import { type SchemaObject, typesOf } from '../catalog/schema.js';
-import { listOf, show } from '../catalog/words.js';
+import { type Problem, showProblems } from '../schema/problems.js';
+import { type SchemaObject, typesOf } from '../schema/schema.js';
 import { asArguments } from './decode.js';
 import { DIALECTS, type Dialect } from './providers/index.js';
 import { violationsOf } from './providers/violations.js';

@@ -1,9 +1,6 @@
-import { isObject, type JsonObject, type Path, setOwn, valueAt } from '../catalog/json.js';
-import { DEEPEST_ARGUMENT, excessProblem, findExcess, parseJson, Unreadable } from '../catalog/json-text.js';
-import type { Problem } from '../catalog/problems.js';
-import { show } from '../catalog/words.js';
-import { chooseForm, sameButForCase } from './choose-form.js';
-import { scalarIn } from './mend.js';
+import { isObject, type JsonObject, type Path, setOwn, valueAt } from '../base/json.js';
+import { DEEPEST_ARGUMENT, excessProblem, findExcess, parseJson, Unreadable } from '../base/json-text.js';
+import { show } from '../base/words.js';
 import {
   admits,
   hasScalar,
@@ -15,7 +12,10 @@ import {
   REST_FIELD,
   type Shape,
   type TupleForm,
-} from './shapes/shape.js';
+} from '../schema/normal-form/shape.js';
+import type { Problem } from '../schema/problems.js';
+import { chooseForm, sameButForCase } from './choose-form.js';
+import { scalarIn } from './mend.js';
 import { bareMapOf, endingFor, isTupleBare, MARK, type Spelling } from './spelling.js';
 
 /**

@@ -1,11 +1,11 @@
 import { type Findings, type Place, within } from '../catalog/diagnostics.js';
 import { type Catalog, PROJECT_FILE, reachesModels, type Tool } from '../catalog/model.js';
+import { normalise } from '../schema/normal-form/normalise.js';
+import type { ObjectForm } from '../schema/normal-form/shape.js';
 import { shownInput } from './abbreviate.js';
 import { EXPORTS, offersOf } from './exports.js';
 import { DIALECTS } from './providers/index.js';
 import { violationsOf } from './providers/violations.js';
-import { normalise } from './shapes/normalise.js';
-import type { ObjectForm } from './shapes/shape.js';
 
 const PROVIDERS = { OpenAI: DIALECTS.openai, Anthropic: DIALECTS.anthropic };
 

@@ -1,6 +1,6 @@
-import { isObject, mapValues, type Path } from '../catalog/json.js';
-import { fitsDouble } from '../catalog/numbers.js';
-import type { Problem } from '../catalog/problems.js';
+import { isObject, mapValues, type Path } from '../base/json.js';
+import { fitsDouble } from '../base/numbers.js';
+import type { Problem } from '../schema/problems.js';
 
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
-import { FAILURES } from '../catalog/failures.js';
-import type { JsonObject } from '../catalog/json.js';
+import { FAILURES } from '../base/failures.js';
+import type { JsonObject } from '../base/json.js';
 import type { Catalog, Tool } from '../catalog/model.js';
 import {
   LOCAL,
@@ -10,7 +10,7 @@ import {
   type SchemaObject,
   SHARED,
   transformSchema,
-} from '../catalog/schema.js';
+} from '../schema/schema.js';
 import { descriptionOf } from './description.js';
 import { withIdempotencyKey } from './wire/idempotency-key.js';
 

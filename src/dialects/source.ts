@@ -1,13 +1,13 @@
-import type { JsonObject } from '../catalog/json.js';
-import { excessProblem, findExcess } from '../catalog/json-text.js';
-import type { Problem } from '../catalog/problems.js';
-import type { Resolve, SchemaObject } from '../catalog/schema.js';
-import { Validator } from '../catalog/validator.js';
+import type { JsonObject } from '../base/json.js';
+import { excessProblem, findExcess } from '../base/json-text.js';
+import { type Normal, normalise } from '../schema/normal-form/normalise.js';
+import type { Shape } from '../schema/normal-form/shape.js';
+import type { Problem } from '../schema/problems.js';
+import type { Resolve, SchemaObject } from '../schema/schema.js';
+import { Validator } from '../schema/validator.js';
 import { shownInput } from './abbreviate.js';
 import { Decoding, hasMarkedKey } from './decode.js';
 import { withScalarsRead } from './mend.js';
-import { type Normal, normalise } from './shapes/normalise.js';
-import type { Shape } from './shapes/shape.js';
 import { Spelling } from './spelling.js';
 
 export type Decoded = { value: JsonObject; problems?: undefined } | { problems: Problem[] };

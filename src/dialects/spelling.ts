@@ -1,5 +1,5 @@
-import { claimName } from '../catalog/words.js';
-import { isOnlyOpaque, mapOf, type ObjectForm, type Shape } from './shapes/shape.js';
+import { claimName } from '../base/words.js';
+import { isOnlyOpaque, mapOf, type ObjectForm, type Shape } from '../schema/normal-form/shape.js';
 
 /**
  * How a key's value is written. `key` only renames; `json` is JSON text; and under the other three, which differ only

@@ -1,6 +1,6 @@
+import { claimName } from '../base/words.js';
 import { IDEMPOTENCY_ARGUMENT } from '../catalog/model.js';
-import type { SchemaObject } from '../catalog/schema.js';
-import { claimName } from '../catalog/words.js';
+import type { SchemaObject } from '../schema/schema.js';
 
 /** Renames a field that has the name which toolc keeps for itself. `mapping` is then the template that names it back. */
 export function asArguments(fields: SchemaObject): { input: SchemaObject; mapping?: Record<string, string> } {

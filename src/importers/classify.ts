@@ -1,5 +1,5 @@
 import type { ToolClass } from '../catalog/model.js';
-import { resolver, type Schemas } from '../catalog/schema.js';
+import { resolver, type Schemas } from '../schema/schema.js';
 import { accessOf } from './classes/access.js';
 import { changeOf } from './classes/change.js';
 import { isAboutAddress, isNearSecrets, secretNamed } from './classes/credentials.js';

@@ -1,11 +1,11 @@
+import { getOwn, type JsonObject, mapValues } from '../base/json.js';
+import { shorten } from '../base/words.js';
 import { SchemaChecker } from '../catalog/checks/schemas.js';
 import { checkTool } from '../catalog/checks/tool.js';
+import type { Api } from '../catalog/config.js';
 import { Findings } from '../catalog/diagnostics.js';
-import { getOwn, type JsonObject, mapValues } from '../catalog/json.js';
-import type { Api } from '../catalog/methods/config.js';
 import type { Settings, ToolClass } from '../catalog/model.js';
-import { mapRefs, reachableRefs, resolver, type Schema, type Schemas, SHARED } from '../catalog/schema.js';
-import { shorten } from '../catalog/words.js';
+import { mapRefs, reachableRefs, resolver, type Schema, type Schemas, SHARED } from '../schema/schema.js';
 import { classify, type Guess } from './classify.js';
 import type { Imported, Operation } from './imported.js';
 import { nameAll, snakeCase, toolsetName } from './names.js';

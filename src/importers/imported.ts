@@ -1,5 +1,5 @@
-import type { Api, BindSource, MethodConfigs, Setting } from '../catalog/methods/config.js';
-import type { SchemaObject, Schemas } from '../catalog/schema.js';
+import type { Api, BindSource, MethodConfigs, Setting } from '../catalog/config.js';
+import type { SchemaObject, Schemas } from '../schema/schema.js';
 import type { Evidence } from './evidence.js';
 
 /** One operation of an API, as an importer read it. */

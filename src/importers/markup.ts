@@ -1,5 +1,5 @@
 // Vendors write descriptions in Markdown, HTML or both. A model reads Markdown, and pays for every tag.
-import { getOwn } from '../catalog/json.js';
+import { getOwn } from '../base/json.js';
 
 const standingFor = (text: string, names: string) => names.split(' ').map((name) => [name, text] as const);
 /** What stands in for each tag that opens or closes. */

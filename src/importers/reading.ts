@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { SetupError } from '../catalog/setup-error.js';
+import { SetupError } from '../base/setup-error.js';
 import type { ImportContext } from './imported.js';
 
 const LARGEST_DOCUMENT = 100 * 1024 * 1024;
@@ -29,7 +29,7 @@ interface Reach {
 export function readers({ allowed, typed = '' }: Reach): Pick<ImportContext, 'fetch' | 'readText'> {
   const readsFiles = typed !== '' && !isUrl(typed);
   const fetch: ImportContext['fetch'] = async (url, init) => {
-    const { fetchThrough, Outbound } = await import('../executors/outbound/client.js');
+    const { fetchThrough, Outbound } = await import('../outbound/client.js');
     const outbound = new Outbound(new Set(isUrl(typed) ? [new URL(typed).origin] : []), allowed, LARGEST_DOCUMENT);
     return fetchThrough(outbound, url, { ...init, signal: AbortSignal.timeout(PATIENCE_MS) });
   };

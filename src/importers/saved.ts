@@ -1,9 +1,9 @@
 // The sources and options that toolc.yaml keeps under an API, for `toolc import update`.
 import { basename, relative, resolve, sep } from 'node:path';
-import { type JsonObject, valueAt } from '../catalog/json.js';
-import type { Setting } from '../catalog/methods/config.js';
-import { globToRegExp } from '../catalog/patterns.js';
-import { SetupError } from '../catalog/setup-error.js';
+import { type JsonObject, valueAt } from '../base/json.js';
+import { SetupError } from '../base/setup-error.js';
+import { globToRegExp } from '../base/wildcards.js';
+import type { Setting } from '../catalog/config.js';
 import type { ImportContext } from './imported.js';
 import type { IMPORTERS } from './index.js';
 import { isEqual } from './merge/outline.js';

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { Failure } from '../catalog/failures.js';
+import type { Failure } from '../base/failures.js';
 import { Budget } from './budget.js';
 import { Forecast } from './forecast.js';
 import { BUDGETS, CROWDED_PATIENCE_MS, MOST_OPEN, NO_ROOM, PATIENCE_MS, SMALL, TOO_MANY } from './limits.js';

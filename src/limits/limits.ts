@@ -1,5 +1,5 @@
 // What one caller may hold of a server. docs/limits.md states each of these.
-import { Failure } from '../catalog/failures.js';
+import { Failure } from '../base/failures.js';
 
 const MB = 2 ** 20;
 

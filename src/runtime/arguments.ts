@@ -1,16 +1,16 @@
-import { defaultsFiller } from '../catalog/defaults.js';
-import { Failure } from '../catalog/failures.js';
-import { isObject, type JsonObject } from '../catalog/json.js';
-import { excessProblem, findExcess } from '../catalog/json-text.js';
+import { andThen, type Eventually } from '../base/eventually.js';
+import { Failure } from '../base/failures.js';
+import { isObject, type JsonObject } from '../base/json.js';
+import { excessProblem, findExcess } from '../base/json-text.js';
 import { IDEMPOTENCY_ARGUMENT, type Tool } from '../catalog/model.js';
-import { type Problem, showProblems } from '../catalog/problems.js';
-import { type Schemas, standalone, typesOf } from '../catalog/schema.js';
-import { Validator } from '../catalog/validator.js';
 import { asArguments } from '../dialects/decode.js';
 import { Source } from '../dialects/source.js';
-import { projectJudge } from '../executors/patterns/judge.js';
+import { defaultsFiller } from '../schema/defaults.js';
+import { type Problem, showProblems } from '../schema/problems.js';
+import { type Schemas, standalone, typesOf } from '../schema/schema.js';
+import { Validator } from '../schema/validator.js';
+import { projectJudge } from '../workers/patterns/judge.js';
 import type { Caller } from './caller.js';
-import { andThen, type Eventually } from './eventually.js';
 import type { Surface } from './gate.js';
 
 export interface Arguments {

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
-import { Failure } from '../catalog/failures.js';
-import { canonicalJson, getOwn, isObject } from '../catalog/json.js';
-import { findExcess } from '../catalog/json-text.js';
+import { Failure } from '../base/failures.js';
+import { canonicalJson, getOwn, isObject } from '../base/json.js';
+import { findExcess } from '../base/json-text.js';
 import { IDEMPOTENCY_ARGUMENT } from '../catalog/model.js';
 import { asArguments } from '../dialects/decode.js';
 import type { Arguments } from './arguments.js';

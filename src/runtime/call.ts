@@ -1,5 +1,5 @@
-import type { Failure } from '../catalog/failures.js';
-import type { JsonObject } from '../catalog/json.js';
+import type { Failure } from '../base/failures.js';
+import type { JsonObject } from '../base/json.js';
 import type { Lease } from '../limits/lease.js';
 import type { AuditRecord } from '../store/audit.js';
 import type { Caller } from './caller.js';

@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
-import { Failure } from '../catalog/failures.js';
-import { canonicalJson, type JsonObject } from '../catalog/json.js';
+import { Failure } from '../base/failures.js';
+import { canonicalJson, type JsonObject } from '../base/json.js';
 import type { Tool } from '../catalog/model.js';
 import { SecretUnavailable } from '../store/cipher.js';
 import { clockOf } from '../store/clock.js';
+import { type Ticket, Tickets } from '../store/expiring-records.js';
 import type { Store } from '../store/store.js';
-import { type Ticket, Tickets } from '../store/tickets.js';
 import type { Call } from './call.js';
 import { type Quota, ROW_BYTES } from './quota.js';
 

@@ -1,5 +1,5 @@
-import type { Effects } from '../executors/effects.js';
-import { Ending } from '../executors/ending.js';
+import { Ending } from '../limits/cancellation.js';
+import type { Effects } from '../outbound/effects.js';
 import type { Call } from './call.js';
 import type { Caller } from './caller.js';
 import { AnswerError } from './errors.js';

@@ -1,8 +1,8 @@
+import { andThen, type Eventually } from '../base/eventually.js';
 import { clockOf } from '../store/clock.js';
 import { DEFAULT_RATE, findKey } from '../store/keys.js';
 import type { Store } from '../store/store.js';
 import type { Caller, CallerClaims } from './caller.js';
-import { andThen, type Eventually } from './eventually.js';
 
 /** A revoked credential must stop working in every process within a second. */
 const REMEMBER_MS = 500;

@@ -1,4 +1,4 @@
-import type { FailureCode, Particulars } from '../catalog/failures.js';
+import type { FailureCode, Particulars } from '../base/failures.js';
 
 /** Marks an error as meant for the caller. `instanceof` would miss one from a second copy of toolc. */
 const ANSWER = Symbol.for('toolc.answer');

@@ -1,5 +1,5 @@
-import { Failure } from '../catalog/failures.js';
-import { SetupError } from '../catalog/setup-error.js';
+import { Failure } from '../base/failures.js';
+import { SetupError } from '../base/setup-error.js';
 import { SecretUnavailable } from '../store/cipher.js';
 import { StoreUnavailable } from '../store/store.js';
 import { isAnswerError } from './errors.js';

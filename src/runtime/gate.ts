@@ -1,6 +1,6 @@
-import { Failure } from '../catalog/failures.js';
+import { Failure } from '../base/failures.js';
+import { listOf } from '../base/words.js';
 import { reachesModels, type ScopeRule, type Tool } from '../catalog/model.js';
-import { listOf } from '../catalog/words.js';
 import type { Caller } from './caller.js';
 
 /** A model's calls arrive on `agent` and `mcp`, an application's own on `actions`, and a person's on `console`. */

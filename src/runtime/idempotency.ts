@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { Failure, type FailureCode, type Particulars } from '../catalog/failures.js';
+import { Failure, type FailureCode, type Particulars } from '../base/failures.js';
+import { shorten } from '../base/words.js';
 import type { Tool } from '../catalog/model.js';
-import { shorten } from '../catalog/words.js';
 import type { AuditRecord } from '../store/audit.js';
 import { type Claim, Claims } from '../store/claims.js';
 import { type Clock, clockOf, TOLERANCE_MS } from '../store/clock.js';

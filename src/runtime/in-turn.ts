@@ -1,11 +1,11 @@
-import { Failure } from '../catalog/failures.js';
+import type { Eventually } from '../base/eventually.js';
+import { Failure } from '../base/failures.js';
 import type { Tool } from '../catalog/model.js';
 import type { Forecast } from '../limits/forecast.js';
 import type { Lease } from '../limits/lease.js';
 import { NO_ROOM, PATIENCE_MS, SMALL } from '../limits/limits.js';
 import type { Call, Outcome } from './call.js';
 import { AnswerError } from './errors.js';
-import type { Eventually } from './eventually.js';
 import type { Success } from './served-tool.js';
 import { withVerdict } from './verdict.js';
 

@@ -1,6 +1,6 @@
-import { Failure } from '../catalog/failures.js';
+import { Failure } from '../base/failures.js';
+import { listOf, show } from '../base/words.js';
 import type { Catalog, Tool } from '../catalog/model.js';
-import { listOf, show } from '../catalog/words.js';
 import { type Grant, gate, refuseLimits, type Surface } from './gate.js';
 
 export function visibleTools(catalog: Catalog, caller: Grant, surface: Surface): Tool[] {

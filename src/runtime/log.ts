@@ -1,4 +1,4 @@
-import { SetupError } from '../catalog/setup-error.js';
+import { SetupError } from '../base/setup-error.js';
 
 const LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 const MOST_UNREAD = 8 * 1024 * 1024;

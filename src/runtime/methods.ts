@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { getOwn } from '../catalog/json.js';
+import { getOwn } from '../base/json.js';
 import type { Catalog, Tool } from '../catalog/model.js';
-import { type Attempt, Bytes, ExecutionError, PartialData } from '../executors/execution.js';
-import { derivedKey } from '../executors/idempotency-key.js';
-import type { Executors, Tenancy } from '../executors/index.js';
-import { WithHeaders } from '../executors/reply-headers.js';
-import type { Secrets } from '../executors/secrets.js';
+import { type Attempt, Bytes, ExecutionError, PartialData } from '../methods/execution.js';
+import type { Executors, Tenancy } from '../methods/executors.js';
+import { WithHeaders } from '../methods/reply-headers.js';
+import { derivedKey } from '../outbound/idempotency-key.js';
+import type { Secrets } from '../outbound/secrets.js';
 import { audio, image, resource, withContent } from './content.js';
 import { CallContext } from './context.js';
 import { AnswerError } from './errors.js';
@@ -23,7 +23,7 @@ export class Methods {
   ) {}
 
   async load(tool: Tool): Promise<Loaded> {
-    this.#executors ??= import('../executors/index.js').then(
+    this.#executors ??= import('../methods/executors.js').then(
       ({ Executors }) => new Executors(this.catalog, this.tenancy),
     );
     const executors = await this.#executors;

@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { Failure } from '../catalog/failures.js';
+import { Failure } from '../base/failures.js';
+import { SetupError } from '../base/setup-error.js';
+import { shorten } from '../base/words.js';
 import type { Tool } from '../catalog/model.js';
-import { SetupError } from '../catalog/setup-error.js';
-import { shorten } from '../catalog/words.js';
 import type { Store } from '../store/store.js';
 import { Account } from './account.js';
 

@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { Failure } from '../catalog/failures.js';
+import type { Eventually } from '../base/eventually.js';
+import { Failure } from '../base/failures.js';
 import { type Clock, clockOf } from '../store/clock.js';
 import { addToWindow, WINDOW_MS } from '../store/rate-windows.js';
 import type { Store } from '../store/store.js';
 import type { Caller } from './caller.js';
-import type { Eventually } from './eventually.js';
 
 /** How long a request waits for the store to count it. */
 const PATIENCE_MS = 250;

@@ -1,4 +1,4 @@
-import { LARGEST_RESULT, toJsonData, tooLarge, Unwritable } from '../catalog/json-data.js';
+import { LARGEST_RESULT, toJsonData, tooLarge, Unwritable } from '../base/json-data.js';
 import type { Tool } from '../catalog/model.js';
 import { type Block, blocksOf, lengthOfBlocks, type WithContent } from './content.js';
 import type { Context } from './context.js';

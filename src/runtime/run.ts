@@ -1,6 +1,6 @@
-import { Failure } from '../catalog/failures.js';
-import type { JsonObject } from '../catalog/json.js';
-import { Effects } from '../executors/effects.js';
+import { Failure } from '../base/failures.js';
+import type { JsonObject } from '../base/json.js';
+import { Effects } from '../outbound/effects.js';
 import type { Call, Outcome } from './call.js';
 import { CallContext } from './context.js';
 import { isAnswerError } from './errors.js';

@@ -1,18 +1,18 @@
-import { Failure } from '../catalog/failures.js';
-import type { JsonObject } from '../catalog/json.js';
-import { methodOf, relaysReply } from '../catalog/methods/config.js';
+import type { Eventually } from '../base/eventually.js';
+import { Failure } from '../base/failures.js';
+import type { JsonObject } from '../base/json.js';
+import { methodOf, relaysReply } from '../catalog/config.js';
 import type { Tool } from '../catalog/model.js';
 import { resultPicker } from '../catalog/pick.js';
-import { showProblems } from '../catalog/problems.js';
-import { resolver, type Schemas } from '../catalog/schema.js';
-import { Validator } from '../catalog/validator.js';
-import type { Bounded } from '../executors/execution.js';
 import { SMALL } from '../limits/limits.js';
+import type { Bounded } from '../methods/execution.js';
+import { showProblems } from '../schema/problems.js';
+import { resolver, type Schemas } from '../schema/schema.js';
+import { Validator } from '../schema/validator.js';
 import { ArgumentReader, type Arguments } from './arguments.js';
 import { type Block, hasContent } from './content.js';
 import type { CallContext, Context } from './context.js';
 import { NotImplemented } from './errors.js';
-import type { Eventually } from './eventually.js';
 import type { Surface } from './gate.js';
 import { writeResult } from './result.js';
 

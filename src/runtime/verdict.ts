@@ -1,5 +1,5 @@
 // A call ends as done, not done or unknown. That decides a failure's status and words, and what becomes of the call's key.
-import { Failure, type Verdict } from '../catalog/failures.js';
+import { Failure, type Verdict } from '../base/failures.js';
 import type { Success } from './served-tool.js';
 
 const WORDS: Record<Verdict, string> = {

@@ -1,5 +1,5 @@
-import { Failure } from '../catalog/failures.js';
-import type { JsonObject } from '../catalog/json.js';
+import { Failure } from '../base/failures.js';
+import type { JsonObject } from '../base/json.js';
 import { IDEMPOTENCY_ARGUMENT } from '../catalog/model.js';
 import type { Store } from '../store/store.js';
 import { type Attempt, asSent, fingerprintsOf } from './attempt.js';

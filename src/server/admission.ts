@@ -1,9 +1,9 @@
 import type { ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
-import { Failure } from '../catalog/failures.js';
+import { andThen, type Eventually } from '../base/eventually.js';
+import { Failure } from '../base/failures.js';
 import { Lease, shareOf } from '../limits/lease.js';
 import type { Caller } from '../runtime/caller.js';
-import { andThen, type Eventually } from '../runtime/eventually.js';
 import type { Exchange } from './exchange.js';
 
 const GONE = new Failure('bad_request', 'The connection closed before the request had its turn. Nothing ran.');

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
-import { Failure } from '../catalog/failures.js';
-import { LONGEST_WHOLE, type Outline, outlineOf, parseInPieces } from '../catalog/json-pieces.js';
-import { DEEPEST_ARGUMENT, parseJson, Unreadable } from '../catalog/json-text.js';
+import { Failure } from '../base/failures.js';
+import { LONGEST_WHOLE, type Outline, outlineOf, parseInPieces } from '../base/json-pieces.js';
+import { DEEPEST_ARGUMENT, parseJson, Unreadable } from '../base/json-text.js';
 import type { Lease } from '../limits/lease.js';
 import { bodyScale, MOST_MEMBERS, MOST_VALUES, SMALL } from '../limits/limits.js';
 

@@ -1,7 +1,7 @@
-import { SetupError } from '../catalog/setup-error.js';
+import { SetupError } from '../base/setup-error.js';
 import { Store } from '../store/store.js';
 import { DEFAULT_HOSTNAME, DEFAULT_PORT } from './bind.js';
-import { Host } from './host.js';
+import { Host } from './core.js';
 import { listen } from './listen.js';
 import { optionsOf, type ToolSource } from './options.js';
 

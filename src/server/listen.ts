@@ -2,14 +2,14 @@ import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
-import { SetupError } from '../catalog/setup-error.js';
-import { parseDuration } from '../catalog/words.js';
+import { SetupError } from '../base/setup-error.js';
+import { parseDuration } from '../base/words.js';
 import type { Log } from '../runtime/log.js';
 import { flushSpans } from '../runtime/observe/tracing.js';
 import { StoreUnavailable } from '../store/store.js';
 import { connect } from '../store/upkeep.js';
 import { bind, idleTimeoutMs } from './bind.js';
-import type { Host } from './host.js';
+import type { Host } from './core.js';
 import { handle } from './router.js';
 
 /** How long the last answers may take to reach slow readers. */

@@ -1,14 +1,14 @@
 import { LRUCache } from 'lru-cache';
-import { Failure } from '../catalog/failures.js';
-import { getOwn } from '../catalog/json.js';
+import { Failure } from '../base/failures.js';
+import { getOwn } from '../base/json.js';
+import { listOf, show } from '../base/words.js';
 import { type Catalog, EXPORT_NAMES } from '../catalog/model.js';
-import { listOf, show } from '../catalog/words.js';
 import { EXPORTS, exportTools, type Format } from '../dialects/exports.js';
 import { openApiInSteps } from '../dialects/openapi.js';
+import type { Tenants } from '../platform/tools-api/tenants/tenants.js';
 import type { Caller } from '../runtime/caller.js';
 import { listTools, visibleTools } from '../runtime/listing.js';
 import { jsonInSteps, type Steps } from './steps.js';
-import type { Tenants } from './tenants/tenants.js';
 
 const ALIASES: Record<string, string> = { hermes: 'openai', functions: 'openai' };
 const FORMATS = [...EXPORT_NAMES.filter((name) => !name.endsWith('-strict')), ...Object.keys(ALIASES)];
@@ -58,7 +58,7 @@ export class Lists {
   }
 
   async openApi(caller: Caller, basePath: string, withToolsApi: boolean): Promise<Buffer | Failure> {
-    const { addToolsApi } = await import('./tools-api/openapi.js');
+    const { addToolsApi } = await import('../platform/tools-api/openapi.js');
     return this.#remember(caller, ['openapi', basePath], function* (catalog) {
       const document = yield* openApiInSteps(catalog, {
         agent: visibleTools(catalog, caller, 'agent'),

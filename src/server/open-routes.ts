@@ -1,5 +1,5 @@
+import type { Host } from './core.js';
 import type { Exchange } from './exchange.js';
-import type { Host } from './host.js';
 
 /** Routes that take no bearer token. Each is loaded when it is first asked for. */
 interface OpenRoute {
@@ -10,21 +10,21 @@ interface OpenRoute {
 }
 
 const OPEN_ROUTES: OpenRoute[] = [
-  { below: '/v1/confirm', isOn: () => true, load: () => import('./people/confirm.js') },
+  { below: '/v1/confirm', isOn: () => true, load: () => import('../platform/people/confirm.js') },
   {
     below: '/console',
     isOn: (host) => host.catalog.console === true || host.mode.isDev === true,
-    load: () => import('./console/answer.js'),
+    load: () => import('../platform/console/answer.js'),
   },
   {
     below: '/.well-known/oauth-protected-resource',
     isOn: (host) => host.issuer !== undefined,
-    load: () => import('./oauth/resource.js'),
+    load: () => import('../platform/oauth/resource.js'),
   },
   ...['/v1/oauth', '/.well-known/oauth-authorization-server', '/.well-known/openid-configuration'].map((below) => ({
     below,
     isOn: (host: Host) => host.issuer === 'toolc',
-    load: () => import('./oauth/answer.js'),
+    load: () => import('../platform/oauth/answer.js'),
   })),
 ];
 

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
+import type { Eventually } from '../base/eventually.js';
 import type { CallerClaims } from '../runtime/caller.js';
-import type { Eventually } from '../runtime/eventually.js';
 import type { Log } from '../runtime/log.js';
 import { defaultExport, type HandlerLoader } from '../runtime/served-tool.js';
 

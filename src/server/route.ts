@@ -1,7 +1,7 @@
-import type { Failure } from '../catalog/failures.js';
+import type { Failure } from '../base/failures.js';
 import type { Caller } from '../runtime/caller.js';
+import type { Host } from './core.js';
 import type { Exchange } from './exchange.js';
-import type { Host } from './host.js';
 
 /** A route is reached only with a valid credential that is within its rate. */
 export interface Route {

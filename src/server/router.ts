@@ -1,16 +1,16 @@
 import type { ServerResponse } from 'node:http';
-import { Failure } from '../catalog/failures.js';
-import { listOf } from '../catalog/words.js';
+import { Failure } from '../base/failures.js';
+import { listOf } from '../base/words.js';
+import { TOOLS_API_PATHS, TOOLS_API_ROUTES } from '../platform/tools-api/routes.js';
 import { failureOf } from '../runtime/faults.js';
 import type { Incoming } from './body.js';
+import type { Host } from './core.js';
 import { answerPreflight } from './cors.js';
 import { Exchange } from './exchange.js';
-import type { Host } from './host.js';
 import { MCP_ROUTE } from './mcp/http.js';
 import { openRoutesOf } from './open-routes.js';
 import { REST_ROUTES } from './rest/routes.js';
 import type { Answered } from './route.js';
-import { TOOLS_API_PATHS, TOOLS_API_ROUTES } from './tools-api/routes.js';
 
 const CORE_ROUTES = [MCP_ROUTE, ...REST_ROUTES];
 const ALL_ROUTES = [...CORE_ROUTES, ...TOOLS_API_ROUTES];

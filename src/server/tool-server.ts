@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { findProjectRoot, stateDirOf } from '../catalog/project-root.js';
 import { Store } from '../store/store.js';
 import type { Incoming } from './body.js';
-import { Host } from './host.js';
+import { Host } from './core.js';
 import type { ServerOptions, ToolSource } from './options.js';
 import { handle, mountPaths, rootDiscoveryPaths } from './router.js';
 

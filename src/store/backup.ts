@@ -2,7 +2,7 @@
 import { chmodSync, copyFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { sql } from 'kysely';
-import { SetupError } from '../catalog/setup-error.js';
+import { SetupError } from '../base/setup-error.js';
 import { type Database, STORE_TIMEOUT_MS } from './driver.js';
 import { databaseIn, type Location, secretIn } from './location.js';
 import { migrate, versionOf } from './migrations.js';

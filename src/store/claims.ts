@@ -1,7 +1,7 @@
 import { type AuditRecord, auditInserter } from './audit.js';
 import { batched } from './batch.js';
 import { bulkInsert } from './bulk-insert.js';
-import { ClaimEndings, inLockOrder } from './claim-endings.js';
+import { ClaimEndings, inLockOrder } from './claim-outcomes.js';
 import { clockOf } from './clock.js';
 import type { Database } from './driver.js';
 import type { Store } from './store.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { SetupError } from '../catalog/setup-error.js';
+import { SetupError } from '../base/setup-error.js';
 
 /** Where a store is: in PostgreSQL, or in a folder. */
 export type Location = { url: string } | { dir: string };

@@ -1,5 +1,5 @@
 import type { ColumnDefinitionBuilder, Kysely } from 'kysely';
-import { SetupError } from '../catalog/setup-error.js';
+import { SetupError } from '../base/setup-error.js';
 import type { Tables } from './tables.js';
 
 const required = (column: ColumnDefinitionBuilder) => column.notNull();

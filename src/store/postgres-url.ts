@@ -1,6 +1,6 @@
 import pg from 'pg';
-import { SetupError } from '../catalog/setup-error.js';
-import { listOf } from '../catalog/words.js';
+import { SetupError } from '../base/setup-error.js';
+import { listOf } from '../base/words.js';
 
 /** What libpq tries for each `sslmode`, in order. */
 const SSL_MODES = new Map([

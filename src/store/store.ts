@@ -1,4 +1,4 @@
-import { SetupError } from '../catalog/setup-error.js';
+import { SetupError } from '../base/setup-error.js';
 import { Cipher } from './cipher.js';
 import type { Driver, Work } from './driver.js';
 import { databaseIn, locateStore } from './location.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { outlineOf, parseInPieces } from '../../src/catalog/json-pieces.js';
-import { parseKeepingDigits } from '../../src/catalog/json-text.js';
+import { outlineOf, parseInPieces } from '../../src/base/json-pieces.js';
+import { parseKeepingDigits } from '../../src/base/json-text.js';
 
 const RUNS = { seed: 15, numRuns: 3000 };
 const inPieces = async (text, piece) => parseInPieces(text, outlineOf(text, piece), parseKeepingDigits, () => {});

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { toJsonData, Unwritable } from '../../src/catalog/json-data.js';
-import { findExcess, parseJson, parseKeepingDigits, writeJson } from '../../src/catalog/json-text.js';
-import { Secrets } from '../../src/executors/secrets.js';
+import { toJsonData, Unwritable } from '../../src/base/json-data.js';
+import { findExcess, parseJson, parseKeepingDigits, writeJson } from '../../src/base/json-text.js';
+import { Secrets } from '../../src/outbound/secrets.js';
 
 const holds = (property) => fc.assert(property, { seed: 15, numRuns: 1000 });
 const digits = (maxLength) =>

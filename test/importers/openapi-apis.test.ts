@@ -1,8 +1,8 @@
 import { load } from 'js-yaml';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parseDocument } from '../../src/compiler/load/document.js';
-import { importer } from '../../src/importers/openapi/index.js';
 import { locate } from '../../src/importers/reading.js';
+import { importer } from '../../src/methods/http/import/index.js';
 import { reply, served, upstream } from '../methods/upstream.js';
 import { project, sharedProject } from '../support/project.js';
 import { dataOf, hosting, hostsOf } from '../tools-api/tenants.js';

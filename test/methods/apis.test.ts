@@ -3,7 +3,7 @@ import { loadSync } from '@grpc/proto-loader';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { mockOf } from '../../src/contract/mock.js';
-import { picker } from '../../src/executors/data-path.js';
+import { picker } from '../../src/methods/data-path.js';
 import type { Call } from '../../src/runtime/call.js';
 import { CallContext } from '../../src/runtime/context.js';
 import { Methods } from '../../src/runtime/methods.js';

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { isAllowed, isPublicAddress } from '../../src/executors/outbound/addresses.js';
+import { isAllowed, isPublicAddress } from '../../src/outbound/addresses.js';
 import { sharedProject, tool } from '../support/project.js';
 import { reply, served, upstream } from './upstream.js';
 

@@ -1,6 +1,6 @@
 import { checkDialect } from 'toolc';
 import { beforeAll, expect, test } from 'vitest';
-import { dialectOf } from '../../src/executors/llm.js';
+import { dialectOf } from '../../src/methods/llm/run.js';
 import { sharedProject, tool } from '../support/project.js';
 import { reply, served, taking, upstream } from './upstream.js';
 

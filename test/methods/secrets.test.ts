@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Secrets } from '../../src/executors/secrets.js';
+import { Secrets } from '../../src/outbound/secrets.js';
 
 test.each([
   ['X-Pinecone-API-Version', '2024-07', false],

@@ -1,9 +1,8 @@
-import { defaultOf, defaultsFiller } from '../defaults.js';
-import { type Place, within } from '../diagnostics.js';
-import { getOwn, isObject } from '../json.js';
-import type { BindSource } from '../methods/config.js';
-import { argumentNames, PROJECT_FILE, type Tool } from '../model.js';
-import { showProblems } from '../problems.js';
+import { getOwn, isObject } from '../../base/json.js';
+import { suggest } from '../../base/words.js';
+import { defaultOf, defaultsFiller } from '../../schema/defaults.js';
+import { allOf, declaredKeys } from '../../schema/keys.js';
+import { showProblems } from '../../schema/problems.js';
 import {
   composition,
   inlineRoot,
@@ -15,11 +14,12 @@ import {
   typesOf,
   unconditionalParts,
   withUsedDefinitions,
-} from '../schema.js';
-import { Validator } from '../validator.js';
-import { suggest } from '../words.js';
+} from '../../schema/schema.js';
+import { Validator } from '../../schema/validator.js';
+import type { BindSource } from '../config.js';
+import { type Place, within } from '../diagnostics.js';
+import { argumentNames, PROJECT_FILE, type Tool } from '../model.js';
 import type { ToolContext } from './context.js';
-import { allOf, declaredKeys } from './keys.js';
 import type { Narrowing } from './narrowed-input.js';
 
 export interface Binding {

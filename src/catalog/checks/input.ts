@@ -1,6 +1,5 @@
-import { type Findings, type Place, within } from '../diagnostics.js';
-import { getOwn } from '../json.js';
-import { IDEMPOTENCY_ARGUMENT, type Tool } from '../model.js';
+import { getOwn } from '../../base/json.js';
+import { declaredKeys } from '../../schema/keys.js';
 import {
   composition,
   inlineRoot,
@@ -12,10 +11,11 @@ import {
   typesOf,
   unconditionalParts,
   withUsedDefinitions,
-} from '../schema.js';
+} from '../../schema/schema.js';
+import { type Findings, type Place, within } from '../diagnostics.js';
+import { IDEMPOTENCY_ARGUMENT, type Tool } from '../model.js';
 import { type Binding, compileBindings } from './bindings.js';
 import type { ToolContext } from './context.js';
-import { declaredKeys } from './keys.js';
 import { checkMirroredHeaders } from './mirrored-headers.js';
 import { narrowedInput } from './narrowed-input.js';
 

@@ -1,11 +1,18 @@
 import { Ajv2020, type ValidateFunction } from 'ajv/dist/2020.js';
-import { FORMATS } from '../ajv.js';
+import { isObject } from '../../base/json.js';
+import { toRegExp } from '../../base/regexp/syntax.js';
+import { nearest, show, showPath } from '../../base/words.js';
+import { FORMATS } from '../../schema/ajv.js';
+import { explain } from '../../schema/problems.js';
+import {
+  ANNOTATIONS,
+  ASSERTIONS,
+  isSchemaObject,
+  mapSubschemas,
+  type Schema,
+  type SchemaObject,
+} from '../../schema/schema.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
-import { isObject } from '../json.js';
-import { explain } from '../problems.js';
-import { toRegExp } from '../regexp/syntax.js';
-import { ANNOTATIONS, ASSERTIONS, isSchemaObject, mapSubschemas, type Schema, type SchemaObject } from '../schema.js';
-import { nearest, show, showPath } from '../words.js';
 
 const KEYWORDS = [...ASSERTIONS, ...ANNOTATIONS];
 

@@ -1,7 +1,7 @@
+import { HEADER_NAME } from '../../methods/parameters.js';
+import { reachableRefs, resolver, type SchemaObject, typesOf, walkSchema } from '../../schema/schema.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
-import { HEADER_NAME } from '../methods/parameters.js';
 import { MIRROR_KEYWORD, mirroredArguments } from '../mirrored-headers.js';
-import { reachableRefs, resolver, type SchemaObject, typesOf, walkSchema } from '../schema.js';
 import type { SchemaChecker } from './schemas.js';
 
 /** MCP clients must drop a tool whose `x-mcp-header` breaks these rules, and do so without a word to its author. */

@@ -1,8 +1,8 @@
 // An input rewritten for callers who cannot send some of its arguments. It takes a call exactly when the whole
 // input would take that call with the bound arguments added.
-import { mapValues, setOwn } from '../json.js';
-import { ASSERTIONS, isSchemaObject, type Resolve, type Schema, type SchemaObject } from '../schema.js';
-import { allOf, schemasOfKey } from './keys.js';
+import { mapValues, setOwn } from '../../base/json.js';
+import { allOf, schemasOfKey } from '../../schema/keys.js';
+import { ASSERTIONS, isSchemaObject, type Resolve, type Schema, type SchemaObject } from '../../schema/schema.js';
 
 export interface Narrowing {
   resolve: Resolve;

@@ -1,6 +1,5 @@
-import { type Findings, type Place, within } from '../diagnostics.js';
-import type { Tool } from '../model.js';
-import { keysOfPath, partsAt, pathOfKeys, selectionOf } from '../pick.js';
+import { nearest, show, suggest } from '../../base/words.js';
+import { declaredKeys, schemasOfKey } from '../../schema/keys.js';
 import {
   isSchemaObject,
   type Resolve,
@@ -10,10 +9,11 @@ import {
   speaksOfOtherKeys,
   typesOf,
   unconditionalParts,
-} from '../schema.js';
-import { nearest, show, suggest } from '../words.js';
+} from '../../schema/schema.js';
+import { type Findings, type Place, within } from '../diagnostics.js';
+import type { Tool } from '../model.js';
+import { keysOfPath, partsAt, pathOfKeys, selectionOf } from '../pick.js';
 import type { ToolContext } from './context.js';
-import { declaredKeys, schemasOfKey } from './keys.js';
 import { pickedSchema, unionsOf } from './picked-schema.js';
 
 /** How other tools write a step into a list. */

@@ -1,6 +1,7 @@
 // The schema of what `pick` leaves. Whatever fitted the whole schema fits this one once it is picked.
-import { canonicalJson, mapValues } from '../json.js';
-import { asksForId, type Selection } from '../pick.js';
+import { canonicalJson, mapValues } from '../../base/json.js';
+import { claimName } from '../../base/words.js';
+import { allOf, schemasOfKey } from '../../schema/keys.js';
 import {
   ASSERTIONS,
   isSchemaObject,
@@ -15,9 +16,8 @@ import {
   typesOf,
   walkSchema,
   withUsedDefinitions,
-} from '../schema.js';
-import { claimName } from '../words.js';
-import { allOf, schemasOfKey } from './keys.js';
+} from '../../schema/schema.js';
+import { asksForId, type Selection } from '../pick.js';
 
 const SCALARS: JsonType[] = ['string', 'number', 'integer', 'boolean'];
 /** What stays true of a value when keys are taken out of it. Examples and enums would also show what was taken. */

@@ -1,13 +1,13 @@
+import { getOwn, isObject, type JsonObject, mapValues, valueAt } from '../../base/json.js';
+import { parseDuration } from '../../base/words.js';
+import { isSettableHeader } from '../../methods/parameters.js';
+import { type SchemaObject, walkSchema } from '../../schema/schema.js';
+import { namesSetBy } from '../api.js';
+import type { Api } from '../config.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 import { failureTest } from '../fails-when.js';
-import { getOwn, isObject, type JsonObject, mapValues, valueAt } from '../json.js';
-import { namesSetBy } from '../methods/api.js';
-import type { Api } from '../methods/config.js';
-import { isSettableHeader } from '../methods/parameters.js';
 import type { ExportName, Scope, Settings } from '../model.js';
-import { type SchemaObject, walkSchema } from '../schema.js';
 import { BUILT_IN_SCOPES, matchScopes } from '../scopes.js';
-import { parseDuration } from '../words.js';
 import { SchemaChecker } from './schemas.js';
 import { checkShape } from './shape.js';
 

@@ -1,7 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { Bundler, type ReadFile } from '../bundler.js';
-import { type Findings, type Place, within } from '../diagnostics.js';
-import { type Problem, showProblems } from '../problems.js';
+import { type Problem, showProblems } from '../../schema/problems.js';
 import {
   ASSERTIONS,
   appliedInPlace,
@@ -14,8 +12,10 @@ import {
   type Schemas,
   SHARED,
   walkSchema,
-} from '../schema.js';
-import { Validator } from '../validator.js';
+} from '../../schema/schema.js';
+import { Validator } from '../../schema/validator.js';
+import { Bundler, type ReadFile } from '../bundler.js';
+import { type Findings, type Place, within } from '../diagnostics.js';
 import { checkKeywords } from './keywords.js';
 
 /**

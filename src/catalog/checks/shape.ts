@@ -1,10 +1,10 @@
+import { isObject, type JsonObject } from '../../base/json.js';
+import { showPath } from '../../base/words.js';
+import type { SchemaObject } from '../../schema/schema.js';
+import { Validator } from '../../schema/validator.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 import projectFormat from '../format/project.schema.json' with { type: 'json' };
 import toolFormat from '../format/tool.schema.json' with { type: 'json' };
-import { isObject, type JsonObject } from '../json.js';
-import type { SchemaObject } from '../schema.js';
-import { Validator } from '../validator.js';
-import { showPath } from '../words.js';
 
 const FORMATS = {
   project: new Validator(projectFormat as object as SchemaObject),

@@ -1,15 +1,15 @@
+import { getOwn, valueAt } from '../../base/json.js';
+import { parseDuration } from '../../base/words.js';
+import { checkMethod } from '../../methods/check.js';
+import { showProblems } from '../../schema/problems.js';
+import { resolver, type SchemaObject } from '../../schema/schema.js';
+import { type BindSource, type LlmConfig, METHODS, methodOf } from '../config.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
-import { getOwn, valueAt } from '../json.js';
-import { type BindSource, type LlmConfig, METHODS, methodOf } from '../methods/config.js';
 import { type Example, scopesIn, type Tool } from '../model.js';
 import { resultPicker } from '../pick.js';
-import { showProblems } from '../problems.js';
-import { resolver, type SchemaObject } from '../schema.js';
-import { parseDuration } from '../words.js';
 import { bindingsOf } from './bindings.js';
 import type { ToolContext } from './context.js';
 import { compileInput } from './input.js';
-import { checkMethod } from './method.js';
 import { compilePick } from './pick.js';
 import { checkShape } from './shape.js';
 

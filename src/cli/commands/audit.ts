@@ -1,5 +1,5 @@
-import { SetupError } from '../../catalog/setup-error.js';
-import { parseDuration, show } from '../../catalog/words.js';
+import { SetupError } from '../../base/setup-error.js';
+import { parseDuration, show } from '../../base/words.js';
 import { readAudit } from '../../store/audit.js';
 import type { ExitCode } from '../exit-code.js';
 import { withStore } from '../store.js';

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { SetupError } from '../../catalog/setup-error.js';
+import { SetupError } from '../../base/setup-error.js';
 import * as backups from '../../store/backup.js';
 import { locateStore } from '../../store/location.js';
 import type { ExitCode } from '../exit-code.js';

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { JsonObject } from '../../catalog/json.js';
+import type { JsonObject } from '../../base/json.js';
+import { SetupError } from '../../base/setup-error.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
-import { SetupError } from '../../catalog/setup-error.js';
 import { writeAll } from '../../compiler/write.js';
 import { catalogAtRef, catalogInFile } from '../../contract/breaking/baseline.js';
 import { edited } from '../../importers/merge/edit.js';

@@ -1,5 +1,5 @@
+import { count } from '../../base/words.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
-import { count } from '../../catalog/words.js';
 import { type Budget, budgetOf } from '../../dialects/budget.js';
 import { annotation, junit } from '../ci-formats.js';
 import type { ExitCode } from '../exit-code.js';

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { SetupError } from '../../base/setup-error.js';
+import { count } from '../../base/words.js';
 import { hasHandler } from '../../catalog/model.js';
-import { SetupError } from '../../catalog/setup-error.js';
-import { count } from '../../catalog/words.js';
 import { bundleServer } from '../../compiler/build.js';
 import { createMissing } from '../../compiler/write.js';
 import type { ExitCode } from '../exit-code.js';

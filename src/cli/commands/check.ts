@@ -1,5 +1,5 @@
+import { count } from '../../base/words.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
-import { count } from '../../catalog/words.js';
 import { filesOnDisk } from '../../compiler/load/files.js';
 import { loadProject } from '../../compiler/load/project.js';
 import { lintExports } from '../../dialects/lint.js';

@@ -1,4 +1,4 @@
-import { count } from '../../catalog/words.js';
+import { count } from '../../base/words.js';
 import { removeLeftovers } from '../../compiler/leftovers.js';
 import { settingOf, standingOutcome } from '../../compiler/receipt.js';
 import type { ExitCode } from '../exit-code.js';

@@ -1,7 +1,7 @@
-import { type MethodName, methodOf } from '../../catalog/methods/config.js';
+import { SetupError } from '../../base/setup-error.js';
+import { listOf, show, suggest } from '../../base/words.js';
+import { type MethodName, methodOf } from '../../catalog/config.js';
 import type { Catalog } from '../../catalog/model.js';
-import { SetupError } from '../../catalog/setup-error.js';
-import { listOf, show, suggest } from '../../catalog/words.js';
 import { signatureOf, signaturesOf, succeed, toolsOf } from '../../importers/merge/matching.js';
 import { type Plan, plan } from '../../importers/merge/plan.js';
 import { filterOf, locationOf, nameOfSource, type SavedImport, savedImports } from '../../importers/saved.js';

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { SetupError } from '../../catalog/setup-error.js';
+import { SetupError } from '../../base/setup-error.js';
 import { succeed } from '../../importers/merge/matching.js';
 import { isEqual } from '../../importers/merge/outline.js';
 import { plan } from '../../importers/merge/plan.js';

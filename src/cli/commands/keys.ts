@@ -1,5 +1,5 @@
-import { SetupError } from '../../catalog/setup-error.js';
-import { parseDuration, show } from '../../catalog/words.js';
+import { SetupError } from '../../base/setup-error.js';
+import { parseDuration, show } from '../../base/words.js';
 import { type ApiKey, createKey, listKeys, revokeKey, statusOf } from '../../store/keys.js';
 import type { ExitCode } from '../exit-code.js';
 import { chosenScopes, projectSettings, type ScopeChoice } from '../project.js';

@@ -1,4 +1,4 @@
-import { SetupError } from '../../catalog/setup-error.js';
+import { SetupError } from '../../base/setup-error.js';
 import { SecretUnavailable } from '../../store/cipher.js';
 import type { ExitCode } from '../exit-code.js';
 import { withStore } from '../store.js';

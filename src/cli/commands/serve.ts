@@ -1,14 +1,14 @@
 import { PassThrough } from 'node:stream';
-import { Failure } from '../../catalog/failures.js';
+import { Failure } from '../../base/failures.js';
+import { SetupError } from '../../base/setup-error.js';
 import type { Catalog } from '../../catalog/model.js';
 import { stateDirOf } from '../../catalog/project-root.js';
-import { SetupError } from '../../catalog/setup-error.js';
 import type { Caller } from '../../runtime/caller.js';
 import { toCaller } from '../../runtime/credentials.js';
 import { refuseToolsets } from '../../runtime/listing.js';
 import { flushSpans } from '../../runtime/observe/tracing.js';
 import { DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/bind.js';
-import { Host } from '../../server/host.js';
+import { Host } from '../../server/core.js';
 import { listen, surviveStrayErrors } from '../../server/listen.js';
 import { parseListQuery } from '../../server/lists.js';
 import { claimStdout, serveStdio } from '../../server/mcp/stdio.js';

@@ -1,5 +1,5 @@
-import { SetupError } from '../../catalog/setup-error.js';
-import { listOf, show } from '../../catalog/words.js';
+import { SetupError } from '../../base/setup-error.js';
+import { listOf, show } from '../../base/words.js';
 import { type CheckResult, contractSuite, describeFailure } from '../../contract/index.js';
 import { claimStdout } from '../../server/mcp/stdio.js';
 import { annotation, junit } from '../ci-formats.js';

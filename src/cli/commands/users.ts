@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { text } from 'node:stream/consumers';
+import { SetupError } from '../../base/setup-error.js';
+import { show, suggest } from '../../base/words.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
-import { SetupError } from '../../catalog/setup-error.js';
-import { show, suggest } from '../../catalog/words.js';
+import { deleteTicketsOf } from '../../store/expiring-records.js';
 import { hashPassword } from '../../store/passwords.js';
 import type { Store } from '../../store/store.js';
-import { deleteTicketsOf } from '../../store/tickets.js';
 import { addUser, listUsers, removeUser, type User, updateUser } from '../../store/users.js';
 import type { ExitCode } from '../exit-code.js';
 import { projectSettings } from '../project.js';

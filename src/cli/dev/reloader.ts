@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type BuildFailure, formatMessages, transform } from 'esbuild';
-import { count } from '../../catalog/words.js';
+import { count } from '../../base/words.js';
 import { filesOnDisk } from '../../compiler/load/files.js';
 import { loadProject } from '../../compiler/load/project.js';
 import type { Sources } from '../../compiler/load/sources.js';

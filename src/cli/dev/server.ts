@@ -1,10 +1,10 @@
 // One process of `toolc dev`, which serves one state of the project. Node cannot unload a module, so each reload gets another.
 import { once } from 'node:events';
+import { SetupError } from '../../base/setup-error.js';
 import type { Catalog } from '../../catalog/model.js';
 import { stateDirOf } from '../../catalog/project-root.js';
-import { SetupError } from '../../catalog/setup-error.js';
 import { DEFAULT_HOSTNAME } from '../../server/bind.js';
-import { Host } from '../../server/host.js';
+import { Host } from '../../server/core.js';
 import { listen } from '../../server/listen.js';
 import { Store } from '../../store/store.js';
 import { connect } from '../../store/upkeep.js';

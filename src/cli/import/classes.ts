@@ -1,5 +1,5 @@
 // Classes the tools that a project has, by what a person has left of them.
-import { isObject } from '../../catalog/json.js';
+import { isObject } from '../../base/json.js';
 import type { Catalog, ToolClass } from '../../catalog/model.js';
 import { classify, type Guess } from '../../importers/classify.js';
 import type { Operation } from '../../importers/imported.js';

@@ -1,11 +1,11 @@
 // What a person has to know of one API's import, gathered from its sources' plans.
-import type { Path } from '../../catalog/json.js';
+import type { Path } from '../../base/json.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
-import { reachableRefs, resolver, SHARED } from '../../catalog/schema.js';
 import { riskOf } from '../../importers/merge/disagreement.js';
 import type { Match } from '../../importers/merge/matching.js';
 import type { Plan } from '../../importers/merge/plan.js';
 import type { Merged } from '../../importers/merge/three-way.js';
+import { reachableRefs, resolver, SHARED } from '../../schema/schema.js';
 import { tooOpen } from './classes.js';
 
 export type ImportFindings = ReturnType<typeof findingsOf>;

@@ -1,5 +1,5 @@
-import { type JsonObject, valueAt } from '../../catalog/json.js';
-import type { Setting } from '../../catalog/methods/config.js';
+import { type JsonObject, valueAt } from '../../base/json.js';
+import type { Setting } from '../../catalog/config.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
 import { parseDocument } from '../../compiler/load/document.js';
 import type { ImportContext, Imported } from '../../importers/imported.js';

@@ -1,5 +1,5 @@
 // An import's report. Beyond the tools of a first import, each kind of line is cut short unless `verbose` is set.
-import { count, listOf, shorten, showPath } from '../../catalog/words.js';
+import { count, listOf, shorten, showPath } from '../../base/words.js';
 import { SCHEMAS_FILE } from '../../importers/definitions.js';
 import type { Plan } from '../../importers/merge/plan.js';
 import { RECORD_FILE } from '../../importers/merge/record.js';

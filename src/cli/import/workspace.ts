@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { isObject } from '../../base/json.js';
+import { SetupError } from '../../base/setup-error.js';
+import { show } from '../../base/words.js';
 import { type Finding, Findings } from '../../catalog/diagnostics.js';
-import { isObject } from '../../catalog/json.js';
-import { SetupError } from '../../catalog/setup-error.js';
-import { show } from '../../catalog/words.js';
 import { removeLeftovers } from '../../compiler/leftovers.js';
 import { DEFINITION_EXTENSIONS, filesOnDisk, type ProjectFiles, toolFiles } from '../../compiler/load/files.js';
 import { loadProject, type Project } from '../../compiler/load/project.js';

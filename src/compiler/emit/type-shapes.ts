@@ -1,6 +1,6 @@
 import type { JSONSchema } from 'json-schema-to-typescript';
-import { defaultOf } from '../../catalog/defaults.js';
-import { getOwn, mapValues } from '../../catalog/json.js';
+import { getOwn, mapValues } from '../../base/json.js';
+import { defaultOf } from '../../schema/defaults.js';
 import {
   composition,
   isSchemaObject,
@@ -9,7 +9,7 @@ import {
   type Schema,
   type SchemaObject,
   typesOf,
-} from '../../catalog/schema.js';
+} from '../../schema/schema.js';
 import { commentText, literal } from './typescript.js';
 
 export interface ShapeContext {

@@ -1,5 +1,6 @@
 import { compile, type JSONSchema } from 'json-schema-to-typescript';
-import { mapValues } from '../../catalog/json.js';
+import { mapValues } from '../../base/json.js';
+import { claimName } from '../../base/words.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import {
   LOCAL,
@@ -11,8 +12,7 @@ import {
   type SchemaObject,
   SHARED,
   walkSchema,
-} from '../../catalog/schema.js';
-import { claimName } from '../../catalog/words.js';
+} from '../../schema/schema.js';
 import { render } from './templates.js';
 import { shapeOf } from './type-shapes.js';
 import { docComment, typeName } from './typescript.js';

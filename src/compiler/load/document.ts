@@ -1,6 +1,6 @@
+import { findExcess } from '../../base/json-text.js';
+import { SetupError } from '../../base/setup-error.js';
 import { Findings } from '../../catalog/diagnostics.js';
-import { findExcess } from '../../catalog/json-text.js';
-import { SetupError } from '../../catalog/setup-error.js';
 import { DEEPEST, parseYaml, positionAt } from './yaml.js';
 
 /** Parses JSON or YAML. A repeated key or a rounded number in someone else's document is no reason to refuse all of it. */

@@ -1,11 +1,11 @@
+import { valueAt } from '../../base/json.js';
+import { SetupError } from '../../base/setup-error.js';
 import { checkProject } from '../../catalog/checks/project.js';
 import { SchemaChecker } from '../../catalog/checks/schemas.js';
 import { checkTool } from '../../catalog/checks/tool.js';
 import { Findings, type Place, within } from '../../catalog/diagnostics.js';
-import { valueAt } from '../../catalog/json.js';
 import { CATALOG_VERSION, type Catalog, PROJECT_FILE, type Settings, type Tool } from '../../catalog/model.js';
-import { reachableRefs, resolver, type SchemaObject, type Schemas, SHARED } from '../../catalog/schema.js';
-import { SetupError } from '../../catalog/setup-error.js';
+import { reachableRefs, resolver, type SchemaObject, type Schemas, SHARED } from '../../schema/schema.js';
 import { DEFINITION_EXTENSIONS, handlerOf, type ProjectFiles, toolFiles } from './files.js';
 import { Sources } from './sources.js';
 

@@ -10,8 +10,8 @@ import {
   type ScalarEvent,
   YAMLException,
 } from 'js-yaml';
+import type { Path } from '../../base/json.js';
 import type { Findings } from '../../catalog/diagnostics.js';
-import type { Path } from '../../catalog/json.js';
 
 const YAML_1_2 = CORE_SCHEMA.withTags(mergeTag);
 const MOST_ALIASED_VALUES = 100_000;

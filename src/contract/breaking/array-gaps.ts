@@ -1,5 +1,5 @@
-import type { SchemaObject } from '../../catalog/schema.js';
-import { draftArray } from '../../dialects/shapes/arrays.js';
+import { draftArray } from '../../schema/normal-form/arrays.js';
+import type { SchemaObject } from '../../schema/schema.js';
 import { type Gap, inside, unsure } from './gap.js';
 import type { Case, Prover } from './prover.js';
 

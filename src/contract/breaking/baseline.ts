@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { isObject } from '../../base/json.js';
+import { SetupError } from '../../base/setup-error.js';
+import { show } from '../../base/words.js';
 import { checkKeywords } from '../../catalog/checks/keywords.js';
 import { type DiagnosticCode, Findings } from '../../catalog/diagnostics.js';
-import { isObject } from '../../catalog/json.js';
 import { type Catalog, openCatalog, PROJECT_FILE, type Tool } from '../../catalog/model.js';
-import { SetupError } from '../../catalog/setup-error.js';
-import { show } from '../../catalog/words.js';
 import { loadProject } from '../../compiler/load/project.js';
 import type { Sources } from '../../compiler/load/sources.js';
 import { filesAtCommit } from './commit-files.js';

@@ -1,8 +1,8 @@
-import { canonicalJson, getOwn } from '../../catalog/json.js';
-import type { BindSource } from '../../catalog/methods/config.js';
+import { canonicalJson, getOwn } from '../../base/json.js';
+import type { BindSource } from '../../catalog/config.js';
 import type { Tool } from '../../catalog/model.js';
-import { resolver } from '../../catalog/schema.js';
-import { Validator } from '../../catalog/validator.js';
+import { resolver } from '../../schema/schema.js';
+import { Validator } from '../../schema/validator.js';
 import { differs, type Rule } from './fields.js';
 import { digest } from './schema-notes.js';
 

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { extname } from 'node:path';
+import { SetupError } from '../../base/setup-error.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
-import { SetupError } from '../../catalog/setup-error.js';
 import { isHidden, type ProjectFiles } from '../../compiler/load/files.js';
 
 type Git = (args: string[], input?: string) => Buffer;

@@ -1,6 +1,6 @@
-import { getOwn } from '../../catalog/json.js';
-import type { Api, Connections, Provider, Setting } from '../../catalog/methods/config.js';
-import { listOf, showPath } from '../../catalog/words.js';
+import { getOwn } from '../../base/json.js';
+import { listOf, showPath } from '../../base/words.js';
+import type { Api, Connections, Provider, Setting } from '../../catalog/config.js';
 import {
   always,
   differs,

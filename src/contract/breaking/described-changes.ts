@@ -1,9 +1,9 @@
-import { canonicalJson, type Path } from '../../catalog/json.js';
-import { isSchemaObject, type SchemaObject } from '../../catalog/schema.js';
-import { draftArray } from '../../dialects/shapes/arrays.js';
-import { draftObject } from '../../dialects/shapes/objects.js';
-import { kindsOf, type Reader } from '../../dialects/shapes/readings.js';
-import type { Term } from '../../dialects/shapes/shape.js';
+import { canonicalJson, type Path } from '../../base/json.js';
+import { draftArray } from '../../schema/normal-form/arrays.js';
+import { draftObject } from '../../schema/normal-form/objects.js';
+import { kindsOf, type Reader } from '../../schema/normal-form/readings.js';
+import type { Term } from '../../schema/normal-form/shape.js';
+import { isSchemaObject, type SchemaObject } from '../../schema/schema.js';
 import type { Gap } from './gap.js';
 import { keyOf, keysAround, placeName } from './places.js';
 import type { ChangeCode, Note } from './rules.js';

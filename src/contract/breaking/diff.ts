@@ -1,5 +1,5 @@
-import { canonicalJson, getOwn } from '../../catalog/json.js';
-import { METHODS } from '../../catalog/methods/config.js';
+import { canonicalJson, getOwn } from '../../base/json.js';
+import { METHODS } from '../../catalog/config.js';
 import { type Catalog, openCatalog, type Tool } from '../../catalog/model.js';
 import type { Baseline } from './fields.js';
 import { type Change, findingsOf, type ToolNote } from './findings.js';

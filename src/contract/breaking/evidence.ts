@@ -1,4 +1,4 @@
-import { isSchemaObject, type SchemaObject } from '../../catalog/schema.js';
+import { isSchemaObject, type SchemaObject } from '../../schema/schema.js';
 import type { Gap } from './gap.js';
 import { type Inclusion, TOO_INTRICATE } from './inclusion.js';
 import { nearestFirst } from './places.js';

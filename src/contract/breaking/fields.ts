@@ -1,6 +1,6 @@
-import { canonicalJson, type Path, valueAt } from '../../catalog/json.js';
+import { canonicalJson, type Path, valueAt } from '../../base/json.js';
+import { showPath } from '../../base/words.js';
 import type { Catalog } from '../../catalog/model.js';
-import { showPath } from '../../catalog/words.js';
 import type { ChangeCode, Note } from './rules.js';
 
 /** A catalog to compare with, and the format version that it was written in. */

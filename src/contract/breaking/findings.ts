@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Path } from '../../catalog/json.js';
+import type { Path } from '../../base/json.js';
 import { type ChangeClass, type ChangeCode, CLASSES, type Note, RULES } from './rules.js';
 
 export interface Change {

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { canonicalJson, type Path } from '../../catalog/json.js';
-import { ASSERTIONS, type Schema, type SchemaObject } from '../../catalog/schema.js';
+import { canonicalJson, type Path } from '../../base/json.js';
+import { ASSERTIONS, type Schema, type SchemaObject } from '../../schema/schema.js';
 import { nearestFirst } from './places.js';
 
 /**

@@ -1,10 +1,10 @@
-import { canonicalJson } from '../../catalog/json.js';
-import { DEMANDS, showProblems } from '../../catalog/problems.js';
-import { isSchemaObject, type Schema, type SchemaObject } from '../../catalog/schema.js';
-import type { Validator } from '../../catalog/validator.js';
-import { kindsOf, literalsOf, type Reading } from '../../dialects/shapes/readings.js';
-import { type Kind, kindOf, type Term } from '../../dialects/shapes/shape.js';
+import { canonicalJson } from '../../base/json.js';
 import { sketch } from '../../dialects/wire/words.js';
+import { kindsOf, literalsOf, type Reading } from '../../schema/normal-form/readings.js';
+import { type Kind, kindOf, type Term } from '../../schema/normal-form/shape.js';
+import { DEMANDS, showProblems } from '../../schema/problems.js';
+import { isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
+import type { Validator } from '../../schema/validator.js';
 import { Sampler } from '../samples/sampler.js';
 import { take } from '../samples/sequences.js';
 import { arrayGaps } from './array-gaps.js';

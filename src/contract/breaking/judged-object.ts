@@ -1,7 +1,7 @@
-import { schemasOfKey } from '../../catalog/checks/keys.js';
-import { composition, isSchemaObject, type SchemaObject } from '../../catalog/schema.js';
-import { draftObject, type ObjectDraft } from '../../dialects/shapes/objects.js';
-import type { Reader, Reading } from '../../dialects/shapes/readings.js';
+import { schemasOfKey } from '../../schema/keys.js';
+import { draftObject, type ObjectDraft } from '../../schema/normal-form/objects.js';
+import type { Reader, Reading } from '../../schema/normal-form/readings.js';
+import { composition, isSchemaObject, type SchemaObject } from '../../schema/schema.js';
 
 /**
  * An object as Ajv judges it. Ajv counts the keys of an `if` as evaluated even where it fails, so

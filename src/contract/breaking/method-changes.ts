@@ -1,7 +1,7 @@
-import { getOwn, isObject, type JsonObject, type Path } from '../../catalog/json.js';
-import { methodOf, type Setting } from '../../catalog/methods/config.js';
+import { getOwn, isObject, type JsonObject, type Path } from '../../base/json.js';
+import { listOf, show, showPath } from '../../base/words.js';
+import { methodOf, type Setting } from '../../catalog/config.js';
 import { argumentNames, type Tool } from '../../catalog/model.js';
-import { listOf, show, showPath } from '../../catalog/words.js';
 import { type Catalogs, differs, gained, textOf } from './fields.js';
 import type { Note } from './rules.js';
 

@@ -1,7 +1,7 @@
-import { schemasOfKey } from '../../catalog/checks/keys.js';
-import { getOwn, isObject, type JsonObject } from '../../catalog/json.js';
-import { composition, isSchemaObject, type Schema, type SchemaObject } from '../../catalog/schema.js';
-import type { Term } from '../../dialects/shapes/shape.js';
+import { getOwn, isObject, type JsonObject } from '../../base/json.js';
+import { schemasOfKey } from '../../schema/keys.js';
+import type { Term } from '../../schema/normal-form/shape.js';
+import { composition, isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
 import { omit } from '../samples/edits.js';
 import { take } from '../samples/sequences.js';
 import { type Gap, type GapKind, inside, unsure } from './gap.js';

@@ -1,5 +1,5 @@
-import type { Path } from '../../catalog/json.js';
-import { showPath } from '../../catalog/words.js';
+import type { Path } from '../../base/json.js';
+import { showPath } from '../../base/words.js';
 
 export type Side = 'input' | 'output';
 

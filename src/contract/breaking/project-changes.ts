@@ -1,6 +1,6 @@
-import { getOwn, mapValues } from '../../catalog/json.js';
+import { getOwn, mapValues } from '../../base/json.js';
+import { listOf } from '../../base/words.js';
 import type { Catalog, OAuthSettings, Settings } from '../../catalog/model.js';
-import { listOf } from '../../catalog/words.js';
 import { CONNECTIONS } from './connection-changes.js';
 import {
   always,

@@ -1,6 +1,6 @@
-import type { Schema } from '../../catalog/schema.js';
-import type { Reading } from '../../dialects/shapes/readings.js';
-import type { Kind, Term } from '../../dialects/shapes/shape.js';
+import type { Reading } from '../../schema/normal-form/readings.js';
+import type { Kind, Term } from '../../schema/normal-form/shape.js';
+import type { Schema } from '../../schema/schema.js';
 import type { Sampler } from '../samples/sampler.js';
 import type { Gap, GapKind } from './gap.js';
 

@@ -1,4 +1,4 @@
-import { canonicalJson, getOwn, valueAt } from '../../catalog/json.js';
+import { canonicalJson, getOwn, valueAt } from '../../base/json.js';
 import {
   ASSERTIONS,
   isSchemaObject,
@@ -6,7 +6,7 @@ import {
   type Resolve,
   type Schema,
   type SchemaObject,
-} from '../../catalog/schema.js';
+} from '../../schema/schema.js';
 
 const UNORDERED_DATA = ['type', 'enum', 'required'];
 const UNORDERED_SCHEMAS = ['allOf', 'anyOf', 'oneOf'];

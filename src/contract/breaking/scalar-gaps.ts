@@ -1,8 +1,8 @@
-import { FORMATS, isMultiple } from '../../catalog/ajv.js';
-import { DEMANDS } from '../../catalog/problems.js';
-import { type SchemaObject, typesOf } from '../../catalog/schema.js';
-import { kindsOf, type Reading } from '../../dialects/shapes/readings.js';
-import type { Kind } from '../../dialects/shapes/shape.js';
+import { FORMATS, isMultiple } from '../../schema/ajv.js';
+import { kindsOf, type Reading } from '../../schema/normal-form/readings.js';
+import type { Kind } from '../../schema/normal-form/shape.js';
+import { DEMANDS } from '../../schema/problems.js';
+import { type SchemaObject, typesOf } from '../../schema/schema.js';
 import type { GapKind } from './gap.js';
 
 export type Shortfall = [kind: GapKind, demand: string];

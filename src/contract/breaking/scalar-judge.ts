@@ -1,7 +1,7 @@
-import { canonicalJson } from '../../catalog/json.js';
-import type { Problem } from '../../catalog/problems.js';
-import { ASSERTIONS, isSchemaObject, mapSubschemas, type Resolve, type Schema, SHARED } from '../../catalog/schema.js';
-import { Validator } from '../../catalog/validator.js';
+import { canonicalJson } from '../../base/json.js';
+import type { Problem } from '../../schema/problems.js';
+import { ASSERTIONS, isSchemaObject, mapSubschemas, type Resolve, type Schema, SHARED } from '../../schema/schema.js';
+import { Validator } from '../../schema/validator.js';
 
 const OF_PARTS = /properties|^property|items|contains|required|^dependent/i;
 

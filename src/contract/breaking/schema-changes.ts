@@ -1,6 +1,6 @@
+import { listOf } from '../../base/words.js';
 import type { Tool } from '../../catalog/model.js';
-import { ASSERTIONS, type SchemaObject } from '../../catalog/schema.js';
-import { listOf } from '../../catalog/words.js';
+import { ASSERTIONS, type SchemaObject } from '../../schema/schema.js';
 import { describedChanges } from './described-changes.js';
 import { findWitnesses, type Lead, leadsOf } from './evidence.js';
 import type { Catalogs } from './fields.js';

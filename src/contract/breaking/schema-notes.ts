@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { canonicalJson } from '../../catalog/json.js';
-import { ASSERTIONS, type Resolve, reachableRefs, type Schema, transformSchema } from '../../catalog/schema.js';
+import { canonicalJson } from '../../base/json.js';
+import { ASSERTIONS, type Resolve, reachableRefs, type Schema, transformSchema } from '../../schema/schema.js';
 import type { Lead } from './evidence.js';
 import type { Gap } from './gap.js';
 import { placeName, type Side } from './places.js';

@@ -1,5 +1,5 @@
+import { listOf } from '../../base/words.js';
 import { type ScopeRule, scopesIn, type Tool, type ToolClass } from '../../catalog/model.js';
-import { listOf } from '../../catalog/words.js';
 import { bindingChanges } from './binding-changes.js';
 import { type Catalogs, elsewhere, type Field, fieldChanges, gained, noEffect, type Rules } from './fields.js';
 import { methodChanges } from './method-changes.js';

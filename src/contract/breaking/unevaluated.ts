@@ -1,5 +1,5 @@
-import { schemasOfKey } from '../../catalog/checks/keys.js';
-import { composition, isSchemaObject, type Schema, type SchemaObject } from '../../catalog/schema.js';
+import { schemasOfKey } from '../../schema/keys.js';
+import { composition, isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
 import type { Case, Prover } from './prover.js';
 
 /** Makes the function that gives what `unevaluatedProperties` asks of a key, unless a part is sure to evaluate it. */

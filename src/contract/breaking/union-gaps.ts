@@ -1,9 +1,9 @@
-import { canonicalJson } from '../../catalog/json.js';
-import { isSchemaObject, type Schema, type SchemaObject } from '../../catalog/schema.js';
-import type { ObjectDraft } from '../../dialects/shapes/objects.js';
-import { kindsOf, literalsOf } from '../../dialects/shapes/readings.js';
-import { kindOf, type Term } from '../../dialects/shapes/shape.js';
+import { canonicalJson } from '../../base/json.js';
 import { sketch } from '../../dialects/wire/words.js';
+import type { ObjectDraft } from '../../schema/normal-form/objects.js';
+import { kindsOf, literalsOf } from '../../schema/normal-form/readings.js';
+import { kindOf, type Term } from '../../schema/normal-form/shape.js';
+import { isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
 import { type Gap, unsure } from './gap.js';
 import { judgedObject } from './judged-object.js';
 import type { Case, Prover } from './prover.js';

@@ -1,7 +1,7 @@
 import type { Tool } from '../../catalog/model.js';
-import { reachableRefs, resolver, type SchemaObject, SHARED, walkSchema } from '../../catalog/schema.js';
-import { Validator } from '../../catalog/validator.js';
-import { Reader } from '../../dialects/shapes/readings.js';
+import { Reader } from '../../schema/normal-form/readings.js';
+import { reachableRefs, resolver, type SchemaObject, SHARED, walkSchema } from '../../schema/schema.js';
+import { Validator } from '../../schema/validator.js';
 import type { Catalogs } from './fields.js';
 import { Inclusion } from './inclusion.js';
 import type { Side } from './places.js';

@@ -1,7 +1,7 @@
 // Checks of who may see and call a tool. Each probe has invalid arguments, so it does nothing even where a check fails.
-import { valueAt } from '../../catalog/json.js';
+import { valueAt } from '../../base/json.js';
+import { listOf } from '../../base/words.js';
 import { reachesModels } from '../../catalog/model.js';
-import { listOf } from '../../catalog/words.js';
 import { EXPORTS } from '../../dialects/exports.js';
 import { Broken, expectCode, NEVER_VALID, type Probe, type Route, Skipped, summary } from './probe.js';
 import { UNKNOWN_KEY } from './requests.js';

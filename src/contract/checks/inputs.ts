@@ -1,7 +1,7 @@
-import { canonicalJson, isObject, type JsonObject, type Path } from '../../catalog/json.js';
+import { canonicalJson, isObject, type JsonObject, type Path } from '../../base/json.js';
 import type { Tool } from '../../catalog/model.js';
-import { type Schemas, standalone } from '../../catalog/schema.js';
 import { Source } from '../../dialects/source.js';
+import { type Schemas, standalone } from '../../schema/schema.js';
 import { Sampler } from '../samples/sampler.js';
 import { take } from '../samples/sequences.js';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { isObject, type JsonObject, valueAt } from '../../catalog/json.js';
+import { isObject, type JsonObject, valueAt } from '../../base/json.js';
+import { shorten } from '../../base/words.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
-import { shorten } from '../../catalog/words.js';
 import { refuseScopes } from '../../runtime/gate.js';
 import { simpler } from '../samples/edits.js';
 import { type Inputs, inputsFor } from './inputs.js';

@@ -1,5 +1,5 @@
-import { isObject, valueAt } from '../../catalog/json.js';
-import { SetupError } from '../../catalog/setup-error.js';
+import { isObject, valueAt } from '../../base/json.js';
+import { SetupError } from '../../base/setup-error.js';
 import { type Fetch, rpc, send } from './requests.js';
 import { type Target, whyNoNetwork } from './target.js';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { valueAt } from '../../catalog/json.js';
-import { SetupError } from '../../catalog/setup-error.js';
+import { valueAt } from '../../base/json.js';
+import { SetupError } from '../../base/setup-error.js';
 
 export type Fetch = typeof globalThis.fetch;
 

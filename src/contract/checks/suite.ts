@@ -1,4 +1,4 @@
-import { valueAt } from '../../catalog/json.js';
+import { valueAt } from '../../base/json.js';
 import { openCatalog, reachesModels, type Tool } from '../../catalog/model.js';
 import { DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/bind.js';
 import { optionsOf, type ToolSource } from '../../server/options.js';

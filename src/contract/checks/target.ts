@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../catalog/json.js';
+import type { JsonObject } from '../../base/json.js';
 import { hasHandler, type Tool } from '../../catalog/model.js';
 
 /** What a call with a credential runs: the real handler where that is allowed, a mock, or a mock that tries to leave the fence. */

@@ -1,9 +1,9 @@
 // Checks of what goes into a tool and what comes out.
-import { canonicalJson, valueAt } from '../../catalog/json.js';
-import { showProblems } from '../../catalog/problems.js';
-import { Validator } from '../../catalog/validator.js';
-import { show, showPath } from '../../catalog/words.js';
+import { canonicalJson, valueAt } from '../../base/json.js';
+import { show, showPath } from '../../base/words.js';
 import { offersOf } from '../../dialects/exports.js';
+import { showProblems } from '../../schema/problems.js';
+import { Validator } from '../../schema/validator.js';
 import { Broken, NEVER_VALID, type Probe, refusesArguments, Skipped, summary } from './probe.js';
 import type { Answer } from './requests.js';
 

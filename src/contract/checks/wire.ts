@@ -1,14 +1,14 @@
 // Checks of how a tool travels: dialects, retries, the fence and the OpenAPI document.
 import { randomUUID } from 'node:crypto';
-import { canonicalJson, isObject, type JsonObject, mapValues, valueAt } from '../../catalog/json.js';
-import { showProblems } from '../../catalog/problems.js';
-import { mapRefs, type Schema, type SchemaObject, SHARED } from '../../catalog/schema.js';
-import { Validator } from '../../catalog/validator.js';
-import { listOf } from '../../catalog/words.js';
+import { canonicalJson, isObject, type JsonObject, mapValues, valueAt } from '../../base/json.js';
+import { listOf } from '../../base/words.js';
 import { validateOpenApi } from '../../compiler/emit/validate-openapi.js';
 import { DIALECTS } from '../../dialects/providers/index.js';
 import { violationsOf } from '../../dialects/providers/violations.js';
 import { relaxed, wireOf } from '../../dialects/wire/index.js';
+import { showProblems } from '../../schema/problems.js';
+import { mapRefs, type Schema, type SchemaObject, SHARED } from '../../schema/schema.js';
+import { Validator } from '../../schema/validator.js';
 import { withText } from '../samples/edits.js';
 import { LIST_QUERIES } from './access.js';
 import { Broken, expectCode, NEVER_VALID, type Probe, Skipped, summary } from './probe.js';

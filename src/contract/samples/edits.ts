@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from '../../catalog/json.js';
-import type { Validator } from '../../catalog/validator.js';
+import { isObject, type JsonObject } from '../../base/json.js';
+import type { Validator } from '../../schema/validator.js';
 import { take } from './sequences.js';
 
 export function omit(object: JsonObject, name: string): JsonObject {

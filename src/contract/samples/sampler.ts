@@ -1,10 +1,10 @@
-import type { JsonObject, Path } from '../../catalog/json.js';
-import { ASSERTIONS, type SchemaObject } from '../../catalog/schema.js';
-import { Validator } from '../../catalog/validator.js';
-import { draftArray } from '../../dialects/shapes/arrays.js';
-import { draftObject } from '../../dialects/shapes/objects.js';
-import { constraintsOf, kindsOf, literalsOf, Reader, type Reading } from '../../dialects/shapes/readings.js';
-import { type Kind, kindOf, type Term } from '../../dialects/shapes/shape.js';
+import type { JsonObject, Path } from '../../base/json.js';
+import { draftArray } from '../../schema/normal-form/arrays.js';
+import { draftObject } from '../../schema/normal-form/objects.js';
+import { constraintsOf, kindsOf, literalsOf, Reader, type Reading } from '../../schema/normal-form/readings.js';
+import { type Kind, kindOf, type Term } from '../../schema/normal-form/shape.js';
+import { ASSERTIONS, type SchemaObject } from '../../schema/schema.js';
+import { Validator } from '../../schema/validator.js';
 import { omit } from './edits.js';
 import { numberEdges, stringEdges } from './scalars.js';
 import { inTurn } from './sequences.js';

@@ -1,7 +1,7 @@
 import { generateSync } from 'json-schema-faker';
-import { getOwn } from '../../catalog/json.js';
-import { patternOf } from '../../catalog/regexp/match.js';
-import type { Constraint } from '../../dialects/shapes/shape.js';
+import { getOwn } from '../../base/json.js';
+import { patternOf } from '../../base/regexp/match.js';
+import type { Constraint } from '../../schema/normal-form/shape.js';
 
 const LONGEST_TEXT = 100_000;
 

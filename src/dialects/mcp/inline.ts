@@ -1,4 +1,4 @@
-import { mapValues } from '../../catalog/json.js';
+import { mapValues } from '../../base/json.js';
 import {
   ASSERTIONS,
   isSchemaObject,
@@ -9,7 +9,7 @@ import {
   type SchemaObject,
   transformSchema,
   walkSchema,
-} from '../../catalog/schema.js';
+} from '../../schema/schema.js';
 
 /** A schema may double, or grow by this many characters if that is more. */
 const LEAST_ROOM = 4000;

@@ -1,7 +1,7 @@
 // A client throws when a result does not fit the tool's `outputSchema`, even after a write was done. So what is
 // advertised and what is sent are decided together, here.
-import { mapValues } from '../../catalog/json.js';
-import { relaysReply } from '../../catalog/methods/config.js';
+import { mapValues } from '../../base/json.js';
+import { relaysReply } from '../../catalog/config.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import {
   ASSERTIONS,
@@ -10,8 +10,8 @@ import {
   type SchemaObject,
   typesOf,
   unconditionalParts,
-} from '../../catalog/schema.js';
-import { Validator } from '../../catalog/validator.js';
+} from '../../schema/schema.js';
+import { Validator } from '../../schema/validator.js';
 import { asObject, inlined } from './inline.js';
 import { portable } from './portable.js';
 

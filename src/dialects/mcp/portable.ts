@@ -1,9 +1,11 @@
 // Clients check a result with validators of their own: as draft 7 or as 2020-12, with their own formats, and with
 // patterns in Unicode mode on an engine that backtracks. Where theirs and toolc's could differ, nothing is asserted.
-import { FORMATS } from '../../catalog/ajv.js';
-import { mapValues } from '../../catalog/json.js';
-import { costOf } from '../../catalog/regexp/cost.js';
-import { toRegExp } from '../../catalog/regexp/syntax.js';
+
+import { mapValues } from '../../base/json.js';
+import { costOf } from '../../base/regexp/cost.js';
+import { toRegExp } from '../../base/regexp/syntax.js';
+import { claimName } from '../../base/words.js';
+import { FORMATS } from '../../schema/ajv.js';
 import {
   isSchemaObject,
   LOCAL,
@@ -11,8 +13,7 @@ import {
   type Resolve,
   type Schema,
   type SchemaObject,
-} from '../../catalog/schema.js';
-import { claimName } from '../../catalog/words.js';
+} from '../../schema/schema.js';
 
 /** Leaving out any other keyword, or loosening what is inside one of these, lets more values by and never fewer. */
 const AGREED = new Set([

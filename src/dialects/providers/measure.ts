@@ -1,4 +1,4 @@
-import { isSchemaObject, resolver, type Schema, type SchemaObject, walkSchema } from '../../catalog/schema.js';
+import { isSchemaObject, resolver, type Schema, type SchemaObject, walkSchema } from '../../schema/schema.js';
 import type { Budget } from './rules.js';
 
 export function enumValuesOf(node: SchemaObject): unknown[] {

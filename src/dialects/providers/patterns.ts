@@ -1,4 +1,4 @@
-import { largestCount, type Token, tokensOf, toRegExp } from '../../catalog/regexp/syntax.js';
+import { largestCount, type Token, tokensOf, toRegExp } from '../../base/regexp/syntax.js';
 import type { Rules } from './rules.js';
 
 /** Properties, code points, controls, halves of a surrogate pair, a backspace, and the classes of nothing and of all. */

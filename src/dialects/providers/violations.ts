@@ -1,4 +1,5 @@
-import { isObject } from '../../catalog/json.js';
+import { isObject } from '../../base/json.js';
+import { show } from '../../base/words.js';
 import {
   isSchemaObject,
   LOCAL,
@@ -8,8 +9,7 @@ import {
   type SchemaObject,
   typesOf,
   walkSchema,
-} from '../../catalog/schema.js';
-import { show } from '../../catalog/words.js';
+} from '../../schema/schema.js';
 import { refusesKey } from './index.js';
 import { measure, usageOf } from './measure.js';
 import { refusesPattern } from './patterns.js';

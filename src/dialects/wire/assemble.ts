@@ -1,4 +1,6 @@
-import type { Path } from '../../catalog/json.js';
+import type { Path } from '../../base/json.js';
+import { claimName, shorten } from '../../base/words.js';
+import type { Shape, Slot } from '../../schema/normal-form/shape.js';
 import {
   isSchemaObject,
   LOCAL,
@@ -6,11 +8,9 @@ import {
   type Schema,
   type SchemaObject,
   type Schemas,
-} from '../../catalog/schema.js';
-import { claimName, shorten } from '../../catalog/words.js';
+} from '../../schema/schema.js';
 import type { Rules } from '../providers/rules.js';
 import { refusalOf } from '../providers/violations.js';
-import type { Shape, Slot } from '../shapes/shape.js';
 import type { Branch } from './words.js';
 
 /** A shape as one dialect writes it: a union of branches. */

@@ -1,5 +1,5 @@
-import { writeJson } from '../../catalog/json-text.js';
-import { type SchemaObject, walkSchema } from '../../catalog/schema.js';
+import { writeJson } from '../../base/json-text.js';
+import { type SchemaObject, walkSchema } from '../../schema/schema.js';
 import { isAbbreviation } from '../abbreviate.js';
 import { enumValuesOf, isSurelyWithin, measure } from '../providers/measure.js';
 import type { Rules } from '../providers/rules.js';

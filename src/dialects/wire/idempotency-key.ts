@@ -6,7 +6,7 @@ import {
   resolver,
   type Schema,
   type SchemaObject,
-} from '../../catalog/schema.js';
+} from '../../schema/schema.js';
 import type { Rules } from '../providers/rules.js';
 
 const IDEMPOTENCY_KEY: SchemaObject = {

@@ -1,4 +1,7 @@
-import { isObject, type JsonObject, setOwn } from '../../catalog/json.js';
+import { isObject, type JsonObject, setOwn } from '../../base/json.js';
+import { show } from '../../base/words.js';
+import { namesIn } from '../../schema/normal-form/objects.js';
+import { isAnything, type ObjectForm, type Property, type Shape, type Slot } from '../../schema/normal-form/shape.js';
 import {
   isSchemaObject,
   LOCAL,
@@ -7,14 +10,11 @@ import {
   type Schema,
   type SchemaObject,
   type Schemas,
-} from '../../catalog/schema.js';
-import { show } from '../../catalog/words.js';
+} from '../../schema/schema.js';
 import { chooseForm } from '../choose-form.js';
 import { refusesKey } from '../providers/index.js';
 import type { Rules } from '../providers/rules.js';
 import { nodeViolations, refusedCycles, rootViolations } from '../providers/violations.js';
-import { namesIn } from '../shapes/objects.js';
-import { isAnything, type ObjectForm, type Property, type Shape, type Slot } from '../shapes/shape.js';
 import type { Source } from '../source.js';
 import { assemble, use, type WireNode } from './assemble.js';
 import type { Wire } from './fit.js';

@@ -1,10 +1,6 @@
-import { getOwn, isObject, type JsonObject, setOwn } from '../../catalog/json.js';
-import { writeJson } from '../../catalog/json-text.js';
-import type { Resolve, SchemaObject, Schemas } from '../../catalog/schema.js';
-import { listOf, show } from '../../catalog/words.js';
-import { chooseForm } from '../choose-form.js';
-import { refusesKey } from '../providers/index.js';
-import type { Rules } from '../providers/rules.js';
+import { getOwn, isObject, type JsonObject, setOwn } from '../../base/json.js';
+import { writeJson } from '../../base/json-text.js';
+import { listOf, show } from '../../base/words.js';
 import {
   admits,
   hasScalar,
@@ -18,7 +14,11 @@ import {
   type Shape,
   type Slot,
   type TupleForm,
-} from '../shapes/shape.js';
+} from '../../schema/normal-form/shape.js';
+import type { Resolve, SchemaObject, Schemas } from '../../schema/schema.js';
+import { chooseForm } from '../choose-form.js';
+import { refusesKey } from '../providers/index.js';
+import type { Rules } from '../providers/rules.js';
 import type { Source } from '../source.js';
 import { bareMapOf, endingFor, isTupleBare, type Spelling } from '../spelling.js';
 import { sentences, use, type WireNode } from './assemble.js';

@@ -1,4 +1,6 @@
-import { DEMANDS } from '../../catalog/problems.js';
+import { listOf, shorten } from '../../base/words.js';
+import type { Constraint, Form, ScalarForm, Term } from '../../schema/normal-form/shape.js';
+import { DEMANDS } from '../../schema/problems.js';
 import {
   ASSERTIONS,
   isSchemaObject,
@@ -6,11 +8,9 @@ import {
   type Resolve,
   type Schema,
   type SchemaObject,
-} from '../../catalog/schema.js';
-import { listOf, shorten } from '../../catalog/words.js';
+} from '../../schema/schema.js';
 import type { Rules } from '../providers/rules.js';
 import { refusalOf } from '../providers/violations.js';
-import type { Constraint, Form, ScalarForm, Term } from '../shapes/shape.js';
 
 /** A branch of a wire schema, with what it cannot enforce still in words. */
 export interface Branch extends SchemaObject {

@@ -1,4 +1,4 @@
-import { valueAt } from '../../catalog/json.js';
+import { valueAt } from '../../base/json.js';
 import type { Operation } from '../imported.js';
 import { wordsOf } from '../names.js';
 import { ANNOTATIONS, CREATES, DESTROYS, isChange, plain } from './vocabulary.js';

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../catalog/json.js';
+import type { JsonObject } from '../../base/json.js';
 import { wordsOf } from '../names.js';
 import { DETERMINERS, plain, READS } from './vocabulary.js';
 import { headOf, type Wording } from './wording.js';

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../catalog/json.js';
+import { isObject, type JsonObject } from '../../base/json.js';
 import type { Reply } from '../evidence.js';
 import { nameOf, type Secrecy, secrecyOf } from './credentials.js';
 

@@ -1,4 +1,4 @@
-import { appliedInPlace, isSchemaObject, type Resolve, type SchemaObject } from '../../catalog/schema.js';
+import { appliedInPlace, isSchemaObject, type Resolve, type SchemaObject } from '../../schema/schema.js';
 import type { Operation } from '../imported.js';
 import { wordsOf } from '../names.js';
 import { OFTEN_IN_PASSING, PERSONAL } from './access.js';

@@ -1,12 +1,6 @@
-import { isObject, type JsonObject, valueAt } from '../../catalog/json.js';
-import {
-  isSchemaObject,
-  mapSubschemas,
-  type Schema,
-  type SchemaObject,
-  transformSchema,
-} from '../../catalog/schema.js';
-import { SetupError } from '../../catalog/setup-error.js';
+import { isObject, type JsonObject, valueAt } from '../../base/json.js';
+import { SetupError } from '../../base/setup-error.js';
+import { isSchemaObject, mapSubschemas, type Schema, type SchemaObject, transformSchema } from '../../schema/schema.js';
 import type { ImportContext, Imported, Importer } from '../imported.js';
 import { orNull, tupleOf } from '../schemas.js';
 

@@ -1,6 +1,6 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { SetupError } from '../../catalog/setup-error.js';
-import { VERSION } from '../../catalog/version.js';
+import { SetupError } from '../../base/setup-error.js';
+import { VERSION } from '../../base/version.js';
 import type { ImportContext } from '../imported.js';
 import type { ToolList } from './index.js';
 

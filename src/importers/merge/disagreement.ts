@@ -1,5 +1,5 @@
 // What a conflict leaves a tool saying that the service does not.
-import { type Path, valueAt } from '../../catalog/json.js';
+import { type Path, valueAt } from '../../base/json.js';
 import { isEqual } from './outline.js';
 import type { Conflict, Difference } from './three-way.js';
 

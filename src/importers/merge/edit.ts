@@ -2,8 +2,8 @@
 import { CORE_SCHEMA, dump, loadAll, mergeTag, YAMLException } from 'js-yaml';
 import type { Pair, YAMLMap, YAMLSeq } from 'yaml';
 import { CST, isCollection, isMap, isPair, isScalar, Lexer, type Node, parseAllDocuments, visit } from 'yaml';
-import { getOwn, isObject, type JsonObject } from '../../catalog/json.js';
-import { SetupError } from '../../catalog/setup-error.js';
+import { getOwn, isObject, type JsonObject } from '../../base/json.js';
+import { SetupError } from '../../base/setup-error.js';
 import { isEqual } from './outline.js';
 import type { Existing } from './workspace.js';
 

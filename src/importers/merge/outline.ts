@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { getOwn, isObject, mapValues } from '../../catalog/json.js';
+import { getOwn, isObject, mapValues } from '../../base/json.js';
 
 const LONGEST_KEPT = 24;
 

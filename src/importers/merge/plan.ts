@@ -1,8 +1,8 @@
 // Works out what one source's import writes. Nothing is written here.
 import { posix } from 'node:path';
+import { SetupError } from '../../base/setup-error.js';
 import type { Finding } from '../../catalog/diagnostics.js';
 import { PROJECT_FILE, type ToolClass } from '../../catalog/model.js';
-import { SetupError } from '../../catalog/setup-error.js';
 import { type Additions, draftTools } from '../definitions.js';
 import type { Imported } from '../imported.js';
 import { causesOf } from './causes.js';

@@ -1,6 +1,6 @@
 // The record of the last import. It has a line for each operation and schema, in a fixed order, so that git can merge it.
-import { isObject, type JsonObject, type Path } from '../../catalog/json.js';
-import { SetupError } from '../../catalog/setup-error.js';
+import { isObject, type JsonObject, type Path } from '../../base/json.js';
+import { SetupError } from '../../base/setup-error.js';
 import { digest } from './outline.js';
 import { UNKNOWN } from './three-way.js';
 

@@ -1,4 +1,4 @@
-import type { Setting } from '../../catalog/methods/config.js';
+import type { Setting } from '../../catalog/config.js';
 import type { SavedImport } from '../saved.js';
 import type { ImportRecord } from './record.js';
 import type { Workspace } from './workspace.js';

@@ -1,5 +1,5 @@
 // Merges an import into toolc.yaml.
-import { getOwn, isObject, type JsonObject, valueAt } from '../../catalog/json.js';
+import { getOwn, isObject, type JsonObject, valueAt } from '../../base/json.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
 import type { Additions } from '../definitions.js';
 import { edited } from './edit.js';

@@ -1,5 +1,5 @@
 // An import that changes a file stamps it, and records the stamp. One that the record lacks shows that the record is older.
-import { canonicalJson } from '../../catalog/json.js';
+import { canonicalJson } from '../../base/json.js';
 import { digest } from './outline.js';
 
 const STAMP = /# (?<=^\uFEFF?# )Updated by toolc import: (#[\w-]{8})$/m;

@@ -1,5 +1,5 @@
 // Merges what the last import wrote (`base`, as an outline), what a file holds (`ours`) and what the source says (`theirs`).
-import { canonicalJson, getOwn, isObject, type JsonObject, type Path, setOwn, valueAt } from '../../catalog/json.js';
+import { canonicalJson, getOwn, isObject, type JsonObject, type Path, setOwn, valueAt } from '../../base/json.js';
 import { hasOutline, isEqual, outlineOf } from './outline.js';
 
 /** The base where there is no record. It equals nothing, so each difference is a conflict. */

@@ -1,7 +1,7 @@
 // What an import makes of one operation's files.
 import { posix } from 'node:path';
-import { type JsonObject, valueAt } from '../../catalog/json.js';
-import { mapRefs, type Schema } from '../../catalog/schema.js';
+import { type JsonObject, valueAt } from '../../base/json.js';
+import { mapRefs, type Schema } from '../../schema/schema.js';
 import { type Draft, SCHEMAS_FILE } from '../definitions.js';
 import { edited, toYaml } from './edit.js';
 import type { Match } from './matching.js';

@@ -1,6 +1,6 @@
 // Merges one tool. An argument and its place in the request are changed together or not at all.
-import { getOwn, isObject, type JsonObject, type Path, valueAt } from '../../catalog/json.js';
-import { methodOf } from '../../catalog/methods/config.js';
+import { getOwn, isObject, type JsonObject, type Path, valueAt } from '../../base/json.js';
+import { methodOf } from '../../catalog/config.js';
 import { snakeCase } from '../names.js';
 import { hasOutline, isEqual, outlineOf } from './outline.js';
 import { type Difference, type Merged, type Policy, threeWay, UNKNOWN } from './three-way.js';

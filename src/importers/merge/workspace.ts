@@ -1,5 +1,5 @@
+import type { JsonObject } from '../../base/json.js';
 import type { Finding } from '../../catalog/diagnostics.js';
-import type { JsonObject } from '../../catalog/json.js';
 
 /** A file that the project has already. */
 export interface Existing {

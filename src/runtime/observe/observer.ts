@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { Failure } from '../../catalog/failures.js';
-import { findExcess } from '../../catalog/json-text.js';
+import { Failure } from '../../base/failures.js';
+import { findExcess } from '../../base/json-text.js';
+import { shorten } from '../../base/words.js';
 import type { Settings, Tool } from '../../catalog/model.js';
-import { shorten } from '../../catalog/words.js';
 import type { AuditRecord } from '../../store/audit.js';
 import { type Clock, clockOf } from '../../store/clock.js';
 import type { Store } from '../../store/store.js';

@@ -1,6 +1,6 @@
-import { mentionsCredential } from '../../catalog/credential-names.js';
-import { isObject } from '../../catalog/json.js';
-import { DEEPEST_ARGUMENT } from '../../catalog/json-text.js';
+import { mentionsCredential } from '../../base/credential-names.js';
+import { isObject } from '../../base/json.js';
+import { DEEPEST_ARGUMENT } from '../../base/json-text.js';
 
 const OWN_KEY = /toolc_[0-9a-f]{48}/g;
 const REDACTED = '[redacted]';

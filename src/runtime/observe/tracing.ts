@@ -8,8 +8,8 @@ import {
   SpanStatusCode,
   trace,
 } from '@opentelemetry/api';
-import { Failure } from '../../catalog/failures.js';
-import { isObject, valueAt } from '../../catalog/json.js';
+import { Failure } from '../../base/failures.js';
+import { isObject, valueAt } from '../../base/json.js';
 import type { Call, Outcome } from '../call.js';
 
 const OPENTELEMETRY = Symbol.for('opentelemetry.js.api.1');

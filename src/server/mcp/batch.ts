@@ -1,9 +1,9 @@
-import type { Failure } from '../../catalog/failures.js';
-import { valueAt } from '../../catalog/json.js';
+import type { Eventually } from '../../base/eventually.js';
+import type { Failure } from '../../base/failures.js';
+import { valueAt } from '../../base/json.js';
 import type { Lease } from '../../limits/lease.js';
 import { LARGEST_BATCH_ANSWER, SMALL } from '../../limits/limits.js';
 import { settled } from '../../limits/turns.js';
-import type { Eventually } from '../../runtime/eventually.js';
 import { leftOut } from '../../runtime/in-turn.js';
 import { errorReply, INVALID_REQUEST, isRequestId, type Reply, wholeText } from './json-rpc.js';
 

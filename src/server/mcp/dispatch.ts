@@ -1,9 +1,9 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { Failure } from '../../catalog/failures.js';
-import { isObject, valueAt } from '../../catalog/json.js';
+import { Failure } from '../../base/failures.js';
+import { isObject, valueAt } from '../../base/json.js';
+import { VERSION } from '../../base/version.js';
+import { show } from '../../base/words.js';
 import type { Catalog } from '../../catalog/model.js';
-import { VERSION } from '../../catalog/version.js';
-import { show } from '../../catalog/words.js';
 import { type Call, cancel } from '../../runtime/call.js';
 import type { Caller } from '../../runtime/caller.js';
 import { leftOut } from '../../runtime/in-turn.js';

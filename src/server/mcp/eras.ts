@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { isObject, type JsonObject, valueAt } from '../../catalog/json.js';
+import { isObject, type JsonObject, valueAt } from '../../base/json.js';
 import { MIRROR_KEYWORD, type MirroredArgument } from '../../catalog/mirrored-headers.js';
 import {
   errorReply,

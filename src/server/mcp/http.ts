@@ -1,11 +1,11 @@
-import { Failure } from '../../catalog/failures.js';
-import { show } from '../../catalog/words.js';
+import { Failure } from '../../base/failures.js';
+import { show } from '../../base/words.js';
 import { type Call, cancel } from '../../runtime/call.js';
 import type { Caller } from '../../runtime/caller.js';
 import { refuseLimits } from '../../runtime/gate.js';
+import type { Host } from '../core.js';
 import { allowOrigin } from '../cors.js';
 import type { Exchange } from '../exchange.js';
-import type { Host } from '../host.js';
 import { type ListQuery, parseListQuery } from '../lists.js';
 import { isAllowedOrigin, refuseRebinding } from '../origin.js';
 import type { Answered, Route } from '../route.js';

@@ -1,4 +1,4 @@
-import type { Failure } from '../../catalog/failures.js';
+import type { Failure } from '../../base/failures.js';
 
 export type RequestId = string | number;
 

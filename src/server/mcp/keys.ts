@@ -1,5 +1,5 @@
-import { canonicalJson } from '../../catalog/json.js';
-import { findExcess } from '../../catalog/json-text.js';
+import { canonicalJson } from '../../base/json.js';
+import { findExcess } from '../../base/json-text.js';
 import { digest, keyAmong } from '../../runtime/attempt.js';
 import type { Call } from '../../runtime/call.js';
 

@@ -1,4 +1,4 @@
-import { Failure } from '../../catalog/failures.js';
+import { Failure } from '../../base/failures.js';
 import { type MirroredArgument, mirroredArguments } from '../../catalog/mirrored-headers.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import { type McpOutput, mcpOutput } from '../../dialects/mcp/output.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Readable } from 'node:stream';
-import { Failure } from '../../catalog/failures.js';
-import { valueAt } from '../../catalog/json.js';
+import { Failure } from '../../base/failures.js';
+import { valueAt } from '../../base/json.js';
 import { Lease, parsedSize, Share } from '../../limits/lease.js';
 import { MOST_OPEN } from '../../limits/limits.js';
 import { settled } from '../../limits/turns.js';
@@ -9,7 +9,7 @@ import type { Caller } from '../../runtime/caller.js';
 import { failureOf } from '../../runtime/faults.js';
 import { refuseLimits } from '../../runtime/gate.js';
 import { parseBody, tooLarge } from '../body.js';
-import { type Host, UNAUTHORIZED } from '../host.js';
+import { type Host, UNAUTHORIZED } from '../core.js';
 import type { ListQuery } from '../lists.js';
 import { requestsIn } from './dispatch.js';
 import { errorReply, INTERNAL_ERROR, isRequestId, type Reply, wholeText } from './json-rpc.js';

@@ -1,11 +1,11 @@
-import { Failure } from '../../catalog/failures.js';
+import { Failure } from '../../base/failures.js';
 import { type Call, textForModel } from '../../runtime/call.js';
 import type { Caller } from '../../runtime/caller.js';
 import { refuseScopes, type Surface } from '../../runtime/gate.js';
 import { errorsText } from '../../runtime/partial-errors.js';
 import type { Success } from '../../runtime/served-tool.js';
+import type { Host } from '../core.js';
 import type { Exchange } from '../exchange.js';
-import type { Host } from '../host.js';
 import { parseListQuery } from '../lists.js';
 import type { Answered, Route } from '../route.js';
 

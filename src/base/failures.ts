@@ -1,0 +1,58 @@
+import type { ScopeRule } from '../catalog/model.js';
+
+/** Every way in which a request can fail: its HTTP status, and when it is given. */
+export const FAILURES = {
+  bad_request: [400, 'The request is malformed'],
+  toolset_unknown: [400, 'The toolset does not exist'],
+  unauthorized: [401, 'The credential is missing, unknown, expired or revoked'],
+  forbidden: [403, 'The credential lacks a scope'],
+  reauth_required: [403, 'A person must confirm the call'],
+  not_found: [404, 'There is no such tool or route'],
+  method_not_allowed: [405, 'The route does not take this method'],
+  conflict: [409, 'The Tools API cannot make the change as things stand'],
+  idempotency_key_reused: [409, 'The key was used for another tool or other arguments'],
+  tool_call_in_progress: [409, 'The first call with this key has not ended'],
+  idempotency_outcome_unknown: [409, 'The first call with this key may have taken effect, and will not run again'],
+  payload_too_large: [413, 'The body is too large or too deeply nested'],
+  unprocessable: [422, 'The arguments are wrong, or the tool refused'],
+  idempotency_key_required: [422, 'The tool does not run without an idempotency key'],
+  rate_limit_exceeded: [429, 'The credential is over its rate; nothing ran'],
+  quota_exceeded: [429, 'The organization has used its quota in the store; nothing ran'],
+  upstream_rate_limited: [429, 'A service that the tool depends on asks for a wait; nothing was done'],
+  internal_error: [500, 'The tool failed'],
+  not_implemented: [501, 'The tool has no implementation yet'],
+  upstream_error: [502, 'A service that the tool depends on failed'],
+  service_unavailable: [503, 'The store cannot be reached, or the server is stopping; nothing ran'],
+  timeout: [504, 'The tool did not finish in time'],
+} as const;
+
+export type FailureCode = keyof typeof FAILURES | `api_key_${string}_limited`;
+
+/** Whether a call had its effect. */
+export type Verdict = 'done' | 'not_done' | 'unknown';
+
+export interface Particulars {
+  /** A failure without one came before the tool was started, or is a read's. */
+  verdict?: Verdict;
+  /** The tool or its service has judged these arguments and said no, which stays the answer to a retry. */
+  isRefusal?: boolean;
+  /** How long to wait before repeating the call, in whole seconds. */
+  retryAfter?: number;
+  /** The scopes that would have let the caller through. */
+  needs?: ScopeRule;
+  /** Where a person can confirm the call. */
+  confirmUrl?: string;
+}
+
+/** A request that did not succeed, as its caller is told. It is returned, never thrown. */
+export class Failure {
+  constructor(
+    readonly code: FailureCode,
+    readonly message: string,
+    readonly particulars: Particulars = {},
+  ) {}
+
+  get status(): number {
+    return this.code.startsWith('api_key_') ? 403 : FAILURES[this.code as keyof typeof FAILURES][0];
+  }
+}

@@ -1,5 +1,0 @@
-import { decide, type Verdicts } from '../../catalog/regexp/match.js';
-
-export type Task = Parameters<typeof decide>;
-
-export default (task: Task): Verdicts => decide(...task);

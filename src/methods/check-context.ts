@@ -1,0 +1,19 @@
+import type { Api, Connections, Setting } from '../catalog/config.js';
+import type { ToolClass } from '../catalog/model.js';
+import type { Templates } from './templates.js';
+
+/** What a method's configuration is checked against. Whatever passes must run, and no field of it may be ignored. */
+export interface MethodContext {
+  templates: Templates;
+  connections: Connections;
+  api?: Api;
+  toolClass?: ToolClass;
+  /** The arguments that every call has: those that are required, bound or have a default. */
+  alwaysGiven: ReadonlySet<string>;
+  /** Complains of each argument that no template has used so far. */
+  mustUse(): void;
+  /** Complains unless there is exactly one address: this whole URL, or the API's, which a relative one is added to. */
+  needsEndpoint(endpoint: Setting | undefined): void;
+}
+
+export type MethodCheck<Config> = (config: Config, context: MethodContext) => void;

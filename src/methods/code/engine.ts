@@ -1,0 +1,121 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import {
+  newQuickJSWASMModuleFromVariant,
+  newVariant,
+  type QuickJSContext,
+  type QuickJSHandle,
+  RELEASE_SYNC,
+} from 'quickjs-emscripten';
+import { parseKeepingDigits } from '../../base/json-text.js';
+import { waitToGrow } from '../../limits/sandboxes.js';
+import { MEMORY_MB } from './messages.js';
+import { PRELUDE } from './prelude.js';
+
+interface Memory {
+  buffer: ArrayBuffer;
+  grow(pages: number): number;
+}
+
+// Node has this global, but only the DOM's types declare it.
+declare const WebAssembly: {
+  Module: new (bytes: Uint8Array) => object;
+  Memory: new (pages: { initial: number; maximum: number }) => Memory;
+};
+
+const PAGE = 64 * 1024;
+const PAGES_PER_MB = 16;
+/** The least that this build of QuickJS starts with. */
+const INITIAL_MB = 16;
+const STACK_BYTES = 1024 * 1024;
+
+const quickjs = createRequire(import.meta.url).resolve('quickjs-emscripten');
+const wasmModule = new WebAssembly.Module(
+  readFileSync(createRequire(quickjs).resolve('@jitl/quickjs-wasmfile-release-sync/wasm')),
+);
+
+const JSON_DATA = readFileSync(new URL('../../base/json-data.js', import.meta.url), 'utf8');
+
+/** What the guest can call. Each takes and gives only strings and numbers. */
+export interface Host {
+  send(id: number, request: string): string;
+  finish(kind: string, json: string): void;
+}
+
+/**
+ * A QuickJS in which only the prelude has run. All its state is in one WebAssembly memory, so putting back every byte of
+ * that gives a fresh instance, in a fifth of the time that making one takes. Nothing in it needs disposing of.
+ */
+export class Engine {
+  host: Host | undefined;
+  readonly #guest: QuickJSHandle;
+  readonly #pages: { live: Buffer; pristine: Buffer }[] = [];
+
+  static async create(): Promise<Engine> {
+    // QuickJS's own memory limit does not cap the total.
+    const wasmMemory = new WebAssembly.Memory({
+      initial: INITIAL_MB * PAGES_PER_MB,
+      maximum: MEMORY_MB * PAGES_PER_MB,
+    });
+    const instance = await newQuickJSWASMModuleFromVariant(newVariant(RELEASE_SYNC, { wasmModule, wasmMemory }));
+    return new Engine(instance.newRuntime({ maxStackSizeBytes: STACK_BYTES }).newContext(), wasmMemory);
+  }
+
+  /** Whether the last request for more memory was refused. By then QuickJS may be unable even to make an error. */
+  isFull = false;
+
+  private constructor(
+    readonly context: QuickJSContext,
+    private readonly memory: Memory,
+  ) {
+    const grow = memory.grow.bind(memory);
+    memory.grow = (pages) => {
+      waitToGrow(pages * PAGE);
+      this.isFull = true;
+      const before = grow(pages);
+      this.isFull = false;
+      return before;
+    };
+    const text = (handle: QuickJSHandle) => context.getString(handle);
+    const given = [
+      context.newFunction('send', (id, request) =>
+        context.newString(this.host?.send(context.getNumber(id), text(request)) ?? ''),
+      ),
+      context.newFunction('keepDigits', (quoted) =>
+        context.newString(JSON.stringify(parseKeepingDigits(JSON.parse(text(quoted))))),
+      ),
+      context.newFunction('finish', (kind, json) => this.host?.finish(text(kind), text(json))),
+      // QuickJS's own generator would start from the same state in every call.
+      context.newFunction('random', () => context.newNumber(Math.random())),
+      // A Map or a NaN can only be seen where it lives, so the guest runs the same module as the host.
+      context.unwrapResult(context.evalCode(JSON_DATA, 'json-data.js', { type: 'module' })),
+    ];
+    this.#guest = context.unwrapResult(
+      context.callFunction(this.compile(PRELUDE, 'prelude.js'), context.undefined, given),
+    );
+    const blank = Buffer.alloc(PAGE);
+    for (let at = 0; at < memory.buffer.byteLength; at += PAGE) {
+      const live = Buffer.from(memory.buffer, at, PAGE);
+      this.#pages.push({ live, pristine: live.equals(blank) ? blank : Buffer.from(live) });
+    }
+  }
+
+  compile(text: string, name: string): QuickJSHandle {
+    return this.context.unwrapResult(this.context.evalCode(text, name, { type: 'global' }));
+  }
+
+  /** Calls one of the prelude's functions. */
+  tell(name: 'start' | 'answer', ...args: QuickJSHandle[]): void {
+    const { context } = this;
+    context.unwrapResult(context.callFunction(context.getProp(this.#guest, name), context.undefined, args));
+  }
+
+  /** Undoes all that a call did, if it can: a memory cannot shrink. */
+  reset(): boolean {
+    this.host = undefined;
+    if (this.isFull || this.memory.buffer.byteLength > INITIAL_MB * 2 ** 20) return false;
+    // Most pages were never written, and reading those is far cheaper than writing them.
+    for (const { live, pristine } of this.#pages) if (!live.equals(pristine)) live.set(pristine);
+    return true;
+  }
+}

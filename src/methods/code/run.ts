@@ -1,0 +1,80 @@
+import { MessageChannel } from 'node:worker_threads';
+import { Ending } from '../../limits/cancellation.js';
+import { poolsByAuthor } from '../../workers/pool.js';
+import { ExecutionError, type Prepare, unsendableResult } from '../execution.js';
+import { fetchFor, keysWithin } from './fetch.js';
+import { FetchLog } from './fetch-log.js';
+import {
+  type CodeOutcome,
+  type CodeTask,
+  type FetchAnswer,
+  type FetchOrder,
+  type Limit,
+  MEMORY_MB,
+} from './messages.js';
+
+const LIMITS: Record<Limit, string> = {
+  memory: `The code needs more than ${MEMORY_MB} MB of memory.`,
+  stack: 'The code recurses too deeply.',
+  size: 'The result is larger than 10 MB. Ask for less.',
+  stalled: 'The code waits for a promise that nothing can settle.',
+};
+
+const CALL_ENDED = new DOMException('The call has ended.', 'AbortError');
+
+// The host's stack is the larger, so that QuickJS meets its own limit first.
+const poolFor = poolsByAuthor<CodeTask, CodeOutcome>('methods/code/worker.js', {
+  resourceLimits: { stackSizeMb: 16 },
+});
+
+export const prepare: Prepare<'code'> =
+  (source, { service }) =>
+  async (input, call) => {
+    const given = JSON.stringify([input, await service.credentials()]);
+    const { port1: port, port2 } = new MessageChannel();
+    const {
+      effects,
+      ending: { lease },
+    } = call;
+    const fetchLog = new FetchLog();
+    const shared = { signal: new Ending(lease), effects, keyFor: keysWithin(call.idempotencyKey), fetchLog };
+
+    port.on('message', async ({ id, request }: FetchOrder) => {
+      const answer = await fetchFor(service, request, shared).then(
+        (reply): FetchAnswer => ({ id, reply }),
+        (error): FetchAnswer => {
+          if (!(error instanceof ExecutionError)) return { id, error: 'fetch: the request cannot be made.' };
+          fetchLog.rejected(error);
+          return { id, error: error.message };
+        },
+      );
+      port.postMessage(answer);
+    });
+
+    try {
+      const outcome = await poolFor(service.access).run((growth) => ({ source, given, port: port2, growth }), {
+        signal: call.signal,
+        lease,
+        transferList: [port2],
+      });
+      if ('thrown' in outcome) throw fetchLog.failureOf(outcome.thrown, effects?.verdict === 'unknown');
+      if ('unsendable' in outcome) {
+        effects?.complete();
+        throw unsendableResult(outcome.unsendable);
+      }
+      if ('limit' in outcome) {
+        if (outcome.limit === 'size') effects?.complete();
+        throw new ExecutionError('unprocessable', LIMITS[outcome.limit]);
+      }
+      if (effects && outcome.hasLeftChange)
+        throw new ExecutionError(
+          'upstream_error',
+          'The code returned without awaiting a request that changes something.',
+        );
+      effects?.complete();
+      return JSON.parse(outcome.json);
+    } finally {
+      port.close();
+      shared.signal.abort(CALL_ENDED);
+    }
+  };

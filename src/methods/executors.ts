@@ -1,0 +1,96 @@
+import { namesCredential } from '../base/credential-names.js';
+import { getOwn } from '../base/json.js';
+import { type Api, type MethodName, methodOf, type Provider } from '../catalog/config.js';
+import { argumentNames, type Catalog, type Tool } from '../catalog/model.js';
+import { Outbound } from '../outbound/client.js';
+import { Secrets } from '../outbound/secrets.js';
+import { type Access, addressOf, Service } from '../outbound/service.js';
+import { picker } from './data-path.js';
+import { type Bounded, type Executor, PartialData, type Prepare } from './execution.js';
+import { mapBody } from './reply-headers.js';
+import { retrying } from './retry.js';
+import { Templates } from './templates.js';
+
+/** Each method, and the library that it stands on, is loaded when a tool first needs it. */
+const METHODS: { [Name in MethodName]: () => Promise<{ prepare: Prepare<Name> }> } = {
+  http: () => import('./http/run.js'),
+  code: () => import('./code/run.js'),
+  graphql: () => import('./graphql/run.js'),
+  soap: () => import('./soap/run.js'),
+  grpc: () => import('./grpc/run.js'),
+  llm: () => import('./llm/run.js'),
+  sdk: () => import('./sdk/run.js'),
+};
+
+/** For a catalog whose tools a tenant wrote. */
+export interface Tenancy {
+  /** Whose its one API or provider is. */
+  access: Exclude<Access, 'project'>;
+  bounded: Bounded;
+}
+
+/** Runs a catalog's tools that have an execution method. */
+export class Executors {
+  readonly secrets = new Secrets();
+  readonly #outbound: Outbound;
+  readonly #services = new Map<Api | Provider, Service>();
+  readonly #access: Access;
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly tenancy?: Tenancy,
+  ) {
+    this.#access = tenancy?.access ?? 'project';
+    const named = [...Object.values(catalog.apis ?? {}), ...Object.values(catalog.providers ?? {})].flatMap(
+      ({ baseUrl }) => {
+        try {
+          return addressOf(baseUrl).origin;
+        } catch {
+          // Its variable is not set, which its own tools will say.
+          return [];
+        }
+      },
+    );
+    this.#outbound = new Outbound(new Set(this.#access === 'tenant' ? [] : named), catalog.egress?.allow);
+  }
+
+  async prepare(tool: Tool): Promise<Executor> {
+    const { catalog } = this;
+    const name = methodOf(tool) as MethodName;
+    const api = getOwn(catalog.apis, tool.api ?? '');
+    const execute = await ((await METHODS[name]()).prepare as Prepare<MethodName>)(tool[name] as never, {
+      tool,
+      catalog,
+      templates: new Templates(argumentNames(tool, catalog.schemas), () => {}),
+      service: api ? this.#service(api, api) : new Service(undefined, this.#outbound, this.secrets, this.#access),
+      bounded: this.tenancy?.bounded,
+      provider: (id) => {
+        const provider = getOwn(catalog.providers, id) as Provider;
+        return this.#service(provider, {
+          baseUrl: provider.baseUrl,
+          auth: provider.apiKey ? { type: 'bearer', token: provider.apiKey } : undefined,
+        });
+      },
+    });
+    // A bound argument that is not named like a credential holds an id, which results may show.
+    for (const [argument, { from }] of Object.entries(tool.bind ?? {})) {
+      if (typeof from === 'object' && 'env' in from && namesCredential(argument))
+        this.secrets.note(process.env[from.env] ?? '');
+    }
+    const run = tool.class === 'read' ? retrying(execute) : execute;
+    const { dataPath } = tool.responseMapping ?? {};
+    if (dataPath === undefined) return run;
+    const pick = picker(dataPath);
+    // A reply without that part may be a service's error, so it does not show that a write was done.
+    return async (input, call) => {
+      const result = await run(input, call);
+      return result instanceof PartialData ? new PartialData(pick(result.data), result.errors) : mapBody(result, pick);
+    };
+  }
+
+  #service(key: Api | Provider, api: Api): Service {
+    const service = this.#services.get(key) ?? new Service(api, this.#outbound, this.secrets, this.#access);
+    this.#services.set(key, service);
+    return service;
+  }
+}

@@ -1,0 +1,58 @@
+import { createRequire } from 'node:module';
+import type * as Graphql from 'graphql';
+import { listOf } from '../../base/words.js';
+import type { GraphqlConfig } from '../../catalog/config.js';
+import type { MethodCheck } from '../check-context.js';
+import { parseFields } from '../parameters.js';
+
+export const checkGraphql: MethodCheck<GraphqlConfig> = ({ endpoint, query, variables, headers }, context) => {
+  const { templates, toolClass } = context;
+  const { complain } = templates;
+  context.needsEndpoint(endpoint);
+  parseFields(headers, 'header', ['headers'], templates);
+  // Loaded only for a project that has such a tool.
+  const { parse, Kind }: typeof Graphql = createRequire(import.meta.url)('graphql');
+  let operations: Graphql.OperationDefinitionNode[];
+  try {
+    operations = parse(query, { noLocation: true }).definitions.filter((it) => it.kind === Kind.OPERATION_DEFINITION);
+  } catch (error) {
+    return complain(
+      ['query'],
+      (error as Error).message,
+      'Arguments reach a query as variables, such as $id, and not as {id}.',
+    );
+  }
+  const [operation, ...more] = operations;
+  if (!operation || more.length > 0 || operation.operation === 'subscription')
+    return complain(
+      ['query'],
+      'The document must hold one query or mutation.',
+      'Give each operation a tool of its own.',
+    );
+  if (operation.operation === 'mutation' && toolClass === 'read')
+    complain(
+      ['query'],
+      'A read tool is retried and not audited, so it cannot be a mutation.',
+      'Make the tool a write.',
+    );
+
+  const declared = (operation.variableDefinitions ?? []).map((it) => ({
+    name: it.variable.name.value,
+    isNeeded: it.type.kind === Kind.NON_NULL_TYPE && !it.defaultValue,
+  }));
+  if (variables) templates.json(variables, ['variables']);
+  const given = variables ? Object.keys(variables) : templates.names;
+  if (!variables) for (const { name } of declared) templates.used.add(name);
+  const missing = declared
+    .filter(({ name, isNeeded }) => isNeeded && !given.includes(name))
+    .map(({ name }) => `$${name}`);
+  if (missing.length > 0)
+    complain(
+      ['query'],
+      `Nothing gives the query ${listOf(missing, 'and')}.`,
+      'Add an argument of that name, or map one under "variables".',
+    );
+  for (const name of variables ? given.filter((it) => !declared.some((variable) => variable.name === it)) : [])
+    complain(['variables', name], `The query has no $${name}.`, 'Declare it in the query, or remove it.');
+  context.mustUse();
+};

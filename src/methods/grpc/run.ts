@@ -1,0 +1,57 @@
+import protobuf from 'protobufjs';
+import { showPath } from '../../base/words.js';
+import type { ProtoDefinition } from '../../catalog/config.js';
+import { Intake } from '../../limits/intake.js';
+import { ExecutionError, type Prepare, unsendable } from '../execution.js';
+import { exchange } from './call.js';
+import { findRpc, nameOf, parseDefinition, type Rpc, STREAM_ARGUMENT } from './proto/definition.js';
+import { toRequests } from './proto/requests.js';
+import { Misfit } from './proto/scalars.js';
+import { readMessage } from './responses.js';
+
+export const prepare: Prepare<'grpc'> = (config, { templates, service }) => {
+  const url = service.endpoint(config.endpoint);
+  const definition = (config.protoDefinition ?? service.api?.protoDefinition) as ProtoDefinition;
+  const rpc = findRpc(parseDefinition(protobuf, definition), config.serviceName, config.methodName);
+  const mapping = config.requestMapping ?? (rpc.sendsStream ? `{${STREAM_ARGUMENT}}` : undefined);
+  const mapped = mapping === undefined ? undefined : templates.json(mapping, []);
+
+  return async (input, call) => {
+    const filled = mapped ? mapped.fill(input) : input;
+    const absent = rpc.sendsStream ? [] : {};
+    const requests = encode(rpc, filled === undefined ? absent : filled);
+    const host = await service.outbound.hostFor(url);
+    const { headers, refuseToken } = await service.authorisation(call.idempotencyKey);
+    const intake = new Intake(call.ending.lease);
+    let replies: Buffer[];
+    try {
+      replies = await exchange({ url, host, rpc, headers, refuseToken, requests, intake }, call);
+      await intake.turn();
+    } finally {
+      intake.end();
+    }
+    if (!rpc.receivesStream && replies.length !== 1)
+      throw new ExecutionError('upstream_error', `The service sent ${replies.length} messages instead of one.`);
+    const messages = replies.map((reply) => decode(rpc, reply));
+    // One message that is a refusal does not undo what the others tell of.
+    if (messages.length > 1) call.effects?.begin();
+    for (const message of messages) await service.refuseFailure(message);
+    return rpc.receivesStream ? messages : messages[0];
+  };
+};
+
+function encode(rpc: Rpc, value: unknown): Buffer[] {
+  try {
+    return toRequests(rpc, value).map((message) => Buffer.from(rpc.request.encode(message).finish()));
+  } catch (error) {
+    throw error instanceof Misfit ? unsendable(showPath(error.path) || 'The request', error.message) : error;
+  }
+}
+
+function decode({ response }: Rpc, bytes: Buffer): unknown {
+  try {
+    return readMessage(response, bytes);
+  } catch {
+    throw new ExecutionError('upstream_error', `The reply is not a valid ${nameOf(response)}.`);
+  }
+}

@@ -1,0 +1,84 @@
+import { toJsonData, Unwritable } from '../../base/json-data.js';
+import { pruner, type Selection } from '../../catalog/pick.js';
+import { LARGEST_REPLY } from '../execution.js';
+import { askToStart, type SdkOutcome, type SdkTask, thrownBy } from './messages.js';
+
+// What a package prints could hold a credential, or break a protocol that runs over the server's stdout.
+for (const stream of [process.stdout, process.stderr])
+  stream.write = (...args: unknown[]) => {
+    const done = args.at(-1);
+    if (typeof done === 'function') process.nextTick(done);
+    return true;
+  };
+
+class Unusable extends Error {}
+
+export default async function callPackage(task: SdkTask): Promise<SdkOutcome> {
+  const { construct, call } = task;
+  try {
+    let root = await load(task);
+    await askToStart(task);
+    if (construct) root = Reflect.construct(find(root, construct.path).target, construct.args);
+    const { owner, target } = find(root, call.path);
+    return serialise(await Reflect.apply(target, owner, call.args), task.wanted);
+  } catch (error) {
+    if (error instanceof Unusable) return { unusable: error.message };
+    return thrownBy(error);
+  }
+}
+
+/** An object that holds the one import, under the name that the first path starts with. */
+async function load({ packageName, from, isDefault, construct, call }: SdkTask): Promise<unknown> {
+  const [name = ''] = (construct ?? call).path.split('.');
+  try {
+    const exported = await import(import.meta.resolve(packageName, from));
+    // CommonJS keeps its exports under `default`, and there too its own `default` if it was compiled from a module.
+    const whole = exported.default;
+    if (isDefault) return { [name]: whole?.__esModule ? (whole.default ?? whole) : whole };
+    return name in exported ? exported : whole;
+  } catch (error) {
+    // Only the code is told, as the message holds the server's paths.
+    const { code = 'it throws' } = error as NodeJS.ErrnoException;
+    throw new Unusable(
+      code === 'ERR_MODULE_NOT_FOUND'
+        ? `${packageName} or a package that it needs is not installed`
+        : `${packageName} cannot be loaded (${code})`,
+    );
+  }
+}
+
+function find(root: unknown, path: string) {
+  let owner: unknown;
+  let target = root;
+  for (const key of path.split('.')) {
+    owner = target;
+    target = memberOf(owner, key);
+  }
+  if (typeof target !== 'function') throw new Unusable(`the package has no function ${path}`);
+  return { owner, target };
+}
+
+/** A class's methods are inherited, so inheritance is followed, but not as far as what all objects and functions have. */
+function memberOf(owner: unknown, key: string): unknown {
+  for (
+    let it = owner;
+    it != null && it !== Object.prototype && it !== Function.prototype;
+    it = Object.getPrototypeOf(it)
+  )
+    if (Object.hasOwn(it, key)) return (owner as Record<string, unknown>)[key];
+  // A client that is a proxy makes up its members when they are asked for.
+  return key in Function.prototype ? undefined : (owner as Record<string, unknown> | undefined)?.[key];
+}
+
+function serialise(result: unknown, wanted: Selection | undefined): SdkOutcome {
+  try {
+    const json = JSON.stringify(toJsonData(wanted ? pruner(wanted)(result) : result));
+    return Buffer.byteLength(json) > LARGEST_REPLY
+      ? { unsendable: 'The result is larger than 10 MB. Ask for less.' }
+      : { json };
+  } catch (error) {
+    return {
+      unsendable: error instanceof Unwritable ? error.describe('result') : 'The result cannot be written as JSON.',
+    };
+  }
+}

@@ -1,0 +1,79 @@
+import type { Dispatcher } from 'undici';
+import type { Abortable } from '../limits/cancellation.js';
+import type { Intake } from '../limits/intake.js';
+import { ExecutionError, tooLarge } from '../methods/execution.js';
+
+export interface Answer {
+  status: number;
+  headers: Dispatcher.ResponseData['headers'];
+  body: Buffer;
+}
+
+interface Watch {
+  /** The most bytes that the answer may have. */
+  largest: number;
+  intake: Intake;
+  signal?: Abortable;
+  /** Is called once there is a connection, before a byte is written. If it throws, none is. */
+  onStart(): void;
+}
+
+/** One request and its whole answer. It is dispatched, since a stream for each body would cost as much as all the rest. */
+export function exchange(
+  agent: Dispatcher,
+  options: Dispatcher.DispatchOptions,
+  { largest, intake, signal, onStart }: Watch,
+): Promise<Answer> {
+  return new Promise((resolve, reject) => {
+    if (signal?.aborted) return reject(signal.reason);
+    const chunks: Buffer[] = [];
+    let size = 0;
+    let status = 0;
+    let headers: Answer['headers'] = {};
+    let started: Dispatcher.DispatchController | undefined;
+    function abort(): void {
+      reject(signal?.reason);
+      started?.abort(signal?.reason as Error);
+    }
+    signal?.addEventListener('abort', abort);
+    agent.dispatch(options, {
+      onRequestStart(controller) {
+        started = controller;
+        if (signal?.aborted) abort();
+        else onStart();
+      },
+      onResponseStart(_controller, code, received) {
+        status = code;
+        headers = received;
+      },
+      onResponseData(controller, chunk) {
+        size += chunk.length;
+        if (size > largest) return controller.abort(tooLarge(largest));
+        chunks.push(chunk);
+        const room = intake.growTo(Math.max(size, Math.min(largest, Number(headers['content-length']) || 0)));
+        if (!room) return;
+        controller.pause();
+        void room.then(() => controller.resume());
+      },
+      onResponseEnd() {
+        signal?.removeEventListener('abort', abort);
+        resolve({ status, headers, body: Buffer.concat(chunks) });
+      },
+      onResponseError(_controller, error) {
+        signal?.removeEventListener('abort', abort);
+        // A request starts only once its connection, and any TLS handshake, is complete.
+        reject(broken(error, started !== undefined));
+      },
+    });
+  });
+}
+
+/** Only the error's code is told: its message may hold an internal address, or a key in a URL. */
+export function broken(error: NodeJS.ErrnoException, wasConnected: boolean): ExecutionError {
+  if (error instanceof ExecutionError) return error;
+  const { code = 'an unreadable reply' } = error;
+  const message = wasConnected
+    ? `The connection broke, or the reply was cut off (${code}).`
+    : `The service cannot be reached (${code}).`;
+  return new ExecutionError('upstream_error', message, { isRetryable: true });
+}

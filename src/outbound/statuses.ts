@@ -1,0 +1,50 @@
+import { ExecutionError, rateLimited } from '../methods/execution.js';
+import type { Reply } from './client.js';
+import { textOf } from './replies.js';
+import { waitIn } from './retry-after.js';
+import type { Answer } from './send.js';
+
+const RETRYABLE = [408, 502, 503, 504];
+const TEMPORARY = [401, 403, 407, 408, 423, 425];
+
+/** Whether the status says that the request was not acted on. A proxy also gives a bare 503 when it loses a service in mid-call. */
+export function isDeclined({ status, headers }: Answer): boolean {
+  return (status >= 400 && status < 500) || (status === 503 && headers['retry-after'] !== undefined);
+}
+
+/** Whether the service is over a limit or overloaded, whatever the body says. Some give a 403 for their rate limit. */
+export function asksToWait({ status, headers }: Answer): boolean {
+  return status === 429 || ((status === 403 || status === 503) && waitIn(headers) !== undefined);
+}
+
+/** Whether the answer is about the credential or the moment, so that the same request may succeed later. */
+export function isTemporary(answer: Answer): boolean {
+  return (
+    TEMPORARY.includes(answer.status) || asksToWait(answer) || (isDeclined(answer) && 'retry-after' in answer.headers)
+  );
+}
+
+/** A 4xx is a refusal that the model may act on. Any other status that is not a success is the service's failure. */
+export function failureOfStatus(reply: Reply): ExecutionError | undefined {
+  const { status } = reply;
+  if (status >= 200 && status < 300) return undefined;
+  const outside = reply.body.length > 0 ? textOf(reply) : undefined;
+  const isRetryable = RETRYABLE.includes(status);
+  if (status < 400 || status >= 500 || status === 408)
+    return new ExecutionError('upstream_error', `The service failed with status ${status}.`, {
+      outside,
+      isRetryable,
+      retryAfterMs: isRetryable ? waitIn(reply.headers) : undefined,
+    });
+  if (asksToWait(reply)) return rateLimited(waitIn(reply.headers), outside);
+  return new ExecutionError('unprocessable', `The service refused the request with status ${status}.`, {
+    outside,
+    isRefusal: !isTemporary(reply),
+    retryAfterMs: 'retry-after' in reply.headers ? waitIn(reply.headers) : undefined,
+  });
+}
+
+export function refuseStatus(reply: Reply): void {
+  const failure = failureOfStatus(reply);
+  if (failure) throw failure;
+}

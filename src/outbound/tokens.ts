@@ -1,0 +1,98 @@
+import { valueAt } from '../base/json.js';
+import type { Auth } from '../catalog/config.js';
+import { ExecutionError } from '../methods/execution.js';
+import type { OutboundRequest, Reply } from './client.js';
+import { jsonOf } from './replies.js';
+import { readSetting, type Secrets } from './secrets.js';
+import { asksToWait, refuseStatus } from './statuses.js';
+
+const TOKEN_PATIENCE_MS = 15_000;
+
+export function basic(username: string, password: string, secrets: Secrets): string {
+  return `Basic ${secrets.note(Buffer.from(`${username}:${password}`).toString('base64'))}`;
+}
+
+/** An API's access token, by OAuth's client credentials grant. */
+export class Tokens {
+  #token: { value: Promise<string>; staleAt: number } | undefined;
+
+  constructor(
+    private readonly auth: Extract<Auth, { type: 'oauth2' }>,
+    private readonly secrets: Secrets,
+    /** Sends a request to the token endpoint. */
+    private readonly send: (request: Omit<OutboundRequest, 'url'>) => Promise<Reply>,
+  ) {}
+
+  /** Drops a token that `get` gave, unless another has replaced it. */
+  drop(token: Promise<string>): void {
+    if (this.#token?.value === token) this.#token = undefined;
+  }
+
+  /** Calls that need a token at the same time share one request for it. */
+  get(): Promise<string> {
+    if (this.#token && this.#token.staleAt > Date.now()) return this.#token.value;
+    void this.#token?.value.then(
+      (old) => this.secrets.forget(old),
+      () => {},
+    );
+    const token = {
+      staleAt: Number.POSITIVE_INFINITY,
+      value: this.#fetch().then(
+        ({ value, lifetimeMs }) => {
+          token.staleAt = Date.now() + Math.max(lifetimeMs / 2, lifetimeMs - 60_000);
+          return this.secrets.note(value);
+        },
+        (error) => {
+          token.staleAt = 0;
+          const { code, message, particulars } =
+            error instanceof ExecutionError
+              ? error
+              : new ExecutionError('upstream_error', 'It did not answer in time.');
+          // The endpoint's reply is not quoted: it may hold a token in a form that could not be read.
+          throw new ExecutionError(
+            code === 'unprocessable' ? 'upstream_error' : code,
+            `No token could be had for the service. ${message}`,
+            { isRetryable: particulars.isRetryable, retryAfterMs: particulars.retryAfterMs },
+          );
+        },
+      ),
+    };
+    this.#token = token;
+    return token.value;
+  }
+
+  async #fetch(): Promise<{ value: string; lifetimeMs: number }> {
+    const { auth } = this;
+    const client = { client_id: readSetting(auth.clientId), client_secret: this.secrets.read(auth.clientSecret) };
+    const grant = {
+      grant_type: 'client_credentials',
+      ...(auth.scopes?.length && { scope: auth.scopes.join(' ') }),
+      ...(auth.audience && { audience: auth.audience }),
+    };
+    const ask = (headers: object, form: Record<string, string>) =>
+      this.send({
+        method: 'POST',
+        headers: { accept: 'application/json', 'content-type': 'application/x-www-form-urlencoded', ...headers },
+        body: String(new URLSearchParams(form)),
+        signal: AbortSignal.timeout(TOKEN_PATIENCE_MS),
+      });
+    // RFC 6749 has every server take the client's secret in the header, yet some take it only in the form.
+    const first = await ask(
+      {
+        authorization: basic(
+          encodeURIComponent(client.client_id),
+          encodeURIComponent(client.client_secret),
+          this.secrets,
+        ),
+      },
+      grant,
+    );
+    const reply = [400, 401].includes(first.status) ? await ask({}, { ...grant, ...client }) : first;
+    if (reply.status >= 500 || asksToWait(reply)) refuseStatus(reply);
+    const body = reply.status === 200 ? await jsonOf(reply) : undefined;
+    const value = valueAt(body, ['access_token']);
+    if (typeof value !== 'string')
+      throw new ExecutionError('upstream_error', `The token endpoint answered ${reply.status}, without a token.`);
+    return { value, lifetimeMs: 1000 * (Number(valueAt(body, ['expires_in'])) || 300) };
+  }
+}

@@ -1,0 +1,95 @@
+import { LRUCache } from 'lru-cache';
+import { Failure } from '../../base/failures.js';
+import { type Catalog, EXPORT_NAMES, type ExportName, type Tool } from '../../catalog/model.js';
+import type { Counted } from '../../dialects/budget.js';
+import { EXPORTS } from '../../dialects/exports.js';
+import { DIALECTS } from '../../dialects/providers/index.js';
+import { listTools } from '../../runtime/listing.js';
+import type { Host } from '../../server/core.js';
+import type { Steps } from '../../server/steps.js';
+import type { ConsoleRequest } from './request.js';
+import type { ExportItem, ExportReport } from './shapes.js';
+import { chosenViewer } from './viewers.js';
+
+const MOST_CHARACTERS_KEPT = 32 * 1024 * 1024;
+
+interface Made {
+  report: ExportReport;
+  counted: Counted[];
+}
+
+/** Those who ask for an export while it is being made wait for the same one. */
+const kept = new WeakMap<Host, LRUCache<string, Made, () => Promise<Made>>>();
+
+function keptBy(host: Host) {
+  const cache =
+    kept.get(host) ??
+    new LRUCache<string, Made, () => Promise<Made>>({
+      maxSize: MOST_CHARACTERS_KEPT,
+      sizeCalculation: ({ counted }, key) => counted.reduce((size, { json }) => size + json.length, key.length),
+      fetchMethod: (_key, _stale, { context: make }) => make(),
+      ignoreFetchAbort: true,
+    });
+  kept.set(host, cache);
+  return cache;
+}
+
+async function make(
+  catalog: Catalog,
+  tools: Tool[],
+  name: ExportName,
+  run: (steps: Steps<void>) => Promise<void>,
+): Promise<Made> {
+  // The tokenizer's tables are large, and only this view needs them.
+  const { addUp, countTools } = await import('../../dialects/budget.js');
+  const counted: Counted[] = [];
+  function* steps() {
+    for (const tool of countTools(catalog, tools, name)) yield counted.push(tool);
+  }
+  await run(steps());
+  const { tokenizer, tokens, toolsets, tools: byCost } = addUp(catalog, counted, name);
+  const notices = new Map(counted.map((tool) => [tool.name, tool.notices.length]));
+  const report = {
+    tokenizer,
+    tokens,
+    mostTools: DIALECTS[EXPORTS[name].dialect].mostTools,
+    toolsets: toolsets.sort((a, b) => b.tokens - a.tokens),
+    tools: byCost.map((tool) => ({ ...tool, notices: notices.get(tool.name) ?? 0 })),
+  };
+  return { report, counted };
+}
+
+/** What a model with the viewer's scopes is offered. */
+async function exportFor(request: ConsoleRequest, wanted: string): Promise<Made | Failure> {
+  const name = EXPORT_NAMES.find((it) => it === wanted);
+  if (!name) return new Failure('not_found', 'There is no such export.');
+  const viewer = await chosenViewer(request);
+  if (viewer instanceof Failure) return viewer;
+  const tenant = request.host.tenants.of(request.person.org);
+  const { catalog, edition } = await tenant.shelf();
+  const tools = listTools(catalog, viewer.grant, []);
+  if (tools instanceof Failure) return tools;
+  const key = JSON.stringify([name, edition, viewer.grant.scopes]);
+  return keptBy(request.host).forceFetch(key, {
+    context: () => make(catalog, tools, name, (steps) => tenant.inSlices(edition, steps)),
+  });
+}
+
+export async function exportReport(request: ConsoleRequest, name: string): Promise<ExportReport | Failure> {
+  const made = await exportFor(request, name);
+  return made instanceof Failure ? made : made.report;
+}
+
+export async function exportItem(request: ConsoleRequest, name: string, tool: string): Promise<ExportItem | Failure> {
+  const made = await exportFor(request, name);
+  if (made instanceof Failure) return made;
+  const found = made.counted.find((it) => it.name === tool);
+  return found
+    ? { item: JSON.parse(found.json), notices: found.notices }
+    : new Failure('not_found', 'This export has no such tool.');
+}
+
+export async function exportFile(request: ConsoleRequest, name: string): Promise<Buffer | Failure> {
+  const made = await exportFor(request, name);
+  return made instanceof Failure ? made : Buffer.from(`[${made.counted.map(({ json }) => json).join()}]`);
+}

@@ -1,0 +1,41 @@
+import { Failure } from '../../base/failures.js';
+import { shorten } from '../../base/words.js';
+import { explain, gate, isShown } from '../../runtime/gate.js';
+import { standalone } from '../../schema/schema.js';
+import type { ConsoleRequest } from './request.js';
+import type { ToolDetail, ToolRow } from './shapes.js';
+import { callerOf, chosenViewer } from './viewers.js';
+
+const LONGEST_SUMMARY = 200;
+
+/** The tools that the person may see, without their schemas. */
+export async function toolRows(request: ConsoleRequest): Promise<ToolRow[] | Failure> {
+  const viewer = await chosenViewer(request);
+  if (viewer instanceof Failure) return viewer;
+  const { catalog } = await request.host.tenants.of(request.person.org).shelf();
+  const caller = callerOf(request.person);
+  const shown = catalog.tools.filter((tool) => isShown(caller, tool, 'console'));
+  return shown.map((tool) => {
+    const { name, title, description, toolsets } = tool;
+    const refusal = gate(viewer.grant, tool, viewer.surface);
+    const summary = shorten(description, LONGEST_SUMMARY);
+    return { name, title, summary, class: tool.class, toolsets, hidden: refusal && explain(refusal) };
+  });
+}
+
+/** What a caller could be told of a tool. Its method, with its addresses and headers, stays on the server. */
+export async function toolDetail({ host, person }: ConsoleRequest, wanted: string): Promise<ToolDetail | Failure> {
+  const { catalog } = await host.tenants.of(person.org).shelf();
+  const tool = catalog.tools.find(({ name }) => name === wanted);
+  const caller = callerOf(person);
+  if (!tool || !isShown(caller, tool, 'console')) return new Failure('not_found', 'There is no such tool.');
+  const { name, title, description, scopes, toolsets, confirm, destructive, deprecated } = tool;
+  const refusal = gate(caller, tool, 'console');
+  return {
+    ...{ name, title, description, class: tool.class, scopes, toolsets, confirm, destructive, deprecated },
+    input: standalone(tool.input, catalog.schemas),
+    output: tool.output && standalone(tool.output, catalog.schemas),
+    examples: (tool.examples ?? []).map(({ input }) => input),
+    refusal: refusal && explain(refusal),
+  };
+}

@@ -1,0 +1,57 @@
+import { Failure } from '../../base/failures.js';
+import type { Caller } from '../../runtime/caller.js';
+import { toCaller } from '../../runtime/credentials.js';
+import { type Grant, refuseScopes, type Surface, seesEverything } from '../../runtime/gate.js';
+import { type ApiKey, listKeys, statusOf } from '../../store/keys.js';
+import { consoleCredentialOf, type Person } from '../people/person.js';
+import type { ConsoleRequest } from './request.js';
+
+/** Someone through whose eyes the catalog can be seen. It is only ever shown to the gate, and runs nothing. */
+export interface Viewer {
+  id: string;
+  group: string;
+  label: string;
+  grant: Grant;
+  surface: Surface;
+}
+
+export function callerOf(person: Person): Caller {
+  const { org, subject, scopes } = person;
+  return toCaller({ org, subject, scopes, credentialId: consoleCredentialOf(person), authType: 'session' });
+}
+
+export async function viewersOf({ host, person }: ConsoleRequest): Promise<Viewer[]> {
+  const holding = (scopes: readonly string[]): Grant => ({ scopes, limits: {}, canSend: false });
+  const inGroup = (group: string, surface: Surface) => (id: string, label: string, grant: Grant) => ({
+    id,
+    group,
+    label,
+    grant,
+    surface,
+  });
+  const [ofPerson, ofPreset, ofKey] = [
+    inGroup('People, in the console', 'console'),
+    inGroup('Presets, as a model sees them', 'agent'),
+    inGroup('Keys, as a model sees them', 'agent'),
+  ];
+  const labelOf = ({ name, id }: ApiKey) => (name ? `${name} (${id})` : id);
+  const { roles, presets } = host.catalog;
+  const me = ofPerson('me', 'Me', callerOf(person));
+  const agents = Object.entries(presets).map(([name, it]) => ofPreset(`preset:${name}`, it.title, holding(it.scopes)));
+  if (!seesEverything(me.grant))
+    return [me, ...agents.filter(({ grant }) => !refuseScopes(me.grant, [...grant.scopes]))];
+  const keys = (await listKeys(host.store, person.org)).filter((key) => statusOf(key) === 'active');
+  return [
+    me,
+    ...Object.entries(roles).map(([name, scopes]) => ofPerson(`role:${name}`, `Role: ${name}`, holding(scopes))),
+    ...agents,
+    ...keys.map((key) => ofKey(`key:${key.id}`, labelOf(key), key)),
+  ];
+}
+
+/** The one that the request's `as` names. */
+export async function chosenViewer(request: ConsoleRequest): Promise<Viewer | Failure> {
+  const id = new URLSearchParams(request.exchange.query).get('as') ?? 'me';
+  const viewer = (await viewersOf(request)).find((it) => it.id === id);
+  return viewer ?? new Failure('not_found', 'There is no such preset, role or key. Choose another under "View as".');
+}

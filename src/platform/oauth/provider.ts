@@ -1,0 +1,142 @@
+import { generateKeyPairSync } from 'node:crypto';
+import { type Configuration, errors, interactionPolicy, Provider } from 'oidc-provider';
+import { isObject } from '../../base/json.js';
+import { fetchThrough, Outbound } from '../../outbound/client.js';
+import type { Host } from '../../server/core.js';
+import { StoreUnavailable } from '../../store/store.js';
+import { html } from '../people/html.js';
+import { findPerson } from '../people/person.js';
+import { notice, PAGE_HEADERS, page } from '../people/visit.js';
+import { audienceOf } from './access-tokens.js';
+import { admitClient, allowSecureLoopback, EVERY_CLIENT, ignoreRootSlash } from './clients.js';
+import { offeredScopes } from './resource.js';
+import { spendRefreshTokensLast } from './rotation.js';
+import { storageFor } from './storage.js';
+
+const HOUR_S = 3600;
+const DAY_S = 24 * HOUR_S;
+const LARGEST_CLIENT_DOCUMENT = 64 * 1024;
+
+/** The provider refuses a grant of no scope, which a person may well give, so each has this one. Clients are not shown it. */
+export const IN_EVERY_GRANT = 'offline_access';
+export const CONSENT_PATH = '/v1/oauth/consent/';
+
+/** The authorization server for the address `site`. */
+export function createProvider(host: Host, site: string): Provider {
+  const provider = new Provider(site, configure(host, site));
+  allowSecureLoopback(provider);
+  ignoreRootSlash(provider);
+  spendRefreshTokensLast(provider, host);
+  // Behind a proxy the request does not say how it came, and must not be believed if it does.
+  const { protocol, host: name } = new URL(site);
+  Object.defineProperties(provider.request, { protocol: { value: protocol.slice(0, -1) }, host: { value: name } });
+  provider.on('server_error', (context, error) => {
+    host.log.error('An OAuth request failed', { error });
+    if (error instanceof StoreUnavailable) context.status = 503;
+  });
+  // Anyone can register a web address, so a link to this server must not lead on to one before a person has seen a page.
+  provider.on('authorization.error', ({ oidc }, error) => {
+    if (oidc.route === 'authorization' && URL.parse(String(oidc.params?.redirect_uri))?.protocol === 'https:')
+      error.allow_redirect = false;
+  });
+  provider.use(async (context, next) => {
+    await next();
+    const { body, oidc } = context;
+    if (!isObject(body)) return;
+    if (typeof body.scope === 'string')
+      body.scope = body.scope
+        .split(' ')
+        .filter((scope) => scope !== IN_EVERY_GRANT)
+        .join(' ');
+    if (oidc?.route === 'discovery') body.scopes_supported = offeredScopes(host);
+  });
+  return provider;
+}
+
+function configure(host: Host, site: string): Configuration {
+  const { catalog } = host;
+  const { Prompt, Check } = interactionPolicy;
+  const outbound = new Outbound(new Set(), catalog.egress?.allow, LARGEST_CLIENT_DOCUMENT);
+  const off = { enabled: false };
+  return {
+    adapter: (model) => storageFor(host, model),
+    // It will not start without a key. Tokens are opaque and there are no ID tokens, so nothing is ever signed with it.
+    jwks: { keys: [generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ format: 'jwk' })] },
+    routes: {
+      authorization: '/v1/oauth/authorize',
+      token: '/v1/oauth/token',
+      registration: '/v1/oauth/register',
+      revocation: '/v1/oauth/revoke',
+      jwks: '/v1/oauth/jwks',
+      end_session: '/v1/oauth/end',
+    },
+    cookies: { names: { session: 'toolc_oauth', interaction: 'toolc_consent', resume: 'toolc_resume' } },
+    responseTypes: ['code'],
+    scopes: [IN_EVERY_GRANT],
+    clientAuthMethods: ['none'],
+    clientDefaults: structuredClone(EVERY_CLIENT),
+    extraClientMetadata: {
+      properties: ['client_name'],
+      validator: (context, _key, _value, metadata) => admitClient(metadata, context?.oidc?.route === 'registration'),
+    },
+    clientBasedCORS: () => true,
+    fetch: (url, init) => fetchThrough(outbound, String(url), init),
+    clockTolerance: 0,
+    // How long a grant is kept is the storage's to say.
+    ttl: {
+      AccessToken: HOUR_S,
+      RefreshToken: 90 * DAY_S,
+      AuthorizationCode: 60,
+      Interaction: HOUR_S / 2,
+      Session: 1,
+      Grant: 36_500 * DAY_S,
+    },
+    pkce: { required: () => true },
+    issueRefreshToken: () => true,
+    rotateRefreshToken: true,
+    expiresWithSession: () => false,
+    revokeGrantPolicy: () => true,
+    interactions: {
+      policy: [
+        new Prompt({ name: 'login', requestable: true }),
+        new Prompt(
+          { name: 'consent', requestable: true },
+          new Check('consent', 'a person must approve', ({ oidc }) => !oidc.result?.consent),
+        ),
+      ],
+      url: (_context, { uid }) => site + CONSENT_PATH + uid,
+    },
+    async findAccount(_context, accountId) {
+      return (await findPerson(host, accountId)) && { accountId, claims: () => ({ sub: accountId }) };
+    },
+    renderError(context, { error, error_description: reason }) {
+      context.set(PAGE_HEADERS);
+      const title = 'That did not work';
+      const advice = notice(title, "The application's request cannot be taken. Go back to it, and connect again.");
+      context.body = page(catalog.name, title, html`${advice}<pre>${error}: ${reason}</pre>`);
+    },
+    features: {
+      devInteractions: off,
+      dPoP: off,
+      pushedAuthorizationRequests: off,
+      rpInitiatedLogout: off,
+      userinfo: off,
+      registration: { enabled: true, issueRegistrationAccessToken: false },
+      clientIdMetadataDocument: { enabled: true, ack: 'draft-03' },
+      revocation: { enabled: true, allowedPolicy: (_context, client, token) => token.clientId === client.clientId },
+      resourceIndicators: {
+        enabled: true,
+        defaultResource: () => site,
+        useGrantedResource: () => true,
+        getResourceServerInfo(_context, resource) {
+          if (resource !== site) throw new errors.InvalidTarget('the resource is not this server');
+          return {
+            scope: [...offeredScopes(host), IN_EVERY_GRANT].join(' '),
+            audience: audienceOf(host),
+            accessTokenFormat: 'opaque',
+          };
+        },
+      },
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import type { Adapter, AdapterPayload } from 'oidc-provider';
+import type { Host } from '../../server/core.js';
+import { deleteTicketsOf, Tickets, trimTicketsOf } from '../../store/expiring-records.js';
+import { refuseReusedRefreshToken, spendCode } from './rotation.js';
+
+const DAY_MS = 86_400_000;
+/** How long a registration and a grant are kept if no token comes of them. Each token that does keeps them longer. */
+const IF_UNUSED_MS: Record<string, number> = { Client: DAY_MS, Grant: 3_600_000 };
+/** A client that has been in use is still known when its person comes back after their grant has run out. */
+const CLIENT_OUTLIVES_MS = 365 * DAY_MS;
+
+/** What anyone can make the server store, of which only the newest are kept. That many take one address over 40 minutes. */
+const ANONYMOUS = ['Client', 'Interaction'];
+const MOST_ANONYMOUS = 5000;
+const TRIM_EVERY = 50;
+
+const nothing = async (): Promise<undefined> => undefined;
+
+/** Keeps one of the provider's models as tickets. */
+export function storageFor(host: Host, model: string): Adapter {
+  const { store } = host;
+  const tickets = new Tickets<AdapterPayload>(store, model);
+  const grants = new Tickets(store, 'Grant');
+  const unused = { findByUid: nothing, findByUserCode: nothing };
+  // People's sessions are toolc's own. Without one of the provider's, every authorization comes to the consent page.
+  if (model === 'Session')
+    return { ...unused, upsert: nothing, find: nothing, consume: nothing, destroy: nothing, revokeByGrantId: nothing };
+
+  let stored = 0;
+  return {
+    ...unused,
+    // `jti` is the token itself.
+    async upsert(id, { jti, ...payload }, seconds = 0) {
+      const { grantId, accountId, clientId } = payload;
+      const lifetimeMs = IF_UNUSED_MS[model] ?? seconds * 1000;
+      const nobody = ANONYMOUS.includes(model) ? `anonymous ${model}` : undefined;
+      await tickets.put(id, payload, lifetimeMs, nobody ?? (model === 'Grant' ? accountId : grantId));
+      if (nobody && stored++ % TRIM_EVERY === 0) await trimTicketsOf(store, nobody, MOST_ANONYMOUS);
+      if (model === 'RefreshToken' && grantId && clientId)
+        await Promise.all([
+          grants.extend(grantId, lifetimeMs),
+          new Tickets(store, 'Client').extend(clientId, lifetimeMs + CLIENT_OUTLIVES_MS, { disown: true }),
+        ]);
+    },
+    async find(id) {
+      const found = await tickets.find(id);
+      if (!found || model === 'Client') return found?.content;
+      return { ...found.content, jti: id };
+    },
+    // The provider is never told that one has been used: `rotation.ts` judges that.
+    consume: (id) => (model === 'RefreshToken' ? refuseReusedRefreshToken(host, id) : spendCode(host, id)),
+    destroy: (id) => tickets.delete(id),
+    revokeByGrantId: (grantId) => deleteTicketsOf(store, grantId),
+  };
+}

@@ -1,0 +1,78 @@
+import type { Tool } from '../../catalog/model.js';
+import { type Awaited, Confirmations } from '../../runtime/confirmations.js';
+import { refuseScopes } from '../../runtime/gate.js';
+import type { Host } from '../../server/core.js';
+import type { Exchange } from '../../server/exchange.js';
+import { type Html, html, visible } from './html.js';
+import { consoleCredentialOf, type Person } from './person.js';
+import { signedIn, switchAccount } from './sign-in.js';
+import { type Visit, visiting } from './visit.js';
+
+/** The page on which a person approves one call of a `confirm` tool. */
+export function answer(exchange: Exchange, host: Host): Promise<void> {
+  return visiting(exchange, host, async (visit) => {
+    const confirmations = new Confirmations(host.store);
+    const id = exchange.path.slice('/v1/confirm/'.length);
+    const found = await confirmations.find(id);
+    const tool = host.catalog.tools.find(({ name }) => name === found?.content.tool);
+    const gone = () =>
+      visit.tell(
+        404,
+        'Nothing to confirm',
+        'This call has been run or refused, or has expired. Ask the assistant to try again.',
+      );
+    const approved = () =>
+      visit.tell(200, 'Approved', 'Tell the assistant to try again. The call can run once, within ten minutes.');
+    if (!found || !tool) return gone();
+
+    const call = found.content;
+    const person = await signedIn(
+      visit,
+      'Enter your password to review a call that needs your approval.',
+      call.askedAt,
+    );
+    if (!person) return;
+    if (person.org !== call.org || refuseScopes({ ...person, limits: {}, canSend: false }, tool.scopes)) {
+      const reason = html`<h1>You cannot confirm this</h1><p>You are signed in as <strong>${person.name}</strong>. The call is for another organization, or your role does not cover it.</p>`;
+      return visit.show(403, 'You cannot confirm this', html`${reason}${visit.form(html`${switchAccount(visit)}`)}`);
+    }
+
+    const decision = (await visit.posted())?.get('decision');
+    const caller = { org: person.org, subject: person.subject, credentialId: call.credentialId };
+    if (decision === 'deny') {
+      await confirmations.delete(id);
+      visit.record('confirm', caller, `refused ${tool.name}`);
+      return visit.tell(200, 'Refused', 'The call will not run. You can close this page.');
+    }
+    if (found.markedAt !== null) return approved();
+    if (decision !== 'allow') return visit.show(200, 'Confirm a call', review(visit, call, tool, person));
+    if (!(await confirmations.approve(id))) return gone();
+    visit.record('confirm', caller, `approved ${tool.name}`);
+    approved();
+  });
+}
+
+function askerOf({ subject, credentialId }: Awaited, person: Person): Html | string {
+  if (subject !== person.subject) return html`<code>${subject}</code>`;
+  return credentialId === consoleCredentialOf(person) ? 'You, in the console' : 'An application that you connected';
+}
+
+function review(visit: Visit, call: Awaited, tool: Tool, person: Person): Html {
+  return html`
+    <h1>Allow this call?</h1>
+    <p><strong>${tool.title ?? tool.name}.</strong> ${tool.description}</p>
+    ${tool.destructive && html`<p class="warning">This may destroy data.</p>`}
+    <dl>
+      <dt>Tool</dt><dd><code>${tool.name}</code></dd>
+      <dt>Organization</dt><dd>${call.org}</dd>
+      <dt>Asked for by</dt><dd>${askerOf(call, person)}</dd>
+      <dt>Signed in as</dt><dd>${person.name}</dd>
+    </dl>
+    <h2>Arguments</h2>
+    <pre>${visible(JSON.stringify(call.input, null, 2))}</pre>
+    ${visit.form(html`
+      <div class="actions">
+        <button name="decision" value="allow" class="main">Approve</button>
+        <button name="decision" value="deny">Refuse</button>
+      </div>`)}`;
+}

@@ -1,0 +1,52 @@
+import { unescape as decodeSegment } from 'node:querystring';
+import { Failure } from '../../base/failures.js';
+import { refuseLimits, refuseScopes } from '../../runtime/gate.js';
+import type { Answered } from '../../server/route.js';
+import { jsonInSteps } from '../../server/steps.js';
+import { operationsOn } from './connections.js';
+import { executeTool } from './execute.js';
+import { importSchema } from './import.js';
+import { type OperationName, scopesFor, statusOf } from './operations.js';
+import { Refusal, type Request } from './request.js';
+import { createTool, deleteTool, getTool, listTools, updateTool } from './tools.js';
+
+const apis = operationsOn('api');
+const providers = operationsOn('provider');
+
+/** Each gives the answer's `data`. */
+const MANAGING: Record<Exclude<OperationName, 'executeTool'>, (request: Request) => Promise<object>> = {
+  listTools,
+  createTool,
+  getTool,
+  updateTool,
+  deleteTool,
+  listApis: apis.list,
+  createApi: apis.create,
+  getApi: apis.get,
+  updateApi: apis.update,
+  deleteApi: apis.remove,
+  importSchema,
+  listProviders: providers.list,
+  createProvider: providers.create,
+  getProvider: providers.get,
+  updateProvider: providers.update,
+  deleteProvider: providers.remove,
+};
+
+export async function answer(operation: OperationName, request: Request, orgId: string | undefined): Promise<Answered> {
+  const { exchange, caller, host } = request;
+  if (orgId !== undefined && decodeSegment(orgId) !== caller.org)
+    return new Failure('forbidden', 'The credential belongs to another organization.');
+  try {
+    if (operation === 'executeTool') return await executeTool(request);
+    const refusal = refuseLimits(caller) ?? refuseScopes(caller, scopesFor(operation));
+    if (refusal) return refusal;
+    const body = { success: true, data: await MANAGING[operation](request) };
+    // A page of large definitions comes to megabytes.
+    const { listing, time } = host.tenants.of(caller.org);
+    exchange.json(statusOf(operation), await listing(() => time.inSlices(jsonInSteps(body, 3))));
+  } catch (error) {
+    if (error instanceof Refusal) return error.failure;
+    throw error;
+  }
+}

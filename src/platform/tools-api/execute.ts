@@ -1,0 +1,65 @@
+import { Failure } from '../../base/failures.js';
+import { isObject } from '../../base/json.js';
+import type { Call } from '../../runtime/call.js';
+import { gate } from '../../runtime/gate.js';
+import { blocksMember } from '../../server/rest/routes.js';
+import { compiledTools } from './compiled-tools.js';
+import { errorOf } from './operations.js';
+import { fitting, Refusal, type Request } from './request.js';
+import { SHAPES } from './shapes.js';
+import { findRecord, isRunning } from './tenants/records.js';
+
+/** Runs a tool by its id, as the actions route does by name, and answers. */
+export async function executeTool(request: Request): Promise<void> {
+  const { exchange, caller, host } = request;
+  const body = (await exchange.readJson(host.bodyLimit)) ?? {};
+  if (body instanceof Failure) throw new Refusal(body.code, body.message);
+  // What is wrong with the arguments themselves is for `invoke` to say.
+  fitting(SHAPES.execution, isObject(body) ? { ...body, parameters: {} } : body);
+  const call: Call = {
+    ...(await toolOf(request)),
+    caller,
+    surface: 'actions',
+    arguments: (body as { parameters?: unknown }).parameters ?? {},
+    idempotencyKey: exchange.idempotencyKey,
+    requestId: exchange.id,
+    via: exchange,
+    traceCarrier: exchange.request.headers,
+  };
+  const began = performance.now();
+  const outcome = await host.runtime.invoke(call);
+  const duration = Math.round(performance.now() - began);
+  if (call.isReplay) exchange.markReplayed();
+  if (!(outcome instanceof Failure))
+    return exchange.json(
+      200,
+      `{"success":true,"data":{"result":${outcome.json},"duration":${duration},"status":"success"${blocksMember(outcome)}}}`,
+    );
+  const isBarred = outcome.code === 'not_found' || outcome.code === 'forbidden' || outcome.code.startsWith('api_key_');
+  exchange.fail(outcome, (failure) => ({
+    ...errorOf(failure),
+    ...(!isBarred && {
+      error: failure.message,
+      code: failure.code,
+      confirm_url: failure.particulars.confirmUrl,
+      duration,
+      status: 'error',
+    }),
+  }));
+}
+
+async function toolOf({ caller, host, id }: Request): Promise<Pick<Call, 'name' | 'tool'>> {
+  const compiled = compiledTools(host.catalog).get(id);
+  if (compiled) return { name: compiled.fields.name };
+  const tenant = host.tenants.of(caller.org);
+  let shelf = await tenant.shelf();
+  // Another replica may have made it this very moment.
+  if (!shelf.records.has(id)) shelf = await tenant.fresh();
+  const record = findRecord(shelf.records, 'tool', id);
+  const tool = record && shelf.serve(record, shelf.records);
+  if (record && tool && isRunning(record.fields)) return { name: record.fields.name, tool };
+
+  const refusal = gate(caller, tool?.definition, 'actions');
+  if (refusal) throw new Refusal(refusal.code, refusal.message);
+  throw new Refusal('not_found', `The tool's status is ${record?.fields.status}, so it does not run.`);
+}

@@ -1,0 +1,143 @@
+import { type JsonObject, mapValues } from '../../base/json.js';
+import toolFormat from '../../catalog/format/tool.schema.json' with { type: 'json' };
+import { json, query, record, text } from '../../dialects/openapi.js';
+import { type Grant, refuseLimits, refuseScopes } from '../../runtime/gate.js';
+import { LOCAL, mapRefs, type Schema, type SchemaObject } from '../../schema/schema.js';
+import { ERROR_NAMES, OPERATIONS, type OperationName, scopesFor, statusOf } from './operations.js';
+import { DEFAULT_PAGE_SIZE, LARGEST_PAGE } from './request.js';
+import { SHAPES, toolShape } from './shapes.js';
+
+const COMPONENT = '#/components/schemas/toolc.';
+const ref = (name: string): SchemaObject => ({ $ref: COMPONENT + name });
+const integer = { type: 'integer' } as const;
+const listOf = (items: Schema): SchemaObject => ({ type: 'array', items });
+const fromFormat = (schema: unknown): Schema =>
+  mapRefs(schema as Schema, (it) => it.replace(LOCAL, `${COMPONENT}format.`));
+
+const INPUTS = {
+  Tool: toolShape((key) => fromFormat(toolFormat.properties[key as keyof typeof toolFormat.properties])),
+  Api: SHAPES.api,
+  Provider: SHAPES.provider,
+};
+type Noun = keyof typeof INPUTS;
+
+const orNull = (schema: Schema): Schema => ({ anyOf: [schema, { type: 'null' }] });
+const KEPT = { id: { type: 'string', format: 'uuid' }, version: integer, createdAt: text, updatedAt: text } as const;
+
+const SCHEMAS: Record<string, Schema> = {
+  ToolsApiError: record({ success: { const: false }, message: text, error: text, statusCode: integer }),
+  ...Object.fromEntries(
+    Object.entries(toolFormat.$defs).map(([name, schema]) => [`format.${name}`, fromFormat(schema)]),
+  ),
+  ...Object.fromEntries(
+    Object.entries(INPUTS).flatMap(([noun, input]) => {
+      const { apiKey, ...shown } = input.properties ?? {};
+      return [
+        [`New${noun}`, input],
+        [
+          noun,
+          {
+            type: 'object',
+            properties: { ...mapValues(shown, orNull), ...KEPT },
+            required: [...Object.keys(KEPT), 'name'],
+          },
+        ],
+        [`${noun}Changes`, { type: 'object', description: `Any fields of New${noun}. With null, one is removed.` }],
+      ];
+    }),
+  ),
+};
+
+const PAGING = [
+  query('page', 'From 1'),
+  query('limit', `${DEFAULT_PAGE_SIZE} by default, and at most ${LARGEST_PAGE}`),
+];
+const FILTERS = [
+  query('search', 'Text in the name or description'),
+  ...['type', 'status', 'apiId'].map((name) => query(name, 'Only those with this')),
+];
+
+function describe(operation: OperationName): { body?: Schema; data: Schema; parameters?: object[] } {
+  const [, verb, noun] = /^([a-z]+)(\w+?)s?$/.exec(operation) as string[] as [string, string, Noun];
+  switch (verb) {
+    case 'list':
+      return {
+        parameters: noun === 'Tool' ? [...FILTERS, ...PAGING] : PAGING,
+        data: record({
+          [`${noun.toLowerCase()}s`]: listOf(ref(noun)),
+          total: integer,
+          page: integer,
+          limit: integer,
+          totalPages: integer,
+        }),
+      };
+    case 'create':
+      return { body: ref(`New${noun}`), data: ref(noun) };
+    case 'update':
+      return { body: ref(`${noun}Changes`), data: ref(noun) };
+    case 'delete':
+      return {
+        parameters: noun === 'Tool' ? [] : [query('force', 'With true, the tools that use it are deleted too')],
+        data: record({ id: text }),
+      };
+    case 'execute':
+      return {
+        parameters: [{ $ref: '#/components/parameters/IdempotencyKey' }],
+        body: SHAPES.execution,
+        data: record({ result: {}, duration: integer, status: { const: 'success' } }),
+      };
+    case 'import':
+      return {
+        body: SHAPES.import,
+        data: record({
+          operations: listOf(
+            record({ id: text, name: text, class: text, reason: text, doubts: listOf(text), notes: listOf(text) }),
+          ),
+          tools: listOf(ref('Tool')),
+          skipped: listOf(record({ id: text, reason: text })),
+          vanished: listOf(text),
+          notes: listOf(text),
+        }),
+      };
+    default:
+      return { data: ref(noun) };
+  }
+}
+
+function operationOf(template: string, operation: OperationName): JsonObject {
+  const { body, data, parameters = [] } = describe(operation);
+  const inPath = [...template.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
+    name,
+    in: 'path',
+    required: true,
+    schema: text,
+  }));
+  return {
+    operationId: operation,
+    tags: ['Tools API'],
+    security: [{ bearer: scopesFor(operation) }],
+    parameters: [...inPath, ...parameters],
+    requestBody: body && { content: json(body) },
+    responses: {
+      [statusOf(operation)]: { description: 'Done', content: json(record({ success: { const: true }, data })) },
+      default: {
+        description: `${Object.values(ERROR_NAMES).join(', ')}, or the reason why an execution failed`,
+        content: json(ref('ToolsApiError')),
+      },
+    },
+  };
+}
+
+/** Adds the Tools API's routes to a document, as far as the grant reaches them. */
+export function addToolsApi(document: JsonObject, grant: Grant): void {
+  if (refuseLimits(grant) || !grant.scopes.some((scope) => /^TOOLS_(READ|WRITE|EXECUTE)$/.test(scope))) return;
+  for (const [template, operations] of Object.entries(OPERATIONS)) {
+    const reached = Object.entries(operations).filter(([, operation]) => !refuseScopes(grant, scopesFor(operation)));
+    const item = Object.fromEntries(
+      reached.map(([method, operation]) => [method.toLowerCase(), operationOf(template, operation)]),
+    );
+    if (reached.length > 0) Object.assign(document.paths as object, { [template]: item });
+  }
+  const { schemas } = document.components as { schemas: JsonObject };
+  for (const [name, schema] of Object.entries(SCHEMAS)) schemas[`toolc.${name}`] = schema;
+}

@@ -1,0 +1,70 @@
+import { Failure } from '../../base/failures.js';
+import { isObject, type JsonObject } from '../../base/json.js';
+import { excessProblem, findExcess } from '../../base/json-text.js';
+import type { Caller } from '../../runtime/caller.js';
+import { showProblems } from '../../schema/problems.js';
+import type { SchemaObject } from '../../schema/schema.js';
+import { Validator } from '../../schema/validator.js';
+import type { Host } from '../../server/core.js';
+import type { Exchange } from '../../server/exchange.js';
+
+/** A request to the Tools API that has passed its scope. */
+export interface Request {
+  exchange: Exchange;
+  caller: Caller;
+  host: Host;
+  /** From the path. */
+  id: string;
+}
+
+/** Ends an operation, from however deep inside a change. */
+export class Refusal extends Error {
+  readonly failure: Failure;
+
+  constructor(...failure: ConstructorParameters<typeof Failure>) {
+    super(failure[1]);
+    this.failure = new Failure(...failure);
+  }
+}
+
+const validators = new WeakMap<SchemaObject, Validator>();
+
+export async function bodyOf({ exchange, host }: Request): Promise<JsonObject> {
+  const body = (await exchange.readJson(host.bodyLimit)) ?? {};
+  // The parser quotes the text around a fault, which may be a secret.
+  if (body instanceof Failure) throw new Refusal(body.code, body.message.replace(/, (\.\.\.)?".*/s, '.'));
+  const excess = findExcess(body);
+  if (excess) throw new Refusal('bad_request', `${showProblems([excessProblem(excess)], 'The body')}.`);
+  if (!isObject(body)) throw new Refusal('bad_request', 'The body must be a JSON object.');
+  return body;
+}
+
+/** Refuses a value that does not fit, naming each field that is wrong. */
+export function fitting<T>(schema: SchemaObject, value: unknown): T {
+  const validator = validators.get(schema) ?? new Validator(schema);
+  validators.set(schema, validator);
+  const problems = validator.problems(value);
+  if (problems.length === 0) return value as T;
+  throw new Refusal('bad_request', `${showProblems(problems, 'The body')}.`);
+}
+
+export const DEFAULT_PAGE_SIZE = 20;
+export const LARGEST_PAGE = 100;
+
+/** One page of `items`, under `key`. */
+export function pageOf<T>({ exchange }: Request, key: string, items: T[], present: (item: T) => object): object {
+  const query = new URLSearchParams(exchange.query);
+  const number = (name: string, otherwise: number) => {
+    const text = query.get(name) || String(otherwise);
+    if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+    throw new Refusal('bad_request', `${name} must be a whole number from 1.`);
+  };
+  const page = number('page', 1);
+  const limit = Math.min(number('limit', DEFAULT_PAGE_SIZE), LARGEST_PAGE);
+  const shown = items.slice((page - 1) * limit, page * limit).map(present);
+  return { [key]: shown, total: items.length, page, limit, totalPages: Math.ceil(items.length / limit) };
+}
+
+export function byName(a: { fields: { name: string } }, b: { fields: { name: string } }): number {
+  return a.fields.name < b.fields.name ? -1 : 1;
+}

@@ -1,0 +1,70 @@
+import { TOO_LONG, withinTime } from '../../../base/deadline.js';
+import type { JsonObject } from '../../../base/json.js';
+import { SchemaChecker } from '../../../catalog/checks/schemas.js';
+import { checkTool } from '../../../catalog/checks/tool.js';
+import { type MethodName, methodOf } from '../../../catalog/config.js';
+import { Findings } from '../../../catalog/diagnostics.js';
+import { argumentNames, type Catalog, type Tool } from '../../../catalog/model.js';
+import { EXPORTS, exportTools } from '../../../dialects/exports.js';
+import { ArgumentReader } from '../../../runtime/arguments.js';
+import type { SchemaObject } from '../../../schema/schema.js';
+import { Validator } from '../../../schema/validator.js';
+import { describeFindings } from './definition.js';
+import { type Compiled, EXECUTION_METHODS, executionMethodOf } from './records.js';
+
+export interface CheckTask {
+  definition: JsonObject;
+  catalog: Catalog;
+  /** One that is checked again has shown already that it is cheap enough. */
+  isNew: boolean;
+}
+
+export type Verdict = Omit<Compiled, 'basis'>;
+
+/** The server repeats each step of the trial on its own thread. An ordinary tool takes a hundredth of this. */
+const MOST_STEP_MS = 1000;
+const MOST_CHECK_MS = 3000;
+/** Each use of an argument is a copy of it in the request. */
+const MOST_USES = 50;
+
+export default function checkAll(tasks: CheckTask[]): Verdict[] {
+  return tasks.map(({ definition, catalog, isNew }) => {
+    const findings = new Findings();
+    const context = { findings, schemas: new SchemaChecker(findings), settings: catalog, isTenants: true };
+    const tool = withinTime(MOST_CHECK_MS, () => checkTool(definition, { file: 'tool', path: [] }, '', context));
+    if (tool === TOO_LONG)
+      return {
+        problem: 'parameters or output: Checking takes too long. A pattern may backtrack on a default or an example.',
+      };
+    if (!tool) return { problem: describeFindings(findings.all) };
+    const problem = isNew ? (overusedArgument(tool) ?? costlySchema(tool, catalog)) : undefined;
+    return problem ? { problem } : { tool };
+  });
+}
+
+function overusedArgument(tool: Tool): string | undefined {
+  const method = methodOf(tool) as MethodName;
+  const text = method === 'code' ? '' : JSON.stringify(tool[method]);
+  const uses = (name: string) =>
+    text.split(`{${name}}`).length + text.split(`"key":${JSON.stringify(name)}`).length - 2;
+  const name = argumentNames(tool, {}).find((it) => uses(it) > MOST_USES);
+  const [, field] = EXECUTION_METHODS[executionMethodOf(method) ?? 'custom'];
+  return name && `${field}: The argument ${name} is used more than ${MOST_USES} times.`;
+}
+
+/** Does what serving the tool will take, to see that it is quick. */
+function costlySchema(tool: Tool, catalog: Catalog): string | undefined {
+  const validate = (schema: object | undefined) => () => schema && new Validator(schema as SchemaObject).problems(null);
+  const steps: [field: string, step: () => unknown][] = [
+    ['parameters', validate(tool.input)],
+    ['parameters', () => new ArgumentReader(tool, {}).read({}, 'actions')],
+    ['output', validate(tool.output)],
+    ['llmConfig.outputSchema', validate(tool.llm?.outputSchema)],
+    ...(['openai-strict', 'anthropic-strict', 'gemini'] as const).map((name): [string, () => unknown] => [
+      'parameters',
+      () => [...exportTools([tool], catalog, EXPORTS[name])],
+    ]),
+  ];
+  const [field] = steps.find(([, step]) => withinTime(MOST_STEP_MS, step) === TOO_LONG) ?? [];
+  return field && `${field}: The schema takes too long to prepare. Make it smaller, or combine fewer alternatives.`;
+}

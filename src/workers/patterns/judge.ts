@@ -1,0 +1,87 @@
+import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { Failure } from '../../base/failures.js';
+import { LONGEST_PLAIN_PATTERN } from '../../base/regexp/cost.js';
+import { answer, guessing, PATIENCE_MS, type Questions, type Verdicts } from '../../base/regexp/match.js';
+import type { Bounded } from '../../methods/execution.js';
+
+export const SLOW = new Failure(
+  'unprocessable',
+  "Checking against the tool's schema takes too long. One of its patterns may backtrack without end, or its defaults multiply.",
+);
+
+/** How long costly matches may hold the server's thread before they move to a worker. */
+const ON_THREAD_MS = 4;
+/** A check is run again whenever a guess was wrong, which is about once for each pattern that the value misses. */
+const MOST_RUNS = 200;
+const NEVER = new AbortController().signal;
+
+/** Runs checks so that their patterns hold up nobody else. The project has one, and so has each organization. */
+export class PatternJudge {
+  /** What is soon decided does not wait behind what takes all of its time. */
+  readonly #lanes = [
+    { inTurn: pLimit(1), patienceMs: 20, charactersAMs: 20_000 },
+    { inTurn: pLimit(1), patienceMs: PATIENCE_MS },
+  ];
+  /** The pool shares its workers out by this. */
+  readonly #name = randomUUID();
+
+  /** `check` may be run more than once, so it must change nothing. With only cheap matches, there is no promise. */
+  run<V, T>(value: V, check: (value: V) => T): T | Promise<T | Failure> {
+    const { result, asked } = guessing(() => check(value));
+    return asked ? this.#settle(value, check, result, asked) : result;
+  }
+
+  async #settle<V, T>(value: V, check: (value: V) => T, guess: T, first: Questions): Promise<T | Failure> {
+    const known: Verdicts = new Map();
+    let { result, asked }: { result: T; asked?: Questions } = { result: guess, asked: first };
+    for (let runs = 1; asked; runs++) {
+      if (runs > MOST_RUNS || !(await this.#learn(asked, known))) return SLOW;
+      if (all(asked, known, (verdict) => verdict === true)) break;
+      // A check stops at its first error, so wrong guesses about a map's keys would come to light one at a time.
+      if (runs % 3 === 0) await this.#learn(withEveryText(asked, value), known);
+      await setImmediate();
+      ({ result, asked } = guessing(() => check(value), known));
+    }
+    return result;
+  }
+
+  /** Says whether every question has its verdict. */
+  async #learn(asked: Questions, known: Verdicts): Promise<boolean> {
+    const mayStay = [...asked.keys()].every(({ length }) => length <= LONGEST_PLAIN_PATTERN);
+    if (mayStay && answer(asked, known, ON_THREAD_MS)) return true;
+    const { pool } = await import('./pool.js');
+    for (const { inTurn, patienceMs, charactersAMs } of this.#lanes) {
+      const reached = await inTurn(() =>
+        pool.run([asked, patienceMs, charactersAMs], { signal: NEVER, org: this.#name }),
+      );
+      for (const [pattern, verdicts] of reached) {
+        for (const [text, verdict] of known.get(pattern) ?? []) verdicts.set(text, verdict);
+        known.set(pattern, verdicts);
+      }
+      if (all(asked, known, (verdict) => verdict !== undefined)) return true;
+    }
+    return false;
+  }
+}
+
+function all(asked: Questions, known: Verdicts, holds: (verdict: boolean | undefined) => boolean): boolean {
+  return [...asked].every(([pattern, texts]) => [...texts].every((text) => holds(known.get(pattern)?.get(text))));
+}
+
+/** The first pattern that was asked about, with every key and string in `value`. */
+function withEveryText(asked: Questions, value: unknown): Questions {
+  const texts = new Set<string>();
+  const pending = [value];
+  for (const next of pending) {
+    if (typeof next === 'string') texts.add(next);
+    else if (typeof next === 'object' && next !== null)
+      for (const [key, member] of Object.entries(next)) pending.push(member, Array.isArray(next) || key);
+  }
+  return new Map([...asked.keys()].slice(0, 1).map((pattern) => [pattern, texts]));
+}
+
+/** For the project's own schemas, which are trusted but for their patterns. */
+export const projectJudge = new PatternJudge();
+export const projectBounds: Bounded = (_schema, value, check) => projectJudge.run(value, check);

@@ -1,0 +1,5 @@
+import { decide, type Verdicts } from '../../base/regexp/match.js';
+
+export type Task = Parameters<typeof decide>;
+
+export default (task: Task): Verdicts => decide(...task);

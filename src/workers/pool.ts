@@ -1,0 +1,82 @@
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import type { MessagePort, WorkerOptions } from 'node:worker_threads';
+import { Piscina } from 'piscina';
+import type { Lease } from '../limits/lease.js';
+import type { Growth } from '../limits/sandboxes.js';
+import { MOST_WORKERS, Seats } from '../limits/seats.js';
+import { ExecutionError } from '../methods/execution.js';
+import type { Access } from '../outbound/service.js';
+
+const IDLE_MS = 60_000;
+
+type Options = Pick<WorkerOptions, 'execArgv' | 'resourceLimits'>;
+
+interface Run {
+  signal: AbortSignal;
+  /** Workers are shared out among organizations, or in a project's own pool among callers. */
+  org?: string;
+  lease?: Lease;
+  transferList?: MessagePort[];
+}
+
+/** One pool for the project's tools and one for tenants', so that tenants cannot take the project's workers. */
+export function poolsByAuthor<Task, Outcome>(
+  file: string,
+  options: Options,
+): (access: Access) => WorkerPool<Task, Outcome> {
+  const [ofProject, ofTenants] = [
+    new WorkerPool<Task, Outcome>(file, options, 'caller'),
+    new WorkerPool<Task, Outcome>(file, options),
+  ];
+  return (access) => (access === 'project' ? ofProject : ofTenants);
+}
+
+/** Workers that run one task at a time, so that ending one at a timeout harms no other call. */
+export class WorkerPool<Task, Outcome> {
+  readonly #pool: Piscina;
+  readonly #seats = new Seats();
+
+  /** `file` is the worker's module, relative to the package's compiled code. */
+  constructor(
+    file: string,
+    options: Options,
+    private readonly sharedBy: 'org' | 'caller' = 'org',
+  ) {
+    // In a bundled server this module is part of the bundle, while the workers' files stay in the package.
+    const toolc = dirname(createRequire(import.meta.url).resolve('toolc/package.json'));
+    this.#pool = new Piscina({
+      filename: join(toolc, 'dist', file),
+      minThreads: 0,
+      maxThreads: MOST_WORKERS,
+      idleTimeout: IDLE_MS,
+      // With atomics an idle worker's event loop stands still, and with it a package's timers and sockets.
+      atomics: 'disabled',
+      recordTiming: false,
+      env: {},
+      execArgv: [],
+      ...options,
+    });
+    // A worker that fails between calls is replaced, and there is no caller to tell. Unheard, it would end the server.
+    this.#pool.on('error', () => {});
+  }
+
+  /** A task that runs a sandbox is made from its seat's account. */
+  async run(task: Task | ((growth: Growth) => Task), run: Run): Promise<Outcome> {
+    const { signal, lease, org = lease?.share.org, transferList = [] } = run;
+    const { growth, leave } = await this.#seats.take(this.sharedBy === 'org' ? org : lease?.share, signal);
+    try {
+      return await this.#pool.run(task instanceof Function ? task(growth) : task, {
+        signal,
+        transferList: transferList as never,
+      });
+    } catch (error) {
+      if (signal.aborted) throw signal.reason;
+      if ((error as NodeJS.ErrnoException | undefined)?.code === 'ERR_WORKER_OUT_OF_MEMORY')
+        throw new ExecutionError('upstream_error', 'The tool ran out of memory.');
+      throw new ExecutionError('upstream_error', "The tool's worker stopped.", { outside: String(error) });
+    } finally {
+      leave();
+    }
+  }
+}
