@@ -31,7 +31,7 @@ export type FailureCode = keyof typeof FAILURES | `api_key_${string}_limited`;
 /** Whether a call had its effect. */
 export type Verdict = 'done' | 'not_done' | 'unknown';
 
-export interface Particulars {
+export interface FailureDetails {
   /** A failure without one came before the tool was started, or is a read's. */
   verdict?: Verdict;
   /** The tool or its service has judged these arguments and said no, which stays the answer to a retry. */
@@ -49,7 +49,7 @@ export class Failure {
   constructor(
     readonly code: FailureCode,
     readonly message: string,
-    readonly particulars: Particulars = {},
+    readonly details: FailureDetails = {},
   ) {}
 
   get status(): number {

@@ -4,7 +4,7 @@ import type { Catalog } from '../catalog/model.js';
 import { stateDirOf } from '../catalog/project-root.js';
 import { mockOf, mockSource } from '../contract/mock.js';
 import { Credentials, keyHolder, toCaller } from '../runtime/credentials.js';
-import { bearerOf, Host } from '../server/core.js';
+import { bearerOf, Core } from '../server/core.js';
 import { createKey } from '../store/keys.js';
 import { databaseIn } from '../store/location.js';
 import { Store } from '../store/store.js';
@@ -13,7 +13,7 @@ import { Store } from '../store/store.js';
  * A server of mocks whose claims, audit and own key are in memory. The keys in the project's SQLite database work too,
  * so that a client needs no other set-up to be pointed at it.
  */
-export async function mockHost(root: string, catalog: Catalog): Promise<{ host: Host; secret: string }> {
+export async function mockHost(root: string, catalog: Catalog): Promise<{ core: Core; secret: string }> {
   const store = Store.inMemory();
   const dir = process.env.TOOLC_STATE_DIR || stateDirOf(root);
   const rings = [store, ...(existsSync(databaseIn(dir)) ? [Store.inFolder(dir)] : [])].map(
@@ -30,7 +30,7 @@ export async function mockHost(root: string, catalog: Catalog): Promise<{ host: 
     );
   }
   return {
-    host: new Host(mockSource(catalog), { authenticate }, store, { standIn: (tool) => mockOf(tool, { schemas: {} }) }),
+    core: new Core(mockSource(catalog), { authenticate }, store, { standIn: (tool) => mockOf(tool, { schemas: {} }) }),
     secret,
   };
 }

@@ -16,7 +16,7 @@ import {
 import type { Problem } from '../schema/problems.js';
 import { chooseForm, sameButForCase } from './choose-form.js';
 import { scalarIn } from './mend.js';
-import { bareMapOf, endingFor, isTupleBare, MARK, type Spelling } from './spelling.js';
+import { bareMapOf, isTupleBare, MARK, type Spelling, suffixFor } from './spelling.js';
 
 /**
  * How far a value may differ from plain data: by wire keys alone; also by nulls for what is left out, and by habits
@@ -112,9 +112,9 @@ export class Decoding {
         this.hasWireKeys = true;
         const target = form.properties.get(wire.name) as Property;
         const read =
-          wire.ending === 'key'
+          wire.suffix === 'key'
             ? this.#plain(key, target, value, mode)
-            : this.#respelt(key, target, value, wire.ending === 'json');
+            : this.#respelt(key, target, value, wire.suffix === 'json');
         this.#add(decoded, wire.name, read, [key]);
       } else if (readsWireKeys && (key === spelling.otherJson || (key === spelling.otherEntries && form.others))) {
         this.hasWireKeys = true;
@@ -128,8 +128,8 @@ export class Decoding {
     }
     // A key that is missing was not spelt at all. A caller who wrote wire keys is told of it as the wire has it.
     for (const [name, { isRequired, shape }] of this.#spelt && this.#isOnWire ? form.properties : []) {
-      const ending = isRequired && !Object.hasOwn(decoded, name) ? endingFor(shape) : undefined;
-      if (ending) this.#remember(decoded, name, [spelling.keyFor(name, ending)]);
+      const suffix = isRequired && !Object.hasOwn(decoded, name) ? suffixFor(shape) : undefined;
+      if (suffix) this.#remember(decoded, name, [spelling.keyFor(name, suffix)]);
     }
     return decoded;
   }
@@ -137,7 +137,7 @@ export class Decoding {
   #plain(key: string, { shape, isRequired, isLoose }: Property, value: unknown, mode: Mode): unknown {
     if ((isLoose && !this.closely) || mode === 'keys') return this.#at(key, shape, value, 'keys');
     if (!isRequired && value === null && !admits(shape, 'null')) return LEFT_OUT;
-    if (!isRequired && isBox(value, this.spelling.omit) && endingFor(shape) === undefined) {
+    if (!isRequired && isBox(value, this.spelling.omit) && suffixFor(shape) === undefined) {
       this.hasWireKeys = true;
       return LEFT_OUT;
     }

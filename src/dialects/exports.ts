@@ -5,7 +5,7 @@ import { mcpInput } from './mcp/inline.js';
 import { mcpOutput } from './mcp/output.js';
 import { DIALECTS, type Dialect } from './providers/index.js';
 import { usageOf } from './providers/measure.js';
-import type { Budget } from './providers/rules.js';
+import type { StrictLimits } from './providers/rules.js';
 import { Source } from './source.js';
 import { withIdempotencyKey } from './wire/idempotency-key.js';
 import { type DialectWire, notStrict, relaxed, wireOf } from './wire/index.js';
@@ -79,7 +79,7 @@ export function itemOf(offer: Offer, catalog: Catalog, { item }: Format): object
 export function* offersOf(tools: readonly Tool[], catalog: Catalog, dialect: Dialect): Generator<Offer> {
   const { budget } = DIALECTS[dialect];
   const left = budget && { ...budget };
-  const parts: (keyof Budget)[] = ['tools', 'optionals', 'unions'];
+  const parts: (keyof StrictLimits)[] = ['tools', 'optionals', 'unions'];
   function withinBudget(tool: Tool): Offer {
     const offer = offerOf(tool, catalog, left?.tools === 0 ? relaxed(dialect) : dialect);
     const usage = left && isStrict(offer) ? usageOf(offer.schema) : undefined;

@@ -25,7 +25,10 @@ export function lintExports(catalog: Catalog, places: Map<string, Place>, findin
   }
   for (const tool of tools) {
     const schema = shownInput(tool.input, catalog.schemas);
-    if ([...dialects].some((dialect) => DIALECTS[dialect].strict) && isStarved(normalise(schema).root, new Set())) {
+    if (
+      [...dialects].some((dialect) => DIALECTS[dialect].strict) &&
+      needsUnnamedKeys(normalise(schema).root, new Set())
+    ) {
       findings.report('no-strict-call', inputOf(tool));
     }
     for (const [provider, rules] of dialects.has('mcp') ? Object.entries(PROVIDERS) : []) {
@@ -36,7 +39,7 @@ export function lintExports(catalog: Catalog, places: Map<string, Place>, findin
 }
 
 /** Whether an object, or one that it must hold, needs more keys than the named ones that a strict wire offers. */
-function isStarved(form: ObjectForm, seen: Set<ObjectForm>): boolean {
+function needsUnnamedKeys(form: ObjectForm, seen: Set<ObjectForm>): boolean {
   if (seen.has(form)) return false;
   seen.add(form);
   const wantsMore = form.constraints.some(
@@ -46,6 +49,6 @@ function isStarved(form: ObjectForm, seen: Set<ObjectForm>): boolean {
   return [...form.properties.values()].some(({ isRequired, shape }) => {
     const isOnlyObjects =
       shape.objects.length > 0 && shape.scalars.length === 0 && shape.opaque.size === 0 && !shape.list && !shape.tuple;
-    return isRequired && isOnlyObjects && shape.objects.every((inner) => isStarved(inner, seen));
+    return isRequired && isOnlyObjects && shape.objects.every((inner) => needsUnnamedKeys(inner, seen));
   });
 }

@@ -5,12 +5,12 @@ import { isOnlyOpaque, mapOf, type ObjectForm, type Shape } from '../schema/norm
  * How a key's value is written. `key` only renames; `json` is JSON text; and under the other three, which differ only
  * as a hint to the model, the value is in its strict spelling.
  */
-const ENDINGS = ['key', 'json', 'entries', 'tuple', 'value'] as const;
-export type Ending = (typeof ENDINGS)[number];
+const SUFFIXES = ['key', 'json', 'entries', 'tuple', 'value'] as const;
+export type Suffix = (typeof SUFFIXES)[number];
 
 interface WireKey {
   name: string;
-  ending: Ending;
+  suffix: Suffix;
 }
 
 /** Every wire key holds this, so arguments without it need no closer look. */
@@ -35,7 +35,7 @@ export class Spelling {
 
   constructor(declared: ReadonlySet<string>) {
     let separator = MARK;
-    const isBorne = () => [...declared].some((name) => ENDINGS.some((ending) => name.endsWith(separator + ending)));
+    const isBorne = () => [...declared].some((name) => SUFFIXES.some((suffix) => name.endsWith(separator + suffix)));
     for (let number = 2; isBorne(); number++) separator = `${MARK}${number}_`;
     this.#separator = separator;
 
@@ -56,8 +56,8 @@ export class Spelling {
     this.omit = `${omit}value`;
   }
 
-  keyFor(name: string, ending: Ending): string {
-    return this.#stems.get(name) + this.#separator + ending;
+  keyFor(name: string, suffix: Suffix): string {
+    return this.#stems.get(name) + this.#separator + suffix;
   }
 
   /** The property of `form` that a wire key stands for. */
@@ -67,11 +67,11 @@ export class Spelling {
   }
 
   #parse(key: string): WireKey | undefined {
-    const ending = key.includes(MARK) ? ENDINGS.find((it) => key.endsWith(this.#separator + it)) : undefined;
-    const name = ending && this.#names.get(key.slice(0, -(this.#separator + ending).length));
-    if (!ending || name === undefined) return undefined;
-    this.#parsed.set(key, { name, ending });
-    return { name, ending };
+    const suffix = key.includes(MARK) ? SUFFIXES.find((it) => key.endsWith(this.#separator + it)) : undefined;
+    const name = suffix && this.#names.get(key.slice(0, -(this.#separator + suffix).length));
+    if (!suffix || name === undefined) return undefined;
+    this.#parsed.set(key, { name, suffix });
+    return { name, suffix };
   }
 }
 
@@ -86,10 +86,10 @@ export function isTupleBare(shape: Shape): boolean {
 }
 
 /**
- * The ending that a property of this shape needs on a strict wire. It needs none unless its strict spelling could be
+ * The suffix that a property of this shape needs on a strict wire. It needs none unless its strict spelling could be
  * taken for plain data. An object that lists properties needs none for what is inside it, since its own keys say so.
  */
-export function endingFor(shape: Shape): Ending | undefined {
+export function suffixFor(shape: Shape): Suffix | undefined {
   if (isOnlyOpaque(shape)) return 'json';
   const nested = new Set([shape]);
   for (const { opaque, tuple, list, objects } of nested) {

@@ -56,7 +56,7 @@ export interface ImportContext {
   /** The address that a person gave, to which every operation is to be sent. */
   baseUrl?: Setting;
   /** The tools are a tenant's, which cannot read the environment, and have the one API that the tenant set up. */
-  isTenants?: boolean;
+  isTenantDefined?: boolean;
   /** Resolves a reference that stands in the document at `from`. One in a fetched document never leads to a file. */
   locate(reference: string, from: string): string;
   /** The text at a path or a URL. With `post`, the answer to that JSON. */

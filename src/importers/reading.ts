@@ -4,7 +4,7 @@ import { SetupError } from '../base/setup-error.js';
 import type { ImportContext } from './imported.js';
 
 const LARGEST_DOCUMENT = 100 * 1024 * 1024;
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 export const isUrl = (location: string): boolean => /^https?:\/\//i.test(location);
@@ -31,7 +31,7 @@ export function readers({ allowed, typed = '' }: Reach): Pick<ImportContext, 'fe
   const fetch: ImportContext['fetch'] = async (url, init) => {
     const { fetchThrough, Outbound } = await import('../outbound/client.js');
     const outbound = new Outbound(new Set(isUrl(typed) ? [new URL(typed).origin] : []), allowed, LARGEST_DOCUMENT);
-    return fetchThrough(outbound, url, { ...init, signal: AbortSignal.timeout(PATIENCE_MS) });
+    return fetchThrough(outbound, url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
   };
   async function download(url: string, json: unknown): Promise<ArrayBuffer> {
     const post = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(json) };

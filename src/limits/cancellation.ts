@@ -11,7 +11,7 @@ export interface Abortable {
 }
 
 /** The end of a call that timed out or was cancelled. Making and hearing a real signal costs a tenth of a quick request. */
-export class Ending implements Abortable {
+export class Cancellation implements Abortable {
   aborted = false;
   reason: unknown;
   readonly #listeners = new Set<() => void>();

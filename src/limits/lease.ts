@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { Failure } from '../base/failures.js';
-import { Budget } from './budget.js';
+import { ByteSemaphore } from './byte-semaphore.js';
 import { Forecast } from './forecast.js';
-import { BUDGETS, CROWDED_PATIENCE_MS, MOST_OPEN, NO_ROOM, PATIENCE_MS, SMALL, TOO_MANY } from './limits.js';
+import { BUDGETS, CROWDED_QUEUE_TIMEOUT_MS, MOST_OPEN, NO_ROOM, QUEUE_TIMEOUT_MS, SMALL, TOO_MANY } from './limits.js';
 import { Turns } from './turns.js';
 
 const totals = {
@@ -17,11 +17,11 @@ const totals = {
 export class Share {
   open = 0;
   readonly turns = new Turns();
-  readonly bodies = new Budget(BUDGETS.bodies, totals.bodies);
-  readonly parsed = new Budget(BUDGETS.parsed, totals.parsed);
-  readonly expected = new Budget(BUDGETS.expected, totals.expected);
-  readonly replies = new Budget(BUDGETS.replies, totals.replies);
-  readonly answers = new Budget(BUDGETS.answers, totals.answers);
+  readonly bodies = new ByteSemaphore(BUDGETS.bodies, totals.bodies);
+  readonly parsed = new ByteSemaphore(BUDGETS.parsed, totals.parsed);
+  readonly expected = new ByteSemaphore(BUDGETS.expected, totals.expected);
+  readonly replies = new ByteSemaphore(BUDGETS.replies, totals.replies);
+  readonly answers = new ByteSemaphore(BUDGETS.answers, totals.answers);
   readonly #forecasts = new WeakMap<object, Forecast>();
 
   constructor(readonly org: string) {}
@@ -94,14 +94,14 @@ export class Lease {
   /** Waits until a body of this size may be read. */
   roomForBody(bytes: number): Wait {
     if (bytes < SMALL || this.#isEnded) return undefined;
-    return this.share.bodies.take(this, bytes, PATIENCE_MS)?.then((hasRoom) => (hasRoom ? undefined : NO_ROOM));
+    return this.share.bodies.take(this, bytes, QUEUE_TIMEOUT_MS)?.then((hasRoom) => (hasRoom ? undefined : NO_ROOM));
   }
 
   /** Waits until a body that has been read may be parsed. */
   async turnToParse(chunks: Uint8Array[]): Promise<Failure | undefined> {
     const { turns, parsed } = this.share;
     await turns.queue();
-    const room = this.#isEnded ? undefined : parsed.take(this, parsedSize(chunks), PATIENCE_MS);
+    const room = this.#isEnded ? undefined : parsed.take(this, parsedSize(chunks), QUEUE_TIMEOUT_MS);
     if (room && !(await room)) return NO_ROOM;
     return this.#wait(turns.queue(), 0);
   }
@@ -120,11 +120,11 @@ export class Lease {
 
   async #wait(first: Promise<void> | undefined, resultBytes: number): Promise<Failure | undefined> {
     const { turns, answers } = this.share;
-    const deadline = performance.now() + PATIENCE_MS;
+    const deadline = performance.now() + QUEUE_TIMEOUT_MS;
     await first;
     while (!answers.hasRoomFor(this)) {
       const isCrowded = answers.waiting * resultBytes > BUDGETS.expected;
-      const patience = isCrowded ? CROWDED_PATIENCE_MS : Math.max(1, deadline - performance.now());
+      const patience = isCrowded ? CROWDED_QUEUE_TIMEOUT_MS : Math.max(1, deadline - performance.now());
       const hasRoom = !this.#isEnded && (await answers.take(this, 0, patience));
       await turns.queue();
       if (!hasRoom) return NO_ROOM;

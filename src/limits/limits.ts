@@ -41,9 +41,9 @@ export const FIRST_CALLS_MS = 100;
 export const SANDBOX_GROWTH = 64 * MB;
 
 /** How long a call waits for room. */
-export const PATIENCE_MS = 30_000;
+export const QUEUE_TIMEOUT_MS = 30_000;
 /** The same for a result, while so many wait that they are a load themselves. */
-export const CROWDED_PATIENCE_MS = 1000;
+export const CROWDED_QUEUE_TIMEOUT_MS = 1000;
 
 export const TOO_MANY = new Failure(
   'rate_limit_exceeded',

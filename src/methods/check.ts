@@ -34,7 +34,7 @@ const isAddress = (text: string): boolean => /^https?:\/\/[^/?#@{}]+([/?]|$)/i.t
 export function checkMethod(
   tool: Partial<Tool> & Pick<Tool, 'input'>,
   place: Place,
-  { findings, schemas, settings, isTenants }: ToolContext,
+  { findings, schemas, settings, isTenantDefined }: ToolContext,
 ): void {
   const [name, second] = METHODS.filter((it) => tool[it] !== undefined);
   if (second)
@@ -56,7 +56,7 @@ export function checkMethod(
   const complain: Complain = (path, message, hint) =>
     findings.report('invalid-method', within(place, name, ...path), message, hint);
   if (api) checkOverridden(tool[name], api, complain);
-  const templates = new Templates(argumentNames(tool, schemas.shared), complain, !isTenants);
+  const templates = new Templates(argumentNames(tool, schemas.shared), complain, !isTenantDefined);
   const resolve = resolver(tool.input, schemas.shared);
   const defaulted = Object.entries(tool.input.properties ?? {}).filter(([, property]) => defaultOf(property, resolve));
   (CHECKS[name] as MethodCheck<unknown>)(tool[name], {

@@ -33,7 +33,7 @@ export type Bounded = <T>(
 export interface Attempt {
   /** Both abort when the call times out or is cancelled. `signal` is for libraries, and is made when it is first read. */
   readonly signal: AbortSignal;
-  readonly ending: Abortable;
+  readonly cancellation: Abortable;
   /** When it times out, as `Date.now()` counts. */
   readonly deadline: number;
   /** A read has none. */
@@ -43,8 +43,8 @@ export interface Attempt {
 }
 
 /** What each request that is made for a call carries of it. */
-export function during({ ending, effects, idempotencyKey }: Attempt) {
-  return { signal: ending, effects, idempotencyKey };
+export function during({ cancellation, effects, idempotencyKey }: Attempt) {
+  return { signal: cancellation, effects, idempotencyKey };
 }
 
 export type Executor = (input: JsonObject, call: Attempt) => Promise<unknown>;
@@ -54,7 +54,7 @@ export type Prepare<Name extends MethodName> = (
   surroundings: Surroundings,
 ) => Executor | Promise<Executor>;
 
-interface Particulars {
+interface ExecutionDetails {
   /** Text from outside, which the caller is shown shortened and fenced. */
   outside?: string;
   /** Another try may go better. Only a read gets one. */
@@ -72,7 +72,7 @@ export class ExecutionError extends Error {
   constructor(
     readonly code: 'unprocessable' | 'upstream_rate_limited' | 'upstream_error',
     message: string,
-    readonly particulars: Particulars = {},
+    readonly details: ExecutionDetails = {},
   ) {
     super(message);
   }
@@ -90,8 +90,8 @@ export function notSetUp(reason: string): ExecutionError {
 
 /** A service that names no wait is not asked again: that would only spend more of its limit. */
 export function rateLimited(retryAfterMs: number | undefined, outside?: string): ExecutionError {
-  const particulars = { outside, retryAfterMs, isRetryable: retryAfterMs !== undefined };
-  return new ExecutionError('upstream_rate_limited', 'The service is over its rate limit or quota.', particulars);
+  const details = { outside, retryAfterMs, isRetryable: retryAfterMs !== undefined };
+  return new ExecutionError('upstream_rate_limited', 'The service is over its rate limit or quota.', details);
 }
 
 /** A read's data, of which some parts are missing for these errors. */

@@ -13,8 +13,8 @@ export function retrying(execute: Executor): Executor {
         return await execute(input, call);
       } catch (error) {
         const backoff = BACKOFF_MS[attempt];
-        if (!(error instanceof ExecutionError && error.particulars.isRetryable) || backoff === undefined) throw error;
-        const wait = Math.max(backoff, error.particulars.retryAfterMs ?? 0);
+        if (!(error instanceof ExecutionError && error.details.isRetryable) || backoff === undefined) throw error;
+        const wait = Math.max(backoff, error.details.retryAfterMs ?? 0);
         if (Date.now() + wait + SHORTEST_TRY_MS > call.deadline) throw error;
         await setTimeout(wait, undefined, { signal: call.signal });
       }

@@ -36,7 +36,7 @@ export async function follow(
     reply = await send(request).catch((error) => {
       if (!(error instanceof ExecutionError)) throw error;
       const message = `The service redirected the request elsewhere. ${error.message}`;
-      throw new ExecutionError('upstream_error', message, error.particulars);
+      throw new ExecutionError('upstream_error', message, error.details);
     });
   }
   if (isSignInPage(first.url, reply)) throw failed(SIGN_IN);

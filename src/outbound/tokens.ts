@@ -6,7 +6,7 @@ import { jsonOf } from './replies.js';
 import { readSetting, type Secrets } from './secrets.js';
 import { asksToWait, refuseStatus } from './statuses.js';
 
-const TOKEN_PATIENCE_MS = 15_000;
+const TOKEN_TIMEOUT_MS = 15_000;
 
 export function basic(username: string, password: string, secrets: Secrets): string {
   return `Basic ${secrets.note(Buffer.from(`${username}:${password}`).toString('base64'))}`;
@@ -44,7 +44,7 @@ export class Tokens {
         },
         (error) => {
           token.staleAt = 0;
-          const { code, message, particulars } =
+          const { code, message, details } =
             error instanceof ExecutionError
               ? error
               : new ExecutionError('upstream_error', 'It did not answer in time.');
@@ -52,7 +52,7 @@ export class Tokens {
           throw new ExecutionError(
             code === 'unprocessable' ? 'upstream_error' : code,
             `No token could be had for the service. ${message}`,
-            { isRetryable: particulars.isRetryable, retryAfterMs: particulars.retryAfterMs },
+            { isRetryable: details.isRetryable, retryAfterMs: details.retryAfterMs },
           );
         },
       ),
@@ -74,7 +74,7 @@ export class Tokens {
         method: 'POST',
         headers: { accept: 'application/json', 'content-type': 'application/x-www-form-urlencoded', ...headers },
         body: String(new URLSearchParams(form)),
-        signal: AbortSignal.timeout(TOKEN_PATIENCE_MS),
+        signal: AbortSignal.timeout(TOKEN_TIMEOUT_MS),
       });
     // RFC 6749 has every server take the client's secret in the header, yet some take it only in the form.
     const first = await ask(

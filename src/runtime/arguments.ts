@@ -38,12 +38,12 @@ export class ArgumentReader {
   constructor(
     private readonly tool: Tool,
     shared: Schemas,
-    isTenants = false,
+    isTenantDefined = false,
   ) {
     this.#source = new Source(standalone(tool.input, shared), { exactIntegers: true });
     this.#fillDefaults = defaultsFiller(
       this.#source.validator,
-      isTenants ? MOST_TENANT_DEFAULTS_MB * 2 ** 20 : undefined,
+      isTenantDefined ? MOST_TENANT_DEFAULTS_MB * 2 ** 20 : undefined,
     );
     this.#bound = Object.entries(tool.bind ?? {}).map(([name, { from, schema }]) => ({
       name,

@@ -4,7 +4,7 @@ import { canonicalJson, type JsonObject } from '../base/json.js';
 import type { Tool } from '../catalog/model.js';
 import { SecretUnavailable } from '../store/cipher.js';
 import { clockOf } from '../store/clock.js';
-import { type Ticket, Tickets } from '../store/expiring-records.js';
+import { type ExpiringRecord, ExpiringRecords } from '../store/expiring-records.js';
 import type { Store } from '../store/store.js';
 import type { Call } from './call.js';
 import { type Quota, ROW_BYTES } from './quota.js';
@@ -29,13 +29,13 @@ type Kept = Omit<Awaited, 'input'> & { input?: JsonObject; sealed?: string };
 
 /** An approval is for one credential's call of one tool with exactly these arguments, and lets it run once. */
 export class Confirmations {
-  readonly #tickets: Tickets<Kept>;
+  readonly #tickets: ExpiringRecords<Kept>;
 
   constructor(private readonly store: Store) {
-    this.#tickets = new Tickets(store, 'Confirmation');
+    this.#tickets = new ExpiringRecords(store, 'Confirmation');
   }
 
-  async find(id: string): Promise<Ticket<Awaited> | undefined> {
+  async find(id: string): Promise<ExpiringRecord<Awaited> | undefined> {
     const ticket = await this.#tickets.find(id);
     if (!ticket) return undefined;
     const { sealed, input, ...call } = ticket.content;

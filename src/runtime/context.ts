@@ -1,4 +1,4 @@
-import { Ending } from '../limits/cancellation.js';
+import { Cancellation } from '../limits/cancellation.js';
 import type { Effects } from '../outbound/effects.js';
 import type { Call } from './call.js';
 import type { Caller } from './caller.js';
@@ -40,7 +40,7 @@ export class CallContext implements Context<unknown> {
   readonly #key: string | undefined;
   readonly #serverLog: Log;
   #controller: AbortController | undefined;
-  #ending: Ending | undefined;
+  #cancellation: Cancellation | undefined;
 
   constructor(
     call: Call,
@@ -58,7 +58,7 @@ export class CallContext implements Context<unknown> {
   static abort(context: CallContext, reason: Error): void {
     context.#controller ??= new AbortController();
     context.#controller.abort(reason);
-    context.ending.abort(reason);
+    context.cancellation.abort(reason);
   }
 
   /** The idempotency key that the caller sent, if the tool takes one. */
@@ -67,9 +67,9 @@ export class CallContext implements Context<unknown> {
   }
 
   /** For execution methods. */
-  get ending(): Ending {
-    this.#ending ??= new Ending(leaseOf(this.#call));
-    return this.#ending;
+  get cancellation(): Cancellation {
+    this.#cancellation ??= new Cancellation(leaseOf(this.#call));
+    return this.#cancellation;
   }
 
   get signal(): AbortSignal {
@@ -87,7 +87,7 @@ export class CallContext implements Context<unknown> {
       const refusal = refuseScopes(this.caller, [scope]);
       if (refusal)
         throw new AnswerError(refusal.code, refusal.message, {
-          ...refusal.particulars,
+          ...refusal.details,
           verdict: 'not_done',
         });
     };

@@ -1,4 +1,4 @@
-import type { FailureCode, Particulars } from '../base/failures.js';
+import type { FailureCode, FailureDetails } from '../base/failures.js';
 
 /** Marks an error as meant for the caller. `instanceof` would miss one from a second copy of toolc. */
 const ANSWER = Symbol.for('toolc.answer');
@@ -6,16 +6,16 @@ const ANSWER = Symbol.for('toolc.answer');
 /** An error whose message the caller may read, unlike any other that a handler throws. */
 export class AnswerError extends Error {
   readonly [ANSWER] = true;
-  readonly particulars: Particulars;
+  readonly details: FailureDetails;
 
   constructor(
     readonly code: FailureCode,
     message: string,
-    options?: ErrorOptions & Particulars,
+    options?: ErrorOptions & FailureDetails,
   ) {
     super(message, options);
     const { verdict, isRefusal, retryAfter, needs } = options ?? {};
-    this.particulars = { verdict, isRefusal, retryAfter, needs };
+    this.details = { verdict, isRefusal, retryAfter, needs };
   }
 }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Failure, type FailureCode, type Particulars } from '../base/failures.js';
+import { Failure, type FailureCode, type FailureDetails } from '../base/failures.js';
 import { shorten } from '../base/words.js';
 import type { Tool } from '../catalog/model.js';
 import type { AuditRecord } from '../store/audit.js';
@@ -35,7 +35,7 @@ const UNKNOWN = new Failure(
 interface Stored {
   success?: Omit<Success, 'tool'>;
   refusal?: string;
-  failure?: { code: FailureCode; message: string; particulars: Particulars };
+  failure?: { code: FailureCode; message: string; details: FailureDetails };
 }
 
 /** Runs a call at most once for its key, across retries, processes and crashes. */
@@ -151,7 +151,7 @@ export class Idempotency {
     call.isReplay = true;
     if (success) return served.replay(success);
     return failure
-      ? new Failure(failure.code, failure.message, failure.particulars)
+      ? new Failure(failure.code, failure.message, failure.details)
       : new Failure('unprocessable', refusal as string);
   }
 
@@ -180,13 +180,13 @@ export class Idempotency {
 
 function storedOf(outcome: Outcome): Stored {
   if (!(outcome instanceof Failure)) return { success: { json: outcome.json, blocks: outcome.blocks } };
-  const { code, message, particulars } = outcome;
-  return code === 'unprocessable' ? { refusal: message } : { failure: { code, message, particulars } };
+  const { code, message, details } = outcome;
+  return code === 'unprocessable' ? { refusal: message } : { failure: { code, message, details } };
 }
 
 function withoutResult(outcome: Outcome): Failure {
   if (outcome instanceof Failure)
-    return new Failure(outcome.code, shorten(outcome.message, ROW_BYTES), outcome.particulars);
+    return new Failure(outcome.code, shorten(outcome.message, ROW_BYTES), outcome.details);
   const message =
     'The first call with this idempotency key gave a result that was too large for the rest of the quota.';
   return withVerdict(new Failure('internal_error', message), 'done');

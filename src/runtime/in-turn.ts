@@ -3,7 +3,7 @@ import { Failure } from '../base/failures.js';
 import type { Tool } from '../catalog/model.js';
 import type { Forecast } from '../limits/forecast.js';
 import type { Lease } from '../limits/lease.js';
-import { NO_ROOM, PATIENCE_MS, SMALL } from '../limits/limits.js';
+import { NO_ROOM, QUEUE_TIMEOUT_MS, SMALL } from '../limits/limits.js';
 import type { Call, Outcome } from './call.js';
 import { AnswerError } from './errors.js';
 import type { Success } from './served-tool.js';
@@ -38,7 +38,7 @@ export class Turn {
   async #waitForRoom(first: Promise<void> | undefined): Promise<Failure | undefined> {
     if (first) await first;
     const size = expectedOf(this.#forecast);
-    const room = size > 0 && this.lease.share.expected.take(this, size, PATIENCE_MS);
+    const room = size > 0 && this.lease.share.expected.take(this, size, QUEUE_TIMEOUT_MS);
     return room && !(await room) ? NO_ROOM : this.lease.turn();
   }
 

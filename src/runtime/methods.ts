@@ -32,7 +32,7 @@ export class Methods {
     function rethrow(error: unknown): never {
       // The log is no place for a secret either.
       if (!(error instanceof ExecutionError)) throw new Error(secrets.scrub((error as Error)?.stack ?? String(error)));
-      const { outside, isRefusal, retryAfterMs } = error.particulars;
+      const { outside, isRefusal, retryAfterMs } = error.details;
       const retryAfter = retryAfterMs === undefined ? undefined : Math.max(1, Math.ceil(retryAfterMs / 1000));
       // Over MCP there is no header to tell it.
       const wait = retryAfter ? ` It asks for a wait of ${retryAfter} s.` : '';
@@ -49,8 +49,7 @@ export class Methods {
         execute(input, isKeyed ? keyed(context as CallContext, tool) : (context as CallContext)).then(
           (result) => forCaller(result, tool, secrets),
           (error) => {
-            if (error instanceof ExecutionError && error.particulars.isRefusal)
-              (context as CallContext).effects?.retract();
+            if (error instanceof ExecutionError && error.details.isRefusal) (context as CallContext).effects?.retract();
             rethrow(error);
           },
         ),
@@ -62,10 +61,10 @@ export class Methods {
 
 /** A call without a key gets a random one: some services require it, and two such calls are meant to act twice. */
 function keyed(context: CallContext, tool: Tool): Attempt {
-  const { caller, signal, ending, deadline, effects } = context;
+  const { caller, signal, cancellation, deadline, effects } = context;
   const key = CallContext.keyOf(context);
   const idempotencyKey = key === undefined ? randomUUID() : derivedKey(caller.org, caller.credentialId, tool.name, key);
-  return { signal, ending, deadline, effects, idempotencyKey };
+  return { signal, cancellation, deadline, effects, idempotencyKey };
 }
 
 /** Bytes go in a block of content, and the result tells of them. */

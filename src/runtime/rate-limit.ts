@@ -8,7 +8,7 @@ import type { Store } from '../store/store.js';
 import type { Caller } from './caller.js';
 
 /** How long a request waits for the store to count it. */
-const PATIENCE_MS = 250;
+const TIMEOUT_MS = 250;
 
 type Window = Awaited<ReturnType<typeof addToWindow>>;
 
@@ -81,7 +81,7 @@ export class RateLimiter {
     const asked = add(wanted);
     const window = await new Promise<Window | undefined>((resolve) => {
       // An answer that arrived while this thread was busy is still read first.
-      const timer = setTimeout(() => setImmediate(resolve, undefined), PATIENCE_MS);
+      const timer = setTimeout(() => setImmediate(resolve, undefined), TIMEOUT_MS);
       void asked.then(resolve).then(() => clearTimeout(timer));
     });
     share.asking = undefined;

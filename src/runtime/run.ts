@@ -23,7 +23,7 @@ export function runTool(served: ServedTool, input: JsonObject, call: Call, conte
       const recorded = effects?.verdict;
       if (!recorded || !(outcome instanceof Failure)) return resolve(outcome);
       // What a handler does cannot be seen, so its word is taken.
-      resolve(withVerdict(outcome, recorded === 'unknown' ? (outcome.particulars.verdict ?? recorded) : recorded));
+      resolve(withVerdict(outcome, recorded === 'unknown' ? (outcome.details.verdict ?? recorded) : recorded));
     };
     const timeout = new Timeout(tool.timeoutMs, () => {
       const failure = new Failure('timeout', `The tool did not finish within ${tool.timeoutMs / 1000} s.`);
@@ -43,7 +43,7 @@ export function runTool(served: ServedTool, input: JsonObject, call: Call, conte
 }
 
 function handlerFailure(error: unknown, call: Call, context: CallContext): Failure {
-  if (isAnswerError(error)) return new Failure(error.code, error.message, error.particulars);
+  if (isAnswerError(error)) return new Failure(error.code, error.message, error.details);
   if (call.isCancelled && call.abort) context.log.info('The call was cancelled', { error });
   else context.log.error('The tool failed', { error });
   return INTERNAL_ERROR;

@@ -56,7 +56,7 @@ export class ServedTool {
     private readonly shared: Schemas,
     private readonly load: () => Promise<Loaded>,
     private readonly bounded: Bounded,
-    private readonly isTenants = false,
+    private readonly isTenantDefined = false,
   ) {}
 
   read(sent: unknown, surface: Surface): Eventually<Arguments | Failure> {
@@ -108,7 +108,7 @@ export class ServedTool {
   }
 
   get #reader(): ArgumentReader {
-    this.#arguments ??= new ArgumentReader(this.definition, this.shared, this.isTenants);
+    this.#arguments ??= new ArgumentReader(this.definition, this.shared, this.isTenantDefined);
     return this.#arguments;
   }
 

@@ -12,11 +12,11 @@ const WORDS: Record<Verdict, string> = {
 const INCONCLUSIVE = [500, 502, 504];
 
 /** The failure of a call that could have had an effect, as its caller is told. */
-export function withVerdict({ code, status, message, particulars }: Failure, verdict: Verdict): Failure {
+export function withVerdict({ code, status, message, details }: Failure, verdict: Verdict): Failure {
   const isInconclusive = INCONCLUSIVE.includes(status);
   // A quotation starts on a line of its own, and toolc's words stay outside it.
   const told = isInconclusive || verdict !== 'not_done' ? message.replace(/$/m, WORDS[verdict]) : message;
-  if (verdict === 'not_done') return new Failure(code, told, { ...particulars, verdict });
+  if (verdict === 'not_done') return new Failure(code, told, { ...details, verdict });
   const fallback = verdict === 'done' ? 'internal_error' : 'upstream_error';
   return new Failure(isInconclusive ? code : fallback, told, { verdict });
 }
@@ -24,7 +24,7 @@ export function withVerdict({ code, status, message, particulars }: Failure, ver
 /** What a retry with the call's key meets: the same answer, a key that is free again, or one that never runs again. */
 export function fateOfKey(outcome: Success | Failure): 'replay' | 'release' | 'block' {
   if (!(outcome instanceof Failure)) return 'replay';
-  const { verdict = 'not_done', isRefusal } = outcome.particulars;
+  const { verdict = 'not_done', isRefusal } = outcome.details;
   if (verdict === 'unknown') return 'block';
   return verdict === 'done' || isRefusal ? 'replay' : 'release';
 }

@@ -27,7 +27,7 @@ const JWT = /^[\w-]+\.[\w-]+\.[\w-]*$/;
 export const UNAUTHORIZED = new Failure('unauthorized', 'The credential is unknown, expired or revoked.');
 
 /** What the routes of one server share. */
-export class Host {
+export class Core {
   readonly catalog: Catalog;
   readonly runtime: Runtime;
   readonly tenants: Tenants;
@@ -70,7 +70,7 @@ export class Host {
       log: this.log,
       store,
       observer: this.observer,
-      storedTool: async (org, name) => (await this.tenants.of(org).shelf()).named(name),
+      storedTool: async (org, name) => (await this.tenants.of(org).snapshot()).named(name),
     });
     this.basePath = (options.basePath ?? '').replace(/^\/*/, '/').replace(/\/+$/, '');
     this.lists = new Lists(this.tenants);

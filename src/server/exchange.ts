@@ -52,7 +52,7 @@ export class Exchange {
   }
 
   /** The scopes that the caller's token must be granted afresh to get past `failure`, if it can be granted them. */
-  scopesToAskFor({ particulars: { needs } }: Failure): string[] | undefined {
+  scopesToAskFor({ details: { needs } }: Failure): string[] | undefined {
     const { scopes = [], grantable } = this.caller ?? {};
     if (!needs || !grantable) return undefined;
     const ways = Array.isArray(needs) ? [needs] : needs.anyOf.map((scope) => [scope]);
@@ -124,11 +124,11 @@ export class Exchange {
   }
 
   fail(failure: Failure, errorOf?: (failure: Failure) => object): void {
-    const { status, message, code, particulars } = failure;
+    const { status, message, code, details } = failure;
     if (this.response.headersSent) return void this.response.destroy();
     const scopes = this.scopesToAskFor(failure);
     if (scopes) this.challenge({ error: 'insufficient_scope', scope: scopes.join(' ') });
-    const retryAfter = particulars.retryAfter ?? (status === 429 ? 1 : undefined);
+    const retryAfter = details.retryAfter ?? (status === 429 ? 1 : undefined);
     if (retryAfter !== undefined && !this.headers.includes('retry-after'))
       this.headers.push('retry-after', String(retryAfter));
     this.json(
@@ -139,7 +139,7 @@ export class Exchange {
           message,
           code,
           request_id: this.id,
-          confirm_url: particulars.confirmUrl,
+          confirm_url: details.confirmUrl,
         },
       ),
     );

@@ -9,34 +9,34 @@ import { flushSpans } from '../runtime/observe/tracing.js';
 import { StoreUnavailable } from '../store/store.js';
 import { connect } from '../store/upkeep.js';
 import { bind, idleTimeoutMs } from './bind.js';
-import type { Host } from './core.js';
+import type { Core } from './core.js';
 import { handle } from './router.js';
 
 /** How long the last answers may take to reach slow readers. */
 const LAST_BYTES_MS = 5000;
 
 /** Serves as the whole process's job, until it is told to stop. Gives the server's URL. */
-export async function listen(host: Host, hostname: string, port: number): Promise<string> {
+export async function listen(core: Core, hostname: string, port: number): Promise<string> {
   // Under load V8 grows its young generation by some 30 MB. A call's garbage dies at once, so that buys no speed here.
   setFlagsFromString('--semi-space-growth-factor=1');
   // Left alone, the heap grows to four times what is in use before large bodies and results are collected.
   setFlagsFromString('--heap-growing-percent=30');
   const drainDelayMs = parseDuration(process.env.TOOLC_DRAIN_DELAY || '0s');
   if (drainDelayMs === undefined) throw new SetupError('TOOLC_DRAIN_DELAY must be a duration such as 5s.');
-  await connect(host.store).catch((error) => {
+  await connect(core.store).catch((error) => {
     if (!(error instanceof StoreUnavailable)) throw error;
-    host.log.error(`${error.message}. Serving all the same: /readyz fails until it can be.`);
+    core.log.error(`${error.message}. Serving all the same: /readyz fails until it can be.`);
   });
   // One timer for each connection serves for an idle one and a stalled one. Node would make two for each request.
   const server = createServer({ keepAliveTimeout: 0 }, (request, response) =>
-    handle(host, request, response.on('timeout', hangUpUnlessWaiting)),
+    handle(core, request, response.on('timeout', hangUpUnlessWaiting)),
   ).setTimeout(idleTimeoutMs());
   const origin = await bind(server, hostname, port);
-  surviveStrayErrors(host.log);
+  surviveStrayErrors(core.log);
   for (const signal of ['SIGINT', 'SIGTERM']) {
-    process.on(signal, () => (host.isStopping ? process.exit(1) : stop(host, server, drainDelayMs)));
+    process.on(signal, () => (core.isStopping ? process.exit(1) : stop(core, server, drainDelayMs)));
   }
-  return origin + host.basePath;
+  return origin + core.basePath;
 }
 
 /** A connection is also quiet while a slow tool runs, which is no fault of the client's. */
@@ -45,16 +45,16 @@ function hangUpUnlessWaiting(this: ServerResponse, socket: Socket): void {
 }
 
 /** The port stays open while calls drain, so that a load balancer is told why, and a caller that nothing ran. */
-async function stop(host: Host, server: Server, delayMs: number): Promise<void> {
-  host.isStopping = true;
-  host.log.info('Stopping');
+async function stop(core: Core, server: Server, delayMs: number): Promise<void> {
+  core.isStopping = true;
+  core.log.info('Stopping');
   await sleep(delayMs);
-  await host.runtime.drain();
+  await core.runtime.drain();
   const closed = new Promise((resolve) => server.close(resolve));
   const closeIdle = setInterval(() => server.closeIdleConnections(), 20);
   await Promise.race([closed, sleep(LAST_BYTES_MS)]);
   clearInterval(closeIdle);
-  await Promise.race([Promise.allSettled([host.close(), flushSpans()]), sleep(LAST_BYTES_MS)]);
+  await Promise.race([Promise.allSettled([core.close(), flushSpans()]), sleep(LAST_BYTES_MS)]);
   process.exit(0);
 }
 

@@ -75,10 +75,10 @@ export class Lists {
     make: (catalog: Catalog) => Steps<string | Failure>,
   ): Promise<Buffer | Failure> {
     const tenant = this.tenants.of(caller.org);
-    const { catalog, edition } = await tenant.shelf();
-    const key = JSON.stringify([what, edition, caller.scopes, Object.keys(caller.limits), caller.canSend]);
+    const { catalog, catalogId } = await tenant.snapshot();
+    const key = JSON.stringify([what, catalogId, caller.scopes, Object.keys(caller.limits), caller.canSend]);
     const makeNow = async () => {
-      const made = await tenant.inSlices(edition, make(catalog));
+      const made = await tenant.inSlices(catalogId, make(catalog));
       if (typeof made !== 'string') return made;
       const bytes = Buffer.from(made);
       this.#made.set(key, bytes);

@@ -4,7 +4,7 @@ import { listOf } from '../base/words.js';
 import { TOOLS_API_PATHS, TOOLS_API_ROUTES } from '../platform/tools-api/routes.js';
 import { failureOf } from '../runtime/faults.js';
 import type { Incoming } from './body.js';
-import type { Host } from './core.js';
+import type { Core } from './core.js';
 import { answerPreflight } from './cors.js';
 import { Exchange } from './exchange.js';
 import { MCP_ROUTE } from './mcp/http.js';
@@ -16,7 +16,7 @@ const CORE_ROUTES = [MCP_ROUTE, ...REST_ROUTES];
 const ALL_ROUTES = [...CORE_ROUTES, ...TOOLS_API_ROUTES];
 
 /** The same routes, as a framework's router is told of them. */
-export const mountPaths = (host: Host): string[] => [
+export const mountPaths = (core: Core): string[] => [
   '/v1/ai/tools',
   '/v1/ai/tools/*',
   '/v1/actions/*',
@@ -26,38 +26,38 @@ export const mountPaths = (host: Host): string[] => [
   '/metrics',
   '/healthz',
   '/readyz',
-  ...(host.options.toolsApi === false ? [] : TOOLS_API_PATHS),
-  ...openRoutesOf(host).flatMap(({ below }) => [below, `${below}/*`]),
+  ...(core.options.toolsApi === false ? [] : TOOLS_API_PATHS),
+  ...openRoutesOf(core).flatMap(({ below }) => [below, `${below}/*`]),
 ];
 
 /** The well-known names with the base path after them, which is where clients look first. */
-export const rootDiscoveryPaths = (host: Host): string[] =>
-  openRoutesOf(host)
-    .filter(({ below }) => host.basePath && below.startsWith('/.well-known/'))
-    .flatMap(({ below }) => [below + host.basePath, `${below}${host.basePath}/*`]);
+export const rootDiscoveryPaths = (core: Core): string[] =>
+  openRoutesOf(core)
+    .filter(({ below }) => core.basePath && below.startsWith('/.well-known/'))
+    .flatMap(({ below }) => [below + core.basePath, `${below}${core.basePath}/*`]);
 
 /** Answers one request, and never rejects. With `next`, a path that is not toolc's is left to the application. */
 export async function handle(
-  host: Host,
+  core: Core,
   request: Incoming,
   response: ServerResponse,
   next?: () => void,
 ): Promise<void> {
-  const exchange = exchangeOf(host, request, response);
+  const exchange = exchangeOf(core, request, response);
   try {
     const { path } = exchange;
-    if (host.isStopping) exchange.headers.push('connection', 'close');
+    if (core.isStopping) exchange.headers.push('connection', 'close');
     if (path === '/healthz' || path === '/readyz') {
-      if (path === '/readyz' && host.isStopping)
+      if (path === '/readyz' && core.isStopping)
         return exchange.fail(new Failure('service_unavailable', 'The server is stopping.'));
-      if (path === '/readyz') await host.keeper.check();
+      if (path === '/readyz') await core.keeper.check();
       return exchange.json(200, '{"status":"ok"}');
     }
-    for (const route of host.options.toolsApi === false ? CORE_ROUTES : ALL_ROUTES) {
+    for (const route of core.options.toolsApi === false ? CORE_ROUTES : ALL_ROUTES) {
       const match = route.path.exec(path);
       if (!match) continue;
       const isAllowed = route.methods.includes(request.method === 'HEAD' ? 'GET' : (request.method ?? ''));
-      const barred = route.guard?.(exchange, host);
+      const barred = route.guard?.(exchange, core);
       if (!barred && !isAllowed) {
         if (route.isCrossOrigin && answerPreflight(exchange)) return;
         exchange.headers.push('allow', route.methods.join(', '));
@@ -68,27 +68,27 @@ export async function handle(
       }
       let refusal: Answered;
       try {
-        const admitted = barred ?? host.admit(exchange);
+        const admitted = barred ?? core.admit(exchange);
         const caller = admitted instanceof Promise ? await admitted : admitted;
-        refusal = caller instanceof Failure ? caller : await route.answer(exchange, caller, host, match[1]);
+        refusal = caller instanceof Failure ? caller : await route.answer(exchange, caller, core, match[1]);
       } catch (error) {
-        refusal = failureOf(error, exchange.id, host.log);
+        refusal = failureOf(error, exchange.id, core.log);
       }
       if (!refusal) return;
       const asked = { requestId: exchange.id, route: route.name, caller: exchange.caller, tool: match[1] };
-      host.observer.refused(asked, refusal, performance.now() - exchange.began);
+      core.observer.refused(asked, refusal, performance.now() - exchange.began);
       return exchange.fail(refusal, route.errorOf);
     }
-    const open = openRoutesOf(host).find(({ below }) => `${path}/`.startsWith(`${below}/`));
-    if (open) await (await open.load()).answer(exchange, host);
+    const open = openRoutesOf(core).find(({ below }) => `${path}/`.startsWith(`${below}/`));
+    if (open) await (await open.load()).answer(exchange, core);
     else if (next) next();
     else exchange.fail(new Failure('not_found', 'There is no such route.'));
   } catch (error) {
-    exchange.fail(failureOf(error, exchange.id, host.log));
+    exchange.fail(failureOf(error, exchange.id, core.log));
   }
 }
 
-function exchangeOf({ basePath, publicUrl }: Host, request: Incoming, response: ServerResponse): Exchange {
+function exchangeOf({ basePath, publicUrl }: Core, request: Incoming, response: ServerResponse): Exchange {
   const mount = request.baseUrl ?? '';
   // Express takes the mount off the URL, and Fastify leaves it on. `originalUrl` would undo the application's rewrites.
   const url = (request.fastify ? '' : mount) + pathAndQuery(request.url ?? '');

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { findProjectRoot, stateDirOf } from '../catalog/project-root.js';
 import { Store } from '../store/store.js';
 import type { Incoming } from './body.js';
-import { Host } from './core.js';
+import { Core } from './core.js';
 import type { ServerOptions, ToolSource } from './options.js';
 import { handle, mountPaths, rootDiscoveryPaths } from './router.js';
 
@@ -34,14 +34,14 @@ interface FastifyReply {
 
 export function createToolServer(source: ToolSource, options: ServerOptions = {}): ToolServer {
   const root = findProjectRoot(process.cwd());
-  const host = new Host(source, options, Store.fromEnvironment(root && stateDirOf(root)));
+  const core = new Core(source, options, Store.fromEnvironment(root && stateDirOf(root)));
 
   function server(request: Incoming, response: ServerResponse, nextOrBody?: unknown): Promise<void> {
     if (typeof response?.writeHead !== 'function')
       throw new TypeError("toolc takes Node's own request and response. In Fastify, use app.register(tools.fastify).");
-    if (typeof nextOrBody === 'function') return handle(host, request, response, nextOrBody as () => void);
+    if (typeof nextOrBody === 'function') return handle(core, request, response, nextOrBody as () => void);
     request.body ??= nextOrBody;
-    return handle(host, request, response);
+    return handle(core, request, response);
   }
 
   async function fastify(instance: unknown): Promise<void> {
@@ -49,13 +49,13 @@ export function createToolServer(source: ToolSource, options: ServerOptions = {}
     // Within this plugin the body is left unread, so that toolc's limits and exact integers apply, and not Fastify's.
     app.removeAllContentTypeParsers();
     app.addContentTypeParser('*', async () => {});
-    app.addHook('onClose', () => host.close());
+    app.addHook('onClose', () => core.close());
     const prefix = app.prefix.replace(/\/+$/, '');
     // As in Express, the base path may repeat the prefix, and a route that the application has already stays its own.
-    const below = `${host.basePath}/`.startsWith(`${prefix}/`) ? host.basePath.slice(prefix.length) : host.basePath;
-    const paths = mountPaths(host).map((path) => below + path);
+    const below = `${core.basePath}/`.startsWith(`${prefix}/`) ? core.basePath.slice(prefix.length) : core.basePath;
+    const paths = mountPaths(core).map((path) => below + path);
     // A plugin cannot add a route outside its prefix.
-    for (const path of prefix ? paths : [...paths, ...rootDiscoveryPaths(host)]) {
+    for (const path of prefix ? paths : [...paths, ...rootDiscoveryPaths(core)]) {
       if (app.hasRoute({ method: 'GET', url: prefix + path })) continue;
       app.all(path, (request, reply) => {
         reply.hijack();
@@ -64,10 +64,10 @@ export function createToolServer(source: ToolSource, options: ServerOptions = {}
           if (value !== undefined) reply.raw.setHeader(name, value);
         // The prefix may have parameters, so what it matched is taken from the URL.
         const baseUrl = request.raw.url?.split('/', prefix.split('/').length).join('/');
-        return handle(host, Object.assign(request.raw, { baseUrl, fastify: request }), reply.raw);
+        return handle(core, Object.assign(request.raw, { baseUrl, fastify: request }), reply.raw);
       });
     }
   }
 
-  return Object.assign(server, { fastify, close: () => host.close() });
+  return Object.assign(server, { fastify, close: () => core.close() });
 }

@@ -9,24 +9,24 @@ type Claim = Tables['claims'];
 
 const RETRY_MS = 1000;
 const KEYS_AT_ONCE = 50;
-/** An ending that is dropped leaves its key's outcome unknown, which is safe. */
+/** An outcome that is dropped leaves its key's outcome unknown, which is safe. */
 const MOST_OWED = 10_000;
 
 /** Statements take their rows' locks in one order, so that replicas cannot deadlock. */
 export const inLockOrder = (claims: Claim[]): Claim[] => claims.toSorted((a, b) => (a.id < b.id ? -1 : 1));
 
 /** Writes how claims ended. What the store cannot take is owed to it, and written as soon as it can be. */
-export class ClaimEndings {
+export class ClaimOutcomes {
   readonly #write: (claim: Claim) => Promise<void>;
   /** By the claims' id, since several attempts at one key may have failed. */
   readonly #owed = new Map<string, Claim[]>();
   #isRetrying = false;
 
   constructor(store: Store) {
-    this.#write = batched(store, endingsWriter());
+    this.#write = batched(store, outcomeWriter());
   }
 
-  /** Rejects if the ending is only owed so far. */
+  /** Rejects if the outcome is only owed so far. */
   async record(claim: Claim): Promise<void> {
     try {
       await this.#write(claim);
@@ -67,7 +67,7 @@ export class ClaimEndings {
   }
 }
 
-function endingsWriter(): (db: Database, claims: Claim[]) => Promise<void> {
+function outcomeWriter(): (db: Database, claims: Claim[]) => Promise<void> {
   const upsert = bulkInsert((db, claims: Claim[]) =>
     db
       .insertInto('claims')

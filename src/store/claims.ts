@@ -1,7 +1,7 @@
 import { type AuditRecord, auditInserter } from './audit.js';
 import { batched } from './batch.js';
 import { bulkInsert } from './bulk-insert.js';
-import { ClaimEndings, inLockOrder } from './claim-outcomes.js';
+import { ClaimOutcomes, inLockOrder } from './claim-outcomes.js';
 import { clockOf } from './clock.js';
 import type { Database } from './driver.js';
 import type { Store } from './store.js';
@@ -15,7 +15,7 @@ const givenUp = (claim: Claim): Claim => ({ ...claim, expires_at: 0 });
 /** Which attempt holds each idempotency key. The primary key decides between callers, in whichever process. */
 export class Claims {
   readonly #take: (start: { claim: Claim; record: AuditRecord }) => Promise<Map<string, Claim>>;
-  readonly #endings: ClaimEndings;
+  readonly #outcomes: ClaimOutcomes;
 
   constructor(private readonly store: Store) {
     const insert = bulkInsert((db, claims: Claim[]) =>
@@ -44,16 +44,16 @@ export class Claims {
       },
       true,
     );
-    this.#endings = new ClaimEndings(store);
+    this.#outcomes = new ClaimOutcomes(store);
   }
 
   /** Gives the claim that now holds the key, durably: one that came first, or this one with `record` in the same commit. */
   async take(claim: Claim, record: AuditRecord): Promise<Claim> {
-    await this.#endings.catchUp(claim.id);
+    await this.#outcomes.catchUp(claim.id);
     for (;;) {
       const holders = await this.#take({ claim, record }).catch((error) => {
         // The claim may have been made and only its answer lost. It must not stand in the way of the retry.
-        this.#endings.owe(givenUp(claim));
+        this.#outcomes.owe(givenUp(claim));
         throw error;
       });
       const holder = holders.get(claim.id);
@@ -67,7 +67,7 @@ export class Claims {
   async find(id: string): Promise<Claim | undefined> {
     const clock = clockOf(this.store);
     await clock.ready();
-    await this.#endings.catchUp(id);
+    await this.#outcomes.catchUp(id);
     return this.store.read((db) =>
       db
         .selectFrom('claims')
@@ -81,11 +81,11 @@ export class Claims {
   /** If this or `release` rejects, it is done once the store is back. */
   settle(claim: Claim, outcome: string): Promise<void> {
     const { id, fingerprint, aliases, owner, deadline, expires_at } = claim;
-    return this.#endings.record({ id, fingerprint, aliases, owner, outcome, deadline, expires_at });
+    return this.#outcomes.record({ id, fingerprint, aliases, owner, outcome, deadline, expires_at });
   }
 
   release(claim: Claim): Promise<void> {
-    return this.#endings.record(givenUp(claim));
+    return this.#outcomes.record(givenUp(claim));
   }
 
   async postpone({ id, owner }: Claim, deadline: number): Promise<void> {

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { type Clock, clockOf } from './clock.js';
 import type { Store } from './store.js';
 
-export interface Ticket<Content> {
+export interface ExpiringRecord<Content> {
   content: Content;
   markedAt: number | null;
   expiresAt: number;
@@ -12,7 +12,7 @@ export interface Ticket<Content> {
 const digest = (text: string): string => hash('sha256', text, 'base64url');
 
 /** One kind of thing that is handed out under a name, and expires. Only the name's hash is kept. */
-export class Tickets<Content> {
+export class ExpiringRecords<Content> {
   readonly #clock: Clock;
 
   constructor(
@@ -39,7 +39,7 @@ export class Tickets<Content> {
     );
   }
 
-  async find(name: string): Promise<Ticket<Content> | undefined> {
+  async find(name: string): Promise<ExpiringRecord<Content> | undefined> {
     const row = await this.store.read((db) =>
       db.selectFrom('tickets').selectAll().where('id', '=', this.#idOf(name)).executeTakeFirst(),
     );
@@ -97,12 +97,12 @@ export class Tickets<Content> {
   }
 }
 
-export async function deleteTicketsOf(store: Store, owner: string): Promise<void> {
+export async function deleteRecordsOf(store: Store, owner: string): Promise<void> {
   await store.write((db) => db.deleteFrom('tickets').where('owner', '=', digest(owner)).execute());
 }
 
 /** Deletes an owner's tickets, but for the `kept` that expire last. */
-export async function trimTicketsOf(store: Store, owner: string, kept: number): Promise<void> {
+export async function trimRecordsOf(store: Store, owner: string, kept: number): Promise<void> {
   await store.write((db) => {
     const owned = db.selectFrom('tickets').select('expires_at').where('owner', '=', digest(owner));
     return db

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Budget } from '../../src/limits/budget.js';
+import { ByteSemaphore } from '../../src/limits/byte-semaphore.js';
 import { Forecast } from '../../src/limits/forecast.js';
 import { Lease, Share } from '../../src/limits/lease.js';
 import { FIRST_CALLS, FIRST_CALLS_MS, MOST_OPEN } from '../../src/limits/limits.js';
@@ -18,7 +18,7 @@ test('a budget holds its limit and one more thing, serves whoever holds nothing,
       steps({ caller: fc.nat(3), bytes: fc.integer({ min: 1, max: 40 }), ends: fc.boolean() }),
       async (script) => {
         const server = { held: 0 };
-        const callers = [0, 1, 2, 3].map(() => ({ budget: new Budget(100, server), holders: [] }));
+        const callers = [0, 1, 2, 3].map(() => ({ budget: new ByteSemaphore(100, server), holders: [] }));
         for (const { caller, bytes, ends, pick } of script) {
           const { budget, holders } = callers[caller];
           if (ends && pick % 2 && holders.length > 0) budget.release(removeOne(holders, pick));

@@ -13,7 +13,7 @@ export type Verdicts = Map<string, Map<string, boolean>>;
 const FREE_STEPS = 2_000_000;
 const FIRST_TRY_MS = 10;
 const FIRST_TRY_CHARACTERS_A_MS = 20_000;
-export const PATIENCE_MS = 1000;
+export const MATCH_TIMEOUT_MS = 1000;
 const CHARACTERS_A_MS = 500;
 
 export class TooSlow extends Error {
@@ -89,7 +89,7 @@ const decided = new LRUCache<string, { verdict?: boolean }, [pattern: string, te
   maxSize: 2 ** 20,
   sizeCalculation: (_, key) => key.length + 100,
   memoMethod: (_key, _stale, { context: [pattern, text] }) => {
-    const verdicts = decide(new Map([[pattern, new Set([text])]]), PATIENCE_MS);
+    const verdicts = decide(new Map([[pattern, new Set([text])]]), MATCH_TIMEOUT_MS);
     return { verdict: verdicts.get(pattern)?.get(text) };
   },
 });

@@ -33,13 +33,13 @@ export function bindingsOf(
   { api = '', bind = {} }: { api?: string; bind?: Record<string, BindSource> },
   input: SchemaObject,
   tool: Place,
-  { settings, schemas, isTenants }: ToolContext,
+  { settings, schemas, isTenantDefined }: ToolContext,
 ): Map<string, Binding> {
   const ofApi = Object.entries(getOwn(settings?.apis, api)?.bind ?? {});
   const names = ofApi.length > 0 ? argumentNames({ input }, schemas.shared) : [];
   const placed = (entries: [string, BindSource][], owner: Place) =>
     entries.map(([name, from]) => [name, { from, place: within(owner, 'bind', name) }] as const);
-  const apiPlace = isTenants ? tool : { file: PROJECT_FILE, path: ['apis', api] };
+  const apiPlace = isTenantDefined ? tool : { file: PROJECT_FILE, path: ['apis', api] };
   return new Map([
     ...placed(
       ofApi.filter(([name]) => names.includes(name)),

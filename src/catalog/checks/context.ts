@@ -9,5 +9,5 @@ export interface ToolContext {
   /** Nothing if `toolc.yaml` could not be read, in which case names are not held against it. */
   settings: Settings | undefined;
   /** A tenant wrote the definition, so it may not read the server's environment. */
-  isTenants?: boolean;
+  isTenantDefined?: boolean;
 }

@@ -8,7 +8,7 @@ import { toCaller } from '../../runtime/credentials.js';
 import { refuseToolsets } from '../../runtime/listing.js';
 import { flushSpans } from '../../runtime/observe/tracing.js';
 import { DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/bind.js';
-import { Host } from '../../server/core.js';
+import { Core } from '../../server/core.js';
 import { listen, surviveStrayErrors } from '../../server/listen.js';
 import { parseListQuery } from '../../server/lists.js';
 import { claimStdout, serveStdio } from '../../server/mcp/stdio.js';
@@ -36,10 +36,10 @@ export async function serve(options: Options): Promise<ExitCode> {
   const { catalog } = projectOrReport(root);
   if (!catalog) return 1;
   const mock = options.mock ? await (await import('../mock-host.js')).mockHost(root, catalog) : undefined;
-  const host = mock?.host ?? (await hostFor(root, catalog));
+  const core = mock?.core ?? (await hostFor(root, catalog));
   if (!send) {
     console.log(
-      `Listening on ${await listen(host, options.host ?? DEFAULT_HOSTNAME, Number(options.port ?? DEFAULT_PORT))}`,
+      `Listening on ${await listen(core, options.host ?? DEFAULT_HOSTNAME, Number(options.port ?? DEFAULT_PORT))}`,
     );
     if (mock) console.log(`Every tool is mocked. This key has every scope, until the server stops: ${mock.secret}`);
     return 0;
@@ -53,26 +53,26 @@ export async function serve(options: Options): Promise<ExitCode> {
   if (query instanceof Failure) throw new SetupError(query.message);
   const refusal = refuseToolsets(catalog, toolsets);
   if (refusal) throw new SetupError(refusal.message);
-  const identify = await stdioIdentity(host, options);
-  surviveStrayErrors(host.log);
-  await connect(host.store);
+  const identify = await stdioIdentity(core, options);
+  surviveStrayErrors(core.log);
+  await connect(core.store);
   // Whether the client closes the pipe or sends a signal, calls that are under way end and are recorded.
   const input = process.stdin.pipe(new PassThrough());
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.stdin.unpipe(input) && input.end());
-  await serveStdio(host, input, { identify, query, send });
-  await Promise.allSettled([host.close(), flushSpans()]);
+  await serveStdio(core, input, { identify, query, send });
+  await Promise.allSettled([core.close(), flushSpans()]);
   // A handler may have left a timer or a connection open, and the client is waiting for this process to end.
   return process.exit(0);
 }
 
-async function hostFor(root: string, catalog: Catalog): Promise<Host> {
+async function hostFor(root: string, catalog: Catalog): Promise<Core> {
   enterProject(root);
   const { source, options } = await loadSources(root, catalog);
-  return new Host(source, options, Store.fromEnvironment(stateDirOf(root)));
+  return new Core(source, options, Store.fromEnvironment(stateDirOf(root)));
 }
 
-async function stdioIdentity(host: Host, choice: Options): Promise<() => Promise<Caller | undefined>> {
-  const scopes = chosenScopes(host.catalog, choice) ?? (choice.mock ? Object.keys(host.catalog.scopes) : undefined);
+async function stdioIdentity(core: Core, choice: Options): Promise<() => Promise<Caller | undefined>> {
+  const scopes = chosenScopes(core.catalog, choice) ?? (choice.mock ? Object.keys(core.catalog.scopes) : undefined);
   const secret = choice.mock ? undefined : process.env.TOOLC_API_KEY;
   if (scopes && secret) throw new SetupError('Give either TOOLC_API_KEY or --preset or --scopes, and not both.');
   if (scopes) {
@@ -80,7 +80,7 @@ async function stdioIdentity(host: Host, choice: Options): Promise<() => Promise
     return async () => caller;
   }
   if (!secret) throw new SetupError('Say what the client may do: set TOOLC_API_KEY, or pass --preset or --scopes.');
-  if (!(await host.credentials.identify(secret)))
+  if (!(await core.credentials.identify(secret)))
     throw new SetupError('The key in TOOLC_API_KEY is unknown, expired or revoked.');
-  return async () => host.credentials.identify(secret);
+  return async () => core.credentials.identify(secret);
 }

@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import { SetupError } from '../../base/setup-error.js';
 import { show, suggest } from '../../base/words.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
-import { deleteTicketsOf } from '../../store/expiring-records.js';
+import { deleteRecordsOf } from '../../store/expiring-records.js';
 import { hashPassword } from '../../store/passwords.js';
 import type { Store } from '../../store/store.js';
 import { addUser, listUsers, removeUser, type User, updateUser } from '../../store/users.js';
@@ -70,7 +70,7 @@ export async function remove({ email }: Pick<Options, 'email'>): Promise<ExitCod
 function signedOut(change: (store: Store) => Promise<User | undefined>): Promise<User> {
   return withStore(async (store) => {
     const user = known(await change(store));
-    await deleteTicketsOf(store, user.id);
+    await deleteRecordsOf(store, user.id);
     return user;
   });
 }

@@ -4,15 +4,15 @@ import { SetupError } from '../../base/setup-error.js';
 import type { Catalog } from '../../catalog/model.js';
 import { stateDirOf } from '../../catalog/project-root.js';
 import { DEFAULT_HOSTNAME } from '../../server/bind.js';
-import { Host } from '../../server/core.js';
+import { Core } from '../../server/core.js';
 import { listen } from '../../server/listen.js';
 import { Store } from '../../store/store.js';
 import { connect } from '../../store/upkeep.js';
 import { enterProject, loadSources, runTypeScript } from '../sources.js';
 
-let host: Host | undefined;
+let core: Core | undefined;
 // It has been replaced, or `dev` is gone. Calls that are under way still end, and are recorded.
-process.on('disconnect', () => Promise.resolve(host?.close()).finally(() => process.exit(0)));
+process.on('disconnect', () => Promise.resolve(core?.close()).finally(() => process.exit(0)));
 const [, , root = ''] = process.argv;
 const told = once(process, 'message');
 
@@ -24,8 +24,8 @@ try {
   runTypeScript(root);
   const [catalog] = await told;
   const { source, options } = await loadSources(root, catalog as Catalog);
-  host = new Host(source, options, store, { isDev: true });
-  process.send?.(await listen(host, DEFAULT_HOSTNAME, 0));
+  core = new Core(source, options, store, { isDev: true });
+  process.send?.(await listen(core, DEFAULT_HOSTNAME, 0));
 } catch (error) {
   console.error(error instanceof SetupError ? error.message : error);
   process.exit(2);

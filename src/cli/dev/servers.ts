@@ -4,7 +4,7 @@ import type { Catalog } from '../../catalog/model.js';
 
 const ENTRY = new URL('./server.js', import.meta.url);
 /** A `_setup.ts` that never ends must not hold up every later save. */
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 interface Serving {
   child: ChildProcess;
@@ -64,7 +64,7 @@ export class Servers {
     const child = this.prepare();
     this.#spare = undefined;
     const url = await new Promise<unknown>((resolve) => {
-      const timer = setTimeout(() => child.kill('SIGKILL'), PATIENCE_MS);
+      const timer = setTimeout(() => child.kill('SIGKILL'), TIMEOUT_MS);
       const settle = (said: unknown) => {
         clearTimeout(timer);
         resolve(said);

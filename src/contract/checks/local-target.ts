@@ -10,7 +10,7 @@ import type { Log } from '../../runtime/log.js';
 import { Methods } from '../../runtime/methods.js';
 import { type Implementation, type Loaded, loadHandler } from '../../runtime/served-tool.js';
 import { Validator } from '../../schema/validator.js';
-import { Host } from '../../server/core.js';
+import { Core } from '../../server/core.js';
 import type { ToolSource } from '../../server/options.js';
 import { handle } from '../../server/router.js';
 import { createKey } from '../../store/keys.js';
@@ -102,9 +102,9 @@ export async function localTarget(
     },
     handlers: Object.fromEntries(catalog.tools.map((tool) => [tool.name, async () => ({ default: switchFor(tool) })])),
   };
-  const host = new Host(source, { services: options.services, log }, Store.inMemory());
+  const core = new Core(source, { services: options.services, log }, Store.inMemory());
   // The checks share this thread. After a slow one, an idle timer would close a connection just as it is used again.
-  const server = createServer({ keepAliveTimeout: 0 }, (request, response) => handle(host, request, response));
+  const server = createServer({ keepAliveTimeout: 0 }, (request, response) => handle(core, request, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
   const credentials = new Map<string, Promise<Credential>>();
@@ -114,7 +114,7 @@ export async function localTarget(
     canSend = false,
     behaviour = 'mock',
   }: Wanted): Promise<Credential> {
-    const { id, secret } = await createKey(host.store, { org, scopes: [...scopes], canSend, rate: 1_000_000_000 });
+    const { id, secret } = await createKey(core.store, { org, scopes: [...scopes], canSend, rate: 1_000_000_000 });
     behaviours.set(id, behaviour);
     const flags = [
       `--scopes ${quote(scopes.join())}`,
@@ -144,7 +144,7 @@ export async function localTarget(
     },
     async close() {
       server.close().closeAllConnections();
-      await host.close();
+      await core.close();
     },
   };
 }

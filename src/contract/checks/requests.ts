@@ -24,7 +24,7 @@ export interface Answer {
 }
 
 /** Longer than any tool's timeout. */
-const PATIENCE_MS = 310_000;
+const TIMEOUT_MS = 310_000;
 const MOST_WAITS = 5;
 /** Well formed, and of no server. */
 export const UNKNOWN_KEY = `toolc_${'0'.repeat(48)}`;
@@ -47,7 +47,7 @@ export async function send(fetch: Fetch, url: string, request: Request, waits = 
   // Node's fetch may never settle when a connection is dropped as it opens. AbortSignal.timeout would not keep the
   // process alive, which would then end without a word.
   const patience = new AbortController();
-  const timer = setTimeout(() => patience.abort(new Error('no answer in time')), isCall ? PATIENCE_MS : 30_000);
+  const timer = setTimeout(() => patience.abort(new Error('no answer in time')), isCall ? TIMEOUT_MS : 30_000);
   try {
     response = await fetch(url + path, {
       method: isCall ? 'POST' : 'GET',

@@ -1,5 +1,5 @@
 import { isSchemaObject, resolver, type Schema, type SchemaObject, walkSchema } from '../../schema/schema.js';
-import type { Budget } from './rules.js';
+import type { StrictLimits } from './rules.js';
 
 export function enumValuesOf(node: SchemaObject): unknown[] {
   return 'const' in node ? [node.const] : (node.enum ?? []);
@@ -48,10 +48,10 @@ function levelsOf(schema: SchemaObject, deepest: number, mayEnter: (ref: string,
 }
 
 /** What a strict schema without recursion takes of Anthropic's budget. A definition counts each time it is used. */
-export function usageOf(schema: SchemaObject): Budget {
+export function usageOf(schema: SchemaObject): StrictLimits {
   const resolve = resolver(schema);
-  const known = new Map<SchemaObject, Budget>();
-  const of = (node: SchemaObject): Budget => {
+  const known = new Map<SchemaObject, StrictLimits>();
+  const of = (node: SchemaObject): StrictLimits => {
     let usage = known.get(node);
     if (usage) return usage;
     usage = {

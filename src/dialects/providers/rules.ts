@@ -38,12 +38,12 @@ export interface Rules {
     largeEnum: { values: number; characters: number };
   };
   /** For all the strict tools of one request together. */
-  budget?: Budget;
+  budget?: StrictLimits;
   /** The most tools in one request. */
   mostTools?: number;
 }
 
-export interface Budget {
+export interface StrictLimits {
   tools: number;
   optionals: number;
   unions: number;

@@ -20,7 +20,7 @@ import { chooseForm } from '../choose-form.js';
 import { refusesKey } from '../providers/index.js';
 import type { Rules } from '../providers/rules.js';
 import type { Source } from '../source.js';
-import { bareMapOf, endingFor, isTupleBare, type Spelling } from '../spelling.js';
+import { bareMapOf, isTupleBare, type Spelling, suffixFor } from '../spelling.js';
 import { sentences, use, type WireNode } from './assemble.js';
 import { type Branch, constrained, scalarBranch, sketchTerms } from './words.js';
 
@@ -263,9 +263,9 @@ export class StrictPlanner {
     const node = planned ?? this.#textNode(shape);
 
     // In a loose property a stand-in null could be valid data, so its key must say that it is on the wire.
-    const ending = planned ? (endingFor(shape) ?? (isLoose && needsStandIn ? 'value' : undefined)) : 'json';
+    const suffix = planned ? (suffixFor(shape) ?? (isLoose && needsStandIn ? 'value' : undefined)) : 'json';
     const isRefused = refusesKey(rules, name);
-    const key = ending || isRefused ? spelling.keyFor(name, ending ?? 'key') : name;
+    const key = suffix || isRefused ? spelling.keyFor(name, suffix ?? 'key') : name;
     const usesMarker = needsStandIn && planned !== undefined && isNullValue;
     const marker = closed({ [spelling.omit]: { type: 'boolean', const: true } });
     const hints = [
@@ -276,7 +276,7 @@ export class StrictPlanner {
     const also = needsStandIn ? [usesMarker ? marker : NULL] : [];
     return {
       key,
-      schema: use({ ...property, node, also, hints, isPlain: !ending && typeof property.default !== 'object' }),
+      schema: use({ ...property, node, also, hints, isPlain: !suffix && typeof property.default !== 'object' }),
       encode: (value) => node.encode(value),
       leftOut: needsStandIn ? () => (usesMarker ? { [spelling.omit]: true } : null) : undefined,
     };

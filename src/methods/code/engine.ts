@@ -37,7 +37,7 @@ const wasmModule = new WebAssembly.Module(
 const JSON_DATA = readFileSync(new URL('../../base/json-data.js', import.meta.url), 'utf8');
 
 /** What the guest can call. Each takes and gives only strings and numbers. */
-export interface Host {
+export interface Bridge {
   send(id: number, request: string): string;
   finish(kind: string, json: string): void;
 }
@@ -47,7 +47,7 @@ export interface Host {
  * that gives a fresh instance, in a fifth of the time that making one takes. Nothing in it needs disposing of.
  */
 export class Engine {
-  host: Host | undefined;
+  host: Bridge | undefined;
   readonly #guest: QuickJSHandle;
   readonly #pages: { live: Buffer; pristine: Buffer }[] = [];
 

@@ -24,11 +24,10 @@ export class FetchLog {
     const setbacks = [...this.#setbacks.values()];
     const wait = setbacks.findLast(asksToWait);
     const failure = wait && failureOfStatus(wait);
-    if (failure) return new ExecutionError(failure.code, failure.message, { ...failure.particulars, outside: thrown });
+    if (failure) return new ExecutionError(failure.code, failure.message, { ...failure.details, outside: thrown });
     if (hasActed) return new ExecutionError('unprocessable', 'The code threw after a request.', { outside: thrown });
     // Code that gave up on a service in trouble has not judged the arguments.
-    const isRefusal =
-      this.#rejections.length === 0 && setbacks.every((it) => failureOfStatus(it)?.particulars.isRefusal);
+    const isRefusal = this.#rejections.length === 0 && setbacks.every((it) => failureOfStatus(it)?.details.isRefusal);
     return new ExecutionError('unprocessable', 'The code refused the call.', { outside: thrown, isRefusal });
   }
 }

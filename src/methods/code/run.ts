@@ -1,5 +1,5 @@
 import { MessageChannel } from 'node:worker_threads';
-import { Ending } from '../../limits/cancellation.js';
+import { Cancellation } from '../../limits/cancellation.js';
 import { poolsByAuthor } from '../../workers/pool.js';
 import { ExecutionError, type Prepare, unsendableResult } from '../execution.js';
 import { fetchFor, keysWithin } from './fetch.js';
@@ -34,10 +34,10 @@ export const prepare: Prepare<'code'> =
     const { port1: port, port2 } = new MessageChannel();
     const {
       effects,
-      ending: { lease },
+      cancellation: { lease },
     } = call;
     const fetchLog = new FetchLog();
-    const shared = { signal: new Ending(lease), effects, keyFor: keysWithin(call.idempotencyKey), fetchLog };
+    const shared = { signal: new Cancellation(lease), effects, keyFor: keysWithin(call.idempotencyKey), fetchLog };
 
     port.on('message', async ({ id, request }: FetchOrder) => {
       const answer = await fetchFor(service, request, shared).then(

@@ -11,7 +11,7 @@ const FRAME_BYTES = 5;
 /** A service's timer may pass the deadline a little before the call's own does. */
 const TIMER_SLACK_MS = 100;
 
-interface Exchange extends Authorisation {
+interface GrpcCall extends Authorisation {
   url: URL;
   /** What to connect to: the URL's host, or the address that it was found to have. */
   host: string;
@@ -22,7 +22,7 @@ interface Exchange extends Authorisation {
 
 /** Sends encoded messages and gathers the replies. On the wire, all four kinds of method are a two-way stream. */
 export async function exchange(
-  { url, host, rpc, headers, refuseToken, requests, intake }: Exchange,
+  { url, host, rpc, headers, refuseToken, requests, intake }: GrpcCall,
   { signal, deadline, effects }: Attempt,
 ): Promise<Buffer[]> {
   const metadata = metadataOf(headers);

@@ -22,7 +22,7 @@ export const prepare: Prepare<'grpc'> = (config, { templates, service }) => {
     const requests = encode(rpc, filled === undefined ? absent : filled);
     const host = await service.outbound.hostFor(url);
     const { headers, refuseToken } = await service.authorisation(call.idempotencyKey);
-    const intake = new Intake(call.ending.lease);
+    const intake = new Intake(call.cancellation.lease);
     let replies: Buffer[];
     try {
       replies = await exchange({ url, host, rpc, headers, refuseToken, requests, intake }, call);

@@ -27,7 +27,7 @@ export const prepare: Prepare<'sdk'> = ({ packageName, imports, construct, call:
     const sources = { parameter: input, credential: await service.credentials() };
     const { port1: port, port2 } = new MessageChannel();
     port.once('message', () => {
-      if (call.ending.aborted) return;
+      if (call.cancellation.aborted) return;
       call.effects?.begin();
       port.postMessage('start');
     });
@@ -41,7 +41,7 @@ export const prepare: Prepare<'sdk'> = ({ packageName, imports, construct, call:
       call: { path: method.methodPath, args: fillAll(method.args, sources) },
     };
     const outcome = await poolFor(service.access)
-      .run(task, { signal: call.signal, lease: call.ending.lease, transferList: [port2] })
+      .run(task, { signal: call.signal, lease: call.cancellation.lease, transferList: [port2] })
       .finally(() => port.close());
     if ('unusable' in outcome) {
       call.effects?.retract();

@@ -1,5 +1,5 @@
 import { Failure } from '../../base/failures.js';
-import type { Host } from '../../server/core.js';
+import type { Core } from '../../server/core.js';
 import type { Exchange } from '../../server/exchange.js';
 import { DEVELOPER } from '../people/person.js';
 import { currentPerson, signedIn, startSession } from '../people/sign-in.js';
@@ -10,13 +10,13 @@ import { spendSignInLink } from './link.js';
 import { showConsole } from './page.js';
 
 /** Answers all that is below /console. */
-export async function answer(exchange: Exchange, host: Host): Promise<void> {
+export async function answer(exchange: Exchange, core: Core): Promise<void> {
   const [, , part = '', ...rest] = exchange.path.split('/');
-  if (part === 'api') return answerApi(exchange, host, rest);
+  if (part === 'api') return answerApi(exchange, core, rest);
   if (part === 'assets') return sendAsset(exchange, rest.join('/'));
   if (part !== '') return exchange.fail(new Failure('not_found', 'There is no such route.'));
-  return visiting(exchange, host, async (visit) => {
-    const { isDev } = host.mode;
+  return visiting(exchange, core, async (visit) => {
+    const { isDev } = core.mode;
     const code = new URLSearchParams(exchange.query).get('code');
     if (isDev && code !== null && exchange.request.method === 'GET') return followLink(visit, code);
     const purpose = isDev
@@ -27,7 +27,7 @@ export async function answer(exchange: Exchange, host: Host): Promise<void> {
 }
 
 async function followLink(visit: Visit, code: string): Promise<void> {
-  if (await spendSignInLink(visit.host.store, code)) {
+  if (await spendSignInLink(visit.core.store, code)) {
     await startSession(visit, DEVELOPER);
     visit.record('sign-in', { org: 'default', subject: DEVELOPER });
   } else if (!(await currentPerson(visit)))

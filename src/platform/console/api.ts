@@ -1,13 +1,13 @@
 import { Failure } from '../../base/failures.js';
 import { getOwn } from '../../base/json.js';
-import type { Host } from '../../server/core.js';
+import type { Core } from '../../server/core.js';
 import type { Exchange } from '../../server/exchange.js';
 import { consoleCredentialOf } from '../people/person.js';
 import { currentPerson } from '../people/sign-in.js';
 import { NO_SITE, Visit } from '../people/visit.js';
 import { callTool } from './call.js';
 import { exportFile, exportItem, exportReport } from './exports.js';
-import { edition, overview } from './overview.js';
+import { overview, reloadId } from './overview.js';
 import { recentCalls } from './recent-calls.js';
 import type { Endpoint } from './request.js';
 import { toolDetail, toolRows } from './tools.js';
@@ -16,7 +16,7 @@ const LOOKS_A_MINUTE = 1200;
 
 const ENDPOINTS: Record<string, Endpoint> = {
   'GET overview': overview,
-  'GET edition': edition,
+  'GET reload-id': reloadId,
   'GET tools': toolRows,
   'GET tools/*': toolDetail,
   'POST tools/*': callTool,
@@ -27,15 +27,15 @@ const ENDPOINTS: Record<string, Endpoint> = {
 };
 
 /** The JSON that the console's page asks for. Only a person's session opens it: no `Authorization` header is read. */
-export async function answerApi(exchange: Exchange, host: Host, path: string[]): Promise<void> {
+export async function answerApi(exchange: Exchange, core: Core, path: string[]): Promise<void> {
   exchange.headers.push('cache-control', 'no-store', 'x-content-type-options', 'nosniff');
-  const answer = exchange.site ? await dispatch(new Visit(exchange, host), path) : NO_SITE;
+  const answer = exchange.site ? await dispatch(new Visit(exchange, core), path) : NO_SITE;
   if (answer instanceof Failure) exchange.fail(answer);
   else exchange.json(200, Buffer.isBuffer(answer) ? answer : JSON.stringify(answer));
 }
 
 async function dispatch(visit: Visit, [first, ...names]: string[]): Promise<unknown> {
-  const { exchange, host } = visit;
+  const { exchange, core } = visit;
   const { method, headers } = exchange.request;
   if (visit.isForeign) return new Failure('forbidden', "Only the console's own page may ask this.");
   const person = await currentPerson(visit);
@@ -44,5 +44,5 @@ async function dispatch(visit: Visit, [first, ...names]: string[]): Promise<unkn
   if (!endpoint) return new Failure('not_found', 'There is no such route.');
   if (method === 'POST') visit.refuseForged(headers['x-form-token']);
   else await visit.throttle({ [`looks by ${consoleCredentialOf(person)} of ${person.org}`]: LOOKS_A_MINUTE });
-  return endpoint({ exchange, host, visit, person }, ...names);
+  return endpoint({ exchange, core, visit, person }, ...names);
 }

@@ -7,17 +7,17 @@ import { callerOf } from './viewers.js';
 
 /** Runs a tool as the signed-in person, whoever they are viewing the catalog as. */
 export async function callTool(
-  { exchange, host, person }: ConsoleRequest,
+  { exchange, core, person }: ConsoleRequest,
   name: string,
 ): Promise<CallResult | Failure> {
   const caller = callerOf(person);
   const requestId = exchange.id;
-  const refusal = (await host.charge(exchange, caller, 1)) ?? (await enter(exchange, caller));
+  const refusal = (await core.charge(exchange, caller, 1)) ?? (await enter(exchange, caller));
   if (refusal) {
-    host.observer.refused({ requestId, route: 'console', caller, tool: name }, refusal);
+    core.observer.refused({ requestId, route: 'console', caller, tool: name }, refusal);
     return refusal;
   }
-  const body = await exchange.readJson(host.bodyLimit);
+  const body = await exchange.readJson(core.bodyLimit);
   const call: Call = {
     caller,
     surface: 'console',
@@ -27,7 +27,7 @@ export async function callTool(
     requestId,
     via: exchange,
   };
-  const outcome = await host.runtime.invoke(call);
+  const outcome = await core.runtime.invoke(call);
   if (call.isReplay) exchange.markReplayed();
   if (outcome instanceof Failure) return outcome;
   const { tool, json, blocks } = outcome;

@@ -5,7 +5,7 @@ import type { Counted } from '../../dialects/budget.js';
 import { EXPORTS } from '../../dialects/exports.js';
 import { DIALECTS } from '../../dialects/providers/index.js';
 import { listTools } from '../../runtime/listing.js';
-import type { Host } from '../../server/core.js';
+import type { Core } from '../../server/core.js';
 import type { Steps } from '../../server/steps.js';
 import type { ConsoleRequest } from './request.js';
 import type { ExportItem, ExportReport } from './shapes.js';
@@ -19,18 +19,18 @@ interface Made {
 }
 
 /** Those who ask for an export while it is being made wait for the same one. */
-const kept = new WeakMap<Host, LRUCache<string, Made, () => Promise<Made>>>();
+const kept = new WeakMap<Core, LRUCache<string, Made, () => Promise<Made>>>();
 
-function keptBy(host: Host) {
+function keptBy(core: Core) {
   const cache =
-    kept.get(host) ??
+    kept.get(core) ??
     new LRUCache<string, Made, () => Promise<Made>>({
       maxSize: MOST_CHARACTERS_KEPT,
       sizeCalculation: ({ counted }, key) => counted.reduce((size, { json }) => size + json.length, key.length),
       fetchMethod: (_key, _stale, { context: make }) => make(),
       ignoreFetchAbort: true,
     });
-  kept.set(host, cache);
+  kept.set(core, cache);
   return cache;
 }
 
@@ -65,13 +65,13 @@ async function exportFor(request: ConsoleRequest, wanted: string): Promise<Made 
   if (!name) return new Failure('not_found', 'There is no such export.');
   const viewer = await chosenViewer(request);
   if (viewer instanceof Failure) return viewer;
-  const tenant = request.host.tenants.of(request.person.org);
-  const { catalog, edition } = await tenant.shelf();
+  const tenant = request.core.tenants.of(request.person.org);
+  const { catalog, catalogId } = await tenant.snapshot();
   const tools = listTools(catalog, viewer.grant, []);
   if (tools instanceof Failure) return tools;
-  const key = JSON.stringify([name, edition, viewer.grant.scopes]);
-  return keptBy(request.host).forceFetch(key, {
-    context: () => make(catalog, tools, name, (steps) => tenant.inSlices(edition, steps)),
+  const key = JSON.stringify([name, catalogId, viewer.grant.scopes]);
+  return keptBy(request.core).forceFetch(key, {
+    context: () => make(catalog, tools, name, (steps) => tenant.inSlices(catalogId, steps)),
   });
 }
 

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { Tickets } from '../../store/expiring-records.js';
+import { ExpiringRecords } from '../../store/expiring-records.js';
 import type { Store } from '../../store/store.js';
 
 const LINK_MS = 12 * 3_600_000;
 
-const linksIn = (store: Store) => new Tickets<null>(store, 'SignInLink');
+const linksIn = (store: Store) => new ExpiringRecords<null>(store, 'SignInLink');
 
 /** The path and query of a link that signs the developer in to the console of `toolc dev`, once. */
 export async function createSignInLink(store: Store): Promise<string> {

@@ -8,20 +8,20 @@ import { callerOf, viewersOf } from './viewers.js';
 /** `toolc dev` serves each state of the project from a process of its own. */
 const PROCESS = randomUUID();
 
-export function edition({ host }: ConsoleRequest): Pick<Overview, 'edition'> {
-  return { edition: host.mode.isDev ? PROCESS : undefined };
+export function reloadId({ core }: ConsoleRequest): Pick<Overview, 'reloadId'> {
+  return { reloadId: core.mode.isDev ? PROCESS : undefined };
 }
 
 export async function overview(request: ConsoleRequest): Promise<Overview> {
-  const { host, person, visit } = request;
+  const { core, person, visit } = request;
   const viewers = await viewersOf(request);
   return {
-    ...edition(request),
-    project: host.catalog.name,
+    ...reloadId(request),
+    project: core.catalog.name,
     person: {
       name: person.name,
       org: person.org,
-      canSignOut: !host.options.authenticatePerson,
+      canSignOut: !core.options.authenticatePerson,
       seesEverything: seesEverything(callerOf(person)),
     },
     formToken: visit.formToken,

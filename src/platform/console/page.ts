@@ -14,13 +14,13 @@ const POLICY = [
 ];
 const HEADERS = Object.entries({ ...PAGE_HEADERS, 'content-security-policy': POLICY.join('; ') }).flat();
 
-export function showConsole({ exchange, host, site }: Visit): void {
+export function showConsole({ exchange, core, site }: Visit): void {
   const base = new URL(`${site}/console`).pathname;
   const page = html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Console &middot; ${host.catalog.name}</title>
+<title>Console &middot; ${core.catalog.name}</title>
 <link rel="icon" href="data:,">
 <style>${new Html(COLOURS)}</style>
 <link rel="stylesheet" href="${base}/assets/app.css">

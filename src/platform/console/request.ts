@@ -1,4 +1,4 @@
-import type { Host } from '../../server/core.js';
+import type { Core } from '../../server/core.js';
 import type { Exchange } from '../../server/exchange.js';
 import type { Person } from '../people/person.js';
 import type { Visit } from '../people/visit.js';
@@ -6,7 +6,7 @@ import type { Visit } from '../people/visit.js';
 /** A signed-in person's request to the console's API. */
 export interface ConsoleRequest {
   exchange: Exchange;
-  host: Host;
+  core: Core;
   visit: Visit;
   person: Person;
 }

@@ -5,7 +5,7 @@ export interface Overview {
   person: { name: string; org: string; canSignOut: boolean; seesEverything: boolean };
   formToken: string;
   /** Under `toolc dev`, it changes with each reload. */
-  edition?: string;
+  reloadId?: string;
   viewers: { group: string; choices: { id: string; label: string }[] }[];
   exports: readonly string[];
 }

@@ -12,7 +12,7 @@ const LONGEST_SUMMARY = 200;
 export async function toolRows(request: ConsoleRequest): Promise<ToolRow[] | Failure> {
   const viewer = await chosenViewer(request);
   if (viewer instanceof Failure) return viewer;
-  const { catalog } = await request.host.tenants.of(request.person.org).shelf();
+  const { catalog } = await request.core.tenants.of(request.person.org).snapshot();
   const caller = callerOf(request.person);
   const shown = catalog.tools.filter((tool) => isShown(caller, tool, 'console'));
   return shown.map((tool) => {
@@ -24,8 +24,8 @@ export async function toolRows(request: ConsoleRequest): Promise<ToolRow[] | Fai
 }
 
 /** What a caller could be told of a tool. Its method, with its addresses and headers, stays on the server. */
-export async function toolDetail({ host, person }: ConsoleRequest, wanted: string): Promise<ToolDetail | Failure> {
-  const { catalog } = await host.tenants.of(person.org).shelf();
+export async function toolDetail({ core, person }: ConsoleRequest, wanted: string): Promise<ToolDetail | Failure> {
+  const { catalog } = await core.tenants.of(person.org).snapshot();
   const tool = catalog.tools.find(({ name }) => name === wanted);
   const caller = callerOf(person);
   if (!tool || !isShown(caller, tool, 'console')) return new Failure('not_found', 'There is no such tool.');

@@ -1,8 +1,8 @@
 // Checking an access token takes only the store, so a server that nobody signs in to never loads the provider.
 import { unprivileged } from '../../catalog/scopes.js';
 import { type Holder, toCaller } from '../../runtime/credentials.js';
-import type { Host } from '../../server/core.js';
-import { Tickets } from '../../store/expiring-records.js';
+import type { Core } from '../../server/core.js';
+import { ExpiringRecords } from '../../store/expiring-records.js';
 import { findPerson } from '../people/person.js';
 
 const TOKEN = /^[\w-]{43}$/;
@@ -15,16 +15,21 @@ interface AccessToken {
 }
 
 /** What this server's tokens are bound to. On loopback it has several names, and no other server has its store. */
-export function audienceOf({ publicUrl }: Host): string {
+export function audienceOf({ publicUrl }: Core): string {
   return publicUrl?.href.replace(/\/+$/, '') ?? 'loopback';
 }
 
-export async function tokenHolder(host: Host, secret: string): Promise<Holder | undefined> {
-  const { store, catalog } = host;
-  const token = TOKEN.test(secret) ? await new Tickets<AccessToken>(store, 'AccessToken').find(secret) : undefined;
-  if (token?.content.aud !== audienceOf(host)) return undefined;
+export async function tokenHolder(core: Core, secret: string): Promise<Holder | undefined> {
+  const { store, catalog } = core;
+  const token = TOKEN.test(secret)
+    ? await new ExpiringRecords<AccessToken>(store, 'AccessToken').find(secret)
+    : undefined;
+  if (token?.content.aud !== audienceOf(core)) return undefined;
   const { accountId, grantId, scope = '' } = token.content;
-  const [grant, person] = await Promise.all([new Tickets(store, 'Grant').find(grantId), findPerson(host, accountId)]);
+  const [grant, person] = await Promise.all([
+    new ExpiringRecords(store, 'Grant').find(grantId),
+    findPerson(core, accountId),
+  ]);
   if (!grant || !person) return undefined;
   const grantable = unprivileged(person.scopes, catalog.scopes);
   const scopes = scope.split(' ').filter((name) => grantable.includes(name));

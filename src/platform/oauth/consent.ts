@@ -14,7 +14,7 @@ const unless = (Expected: new (...args: never[]) => Error) => (error: unknown) =
 
 /** The page on which a person says what a client may do for them. */
 export async function consent(visit: Visit, provider: Provider): Promise<void> {
-  const { catalog } = visit.host;
+  const { catalog } = visit.core;
   const { request, response } = visit.exchange;
   const interaction = await provider.interactionDetails(request, response).catch(unless(errors.SessionNotFound));
   // A client's metadata document may have gone since the request began.
@@ -78,7 +78,7 @@ interface Question {
 }
 
 function question(visit: Visit, { name, clientId, interaction, person, offered, withheld }: Question): Html {
-  const { catalog } = visit.host;
+  const { catalog } = visit.core;
   const { protocol, host } = new URL(String(interaction.params.redirect_uri));
   const publisher = URL.parse(clientId)?.host;
   const choices = offered.map(

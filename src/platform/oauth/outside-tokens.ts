@@ -13,10 +13,10 @@ import { fetchThrough, Outbound } from '../../outbound/client.js';
 import { readSetting } from '../../outbound/secrets.js';
 import { type Holder, toCaller } from '../../runtime/credentials.js';
 import { AnswerError } from '../../runtime/errors.js';
-import type { Host } from '../../server/core.js';
+import type { Core } from '../../server/core.js';
 import { offeredScopes } from './resource.js';
 
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 /** Whoever sends tokens must not be able to make the server hammer an issuer that is down. */
 const RETRY_AFTER_MS = 1000;
 const CLOCK_SKEW_S = 5;
@@ -25,12 +25,12 @@ const UNCHECKABLE = new AnswerError(
   "The identity provider's keys cannot be had. Nothing ran: try again shortly.",
 );
 
-const keySets = new WeakMap<Host, Promise<JWTVerifyGetKey>>();
+const keySets = new WeakMap<Core, Promise<JWTVerifyGetKey>>();
 
 /** Who holds a JWT of the identity provider that `toolc.yaml` names. */
-export async function jwtHolder(host: Host, token: string): Promise<Holder | undefined> {
-  const { oauth = {} } = host.catalog;
-  const claims = await verify(host, token).catch((error) => {
+export async function jwtHolder(core: Core, token: string): Promise<Holder | undefined> {
+  const { oauth = {} } = core.catalog;
+  const claims = await verify(core, token).catch((error) => {
     if (error === UNCHECKABLE || !(error instanceof errors.JOSEError)) throw error;
   });
   if (!claims) return undefined;
@@ -41,7 +41,7 @@ export async function jwtHolder(host: Host, token: string): Promise<Holder | und
   if (!org || typeof org !== 'string' || !subject || typeof subject !== 'string') return undefined;
 
   const held = [getOwn(claims, scopesClaim)].flat().flatMap((it) => (typeof it === 'string' ? it.split(' ') : []));
-  const grantable = offeredScopes(host);
+  const grantable = offeredScopes(core);
   const caller = toCaller({
     org,
     subject,
@@ -54,11 +54,11 @@ export async function jwtHolder(host: Host, token: string): Promise<Holder | und
   return { caller, expiresAt: 1000 * (claims.exp as number) };
 }
 
-async function verify(host: Host, token: string): Promise<JWTPayload | undefined> {
-  const { issuer = '', audience = '' } = host.catalog.oauth ?? {};
+async function verify(core: Core, token: string): Promise<JWTPayload | undefined> {
+  const { issuer = '', audience = '' } = core.catalog.oauth ?? {};
   const keyOf: JWTVerifyGetKey = async (header, input) => {
     try {
-      return await (await keysOf(host))(header, input);
+      return await (await keysOf(core))(header, input);
     } catch (error) {
       if (
         error instanceof errors.JWKSNoMatchingKey ||
@@ -66,7 +66,7 @@ async function verify(host: Host, token: string): Promise<JWTPayload | undefined
         error instanceof errors.JOSENotSupported
       )
         throw error;
-      host.log.error("The identity provider's keys cannot be had", { error });
+      core.log.error("The identity provider's keys cannot be had", { error });
       throw UNCHECKABLE;
     }
   };
@@ -86,12 +86,12 @@ function isOfAnotherKind({ protectedHeader: { typ = 'JWT' }, payload }: JWTVerif
   return isIdToken || !/^(application\/)?(jose|(at\+)?jwt)$/i.test(typ);
 }
 
-function keysOf(host: Host): Promise<JWTVerifyGetKey> {
-  let keys = keySets.get(host);
+function keysOf(core: Core): Promise<JWTVerifyGetKey> {
+  let keys = keySets.get(core);
   if (!keys) {
-    keys = discover(host.catalog);
-    keySets.set(host, keys);
-    keys.catch(() => setTimeout(() => keySets.delete(host), RETRY_AFTER_MS).unref());
+    keys = discover(core.catalog);
+    keySets.set(core, keys);
+    keys.catch(() => setTimeout(() => keySets.delete(core), RETRY_AFTER_MS).unref());
   }
   return keys;
 }
@@ -106,7 +106,7 @@ async function discover({ oauth, egress }: Catalog): Promise<JWTVerifyGetKey> {
     `${origin}${path}/.well-known/openid-configuration`,
     `${origin}/.well-known/oauth-authorization-server${path}`,
   ]) {
-    const response = await fetchThrough(outbound, url, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    const response = await fetchThrough(outbound, url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
     const metadata = response.ok ? await response.json().catch(() => undefined) : undefined;
     const keysUrl = valueAt(metadata, ['jwks_uri']);
     if (typeof keysUrl === 'string')

@@ -2,7 +2,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { type Configuration, errors, interactionPolicy, Provider } from 'oidc-provider';
 import { isObject } from '../../base/json.js';
 import { fetchThrough, Outbound } from '../../outbound/client.js';
-import type { Host } from '../../server/core.js';
+import type { Core } from '../../server/core.js';
 import { StoreUnavailable } from '../../store/store.js';
 import { html } from '../people/html.js';
 import { findPerson } from '../people/person.js';
@@ -22,16 +22,16 @@ export const IN_EVERY_GRANT = 'offline_access';
 export const CONSENT_PATH = '/v1/oauth/consent/';
 
 /** The authorization server for the address `site`. */
-export function createProvider(host: Host, site: string): Provider {
-  const provider = new Provider(site, configure(host, site));
+export function createProvider(core: Core, site: string): Provider {
+  const provider = new Provider(site, configure(core, site));
   allowSecureLoopback(provider);
   ignoreRootSlash(provider);
-  spendRefreshTokensLast(provider, host);
+  spendRefreshTokensLast(provider, core);
   // Behind a proxy the request does not say how it came, and must not be believed if it does.
   const { protocol, host: name } = new URL(site);
   Object.defineProperties(provider.request, { protocol: { value: protocol.slice(0, -1) }, host: { value: name } });
   provider.on('server_error', (context, error) => {
-    host.log.error('An OAuth request failed', { error });
+    core.log.error('An OAuth request failed', { error });
     if (error instanceof StoreUnavailable) context.status = 503;
   });
   // Anyone can register a web address, so a link to this server must not lead on to one before a person has seen a page.
@@ -48,18 +48,18 @@ export function createProvider(host: Host, site: string): Provider {
         .split(' ')
         .filter((scope) => scope !== IN_EVERY_GRANT)
         .join(' ');
-    if (oidc?.route === 'discovery') body.scopes_supported = offeredScopes(host);
+    if (oidc?.route === 'discovery') body.scopes_supported = offeredScopes(core);
   });
   return provider;
 }
 
-function configure(host: Host, site: string): Configuration {
-  const { catalog } = host;
+function configure(core: Core, site: string): Configuration {
+  const { catalog } = core;
   const { Prompt, Check } = interactionPolicy;
   const outbound = new Outbound(new Set(), catalog.egress?.allow, LARGEST_CLIENT_DOCUMENT);
   const off = { enabled: false };
   return {
-    adapter: (model) => storageFor(host, model),
+    adapter: (model) => storageFor(core, model),
     // It will not start without a key. Tokens are opaque and there are no ID tokens, so nothing is ever signed with it.
     jwks: { keys: [generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ format: 'jwk' })] },
     routes: {
@@ -107,7 +107,7 @@ function configure(host: Host, site: string): Configuration {
       url: (_context, { uid }) => site + CONSENT_PATH + uid,
     },
     async findAccount(_context, accountId) {
-      return (await findPerson(host, accountId)) && { accountId, claims: () => ({ sub: accountId }) };
+      return (await findPerson(core, accountId)) && { accountId, claims: () => ({ sub: accountId }) };
     },
     renderError(context, { error, error_description: reason }) {
       context.set(PAGE_HEADERS);
@@ -131,8 +131,8 @@ function configure(host: Host, site: string): Configuration {
         getResourceServerInfo(_context, resource) {
           if (resource !== site) throw new errors.InvalidTarget('the resource is not this server');
           return {
-            scope: [...offeredScopes(host), IN_EVERY_GRANT].join(' '),
-            audience: audienceOf(host),
+            scope: [...offeredScopes(core), IN_EVERY_GRANT].join(' '),
+            audience: audienceOf(core),
             accessTokenFormat: 'opaque',
           };
         },

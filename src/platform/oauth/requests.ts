@@ -7,9 +7,9 @@ import { Failure } from '../../base/failures.js';
 import { isObject } from '../../base/json.js';
 import type { Catalog } from '../../catalog/model.js';
 import type { Incoming } from '../../server/body.js';
-import type { Host } from '../../server/core.js';
+import type { Core } from '../../server/core.js';
 import type { Exchange } from '../../server/exchange.js';
-import { Tickets } from '../../store/expiring-records.js';
+import { ExpiringRecords } from '../../store/expiring-records.js';
 
 const LARGEST_BODY = 56 * 1024;
 
@@ -47,13 +47,15 @@ export function authorizationQuery(query: string, site: string, { scopes }: Cata
 }
 
 /** For the token and revocation routes. */
-export async function tokenRequest(exchange: Exchange, site: string, host: Host): Promise<Incoming | Failure> {
+export async function tokenRequest(exchange: Exchange, site: string, core: Core): Promise<Incoming | Failure> {
   const sent = await fieldsOf(exchange);
   if (sent instanceof Failure) return sent;
   const token = sent.get('refresh_token');
-  const held = token ? (await new Tickets<AdapterPayload>(host.store, 'RefreshToken').find(token))?.content : undefined;
+  const held = token
+    ? (await new ExpiringRecords<AdapterPayload>(core.store, 'RefreshToken').find(token))?.content
+    : undefined;
   // A refresh often repeats what the client first asked for, which may be more than its person gave.
-  const granted = held?.scope?.split(' ').filter((scope) => Object.hasOwn(host.catalog.scopes, scope)) ?? [];
+  const granted = held?.scope?.split(' ').filter((scope) => Object.hasOwn(core.catalog.scopes, scope)) ?? [];
   const form = tidy(sent, site, (scope) => granted.includes(scope));
   const clientId = basicUserOf(exchange.request) || held?.clientId;
   if (clientId && !form.has('client_id')) form.set('client_id', clientId);

@@ -1,12 +1,12 @@
 import { unprivileged } from '../../catalog/scopes.js';
 import { readSetting } from '../../outbound/secrets.js';
-import type { Host } from '../../server/core.js';
+import type { Core } from '../../server/core.js';
 import { allowOrigin, answerPreflight } from '../../server/cors.js';
 import type { Exchange } from '../../server/exchange.js';
 import { NO_SITE } from '../people/visit.js';
 
 /** The scopes that some token could hold. */
-export function offeredScopes({ catalog, issuer, options }: Host): string[] {
+export function offeredScopes({ catalog, issuer, options }: Core): string[] {
   const all = Object.keys(catalog.scopes);
   if (issuer === 'outside')
     return [...new Set([...unprivileged(all, catalog.scopes), ...(catalog.oauth?.allowPrivileged ?? [])])];
@@ -18,9 +18,9 @@ export function offeredScopes({ catalog, issuer, options }: Host): string[] {
 }
 
 /** Tells a client who issues this server's tokens (RFC 9728). */
-export async function answer(exchange: Exchange, host: Host): Promise<void> {
+export async function answer(exchange: Exchange, core: Core): Promise<void> {
   const { site, path } = exchange;
-  const { name, oauth } = host.catalog;
+  const { name, oauth } = core.catalog;
   allowOrigin(exchange, '*');
   if (answerPreflight(exchange)) return;
   if (!site) return exchange.fail(NO_SITE);
@@ -28,7 +28,7 @@ export async function answer(exchange: Exchange, host: Host): Promise<void> {
     resource: site + (/\/v1\/mcp\/?$/.test(path) ? '/v1/mcp' : ''),
     resource_name: name,
     authorization_servers: [oauth?.issuer ? readSetting(oauth.issuer) : site],
-    scopes_supported: offeredScopes(host),
+    scopes_supported: offeredScopes(core),
     bearer_methods_supported: ['header'],
   };
   exchange.json(200, JSON.stringify(metadata));

@@ -1,28 +1,28 @@
 // A code works once, and a refresh token for a short while after its first use. Later, either ends its grant.
 import { type AdapterPayload, errors, Provider } from 'oidc-provider';
 import { Failure } from '../../base/failures.js';
-import type { Host } from '../../server/core.js';
+import type { Core } from '../../server/core.js';
 import { clockOf } from '../../store/clock.js';
-import { deleteTicketsOf, Tickets } from '../../store/expiring-records.js';
+import { deleteRecordsOf, ExpiringRecords } from '../../store/expiring-records.js';
 import { findPerson } from '../people/person.js';
 
 /** A client refreshes once for each call that finds its token expired, and again when an answer is lost. */
 const GRACE_MINUTES = 2;
 
 /** Uses up a code. Of two requests at once, one gets by. */
-export async function spendCode(host: Host, code: string): Promise<void> {
-  const codes = new Tickets<AdapterPayload>(host.store, 'AuthorizationCode');
+export async function spendCode(core: Core, code: string): Promise<void> {
+  const codes = new ExpiringRecords<AdapterPayload>(core.store, 'AuthorizationCode');
   if (await codes.mark(code)) return;
   const found = await codes.find(code);
-  if (found) await endGrant(host, found.content, 'an authorization code was used twice');
+  if (found) await endGrant(core, found.content, 'an authorization code was used twice');
   throw new errors.InvalidGrant('it has been used');
 }
 
-export async function refuseReusedRefreshToken(host: Host, token: string): Promise<void> {
-  const found = await new Tickets<AdapterPayload>(host.store, 'RefreshToken').find(token);
-  if (!found?.markedAt || !(await clockOf(host.store).hasPassed(found.markedAt + GRACE_MINUTES * 60_000))) return;
+export async function refuseReusedRefreshToken(core: Core, token: string): Promise<void> {
+  const found = await new ExpiringRecords<AdapterPayload>(core.store, 'RefreshToken').find(token);
+  if (!found?.markedAt || !(await clockOf(core.store).hasPassed(found.markedAt + GRACE_MINUTES * 60_000))) return;
   await endGrant(
-    host,
+    core,
     found.content,
     `a refresh token was reused more than ${GRACE_MINUTES} minutes after its first use`,
   );
@@ -30,27 +30,27 @@ export async function refuseReusedRefreshToken(host: Host, token: string): Promi
 }
 
 /** Someone else may hold a copy, and there is no telling which of the two is the client. */
-async function endGrant(host: Host, { grantId = '', accountId = '' }: AdapterPayload, why: string): Promise<void> {
-  const person = await findPerson(host, accountId);
+async function endGrant(core: Core, { grantId = '', accountId = '' }: AdapterPayload, why: string): Promise<void> {
+  const person = await findPerson(core, accountId);
   const caller = person && { org: person.org, subject: person.subject, credentialId: `grant_${grantId}` };
   const requestId = String(Provider.ctx?.res.getHeader('x-request-id'));
-  await new Tickets(host.store, 'Grant').delete(grantId);
+  await new ExpiringRecords(core.store, 'Grant').delete(grantId);
   const asked = { requestId, route: 'oauth', caller, tool: `grant ended: ${why}` };
-  host.observer.refused(asked, new Failure('unauthorized', why));
-  await deleteTicketsOf(host.store, grantId);
+  core.observer.refused(asked, new Failure('unauthorized', why));
+  await deleteRecordsOf(core.store, grantId);
 }
 
 /**
  * The provider would spend a refresh token before it stores the next. If that failed, the client's later retry would look
  * like reuse. So the token is marked as used last, and the new ones are shown to nobody unless it has been.
  */
-export function spendRefreshTokensLast(provider: Provider, { store }: Host): void {
+export function spendRefreshTokensLast(provider: Provider, { store }: Core): void {
   provider.use(async (context, next) => {
     await next();
     const used = context.oidc?.entities.RotatedRefreshToken;
     if (!used || context.status !== 200) return;
     try {
-      await new Tickets(store, 'RefreshToken').mark(used.jti);
+      await new ExpiringRecords(store, 'RefreshToken').mark(used.jti);
     } catch (error) {
       context.status = 500;
       context.body = { error: 'server_error', error_description: 'the tokens could not be stored' };

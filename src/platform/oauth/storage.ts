@@ -1,6 +1,6 @@
 import type { Adapter, AdapterPayload } from 'oidc-provider';
-import type { Host } from '../../server/core.js';
-import { deleteTicketsOf, Tickets, trimTicketsOf } from '../../store/expiring-records.js';
+import type { Core } from '../../server/core.js';
+import { deleteRecordsOf, ExpiringRecords, trimRecordsOf } from '../../store/expiring-records.js';
 import { refuseReusedRefreshToken, spendCode } from './rotation.js';
 
 const DAY_MS = 86_400_000;
@@ -17,10 +17,10 @@ const TRIM_EVERY = 50;
 const nothing = async (): Promise<undefined> => undefined;
 
 /** Keeps one of the provider's models as tickets. */
-export function storageFor(host: Host, model: string): Adapter {
-  const { store } = host;
-  const tickets = new Tickets<AdapterPayload>(store, model);
-  const grants = new Tickets(store, 'Grant');
+export function storageFor(core: Core, model: string): Adapter {
+  const { store } = core;
+  const tickets = new ExpiringRecords<AdapterPayload>(store, model);
+  const grants = new ExpiringRecords(store, 'Grant');
   const unused = { findByUid: nothing, findByUserCode: nothing };
   // People's sessions are toolc's own. Without one of the provider's, every authorization comes to the consent page.
   if (model === 'Session')
@@ -35,11 +35,11 @@ export function storageFor(host: Host, model: string): Adapter {
       const lifetimeMs = IF_UNUSED_MS[model] ?? seconds * 1000;
       const nobody = ANONYMOUS.includes(model) ? `anonymous ${model}` : undefined;
       await tickets.put(id, payload, lifetimeMs, nobody ?? (model === 'Grant' ? accountId : grantId));
-      if (nobody && stored++ % TRIM_EVERY === 0) await trimTicketsOf(store, nobody, MOST_ANONYMOUS);
+      if (nobody && stored++ % TRIM_EVERY === 0) await trimRecordsOf(store, nobody, MOST_ANONYMOUS);
       if (model === 'RefreshToken' && grantId && clientId)
         await Promise.all([
           grants.extend(grantId, lifetimeMs),
-          new Tickets(store, 'Client').extend(clientId, lifetimeMs + CLIENT_OUTLIVES_MS, { disown: true }),
+          new ExpiringRecords(store, 'Client').extend(clientId, lifetimeMs + CLIENT_OUTLIVES_MS, { disown: true }),
         ]);
     },
     async find(id) {
@@ -48,8 +48,8 @@ export function storageFor(host: Host, model: string): Adapter {
       return { ...found.content, jti: id };
     },
     // The provider is never told that one has been used: `rotation.ts` judges that.
-    consume: (id) => (model === 'RefreshToken' ? refuseReusedRefreshToken(host, id) : spendCode(host, id)),
+    consume: (id) => (model === 'RefreshToken' ? refuseReusedRefreshToken(core, id) : spendCode(core, id)),
     destroy: (id) => tickets.delete(id),
-    revokeByGrantId: (grantId) => deleteTicketsOf(store, grantId),
+    revokeByGrantId: (grantId) => deleteRecordsOf(store, grantId),
   };
 }

@@ -2,7 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { AnswerError } from '../../runtime/errors.js';
-import { Tickets } from '../../store/expiring-records.js';
+import { ExpiringRecords } from '../../store/expiring-records.js';
 import { isPassword } from '../../store/passwords.js';
 import type { User } from '../../store/users.js';
 import { newSecret, type Visit } from './visit.js';
@@ -19,7 +19,7 @@ const lanes = { known: pLimit(1), unknown: pLimit(1) };
 const turns = new LRUCache<string, LimitFunction>({ max: 1000, memoMethod: () => pLimit(1) });
 
 /** Where people have signed in. The tickets are their user's, so a new password forgets them. */
-const placesOf = ({ host }: Visit) => new Tickets<null>(host.store, 'KnownPlace');
+const placesOf = ({ core }: Visit) => new ExpiringRecords<null>(core.store, 'KnownPlace');
 const browserOf = (visit: Visit, account = '') => `${account} in ${visit.cookie(DEVICE_COOKIE)}`;
 const addressOf = (visit: Visit, account = '') => `${account} at ${visit.address}`;
 
@@ -57,7 +57,7 @@ async function throttleStranger(visit: Visit, email: string, isKnownAddress: boo
   });
   if (isKnownAddress) return;
   // Addresses' first tries have a share of their own, so a few addresses cannot use up all of an account's.
-  const { refusal } = await visit.host.limiter.take({ org: '', credentialId: `first try ${pair}`, rate: 1 }, 1);
+  const { refusal } = await visit.core.limiter.take({ org: '', credentialId: `first try ${pair}`, rate: 1 }, 1);
   const share = refusal ? 'furtherTries' : 'firstTries';
   await visit.throttle({ [`${share} for ${email}`]: A_MINUTE[share] });
 }

@@ -1,7 +1,7 @@
 import type { Tool } from '../../catalog/model.js';
 import { type Awaited, Confirmations } from '../../runtime/confirmations.js';
 import { refuseScopes } from '../../runtime/gate.js';
-import type { Host } from '../../server/core.js';
+import type { Core } from '../../server/core.js';
 import type { Exchange } from '../../server/exchange.js';
 import { type Html, html, visible } from './html.js';
 import { consoleCredentialOf, type Person } from './person.js';
@@ -9,12 +9,12 @@ import { signedIn, switchAccount } from './sign-in.js';
 import { type Visit, visiting } from './visit.js';
 
 /** The page on which a person approves one call of a `confirm` tool. */
-export function answer(exchange: Exchange, host: Host): Promise<void> {
-  return visiting(exchange, host, async (visit) => {
-    const confirmations = new Confirmations(host.store);
+export function answer(exchange: Exchange, core: Core): Promise<void> {
+  return visiting(exchange, core, async (visit) => {
+    const confirmations = new Confirmations(core.store);
     const id = exchange.path.slice('/v1/confirm/'.length);
     const found = await confirmations.find(id);
-    const tool = host.catalog.tools.find(({ name }) => name === found?.content.tool);
+    const tool = core.catalog.tools.find(({ name }) => name === found?.content.tool);
     const gone = () =>
       visit.tell(
         404,

@@ -1,5 +1,5 @@
 import { getOwn } from '../../base/json.js';
-import type { Host } from '../../server/core.js';
+import type { Core } from '../../server/core.js';
 import type { PersonClaims } from '../../server/options.js';
 import { findUser } from '../../store/users.js';
 
@@ -17,7 +17,7 @@ export interface Person {
 /** The account that the link of `toolc dev` signs in. No other server knows it, even on the same store. */
 export const DEVELOPER = 'developer';
 
-export function toPerson({ catalog }: Host, claims: PersonClaims, account?: string): Person {
+export function toPerson({ catalog }: Core, claims: PersonClaims, account?: string): Person {
   const { org, subject, name = subject, role, scopes } = claims;
   if (
     ![org, subject].every((it) => typeof it === 'string' && it !== '') ||
@@ -35,19 +35,19 @@ export function toPerson({ catalog }: Host, claims: PersonClaims, account?: stri
 }
 
 /** How the person stands now; nothing if they have been removed. */
-export async function findPerson(host: Host, account: string): Promise<Person | undefined> {
+export async function findPerson(core: Core, account: string): Promise<Person | undefined> {
   if (account === DEVELOPER) {
-    const claims = { org: 'default', subject: DEVELOPER, scopes: Object.keys(host.catalog.scopes) };
-    return host.mode.isDev ? toPerson(host, claims, account) : undefined;
+    const claims = { org: 'default', subject: DEVELOPER, scopes: Object.keys(core.catalog.scopes) };
+    return core.mode.isDev ? toPerson(core, claims, account) : undefined;
   }
   if (!account.startsWith('{')) {
-    const user = await findUser(host.store, 'id', account);
-    return user && toPerson(host, { org: user.org, subject: user.id, name: user.email, role: user.role }, account);
+    const user = await findUser(core.store, 'id', account);
+    return user && toPerson(core, { org: user.org, subject: user.id, name: user.email, role: user.role }, account);
   }
   const said: PersonClaims = JSON.parse(account);
-  const claims = host.options.findPerson ? await host.options.findPerson(said) : said;
+  const claims = core.options.findPerson ? await core.options.findPerson(said) : said;
   // A grant is for the organization that its page named.
-  return claims?.org === said.org ? toPerson(host, claims, account) : undefined;
+  return claims?.org === said.org ? toPerson(core, claims, account) : undefined;
 }
 
 /** What a person's own calls are known by, to the rate limit, confirmations and the audit. */

@@ -1,6 +1,6 @@
 import { Failure } from '../../base/failures.js';
 import { clockOf } from '../../store/clock.js';
-import { Tickets } from '../../store/expiring-records.js';
+import { ExpiringRecords } from '../../store/expiring-records.js';
 import { canonicalEmail, findUser } from '../../store/users.js';
 import { checkPassword } from './attempts.js';
 import { html } from './html.js';
@@ -18,7 +18,7 @@ interface Session {
   path: string;
 }
 
-const sessionsOf = ({ host }: Visit) => new Tickets<Session>(host.store, 'Session');
+const sessionsOf = ({ core }: Visit) => new ExpiringRecords<Session>(core.store, 'Session');
 
 async function sessionOf(visit: Visit): Promise<Session | undefined> {
   const name = visit.cookie(SESSION_COOKIE);
@@ -27,20 +27,20 @@ async function sessionOf(visit: Visit): Promise<Session | undefined> {
 
 /** The person at this browser. With `since`, one of toolc's users must have entered their password on this page after that. */
 export async function currentPerson(visit: Visit, since?: number): Promise<Person | undefined> {
-  const { host, exchange } = visit;
-  const claims = await host.options.authenticatePerson?.(exchange.request, exchange.request.fastify);
-  if (claims) return toPerson(host, claims);
+  const { core, exchange } = visit;
+  const claims = await core.options.authenticatePerson?.(exchange.request, exchange.request.fastify);
+  if (claims) return toPerson(core, claims);
   const session = await sessionOf(visit);
   // The developer has no password to enter.
   const isFresh =
     since === undefined || session?.account === DEVELOPER || (session?.path === exchange.path && session.at >= since);
-  return session && isFresh ? findPerson(host, session.account) : undefined;
+  return session && isFresh ? findPerson(core, session.account) : undefined;
 }
 
 export async function startSession(visit: Visit, account: string): Promise<void> {
   const name = newSecret();
   await endSession(visit);
-  const session = { account, at: clockOf(visit.host.store).now(), path: visit.exchange.path };
+  const session = { account, at: clockOf(visit.core.store).now(), path: visit.exchange.path };
   await sessionsOf(visit).put(name, session, SESSION_MS, account);
   visit.setCookie(SESSION_COOKIE, name, SESSION_MS / 1000);
 }
@@ -53,7 +53,7 @@ async function endSession(visit: Visit): Promise<void> {
 /** Gives the person at this browser, or else answers with a step of signing in, which ends back at this page. */
 export async function signedIn(visit: Visit, purpose: string, since?: number): Promise<Person | undefined> {
   const form = await visit.posted();
-  const { authenticatePerson, signInUrl } = visit.host.options;
+  const { authenticatePerson, signInUrl } = visit.core.options;
   if (form?.has('sign_out')) {
     await endSession(visit);
     return void visit.redirect(visit.url);
@@ -71,23 +71,23 @@ export async function signedIn(visit: Visit, purpose: string, since?: number): P
     visit.tell(
       401,
       'Sign in first',
-      `Sign in to ${visit.host.catalog.name} in another tab, and then reload this page.`,
+      `Sign in to ${visit.core.catalog.name} in another tab, and then reload this page.`,
     );
   return undefined;
 }
 
 /** A button for a form of a page that `signedIn` guards. A team's own login is not toolc's to end. */
-export function switchAccount({ host }: Visit) {
+export function switchAccount({ core }: Visit) {
   return (
-    !host.options.authenticatePerson &&
+    !core.options.authenticatePerson &&
     html`<button class="link" name="sign_out" value="true">Use another account</button>`
   );
 }
 
 async function tryPassword(visit: Visit, form: URLSearchParams, purpose: string): Promise<void> {
-  const { host, exchange } = visit;
+  const { core, exchange } = visit;
   const email = canonicalEmail(form.get('email') ?? '').slice(0, 320);
-  const user = await findUser(host.store, 'email', email);
+  const user = await findUser(core.store, 'email', email);
   const caller = user && { org: user.org, subject: user.id };
   const attempt = { email, password: form.get('password') ?? '', user, account: (await sessionOf(visit))?.account };
   if ((await checkPassword(visit, attempt)) && user) {
@@ -95,7 +95,7 @@ async function tryPassword(visit: Visit, form: URLSearchParams, purpose: string)
     visit.record('sign-in', caller);
     return visit.redirect(visit.url);
   }
-  host.observer.refused({ requestId: exchange.id, route: 'sign-in', caller }, WRONG);
+  core.observer.refused({ requestId: exchange.id, route: 'sign-in', caller }, WRONG);
   showSignIn(visit, purpose, email);
 }
 

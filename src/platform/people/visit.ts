@@ -6,7 +6,7 @@ import { isPublicAddress } from '../../outbound/addresses.js';
 import { AnswerError } from '../../runtime/errors.js';
 import { failureOf } from '../../runtime/faults.js';
 import type { Asked } from '../../runtime/observe/observer.js';
-import type { Host } from '../../server/core.js';
+import type { Core } from '../../server/core.js';
 import type { Exchange } from '../../server/exchange.js';
 import { Html, html } from './html.js';
 import { STYLE } from './style.js';
@@ -56,10 +56,10 @@ function subscriberOf(written: string): string {
 }
 
 /** Answers a browser's request with `work`, and any failure with a page. */
-export async function visiting(exchange: Exchange, host: Host, work: (visit: Visit) => Promise<void>): Promise<void> {
-  const visit = new Visit(exchange, host);
+export async function visiting(exchange: Exchange, core: Core, work: (visit: Visit) => Promise<void>): Promise<void> {
+  const visit = new Visit(exchange, core);
   const failure = await (exchange.site
-    ? work(visit).catch((error) => failureOf(error, exchange.id, host.log))
+    ? work(visit).catch((error) => failureOf(error, exchange.id, core.log))
     : NO_SITE);
   if (failure && !exchange.response.headersSent) visit.tell(failure.status, 'That did not work', failure.message);
 }
@@ -72,7 +72,7 @@ export class Visit {
 
   constructor(
     readonly exchange: Exchange,
-    readonly host: Host,
+    readonly core: Core,
   ) {
     this.site = exchange.site ?? '';
     this.#cookies = parse(exchange.request.headers.cookie ?? '');
@@ -86,7 +86,7 @@ export class Visit {
   get address(): string {
     const { socket, headers } = this.exchange.request;
     const peer = socket.remoteAddress ?? '';
-    const forwarded = this.host.publicUrl && !isPublicAddress(peer) ? String(headers['x-forwarded-for'] ?? '') : '';
+    const forwarded = this.core.publicUrl && !isPublicAddress(peer) ? String(headers['x-forwarded-for'] ?? '') : '';
     return subscriberOf(forwarded.split(',').at(-1)?.trim().slice(0, 60) || peer);
   }
 
@@ -136,7 +136,7 @@ export class Visit {
   /** Counts an attempt against each of `rates` a minute, and throws if it is over one. */
   async throttle(rates: Record<string, number>): Promise<void> {
     for (const [credentialId, rate] of Object.entries(rates)) {
-      const { refusal, resetsIn } = await this.host.limiter.take({ org: '', credentialId, rate }, 1);
+      const { refusal, resetsIn } = await this.core.limiter.take({ org: '', credentialId, rate }, 1);
       if (!refusal) continue;
       this.exchange.setHeader('retry-after', String(resetsIn));
       throw new AnswerError(
@@ -152,7 +152,7 @@ export class Visit {
   }
 
   show(status: number, title: string, body: Html): void {
-    this.exchange.begin(status, ...Object.entries(PAGE_HEADERS).flat()).end(page(this.host.catalog.name, title, body));
+    this.exchange.begin(status, ...Object.entries(PAGE_HEADERS).flat()).end(page(this.core.catalog.name, title, body));
   }
 
   tell(status: number, title: string, text: string): void {
@@ -165,7 +165,7 @@ export class Visit {
 
   /** Tells the audit of what a person did. */
   record(route: string, caller: Asked['caller'], what?: string): void {
-    const { exchange, host } = this;
-    host.observer.changed({ requestId: exchange.id, route, caller, tool: what }, performance.now() - exchange.began);
+    const { exchange, core } = this;
+    core.observer.changed({ requestId: exchange.id, route, caller, tool: what }, performance.now() - exchange.began);
   }
 }

@@ -34,7 +34,7 @@ const MANAGING: Record<Exclude<OperationName, 'executeTool'>, (request: Request)
 };
 
 export async function answer(operation: OperationName, request: Request, orgId: string | undefined): Promise<Answered> {
-  const { exchange, caller, host } = request;
+  const { exchange, caller, core } = request;
   if (orgId !== undefined && decodeSegment(orgId) !== caller.org)
     return new Failure('forbidden', 'The credential belongs to another organization.');
   try {
@@ -43,7 +43,7 @@ export async function answer(operation: OperationName, request: Request, orgId: 
     if (refusal) return refusal;
     const body = { success: true, data: await MANAGING[operation](request) };
     // A page of large definitions comes to megabytes.
-    const { listing, time } = host.tenants.of(caller.org);
+    const { listing, time } = core.tenants.of(caller.org);
     exchange.json(statusOf(operation), await listing(() => time.inSlices(jsonInSteps(body, 3))));
   } catch (error) {
     if (error instanceof Refusal) return error.failure;

@@ -11,8 +11,8 @@ import { findRecord, isRunning } from './tenants/records.js';
 
 /** Runs a tool by its id, as the actions route does by name, and answers. */
 export async function executeTool(request: Request): Promise<void> {
-  const { exchange, caller, host } = request;
-  const body = (await exchange.readJson(host.bodyLimit)) ?? {};
+  const { exchange, caller, core } = request;
+  const body = (await exchange.readJson(core.bodyLimit)) ?? {};
   if (body instanceof Failure) throw new Refusal(body.code, body.message);
   // What is wrong with the arguments themselves is for `invoke` to say.
   fitting(SHAPES.execution, isObject(body) ? { ...body, parameters: {} } : body);
@@ -27,7 +27,7 @@ export async function executeTool(request: Request): Promise<void> {
     traceCarrier: exchange.request.headers,
   };
   const began = performance.now();
-  const outcome = await host.runtime.invoke(call);
+  const outcome = await core.runtime.invoke(call);
   const duration = Math.round(performance.now() - began);
   if (call.isReplay) exchange.markReplayed();
   if (!(outcome instanceof Failure))
@@ -41,22 +41,22 @@ export async function executeTool(request: Request): Promise<void> {
     ...(!isBarred && {
       error: failure.message,
       code: failure.code,
-      confirm_url: failure.particulars.confirmUrl,
+      confirm_url: failure.details.confirmUrl,
       duration,
       status: 'error',
     }),
   }));
 }
 
-async function toolOf({ caller, host, id }: Request): Promise<Pick<Call, 'name' | 'tool'>> {
-  const compiled = compiledTools(host.catalog).get(id);
+async function toolOf({ caller, core, id }: Request): Promise<Pick<Call, 'name' | 'tool'>> {
+  const compiled = compiledTools(core.catalog).get(id);
   if (compiled) return { name: compiled.fields.name };
-  const tenant = host.tenants.of(caller.org);
-  let shelf = await tenant.shelf();
+  const tenant = core.tenants.of(caller.org);
+  let snapshot = await tenant.snapshot();
   // Another replica may have made it this very moment.
-  if (!shelf.records.has(id)) shelf = await tenant.fresh();
-  const record = findRecord(shelf.records, 'tool', id);
-  const tool = record && shelf.serve(record, shelf.records);
+  if (!snapshot.records.has(id)) snapshot = await tenant.fresh();
+  const record = findRecord(snapshot.records, 'tool', id);
+  const tool = record && snapshot.serve(record, snapshot.records);
   if (record && tool && isRunning(record.fields)) return { name: record.fields.name, tool };
 
   const refusal = gate(caller, tool?.definition, 'actions');

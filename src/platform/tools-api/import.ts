@@ -19,7 +19,7 @@ import {
 } from './tenants/records.js';
 import { presentTool, toolFields } from './tools.js';
 
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 
 const pool = new WorkerPool<ImportTask, ImportedSchema | { problem: string }>('platform/tools-api/import.worker.js', {
   resourceLimits: { maxOldGenerationSizeMb: 1024 },
@@ -96,7 +96,7 @@ async function read(
     allowed: project.egress?.allow,
     taken: [...project.tools, ...recordsOf(records, 'tool').map((tool) => tool.fields)].map((it) => it.name),
   };
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
   const schema = await pool.run(task, { org, signal }).catch((error) => {
     if (!signal.aborted && !(error instanceof ExecutionError)) throw error;
     return { problem: 'The schema cannot be read within the time and memory that an import may take.' };

@@ -76,7 +76,7 @@ async function read({ api, content, url, allowed }: ImportTask): Promise<Importe
     source: url ?? UPLOAD,
     isUrl: url !== undefined,
     baseUrl: api.baseUrl,
-    isTenants: true,
+    isTenantDefined: true,
     envPrefix: () => 'API',
     locate: (reference, from) =>
       isUrl(reference) || isUrl(from) ? locate(reference, from) : new URL(reference, UPLOAD).href,

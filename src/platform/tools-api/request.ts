@@ -5,14 +5,14 @@ import type { Caller } from '../../runtime/caller.js';
 import { showProblems } from '../../schema/problems.js';
 import type { SchemaObject } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
-import type { Host } from '../../server/core.js';
+import type { Core } from '../../server/core.js';
 import type { Exchange } from '../../server/exchange.js';
 
 /** A request to the Tools API that has passed its scope. */
 export interface Request {
   exchange: Exchange;
   caller: Caller;
-  host: Host;
+  core: Core;
   /** From the path. */
   id: string;
 }
@@ -29,8 +29,8 @@ export class Refusal extends Error {
 
 const validators = new WeakMap<SchemaObject, Validator>();
 
-export async function bodyOf({ exchange, host }: Request): Promise<JsonObject> {
-  const body = (await exchange.readJson(host.bodyLimit)) ?? {};
+export async function bodyOf({ exchange, core }: Request): Promise<JsonObject> {
+  const body = (await exchange.readJson(core.bodyLimit)) ?? {};
   // The parser quotes the text around a fault, which may be a secret.
   if (body instanceof Failure) throw new Refusal(body.code, body.message.replace(/, (\.\.\.)?".*/s, '.'));
   const excess = findExcess(body);

@@ -11,11 +11,11 @@ export const TOOLS_API_ROUTES: Route[] = Object.entries(OPERATIONS).map(([templa
     methods: Object.keys(operations),
     path: new RegExp(`^${template.replace(/\{\w+\}/g, '[^/]+')}/?$`),
     errorOf,
-    async answer(exchange, caller, host) {
+    async answer(exchange, caller, core) {
       answering ??= import('./answer.js');
       const method = exchange.request.method?.replace('HEAD', 'GET') as keyof typeof operations;
       const { orgId, id = '' } = named.exec(exchange.path)?.groups ?? {};
-      return (await answering).answer(operations[method], { exchange, caller, host, id: id.toLowerCase() }, orgId);
+      return (await answering).answer(operations[method], { exchange, caller, core, id: id.toLowerCase() }, orgId);
     },
   };
 });

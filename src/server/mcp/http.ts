@@ -3,7 +3,7 @@ import { show } from '../../base/words.js';
 import { type Call, cancel } from '../../runtime/call.js';
 import type { Caller } from '../../runtime/caller.js';
 import { refuseLimits } from '../../runtime/gate.js';
-import type { Host } from '../core.js';
+import type { Core } from '../core.js';
 import { allowOrigin } from '../cors.js';
 import type { Exchange } from '../exchange.js';
 import { type ListQuery, parseListQuery } from '../lists.js';
@@ -22,7 +22,7 @@ export const MCP_ROUTE: Route = {
   answer,
 };
 
-function guard(exchange: Exchange, { publicUrl, catalog }: Host): Failure | undefined {
+function guard(exchange: Exchange, { publicUrl, catalog }: Core): Failure | undefined {
   const { origin } = exchange.request.headers;
   if (origin !== undefined) {
     if (!isAllowedOrigin(origin, publicUrl, catalog.mcp?.origins))
@@ -37,16 +37,16 @@ function guard(exchange: Exchange, { publicUrl, catalog }: Host): Failure | unde
 
 const PLAIN_QUERY = parseListQuery('', 'mcp');
 
-async function answer(exchange: Exchange, caller: Caller, host: Host): Promise<Answered> {
+async function answer(exchange: Exchange, caller: Caller, core: Core): Promise<Answered> {
   const query = refuseLimits(caller) ?? (exchange.query === '' ? PLAIN_QUERY : parseListQuery(exchange.query, 'mcp'));
   if (query instanceof Failure) return query;
-  const body = await exchange.readJson(host.bodyLimit);
+  const body = await exchange.readJson(core.bodyLimit);
   // The request itself has been counted, and stands for a batch's first item.
   const more = requestsIn(body) - 1;
-  const overRate = more > 0 && (await host.charge(exchange, caller, more));
+  const overRate = more > 0 && (await core.charge(exchange, caller, more));
   if (overRate) return overRate;
   const peer = new HttpPeer(exchange, caller, query);
-  const reply = await host.mcp.answer(body, peer);
+  const reply = await core.mcp.answer(body, peer);
   // An OAuth client asks its person for more scopes only when HTTP tells it to.
   if (reply?.failure && !exchange.response.headersSent && exchange.scopesToAskFor(reply.failure))
     exchange.fail(reply.failure);

@@ -9,7 +9,7 @@ import type { Caller } from '../../runtime/caller.js';
 import { failureOf } from '../../runtime/faults.js';
 import { refuseLimits } from '../../runtime/gate.js';
 import { parseBody, tooLarge } from '../body.js';
-import { type Host, UNAUTHORIZED } from '../core.js';
+import { type Core, UNAUTHORIZED } from '../core.js';
 import type { ListQuery } from '../lists.js';
 import { requestsIn } from './dispatch.js';
 import { errorReply, INTERNAL_ERROR, isRequestId, type Reply, wholeText } from './json-rpc.js';
@@ -36,25 +36,25 @@ export function claimStdout(): StdioSession['send'] {
 }
 
 /** Serves MCP until `input` ends and the calls under way have been answered. */
-export async function serveStdio(host: Host, input: Readable, session: StdioSession): Promise<void> {
+export async function serveStdio(core: Core, input: Readable, session: StdioSession): Promise<void> {
   const share = new Share('');
   const budgets = [share.bodies, share.parsed, share.answers];
   const pending = new Set<Promise<unknown>>();
   let onAnswered = () => {};
-  for await (const line of lines(input, host.bodyLimit)) {
+  for await (const line of lines(input, core.bodyLimit)) {
     const lease = new Lease(share);
     // A pipe can be left unread, so here the client waits where HTTP would refuse it.
     while (pending.size >= MOST_OPEN / 2 || budgets.some((it) => !it.hasRoomFor(lease)))
       await new Promise<void>((resolve) => {
         onAnswered = resolve;
       });
-    const body = line instanceof Failure ? line : parseBody(line, host.bodyLimit);
+    const body = line instanceof Failure ? line : parseBody(line, core.bodyLimit);
     if (body === undefined) continue;
     if (!(line instanceof Failure)) {
       share.bodies.add(lease, line.length);
       share.parsed.add(lease, parsedSize([line]));
     }
-    const work = answer(host, body, session, lease).then(async (reply) => {
+    const work = answer(core, body, session, lease).then(async (reply) => {
       const text = reply && wholeText(reply);
       lease.holdAnswer(text?.length ?? 0);
       if (text) await session.send(text);
@@ -70,7 +70,7 @@ export async function serveStdio(host: Host, input: Readable, session: StdioSess
 }
 
 async function answer(
-  host: Host,
+  core: Core,
   body: unknown,
   { identify, query, send }: StdioSession,
   lease: Lease,
@@ -84,13 +84,13 @@ async function answer(
     const caller = await identify();
     // There is no HTTP status here, so it becomes the error's code, outside the range that JSON-RPC reserves.
     const refusal = caller
-      ? ((await host.limiter.take(caller, requestsIn(body))).refusal ?? refuseLimits(caller))
+      ? ((await core.limiter.take(caller, requestsIn(body))).refusal ?? refuseLimits(caller))
       : UNAUTHORIZED;
     if (refusal) {
-      host.observer.refused({ requestId, route: 'mcp', caller }, refusal);
+      core.observer.refused({ requestId, route: 'mcp', caller }, refusal);
       return refuse(refusal.status, `${refusal.code}: ${refusal.message}`);
     }
-    const exchange = { site: host.publicUrl?.href.replace(/\/+$/, ''), lease };
+    const exchange = { site: core.publicUrl?.href.replace(/\/+$/, ''), lease };
     let unsent = 0;
     // Progress is not worth buffering for a client that does not read it.
     const notify = (text: string) => {
@@ -98,7 +98,7 @@ async function answer(
       unsent++;
       void send(text).then(() => unsent--);
     };
-    return await host.mcp.answer(body, {
+    return await core.mcp.answer(body, {
       caller: caller as Caller,
       exchange,
       query,
@@ -107,7 +107,7 @@ async function answer(
       onCall: () => {},
     });
   } catch (error) {
-    const failure = failureOf(error, requestId, host.log);
+    const failure = failureOf(error, requestId, core.log);
     return refuse(INTERNAL_ERROR, `${failure.code}: ${failure.message}`);
   }
 }

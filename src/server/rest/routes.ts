@@ -4,7 +4,7 @@ import type { Caller } from '../../runtime/caller.js';
 import { refuseScopes, type Surface } from '../../runtime/gate.js';
 import { errorsText } from '../../runtime/partial-errors.js';
 import type { Success } from '../../runtime/served-tool.js';
-import type { Host } from '../core.js';
+import type { Core } from '../core.js';
 import type { Exchange } from '../exchange.js';
 import { parseListQuery } from '../lists.js';
 import type { Answered, Route } from '../route.js';
@@ -24,8 +24,8 @@ export const REST_ROUTES: Route[] = [
 ];
 
 function calling(surface: Surface, present: (success: Success) => string): Route['answer'] {
-  return async (exchange, caller, host, name = '') => {
-    const body = await exchange.readJson(host.bodyLimit);
+  return async (exchange, caller, core, name = '') => {
+    const body = await exchange.readJson(core.bodyLimit);
     const call: Call = {
       caller,
       surface,
@@ -36,7 +36,7 @@ function calling(surface: Surface, present: (success: Success) => string): Route
       via: exchange,
       traceCarrier: exchange.request.headers,
     };
-    const outcome = await host.runtime.invoke(call);
+    const outcome = await core.runtime.invoke(call);
     if (call.isReplay) exchange.markReplayed();
     if (outcome instanceof Failure) exchange.fail(outcome);
     else exchange.json(200, `{"data":${present(outcome)}}`);
@@ -53,9 +53,9 @@ export function blocksMember(success: Success): string {
   return success.blocks ? `,"content":${JSON.stringify(success.blocks)}` : '';
 }
 
-async function list(exchange: Exchange, caller: Caller, host: Host): Promise<Answered> {
+async function list(exchange: Exchange, caller: Caller, core: Core): Promise<Answered> {
   const query = parseListQuery(exchange.query, 'rest');
-  const tools = query instanceof Failure ? query : await host.lists.tools(caller, query);
+  const tools = query instanceof Failure ? query : await core.lists.tools(caller, query);
   return tools instanceof Failure ? tools : exchange.jsonAround('{"data":', tools, '}');
 }
 
@@ -63,14 +63,14 @@ function me(exchange: Exchange, { org, authType, scopes }: Caller): void {
   exchange.json(200, JSON.stringify({ organization_id: org, auth_type: authType, scopes }));
 }
 
-async function openApi(exchange: Exchange, caller: Caller, host: Host): Promise<Answered> {
-  const document = await host.lists.openApi(caller, exchange.base, host.options.toolsApi !== false);
+async function openApi(exchange: Exchange, caller: Caller, core: Core): Promise<Answered> {
+  const document = await core.lists.openApi(caller, exchange.base, core.options.toolsApi !== false);
   return document instanceof Failure ? document : exchange.json(200, document);
 }
 
-async function metrics(exchange: Exchange, caller: Caller, host: Host): Promise<Answered> {
+async function metrics(exchange: Exchange, caller: Caller, core: Core): Promise<Answered> {
   const refusal = refuseScopes(caller, ['METRICS']);
   if (refusal) return refusal;
-  const { type, text } = await host.observer.metrics.render();
+  const { type, text } = await core.observer.metrics.render();
   exchange.begin(200, 'content-type', type).end(text);
 }

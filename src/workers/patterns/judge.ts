@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { Failure } from '../../base/failures.js';
 import { LONGEST_PLAIN_PATTERN } from '../../base/regexp/cost.js';
-import { answer, guessing, PATIENCE_MS, type Questions, type Verdicts } from '../../base/regexp/match.js';
+import { answer, guessing, MATCH_TIMEOUT_MS, type Questions, type Verdicts } from '../../base/regexp/match.js';
 import type { Bounded } from '../../methods/execution.js';
 
 export const SLOW = new Failure(
@@ -22,7 +22,7 @@ export class PatternJudge {
   /** What is soon decided does not wait behind what takes all of its time. */
   readonly #lanes = [
     { inTurn: pLimit(1), patienceMs: 20, charactersAMs: 20_000 },
-    { inTurn: pLimit(1), patienceMs: PATIENCE_MS },
+    { inTurn: pLimit(1), patienceMs: MATCH_TIMEOUT_MS },
   ];
   /** The pool shares its workers out by this. */
   readonly #name = randomUUID();

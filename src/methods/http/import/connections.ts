@@ -37,13 +37,13 @@ export class Connections {
     );
     const header = operations.flatMap((it) => attempt(() => parametersOf(it, documents), [])).find(isIdempotencyHeader);
     // A tenant's API has no such setting, so its tools keep the argument.
-    this.#idempotencyHeader = context.isTenants ? undefined : (header?.name as string | undefined);
+    this.#idempotencyHeader = context.isTenantDefined ? undefined : (header?.name as string | undefined);
     this.api = this.#apiOf(this.#servers.address, this.#security.main);
   }
 
   /** Whole once every operation has been read. A tenant sets up an API by hand. */
   get notes(): string[] {
-    return [...this.#servers.notes, ...(this.context.isTenants ? [] : this.#security.notes)];
+    return [...this.#servers.notes, ...(this.context.isTenantDefined ? [] : this.#security.notes)];
   }
 
   /** Has `read` make a tool of the parameters that callers give, and adds what the server does. */
@@ -51,7 +51,7 @@ export class Connections {
     listed: Listed,
     read: (parameters: JsonObject[]) => T,
   ): T & Pick<Operation, 'connection' | 'notes'> {
-    const { isTenants } = this.context;
+    const { isTenantDefined } = this.context;
     const notes: string[] = [];
     const own = this.#servers.of(listed, notes);
     const { credentials, name } = this.#security.of(listed, notes);
@@ -59,17 +59,17 @@ export class Connections {
     const api = this.#apiOf(address, credentials);
     const fields = this.#finder.of(listed);
     const isSupplied = (it: JsonObject) =>
-      isSetBy(isTenants ? credentials : api, it.in, it.name) ||
+      isSetBy(isTenantDefined ? credentials : api, it.in, it.name) ||
       fields.some((field) => field.place === it.in && field.name === it.name && field.place !== 'path') ||
       this.#isKey(it, listed);
 
     const tool = read(parametersOf(listed, this.documents).filter((it) => !isSupplied(it)));
-    notes.push(...supply(tool, fields, api, isTenants ? undefined : this.#security));
+    notes.push(...supply(tool, fields, api, isTenantDefined ? undefined : this.#security));
     const words = [place, name].filter(Boolean).join('_');
-    if (isTenants && name && name !== 'public')
+    if (isTenantDefined && name && name !== 'public')
       notes.push(`It needs other credentials than the rest of the API: ${name}.`);
     // Without an address of its own it has the API's, which `--base-url` may replace.
-    const connection = words && !isTenants ? { name: words, api: { ...api, baseUrl: own?.baseUrl } } : undefined;
+    const connection = words && !isTenantDefined ? { name: words, api: { ...api, baseUrl: own?.baseUrl } } : undefined;
     return { ...tool, connection, notes: [...(tool.notes ?? []), ...notes] };
   }
 

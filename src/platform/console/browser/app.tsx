@@ -17,9 +17,9 @@ export function App() {
   const { data, error } = overview;
 
   const watch = useCallback(async () => {
-    if (!data?.edition && !error) return;
-    const now = await ask<Pick<Overview, 'edition'>>('edition').catch(() => undefined);
-    if (now && (error || now.edition !== data?.edition)) setReloads((it) => it + 1);
+    if (!data?.reloadId && !error) return;
+    const now = await ask<Pick<Overview, 'reloadId'>>('reload-id').catch(() => undefined);
+    if (now && (error || now.reloadId !== data?.reloadId)) setReloads((it) => it + 1);
   }, [data, error]);
   usePolling(WATCH_MS, watch);
   useEffect(() => {

@@ -5,8 +5,8 @@ import { basisOf, catalogFor, connectionOf } from './connection.js';
 import { connectionProblem, definitionOf } from './definition.js';
 import type { Records, ToolRecord } from './records.js';
 
-const PATIENCE_MS = 20_000;
-const PATIENCE_FOR_EACH_MS = 100;
+const TIMEOUT_MS = 20_000;
+const TIMEOUT_PER_TOOL_MS = 100;
 /** Each is copied to the worker with its API's proto, and back, on the server's own thread. */
 const TOOLS_AT_ONCE = 50;
 
@@ -47,7 +47,7 @@ async function compileSome(
     }));
   const verdicts =
     tasks.length > 0
-      ? await pool.run(tasks, { org, signal: AbortSignal.timeout(PATIENCE_MS + PATIENCE_FOR_EACH_MS * tasks.length) })
+      ? await pool.run(tasks, { org, signal: AbortSignal.timeout(TIMEOUT_MS + TIMEOUT_PER_TOOL_MS * tasks.length) })
       : [];
   return connected.map(({ tool, connection, problem }) => ({
     ...tool,

@@ -30,7 +30,7 @@ const MOST_USES = 50;
 export default function checkAll(tasks: CheckTask[]): Verdict[] {
   return tasks.map(({ definition, catalog, isNew }) => {
     const findings = new Findings();
-    const context = { findings, schemas: new SchemaChecker(findings), settings: catalog, isTenants: true };
+    const context = { findings, schemas: new SchemaChecker(findings), settings: catalog, isTenantDefined: true };
     const tool = withinTime(MOST_CHECK_MS, () => checkTool(definition, { file: 'tool', path: [] }, '', context));
     if (tool === TOO_LONG)
       return {

@@ -2,14 +2,14 @@ import type { Catalog } from '../../../catalog/model.js';
 import type { ServedTool } from '../../../runtime/served-tool.js';
 import { isRunning, type Records, recordsOf, type ToolRecord } from './records.js';
 
-/** Of every shelf that adds nothing to the project's catalog. */
-export const PROJECT_EDITION = 0;
-let editions = PROJECT_EDITION;
+/** Of every snapshot that adds nothing to the project's catalog. */
+export const PROJECT_CATALOG_ID = 0;
+let lastCatalogId = PROJECT_CATALOG_ID;
 
 /** An organization's stored things at one revision. It never changes: a change makes another. */
-export class Shelf {
-  /** Is the same for two shelves only if their catalogs are. */
-  readonly edition: number;
+export class Snapshot {
+  /** Is the same for two snapshots only if their catalogs are. */
+  readonly catalogId: number;
   readonly #named: Map<string, ToolRecord>;
   readonly #toolsets: Catalog['toolsets'];
   #catalog: Catalog | undefined;
@@ -28,13 +28,13 @@ export class Shelf {
     if (listed.length > 0) for (const { name } of project.tools) this.#named.delete(name);
     this.#toolsets = Object.assign({}, ...recordsOf(records, 'api').map((api) => api.toolsets));
     const addsNothing = this.#named.size === 0 && Object.keys(this.#toolsets).length === 0;
-    this.edition = addsNothing ? PROJECT_EDITION : ++editions;
+    this.catalogId = addsNothing ? PROJECT_CATALOG_ID : ++lastCatalogId;
   }
 
   /** The project's catalog, with the stored tools that have a class and run. */
   get catalog(): Catalog {
     const { project } = this;
-    if (this.edition === PROJECT_EDITION) return project;
+    if (this.catalogId === PROJECT_CATALOG_ID) return project;
     this.#catalog ??= {
       ...project,
       tools: [...project.tools, ...[...this.#named.values()].flatMap(({ compiled }) => compiled?.tool ?? [])].sort(

@@ -7,7 +7,7 @@ import { readDefinitions, revisionOf, writeDefinitions } from '../../../store/de
 import type { Store } from '../../../store/store.js';
 import { basisOf, connectionOf, referenceOf } from './connection.js';
 import { type AnyRecord, type Records, recordsOf, type ToolRecord } from './records.js';
-import { PROJECT_EDITION, Shelf } from './snapshot.js';
+import { PROJECT_CATALOG_ID, Snapshot } from './snapshot.js';
 import { type StandIn, StoredTools } from './stored-tools.js';
 import { TimeShare } from './time-share.js';
 
@@ -77,8 +77,8 @@ export class Tenant {
   readonly #tools: StoredTools;
   /** For each tool whose checks have been seen to stand, the API or provider that it then had. */
   readonly #checkedWith = new WeakMap<ToolRecord, object | undefined>();
-  #last: Shelf | undefined;
-  #latest: Promise<Shelf> | undefined;
+  #last: Snapshot | undefined;
+  #latest: Promise<Snapshot> | undefined;
   #staleAt = 0;
 
   constructor(
@@ -93,19 +93,19 @@ export class Tenant {
   }
 
   /** What it had a moment ago. While the store is down that is what it last had, so that reads go on. */
-  shelf(): Promise<Shelf> {
+  snapshot(): Promise<Snapshot> {
     if (performance.now() >= this.#staleAt) this.fresh().catch(() => {});
-    return this.#latest as Promise<Shelf>;
+    return this.#latest as Promise<Snapshot>;
   }
 
   /** What it has now. */
-  fresh(): Promise<Shelf> {
+  fresh(): Promise<Snapshot> {
     const began = performance.now();
     const loading = this.#load();
     const latest = loading.catch((error) => this.#last ?? Promise.reject(error));
-    const settle = (shelf?: Shelf) => {
+    const settle = (snapshot?: Snapshot) => {
       if (this.#latest !== latest) return;
-      this.#staleAt = (shelf ? began : performance.now()) + REMEMBER_MS;
+      this.#staleAt = (snapshot ? began : performance.now()) + REMEMBER_MS;
     };
     [this.#latest, this.#staleAt] = [latest, Number.POSITIVE_INFINITY];
     loading.then(settle, () => settle());
@@ -114,7 +114,7 @@ export class Tenant {
   }
 
   /** Stores contents by id, and deletes where there is none. Gives `false`, with nothing changed, if `base` is out of date. */
-  async write(base: Shelf, changes: [id: string, content: string | undefined][]): Promise<boolean> {
+  async write(base: Snapshot, changes: [id: string, content: string | undefined][]): Promise<boolean> {
     if (changes.length === 0) return true;
     if (!(await writeDefinitions(this.store, this.org, base.revision, changes))) return false;
     // What the store now holds is known, and need not be read back.
@@ -133,8 +133,8 @@ export class Tenant {
   }
 
   /** Runs long work on a catalog. The project's own is no organization's doing, so its share is not charged for that. */
-  inSlices<T>(edition: number, steps: Steps<T>): Promise<T> {
-    return edition === PROJECT_EDITION ? inSlices(steps) : this.time.inSlices(steps);
+  inSlices<T>(catalogId: number, steps: Steps<T>): Promise<T> {
+    return catalogId === PROJECT_CATALOG_ID ? inSlices(steps) : this.time.inSlices(steps);
   }
 
   /** The tools among `records` that have not been checked against their connections as those now are. */
@@ -149,7 +149,7 @@ export class Tenant {
     });
   }
 
-  async #load(): Promise<Shelf> {
+  async #load(): Promise<Snapshot> {
     const known = this.#last;
     const revision = await revisionOf(this.store, this.org);
     if (revision === this.#last?.revision) return this.#last;
@@ -161,7 +161,7 @@ export class Tenant {
     });
   }
 
-  async #read(revision: number, last: Shelf | undefined): Promise<Shelf> {
+  async #read(revision: number, last: Snapshot | undefined): Promise<Snapshot> {
     const { org, project, store } = this;
     // A lower revision means that the database was restored from a backup.
     const since = last && last.revision < revision ? last.revision : 0;
@@ -188,8 +188,8 @@ export class Tenant {
     return this.#shelve(revision, records);
   }
 
-  #shelve(revision: number, records: Records): Shelf {
+  #shelve(revision: number, records: Records): Snapshot {
     this.resized(totalSize(records));
-    return new Shelf(this.project, revision, records, this.#tools.serve);
+    return new Snapshot(this.project, revision, records, this.#tools.serve);
   }
 }

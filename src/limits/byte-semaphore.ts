@@ -10,7 +10,7 @@ interface Waiter {
  * Bytes that one caller holds. Whoever asks past the limit waits, in order. The oldest holder never waits, so holders
  * that grow cannot all wait for one another.
  */
-export class Budget {
+export class ByteSemaphore {
   held = 0;
   readonly #holders = new Map<object, number>();
   readonly #waiters = new Set<Waiter>();
