@@ -32,7 +32,7 @@ export function poolsByAuthor<Task, Outcome>(
   return (access) => (access === 'project' ? ofProject : ofTenants);
 }
 
-/** Workers that run one task at a time, so that cancellation one at a timeout harms no other call. */
+/** Workers that run one task at a time, so that ending one at a timeout harms no other call. */
 export class WorkerPool<Task, Outcome> {
   readonly #pool: Piscina;
   readonly #seats = new Seats();

@@ -19,9 +19,9 @@ export interface Argument extends BodyField {
 
 /** OpenAPI has a description's parameters of the first three names ignored, and HTTP itself sees to the others. */
 const IGNORED_HEADERS = /^(accept|content-type|authorization|content-length|host|connection|transfer-encoding)$/i;
-/** `{+name}`, `{name+}`, `{*name}`, `{name*}`, `{name=snapshots/*}` and `{name:.*}`, as various routers write a span of segments. */
+/** `{+name}`, `{name+}`, `{*name}`, `{name*}`, `{name=shelves/*}` and `{name:.*}`, as various routers write a span of segments. */
 const SPANNING = /^[+*]{1,2}(.+)$|^([^=:]+)[+*]$|^([^=]+)=.*(?:\/|\*\*)|^([^:]+):(?:\s*\.[*+]|path)$/;
-/** A name such as `snapshots/{snapshot}`, and not a path such as `/snapshots/{snapshot}`, in a description. */
+/** A name such as `shelves/{shelf}`, and not a path such as `/shelves/{shelf}`, in a description. */
 const RESOURCE_NAME = /(^|[\s`"'])\w+s\/[{*[<]/;
 const SPANNING_FLAGS = ['allowReserved', 'x-ms-skip-url-encoding', 'x-multi-segment'];
 
