@@ -1,7 +1,8 @@
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import type { Catalog, ExportName, Tool } from '../catalog/model.js';
-import { EXPORTS, itemOf, offersOf } from './exports.js';
-import { DIALECTS } from './providers/index.js';
+import type { Catalog, Tool } from '../catalog/model.js';
+import { itemOf, offersOf } from './exports.js';
+import { EXPORTS, type ExportName } from './formats.js';
+import { PROVIDERS } from './providers/index.js';
 
 /** What a list of tools costs in each request to a model. */
 export interface Budget {
@@ -15,11 +16,13 @@ export interface Budget {
   limits: { provider: string; most: number; fits: boolean }[];
 }
 
-const LIMITS = {
-  OpenAI: DIALECTS.openai.mostTools,
-  Gemini: DIALECTS.gemini.mostTools,
-  'Anthropic, as strict tools': DIALECTS['anthropic-strict'].budget?.tools,
-};
+const LIMITS = Object.values(PROVIDERS)
+  .flatMap(({ title, rules, strictRules }) => [
+    { provider: title, most: rules.mostTools },
+    { provider: `${title}, as strict tools`, most: strictRules?.budget?.tools },
+  ])
+  .flatMap(({ provider, most }) => (most === undefined ? [] : { provider, most }))
+  .sort((a, b) => a.most - b.most);
 
 /** A tool as an export has it. */
 export interface Counted {
@@ -57,10 +60,6 @@ export function addUp(catalog: Catalog, counted: Counted[], exportName: ExportNa
     tokens: sum(counted),
     tools: counted.map(({ name, tokens }) => ({ name, tokens })).sort((a, b) => b.tokens - a.tokens),
     toolsets: toolsets.filter((toolset) => toolset.tools > 0),
-    limits: Object.entries(LIMITS).map(([provider, most = Number.POSITIVE_INFINITY]) => ({
-      provider,
-      most,
-      fits: counted.length <= most,
-    })),
+    limits: LIMITS.map((limit) => ({ ...limit, fits: counted.length <= limit.most })),
   };
 }

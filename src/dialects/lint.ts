@@ -3,17 +3,19 @@ import { type Catalog, PROJECT_FILE, reachesModels, type Tool } from '../catalog
 import { normalise } from '../schema/normal-form/normalise.js';
 import type { ObjectForm } from '../schema/normal-form/shape.js';
 import { shownInput } from './abbreviate.js';
-import { EXPORTS, offersOf } from './exports.js';
-import { DIALECTS } from './providers/index.js';
+import { offersOf } from './exports.js';
+import type { ExportName } from './formats.js';
+import { EXPORTS } from './formats.js';
+import { DIALECTS, PROVIDERS } from './providers/index.js';
 import { violationsOf } from './providers/violations.js';
 
-const PROVIDERS = { OpenAI: DIALECTS.openai, Anthropic: DIALECTS.anthropic };
+const BEHIND_MCP_HOSTS = Object.values(PROVIDERS).filter((provider) => provider.takesMcpSchemas);
 
 /** Says what each of a project's exports enforces only at run time, and what its provider would refuse. */
 export function lintExports(catalog: Catalog, places: Map<string, Place>, findings: Findings): void {
   const tools = catalog.tools.filter(reachesModels);
   const inputOf = (tool: Tool) => within(places.get(tool.name) as Place, 'input');
-  const dialects = new Set(catalog.exports.map((name) => EXPORTS[name].dialect));
+  const dialects = new Set(catalog.exports.map((name) => EXPORTS[name as ExportName].dialect));
 
   for (const dialect of dialects) {
     const { mostTools = tools.length } = DIALECTS[dialect];
@@ -31,9 +33,9 @@ export function lintExports(catalog: Catalog, places: Map<string, Place>, findin
     ) {
       findings.report('no-strict-call', inputOf(tool));
     }
-    for (const [provider, rules] of dialects.has('mcp') ? Object.entries(PROVIDERS) : []) {
+    for (const { title, rules } of dialects.has('mcp') ? BEHIND_MCP_HOSTS : []) {
       const violations = violationsOf(schema, { ...rules, noBooleanSchemas: false });
-      if (violations.length > 0) findings.report('provider-refuses', inputOf(tool), provider, violations);
+      if (violations.length > 0) findings.report('provider-refuses', inputOf(tool), title, violations);
     }
   }
 }

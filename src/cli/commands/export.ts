@@ -1,6 +1,6 @@
-import type { ExportName } from '../../catalog/model.js';
 import { readableList } from '../../compiler/emit/json.js';
-import { EXPORTS, exportTools } from '../../dialects/exports.js';
+import { exportTools } from '../../dialects/exports.js';
+import { EXPORTS, type ExportName } from '../../dialects/formats.js';
 import type { ExitCode } from '../exit-code.js';
 import { projectOrReport, toolsForModels } from '../project.js';
 import { projectRoot } from '../root.js';

@@ -1,5 +1,7 @@
-import { type Catalog, EXPORT_NAMES, type HandledTool, hasHandler, reachesModels } from '../../catalog/model.js';
-import { EXPORTS, exportTools } from '../../dialects/exports.js';
+import { type Catalog, type HandledTool, hasHandler, reachesModels } from '../../catalog/model.js';
+import { exportTools } from '../../dialects/exports.js';
+import type { ExportName } from '../../dialects/formats.js';
+import { EXPORT_NAMES, EXPORTS } from '../../dialects/formats.js';
 import { openApiDocument } from '../../dialects/openapi.js';
 import type { Surroundings } from '../surroundings.js';
 import { readableJson, readableList } from './json.js';
@@ -34,7 +36,7 @@ export async function emit(catalog: Catalog, { hasSetup, isModule }: Surrounding
     .filter(hasHandler)
     .map(({ name, handler }) => ({ name, path: importPath(SERVER, handler) }));
   const exports = catalog.exports.map(
-    (name) => [exportPath(name), readableList(exportTools(forModels, catalog, EXPORTS[name]))] as const,
+    (name) => [exportPath(name), readableList(exportTools(forModels, catalog, EXPORTS[name as ExportName]))] as const,
   );
   return new Map<string, string | Buffer>([
     ['generated/catalog.json', catalogJson],

@@ -2,19 +2,12 @@
 import { valueAt } from '../../base/json.js';
 import { listOf } from '../../base/words.js';
 import { reachesModels } from '../../catalog/model.js';
-import { EXPORTS } from '../../dialects/exports.js';
+import { EXPORT_NAMES } from '../../dialects/formats.js';
 import { Broken, expectCode, NEVER_VALID, type Probe, type Route, Skipped, summary } from './probe.js';
 import { UNKNOWN_KEY } from './requests.js';
 import type { Credential } from './target.js';
 
 const ROUTES: Route[] = ['agent', 'mcp', 'actions'];
-
-/** The list route's query for each export. */
-export const LIST_QUERIES = Object.entries(EXPORTS).map(([name, { dialect }]) => ({
-  name,
-  dialect,
-  query: `format=${name.replace('-strict', '&strict=true')}`,
-}));
 
 /** Worked out here from the definition, and not by the gate that is being checked. */
 function holdsScopes({ scopes }: Credential, { tool }: Probe): boolean {
@@ -60,7 +53,7 @@ export async function listEqualsCall(probe: Probe): Promise<void> {
   for (const held of new Set(await Promise.all(grants.map((scopes) => session.target.credential({ scopes }))))) {
     const isMeant = reachesModels(tool) && holdsScopes(held, probe);
     for (const route of ['agent', 'mcp'] as const) {
-      const list = await session.list(held, route === 'agent' ? 'format=ayinbox' : undefined);
+      const list = await session.list(held, route === 'agent' ? 'ayinbox' : undefined);
       const isListed = list.items.has(tool.name);
       const answer = await probe.call(held, NEVER_VALID, route);
       const isCallable = !['not_found', 'forbidden'].includes(answer.code ?? '');
@@ -82,8 +75,8 @@ export async function listEqualsCall(probe: Probe): Promise<void> {
 export async function hidden(probe: Probe): Promise<void> {
   const { tool, session } = probe;
   for (const held of new Set([await session.target.credential(), await session.target.credential({ canSend: true })])) {
-    for (const query of [undefined, ...LIST_QUERIES.map((it) => it.query)]) {
-      const { answer, items } = await session.list(held, query);
+    for (const name of [undefined, ...EXPORT_NAMES]) {
+      const { answer, items } = await session.list(held, name);
       if (items.has(tool.name)) throw new Broken(`This ${tool.class} tool is in a list that models are given.`, answer);
     }
     // Whether a deployed key was minted with --can-send shows only in the document that the server gives it.

@@ -2,11 +2,19 @@ import { randomUUID } from 'node:crypto';
 import { isObject, type JsonObject, valueAt } from '../../base/json.js';
 import { shorten } from '../../base/words.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
+import { EXPORTS, type ExportName, ITEM_FORMATS } from '../../dialects/formats.js';
+import type { ItemFormat } from '../../dialects/providers/provider.js';
 import { refuseScopes } from '../../runtime/gate.js';
 import { simpler } from '../samples/edits.js';
 import { type Inputs, inputsFor } from './inputs.js';
 import { type Answer, type Fetch, type Request, rpc, send } from './requests.js';
 import type { Credential, Target } from './target.js';
+
+interface ListedItem {
+  item: JsonObject;
+  schema: unknown;
+  isStrict: boolean;
+}
 
 export type Route = 'agent' | 'actions' | 'mcp';
 
@@ -48,8 +56,9 @@ export class Session {
     return this.#remembered.get(key) as T;
   }
 
-  /** The items of a list by name. `query` is that of the REST list, and without one the list is MCP's. */
-  list({ secret }: Credential, query?: string): Promise<{ answer: Answer; items: Map<unknown, JsonObject> }> {
+  /** The items of a list by name: the REST list of an export, or without one MCP's. */
+  list({ secret }: Credential, name?: ExportName): Promise<{ answer: Answer; items: Map<unknown, ListedItem> }> {
+    const query = name && `format=${name.replace('-strict', '&strict=true')}`;
     return this.once(`list ${secret} ${query}`, async () => {
       const answer = await this.send(
         query === undefined
@@ -59,8 +68,13 @@ export class Session {
       const items = valueAt(answer.body, query === undefined ? ['result', 'tools'] : ['data']);
       if (!Array.isArray(items) || !items.every(isObject))
         throw new Broken(`A list was expected, and the server answered ${summary(answer)}`, answer);
-      const tools = items.map((item) => (isObject(item.function) ? item.function : item));
-      return { answer, items: new Map(tools.map((tool) => [tool.name, tool])) };
+      const { paths } = ITEM_FORMATS[EXPORTS[name ?? 'mcp'].item] as ItemFormat;
+      const read = (item: JsonObject): ListedItem => ({
+        item,
+        schema: valueAt(item, paths.schema),
+        isStrict: paths.strict !== undefined && valueAt(item, paths.strict) === true,
+      });
+      return { answer, items: new Map(items.map((item) => [valueAt(item, paths.name), read(item)])) };
     });
   }
 }

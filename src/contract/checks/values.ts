@@ -57,7 +57,7 @@ export async function invalidInput(probe: Probe): Promise<void> {
   const first = await probe.call(credential, NEVER_VALID);
   if (!refusesArguments(first)) throw new Broken(`Arguments that are not an object gave ${summary(first)}`, first);
   if (!session.target.inside && tool.class !== 'read') {
-    const listed = (await session.list(credential, 'format=ayinbox')).items.get(tool.name);
+    const listed = (await session.list(credential, 'ayinbox')).items.get(tool.name)?.item;
     if (canonicalJson(listed?.input_schema ?? null) !== canonicalJson(expectedSchema(probe))) {
       throw new Skipped(
         "The server's schema differs from this one, so arguments that are invalid here could run there.",

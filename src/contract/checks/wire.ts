@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { canonicalJson, isObject, type JsonObject, mapValues, valueAt } from '../../base/json.js';
 import { listOf } from '../../base/words.js';
 import { validateOpenApi } from '../../compiler/emit/validate-openapi.js';
+import { EXPORTS, type ExportName } from '../../dialects/formats.js';
 import { DIALECTS } from '../../dialects/providers/index.js';
 import { violationsOf } from '../../dialects/providers/violations.js';
 import { relaxed, wireOf } from '../../dialects/wire/index.js';
@@ -10,7 +11,6 @@ import { showProblems } from '../../schema/problems.js';
 import { mapRefs, type Schema, type SchemaObject, SHARED } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
 import { withText } from '../samples/edits.js';
-import { LIST_QUERIES } from './access.js';
 import { Broken, expectCode, NEVER_VALID, type Probe, Skipped, summary } from './probe.js';
 import type { Answer } from './requests.js';
 import { FENCE_BREAKER } from './target.js';
@@ -22,14 +22,12 @@ export async function dialects(probe: Probe): Promise<void> {
   const credential = await probe.permitted();
   const { inside } = session.target;
   if (session.catalog.exports.length === 0) throw new Skipped('The project has no exports.');
-  for (const { name, dialect: asked, query } of LIST_QUERIES.filter((it) =>
-    session.catalog.exports.some((name) => name === it.name),
-  )) {
-    const { answer, items } = await session.list(credential, query);
-    const item = items.get(tool.name);
-    const schema = item?.parameters ?? item?.input_schema ?? item?.parametersJsonSchema ?? item?.inputSchema;
+  for (const name of session.catalog.exports as ExportName[]) {
+    const asked = EXPORTS[name].dialect;
+    const { answer, items } = await session.list(credential, name);
+    const { schema, isStrict } = items.get(tool.name) ?? {};
     if (!isObject(schema)) throw new Broken(`It is missing from the ${name} list.`, answer);
-    const dialect = item?.strict ? asked : relaxed(asked);
+    const dialect = isStrict ? asked : relaxed(asked);
     const violations = violationsOf(schema, DIALECTS[dialect]);
     if (violations.length > 0)
       throw new Broken(`Its provider would refuse the ${name} schema: ${listOf(violations, 'and')}.`, answer);

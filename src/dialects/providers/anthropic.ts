@@ -1,13 +1,14 @@
 // As of January 2027, from Anthropic's documentation and SDK. Not tried against the live API.
+import type { Provider } from './provider.js';
 import type { Rules } from './rules.js';
 
-export const ANTHROPIC: Rules = {
+const RULES: Rules = {
   refusedAtRoot: ['oneOf', 'anyOf', 'allOf'],
   key: /^[a-zA-Z0-9_.-]{1,64}$/,
 };
 
-export const ANTHROPIC_STRICT: Rules = {
-  ...ANTHROPIC,
+const STRICT_RULES: Rules = {
+  ...RULES,
   strict: true,
   keywords: [
     ...['type', 'description', 'title', 'properties', 'required', 'additionalProperties', 'items', 'enum', 'const'],
@@ -24,3 +25,21 @@ export const ANTHROPIC_STRICT: Rules = {
   refusedCycles: 'all',
   budget: { tools: 20, optionals: 24, unions: 16 },
 };
+
+export const anthropic = {
+  title: 'Anthropic',
+  rules: RULES,
+  strictRules: STRICT_RULES,
+  takesMcpSchemas: true,
+  formats: {
+    anthropic: {
+      write: ({ name, description, schema, isStrict }) => ({
+        name,
+        description,
+        input_schema: schema,
+        strict: isStrict || undefined,
+      }),
+      paths: { name: ['name'], schema: ['input_schema'], strict: ['strict'] },
+    },
+  },
+} satisfies Provider;

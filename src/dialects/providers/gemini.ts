@@ -1,7 +1,8 @@
 // As of January 2027, from Google's documentation of `parametersJsonSchema`. Not tried against the live API.
+import type { Provider } from './provider.js';
 import type { Rules } from './rules.js';
 
-export const GEMINI: Rules = {
+const RULES: Rules = {
   keywords: [
     ...['$defs', '$ref', 'type', 'format', 'title', 'description', 'enum', 'items', 'prefixItems', 'minItems'],
     ...['maxItems', 'minimum', 'maximum', 'anyOf', 'properties', 'additionalProperties', 'required'],
@@ -13,3 +14,14 @@ export const GEMINI: Rules = {
   refusedCycles: 'required',
   mostTools: 512,
 };
+
+export const gemini = {
+  title: 'Gemini',
+  rules: RULES,
+  formats: {
+    gemini: {
+      write: ({ name, description, schema }) => ({ name, description, parametersJsonSchema: schema }),
+      paths: { name: ['name'], schema: ['parametersJsonSchema'] },
+    },
+  },
+} satisfies Provider;

@@ -1,7 +1,8 @@
 // As of January 2027, from OpenAI's documentation and SDK. Not tried against the live API.
+import type { Provider } from './provider.js';
 import type { Rules } from './rules.js';
 
-export const OPENAI: Rules = {
+const RULES: Rules = {
   refusedAtRoot: ['oneOf', 'anyOf', 'allOf', 'enum', 'const', 'not'],
   rootNeedsProperties: true,
   arraysNeedItems: true,
@@ -10,8 +11,8 @@ export const OPENAI: Rules = {
   mostTools: 128,
 };
 
-export const OPENAI_STRICT = {
-  ...OPENAI,
+const STRICT_RULES: Rules = {
+  ...RULES,
   strict: true,
   allRequired: true,
   keywords: [
@@ -32,4 +33,32 @@ export const OPENAI_STRICT = {
     characters: 120_000,
     largeEnum: { values: 250, characters: 15_000 },
   },
-} satisfies Rules;
+};
+
+export const openai = {
+  title: 'OpenAI',
+  rules: RULES,
+  strictRules: STRICT_RULES,
+  takesMcpSchemas: true,
+  formats: {
+    openai: {
+      write: ({ name, description, schema, isStrict }) => ({
+        type: 'function',
+        function: { name, description, parameters: schema, strict: isStrict || undefined },
+      }),
+      paths: { name: ['function', 'name'], schema: ['function', 'parameters'], strict: ['function', 'strict'] },
+      aliases: ['hermes', 'functions'],
+    },
+    'openai-responses': {
+      // Here a tool that does not say is taken to be strict.
+      write: ({ name, description, schema, isStrict }) => ({
+        type: 'function',
+        name,
+        description,
+        parameters: schema,
+        strict: isStrict,
+      }),
+      paths: { name: ['name'], schema: ['parameters'], strict: ['strict'] },
+    },
+  },
+} satisfies Provider;

@@ -1,0 +1,32 @@
+import type { SchemaObject } from '../../schema/schema.js';
+import type { Rules } from './rules.js';
+
+/** A tool as one request shows it to a provider. */
+export interface ListedTool {
+  name: string;
+  title?: string;
+  description: string;
+  schema: SchemaObject;
+  isStrict: boolean;
+}
+
+/** How one of a provider's APIs spells a tool. */
+export interface ItemFormat {
+  write(tool: ListedTool): object;
+  /** Where an item has these, so that contract tests can read a served list. */
+  paths: { name: string[]; schema: string[]; strict?: string[] };
+  /** Other values of `format=` that ask for it. */
+  aliases?: string[];
+}
+
+/** All that toolc knows of a provider of models. Its name in `list.ts` is that of its dialect. */
+export interface Provider {
+  title: string;
+  rules: Rules;
+  /** With these it has a second dialect, and each of its formats a second export, named with `-strict`. */
+  strictRules?: Rules;
+  /** By the name that `format=`, `exports` and `toolc export` take. */
+  formats: Record<string, ItemFormat>;
+  /** MCP hosts pass it a tool's schema unchanged, so `check` holds the MCP export to its rules. */
+  takesMcpSchemas?: boolean;
+}
