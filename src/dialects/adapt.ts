@@ -7,7 +7,7 @@ import { type Problem, showProblems } from '../schema/problems.js';
 import { type SchemaObject, typesOf } from '../schema/schema.js';
 import { asArguments } from './decode.js';
 import { DIALECTS, type Dialect } from './providers/index.js';
-import { violationsOf } from './providers/violations.js';
+import { violationsOf } from './rules/violations.js';
 import { Source } from './source.js';
 import { wireOf } from './wire/index.js';
 

@@ -7,7 +7,7 @@ import { offersOf } from './exports.js';
 import type { ExportName } from './formats.js';
 import { EXPORTS } from './formats.js';
 import { DIALECTS, PROVIDERS } from './providers/index.js';
-import { violationsOf } from './providers/violations.js';
+import { violationsOf } from './rules/violations.js';
 
 const BEHIND_MCP_HOSTS = Object.values(PROVIDERS).filter((provider) => provider.takesMcpSchemas);
 

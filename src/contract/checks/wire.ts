@@ -5,7 +5,7 @@ import { listOf } from '../../base/words.js';
 import { validateOpenApi } from '../../compiler/emit/validate-openapi.js';
 import { EXPORTS, type ExportName } from '../../dialects/formats.js';
 import { DIALECTS } from '../../dialects/providers/index.js';
-import { violationsOf } from '../../dialects/providers/violations.js';
+import { violationsOf } from '../../dialects/rules/violations.js';
 import { relaxed, wireOf } from '../../dialects/wire/index.js';
 import { showProblems } from '../../schema/problems.js';
 import { mapRefs, type Schema, type SchemaObject, SHARED } from '../../schema/schema.js';

@@ -1,6 +1,7 @@
 // As of January 2027, from Google's documentation of `parametersJsonSchema`. Not tried against the live API.
+
+import type { Rules } from '../rules/rules.js';
 import type { Provider } from './provider.js';
-import type { Rules } from './rules.js';
 
 const RULES: Rules = {
   keywords: [

@@ -1,6 +1,6 @@
+import type { Rules } from '../rules/rules.js';
 import * as listed from './list.js';
 import type { Provider } from './provider.js';
-import type { Rules } from './rules.js';
 
 type Listed = typeof listed;
 type ProviderName = keyof Listed;

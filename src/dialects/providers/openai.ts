@@ -1,6 +1,7 @@
 // As of January 2027, from OpenAI's documentation and SDK. Not tried against the live API.
+
+import type { Rules } from '../rules/rules.js';
 import type { Provider } from './provider.js';
-import type { Rules } from './rules.js';
 
 const RULES: Rules = {
   refusedAtRoot: ['oneOf', 'anyOf', 'allOf', 'enum', 'const', 'not'],

@@ -1,5 +1,5 @@
 import type { SchemaObject } from '../../schema/schema.js';
-import type { Rules } from './rules.js';
+import type { Rules } from '../rules/rules.js';
 
 /** A tool as one request shows it to a provider. */
 export interface ListedTool {

@@ -9,8 +9,8 @@ import {
   type SchemaObject,
   type Schemas,
 } from '../../schema/schema.js';
-import type { Rules } from '../providers/rules.js';
-import { refusalOf } from '../providers/violations.js';
+import type { Rules } from '../rules/rules.js';
+import { refusalOf } from '../rules/violations.js';
 import type { Branch } from './words.js';
 
 /** A shape as one dialect writes it: a union of branches. */

@@ -1,9 +1,9 @@
 import { writeJson } from '../../base/json-text.js';
 import { type SchemaObject, walkSchema } from '../../schema/schema.js';
 import { isAbbreviation } from '../abbreviate.js';
-import { enumValuesOf, isSurelyWithin, measure } from '../providers/measure.js';
-import type { Rules } from '../providers/rules.js';
-import { violationsOf } from '../providers/violations.js';
+import { enumValuesOf, isSurelyWithin, measure } from '../rules/measure.js';
+import type { Rules } from '../rules/rules.js';
+import { violationsOf } from '../rules/violations.js';
 import type { Source } from '../source.js';
 import { type Assembly, assemble, notice, sentences } from './assemble.js';
 import { withIdempotencyKey } from './idempotency-key.js';

@@ -7,7 +7,7 @@ import {
   type Schema,
   type SchemaObject,
 } from '../../schema/schema.js';
-import type { Rules } from '../providers/rules.js';
+import type { Rules } from '../rules/rules.js';
 
 const IDEMPOTENCY_KEY: SchemaObject = {
   type: 'string',

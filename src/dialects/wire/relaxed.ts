@@ -13,8 +13,8 @@ import {
 } from '../../schema/schema.js';
 import { chooseForm } from '../choose-form.js';
 import { refusesKey } from '../providers/index.js';
-import type { Rules } from '../providers/rules.js';
-import { nodeViolations, refusedCycles, rootViolations } from '../providers/violations.js';
+import type { Rules } from '../rules/rules.js';
+import { nodeViolations, refusedCycles, rootViolations } from '../rules/violations.js';
 import type { Source } from '../source.js';
 import { assemble, use, type WireNode } from './assemble.js';
 import type { Wire } from './fit.js';

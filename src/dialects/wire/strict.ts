@@ -18,7 +18,7 @@ import {
 import type { Resolve, SchemaObject, Schemas } from '../../schema/schema.js';
 import { chooseForm } from '../choose-form.js';
 import { refusesKey } from '../providers/index.js';
-import type { Rules } from '../providers/rules.js';
+import type { Rules } from '../rules/rules.js';
 import type { Source } from '../source.js';
 import { bareMapOf, isTupleBare, type Spelling, suffixFor } from '../spelling.js';
 import { sentences, use, type WireNode } from './assemble.js';

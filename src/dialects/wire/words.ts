@@ -9,8 +9,8 @@ import {
   type Schema,
   type SchemaObject,
 } from '../../schema/schema.js';
-import type { Rules } from '../providers/rules.js';
-import { refusalOf } from '../providers/violations.js';
+import type { Rules } from '../rules/rules.js';
+import { refusalOf } from '../rules/violations.js';
 
 /** A branch of a wire schema, with what it cannot enforce still in words. */
 export interface Branch extends SchemaObject {

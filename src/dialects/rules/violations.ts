@@ -10,7 +10,7 @@ import {
   typesOf,
   walkSchema,
 } from '../../schema/schema.js';
-import { refusesKey } from './index.js';
+import { refusesKey } from '../providers/index.js';
 import { measure, usageOf } from './measure.js';
 import { refusesPattern } from './patterns.js';
 import type { Rules } from './rules.js';
