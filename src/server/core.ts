@@ -3,7 +3,6 @@ import { Failure } from '../base/failures.js';
 import { SetupError } from '../base/setup-error.js';
 import { type Catalog, openCatalog } from '../catalog/model.js';
 import { tokenHolder } from '../platform/oauth/access-tokens.js';
-import type { StandIn } from '../platform/tools-api/tenants/stored-tools.js';
 import { Tenants } from '../platform/tools-api/tenants/tenants.js';
 import type { Caller } from '../runtime/caller.js';
 import { Credentials, type Holder, keyHolder, toCaller } from '../runtime/credentials.js';
@@ -14,10 +13,12 @@ import { RateLimiter } from '../runtime/rate-limit.js';
 import type { Store } from '../store/store.js';
 import { enter } from './admission.js';
 import type { Incoming } from './body.js';
+import type { Mode, ServerContext } from './context.js';
 import type { Exchange } from './exchange.js';
 import { Lists } from './lists.js';
 import { Dispatcher } from './mcp/dispatch.js';
 import type { ServerOptions, ToolSource } from './options.js';
+import { charge } from './rate.js';
 import { StoreKeeper } from './store-keeper.js';
 
 const DEFAULT_BODY_LIMIT = 4 * 1024 * 1024;
@@ -27,7 +28,7 @@ const JWT = /^[\w-]+\.[\w-]+\.[\w-]*$/;
 export const UNAUTHORIZED = new Failure('unauthorized', 'The credential is unknown, expired or revoked.');
 
 /** What the routes of one server share. */
-export class Core {
+export class Core implements ServerContext {
   readonly catalog: Catalog;
   readonly runtime: Runtime;
   readonly tenants: Tenants;
@@ -50,12 +51,7 @@ export class Core {
     source: ToolSource,
     readonly options: ServerOptions,
     readonly store: Store,
-    readonly mode: {
-      /** Under `toolc dev` the console is on, and a link signs the developer in to it. */
-      isDev?: boolean;
-      /** Under `serve --mock`, stored tools run by this. */
-      standIn?: StandIn;
-    } = {},
+    readonly mode: Mode = {},
   ) {
     this.catalog = openCatalog(source.catalog);
     this.log = options.log ?? createLog();
@@ -97,15 +93,8 @@ export class Core {
     });
   }
 
-  /** Counts `requests` against the caller's rate, and says in the answer's headers how it stands. */
   charge(exchange: Exchange, caller: Caller, requests: number): Eventually<Failure | undefined> {
-    return andThen(this.limiter.take(caller, requests), ({ remaining, resetsIn, refusal }) => {
-      exchange.setHeader('x-ratelimit-limit', String(caller.rate));
-      // String() would leave each new number in V8's cache, and so in its old space.
-      exchange.setHeader('x-ratelimit-remaining', JSON.stringify(remaining));
-      if (refusal) exchange.setHeader('retry-after', String(resetsIn));
-      return refusal;
-    });
+    return charge(this.limiter, exchange, caller, requests);
   }
 
   /** Takes no more calls, waits for those under way, and lets go of the store. */

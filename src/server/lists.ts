@@ -1,17 +1,14 @@
 import { LRUCache } from 'lru-cache';
 import { Failure } from '../base/failures.js';
-import { getOwn } from '../base/json.js';
 import { listOf, show } from '../base/words.js';
-import { type Catalog, EXPORT_NAMES } from '../catalog/model.js';
-import { EXPORTS, exportTools, type Format } from '../dialects/exports.js';
+import type { Catalog } from '../catalog/model.js';
+import { exportTools } from '../dialects/exports.js';
+import { FORMAT_NAMES, type Format, formatOf, STRICT_FORMAT_NAMES } from '../dialects/formats.js';
 import { openApiInSteps } from '../dialects/openapi.js';
 import type { Tenants } from '../platform/tools-api/tenants/tenants.js';
 import type { Caller } from '../runtime/caller.js';
 import { listTools, visibleTools } from '../runtime/listing.js';
 import { jsonInSteps, type Steps } from './steps.js';
-
-const ALIASES: Record<string, string> = { hermes: 'openai', functions: 'openai' };
-const FORMATS = [...EXPORT_NAMES.filter((name) => !name.endsWith('-strict')), ...Object.keys(ALIASES)];
 
 export interface ListQuery {
   format: Format;
@@ -23,12 +20,13 @@ export function parseListQuery(query: string, route: 'rest' | 'mcp'): ListQuery 
   const parameters = new URLSearchParams(query);
   const refuse = (message: string) => new Failure('bad_request', message);
   const wanted = parameters.get('format') || (route === 'mcp' ? 'mcp' : 'ayinbox');
-  if (!FORMATS.includes(wanted)) return refuse(`There is no format ${show(wanted)}. Use ${listOf(FORMATS, 'or')}.`);
+  if (!FORMAT_NAMES.includes(wanted))
+    return refuse(`There is no format ${show(wanted)}. Use ${listOf(FORMAT_NAMES, 'or')}.`);
   const strict = parameters.get('strict')?.toLowerCase() ?? 'false';
   if (strict !== 'true' && strict !== 'false') return refuse('strict must be true or false.');
-  const format = getOwn(EXPORTS, (ALIASES[wanted] ?? wanted) + (strict === 'true' ? '-strict' : ''));
+  const format = formatOf(wanted, strict === 'true');
   if (!format)
-    return refuse(`The format ${wanted} has no strict mode. Use format=openai, openai-responses or anthropic.`);
+    return refuse(`The format ${wanted} has no strict mode. Use format=${listOf(STRICT_FORMAT_NAMES, 'or')}.`);
   const toolsets = parameters.getAll('toolsets').flatMap((names) => names.split(',').map((name) => name.trim()));
   return {
     format: route === 'mcp' ? { ...format, item: 'mcp' } : format,

@@ -5,7 +5,8 @@ import { checkTool } from '../../../catalog/checks/tool.js';
 import { type MethodName, methodOf } from '../../../catalog/config.js';
 import { Findings } from '../../../catalog/diagnostics.js';
 import { argumentNames, type Catalog, type Tool } from '../../../catalog/model.js';
-import { EXPORTS, exportTools } from '../../../dialects/exports.js';
+import { offersOf } from '../../../dialects/exports.js';
+import { STRICTEST_DIALECTS } from '../../../dialects/providers/index.js';
 import { ArgumentReader } from '../../../runtime/arguments.js';
 import type { SchemaObject } from '../../../schema/schema.js';
 import { Validator } from '../../../schema/validator.js';
@@ -60,9 +61,9 @@ function costlySchema(tool: Tool, catalog: Catalog): string | undefined {
     ['parameters', () => new ArgumentReader(tool, {}).read({}, 'actions')],
     ['output', validate(tool.output)],
     ['llmConfig.outputSchema', validate(tool.llm?.outputSchema)],
-    ...(['openai-strict', 'anthropic-strict', 'gemini'] as const).map((name): [string, () => unknown] => [
+    ...STRICTEST_DIALECTS.map((dialect): [string, () => unknown] => [
       'parameters',
-      () => [...exportTools([tool], catalog, EXPORTS[name])],
+      () => [...offersOf([tool], catalog, dialect)],
     ]),
   ];
   const [field] = steps.find(([, step]) => withinTime(MOST_STEP_MS, step) === TOO_LONG) ?? [];

@@ -1,0 +1,32 @@
+import type { Catalog } from '../catalog/model.js';
+import type { Runtime } from '../runtime/invoke.js';
+import type { Log } from '../runtime/log.js';
+import type { Observer } from '../runtime/observe/observer.js';
+import type { RateLimiter } from '../runtime/rate-limit.js';
+import type { Store } from '../store/store.js';
+import type { ServerOptions } from './options.js';
+import type { StandIn, Tenants } from './tenants.js';
+
+/** How the command line runs a server, where that is not as it is deployed. */
+export interface Mode {
+  /** Under `toolc dev` the console is on, and a link signs the developer in to it. */
+  isDev?: boolean;
+  /** Under `serve --mock`, stored tools run by this. */
+  standIn?: StandIn;
+}
+
+/** What a server lends to its routes and extensions. Each names the part that it needs with `Pick`. */
+export interface ServerContext {
+  readonly catalog: Catalog;
+  readonly options: ServerOptions;
+  readonly mode: Mode;
+  /** `TOOLC_PUBLIC_URL`. */
+  readonly publicUrl: URL | undefined;
+  readonly bodyLimit: number;
+  readonly store: Store;
+  readonly log: Log;
+  readonly observer: Observer;
+  readonly limiter: RateLimiter;
+  readonly runtime: Runtime;
+  readonly tenants: Tenants;
+}
