@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { Failure } from '../../base/failures.js';
-import { type Catalog, EXPORT_NAMES, type ExportName, type Tool } from '../../catalog/model.js';
+import type { Catalog, Tool } from '../../catalog/model.js';
 import type { Counted } from '../../dialects/budget.js';
-import { EXPORTS } from '../../dialects/exports.js';
+import { EXPORT_NAMES, EXPORTS, type ExportName } from '../../dialects/formats.js';
 import { DIALECTS } from '../../dialects/providers/index.js';
 import { listTools } from '../../runtime/listing.js';
 import type { Core } from '../../server/core.js';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { EXPORT_NAMES } from '../../catalog/model.js';
+import { EXPORT_NAMES } from '../../dialects/formats.js';
 import { seesEverything } from '../../runtime/gate.js';
 import type { ConsoleRequest } from './request.js';
 import type { Overview } from './shapes.js';
