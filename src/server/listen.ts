@@ -8,9 +8,9 @@ import type { Log } from '../runtime/log.js';
 import { flushSpans } from '../runtime/observe/tracing.js';
 import { StoreUnavailable } from '../store/store.js';
 import { connect } from '../store/upkeep.js';
+import { handleNode } from './adapters/node-handler.js';
 import { bind, idleTimeoutMs } from './bind.js';
 import type { Core } from './core.js';
-import { handle } from './router.js';
 
 /** How long the last answers may take to reach slow readers. */
 const LAST_BYTES_MS = 5000;
@@ -29,7 +29,7 @@ export async function listen(core: Core, hostname: string, port: number): Promis
   });
   // One timer for each connection serves for an idle one and a stalled one. Node would make two for each request.
   const server = createServer({ keepAliveTimeout: 0 }, (request, response) =>
-    handle(core, request, response.on('timeout', hangUpUnlessWaiting)),
+    handleNode(core, request, response.on('timeout', hangUpUnlessWaiting)),
   ).setTimeout(idleTimeoutMs());
   const origin = await bind(server, hostname, port);
   surviveStrayErrors(core.log);

@@ -1,9 +1,7 @@
-import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
-import type { AddressInfo, Server } from 'node:net';
 import { Failure } from '../base/failures.js';
 
 export const LOOPBACK_HOST = /^(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?$/i;
-const LOOPBACK_ADDRESS = /^(::ffff:)?127\.|^::1$/;
+export const LOOPBACK_ADDRESS = /^(::ffff:)?127\.|^::1$/;
 
 /** The web applications of the major assistants. None serves its users' own scripts from these origins. */
 const ASSISTANTS = new Set([
@@ -20,11 +18,6 @@ const ASSISTANTS = new Set([
   'https://vscode.dev',
   'https://insiders.vscode.dev',
 ]);
-
-/** HTTP/2, which an application that embeds toolc may speak, has its own name for the header. */
-export function hostOf(headers: IncomingHttpHeaders): string {
-  return headers.host ?? (headers[':authority'] as string | undefined) ?? '';
-}
 
 /** Whether a page at `origin` may call the MCP endpoint. `listed` is `mcp.origins`. */
 export function isAllowedOrigin(origin: string, publicUrl: URL | undefined, listed: readonly string[] = []): boolean {
@@ -43,11 +36,13 @@ function asBrowsersWrite(origin: string): string | undefined {
 }
 
 /** A web page must not reach a server on loopback by pointing its own name at this machine. */
-export function refuseRebinding({ headers, socket }: IncomingMessage, publicUrl: URL | undefined): Failure | undefined {
-  const host = hostOf(headers);
+export function refuseRebinding(
+  asked: { host: string; mayBeLocal: boolean },
+  publicUrl: URL | undefined,
+): Failure | undefined {
+  const { host } = asked;
   if (LOOPBACK_HOST.test(host) || host.toLowerCase() === publicUrl?.host) return undefined;
-  const listening = (socket as { server?: Server }).server?.address() as Partial<AddressInfo> | null | undefined;
-  if (!LOOPBACK_ADDRESS.test(listening?.address ?? '')) return undefined;
+  if (!asked.mayBeLocal) return undefined;
   return new Failure(
     'forbidden',
     'This Host is not allowed. Behind a proxy, set TOOLC_PUBLIC_URL to the address that clients use.',

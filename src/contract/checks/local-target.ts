@@ -10,9 +10,9 @@ import type { Log } from '../../runtime/log.js';
 import { Methods } from '../../runtime/methods.js';
 import { type Implementation, type Loaded, loadHandler } from '../../runtime/served-tool.js';
 import { Validator } from '../../schema/validator.js';
+import { handleNode } from '../../server/adapters/node-handler.js';
 import { Core } from '../../server/core.js';
 import type { ToolSource } from '../../server/options.js';
-import { handle } from '../../server/router.js';
 import { createKey } from '../../store/keys.js';
 import { Store } from '../../store/store.js';
 import { handled, mockOf, withoutBound, withoutBoundValues } from '../mock.js';
@@ -104,7 +104,7 @@ export async function localTarget(
   };
   const core = new Core(source, { services: options.services, log }, Store.inMemory());
   // The checks share this thread. After a slow one, an idle timer would close a connection just as it is used again.
-  const server = createServer({ keepAliveTimeout: 0 }, (request, response) => handle(core, request, response));
+  const server = createServer({ keepAliveTimeout: 0 }, (request, response) => handleNode(core, request, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
   const credentials = new Map<string, Promise<Credential>>();

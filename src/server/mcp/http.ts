@@ -5,7 +5,7 @@ import type { Caller } from '../../runtime/caller.js';
 import { refuseLimits } from '../../runtime/gate.js';
 import type { Core } from '../core.js';
 import { allowOrigin } from '../cors.js';
-import type { Exchange } from '../exchange.js';
+import type { AnswerStream, Exchange } from '../exchange.js';
 import { type ListQuery, parseListQuery } from '../lists.js';
 import { isAllowedOrigin, refuseRebinding } from '../origin.js';
 import type { Answered, Route } from '../route.js';
@@ -23,7 +23,7 @@ export const MCP_ROUTE: Route = {
 };
 
 function guard(exchange: Exchange, { publicUrl, catalog }: Core): Failure | undefined {
-  const { origin } = exchange.request.headers;
+  const origin = exchange.header('origin');
   if (origin !== undefined) {
     if (!isAllowedOrigin(origin, publicUrl, catalog.mcp?.origins))
       return new Failure(
@@ -32,7 +32,7 @@ function guard(exchange: Exchange, { publicUrl, catalog }: Core): Failure | unde
       );
     allowOrigin(exchange, origin);
   }
-  return refuseRebinding(exchange.request, publicUrl);
+  return refuseRebinding(exchange, publicUrl);
 }
 
 const PLAIN_QUERY = parseListQuery('', 'mcp');
@@ -48,10 +48,15 @@ async function answer(exchange: Exchange, caller: Caller, core: Core): Promise<A
   const peer = new HttpPeer(exchange, caller, query);
   const reply = await core.mcp.answer(body, peer);
   // An OAuth client asks its person for more scopes only when HTTP tells it to.
-  if (reply?.failure && !exchange.response.headersSent && exchange.scopesToAskFor(reply.failure))
-    exchange.fail(reply.failure);
+  if (reply?.failure && !exchange.hasBegun && exchange.scopesToAskFor(reply.failure)) exchange.fail(reply.failure);
   else peer.finish(reply);
 }
+
+const EVENT_STREAM = Object.entries({
+  'content-type': 'text/event-stream',
+  'cache-control': 'no-cache, no-transform',
+  'x-accel-buffering': 'no',
+}).flat();
 
 /** The answer is JSON, unless there is progress to tell before it: then it becomes an event stream. */
 class HttpPeer implements Peer {
@@ -59,6 +64,7 @@ class HttpPeer implements Peer {
   readonly headers: Peer['headers'];
   readonly idempotencyKey: Peer['idempotencyKey'];
   readonly #calls: Call[] = [];
+  #events: AnswerStream | undefined;
 
   constructor(
     readonly exchange: Exchange,
@@ -66,38 +72,27 @@ class HttpPeer implements Peer {
     readonly query: ListQuery,
   ) {
     this.requestId = exchange.id;
-    this.headers = exchange.request.headers;
+    this.headers = exchange.requestHeaders;
     this.idempotencyKey = exchange.idempotencyKey;
   }
 
   onCall(call: Call): void {
-    const { response } = this.exchange;
-    if (this.#calls.push(call) === 1) response.on('close', () => response.writableEnded || this.#calls.forEach(cancel));
+    if (this.#calls.push(call) === 1) this.exchange.onAbort(() => this.#calls.forEach(cancel));
   }
 
   notify(text: string): void {
-    const { response } = this.exchange;
-    if (!response.headersSent) {
-      if (!/text\/event-stream|\*/.test(this.headers?.accept ?? '*')) return;
-      this.exchange.begin(
-        200,
-        'content-type',
-        'text/event-stream',
-        'cache-control',
-        'no-cache, no-transform',
-        'x-accel-buffering',
-        'no',
-      );
-    }
+    const { exchange } = this;
+    if (!exchange.hasBegun && /text\/event-stream|\*/.test(exchange.header('accept') ?? '*'))
+      this.#events = exchange.stream(200, ...EVENT_STREAM);
     // Progress is not worth buffering for a client that does not read it.
-    if (!response.writableNeedDrain) response.write(event(text));
+    this.#events?.offer(event(text));
   }
 
   finish(reply: Reply | undefined): void {
     const { exchange } = this;
     if (this.#calls[0]?.isReplay && this.#calls.every((call) => call.isReplay)) exchange.markReplayed();
-    if (exchange.response.headersSent) exchange.response.end(reply && event(wholeText(reply)));
-    else if (!reply) exchange.begin(202, 'content-length', '0').end();
+    if (this.#events) this.#events.end(reply && event(wholeText(reply)));
+    else if (!reply) exchange.send(202, '');
     else if (reply.rest) exchange.jsonAround(reply.text, reply.rest.bytes, reply.rest.text);
     else exchange.json(reply.status, reply.text);
   }

@@ -1,0 +1,149 @@
+import { type IncomingHttpHeaders, type IncomingMessage, ServerResponse } from 'node:http';
+import type { AddressInfo, Server } from 'node:net';
+import type { Failure } from '../../base/failures.js';
+import { SMALL } from '../../limits/limits.js';
+import { type AnswerStream, Exchange, type Placement } from '../base-exchange.js';
+import { parseBody } from '../body.js';
+import { LOOPBACK_ADDRESS } from '../origin.js';
+import { type Incoming, readBody, reparse, rewrite } from './node-body.js';
+import { isPipelined, untilFirst } from './pipelining.js';
+
+/** Node's own request and response, also as Express and Fastify pass them on. */
+export class NodeExchange extends Exchange {
+  constructor(
+    placement: Placement,
+    readonly request: Incoming,
+    readonly response: ServerResponse,
+  ) {
+    const mount = request.baseUrl ?? '';
+    // Express takes the mount off the URL, and Fastify leaves it on. `originalUrl` would undo the application's rewrites.
+    super(placement, request.method ?? '', (request.fastify ? '' : mount) + pathAndQuery(request.url ?? ''), mount);
+  }
+
+  header(name: string): string | undefined {
+    return this.request.headers[name]?.toString();
+  }
+
+  get requestHeaders(): IncomingHttpHeaders {
+    return this.request.headers;
+  }
+
+  /** HTTP/2, which an application that embeds toolc may speak, has its own name for the header. */
+  get host(): string {
+    return this.request.headers.host ?? this.header(':authority') ?? '';
+  }
+
+  protected get peerAddress(): string {
+    return this.request.socket?.remoteAddress ?? '';
+  }
+
+  get mayBeLocal(): boolean {
+    const listening = (this.request.socket as { server?: Server }).server?.address();
+    return LOOPBACK_ADDRESS.test((listening as Partial<AddressInfo> | null | undefined)?.address ?? '');
+  }
+
+  get native(): [IncomingMessage, unknown] {
+    return [this.request, this.request.fastify];
+  }
+
+  readJson(limit: number): Promise<unknown> {
+    return readBody(this.request, limit, this.lease, parseBody, reparse);
+  }
+
+  readBytes(limit: number): Promise<Buffer | Failure> {
+    return readBody(this.request, limit, this.lease, (bytes) => bytes, rewrite);
+  }
+
+  get hasBegun(): boolean {
+    return this.response.headersSent;
+  }
+
+  hasHeader(name: string): boolean {
+    return this.response.hasHeader(name);
+  }
+
+  appendHeader(name: string, value: string): void {
+    this.response.appendHeader(name, value);
+  }
+
+  send(status: number, body?: string | Buffer, ...headers: string[]): void {
+    this.headers.push(...headers);
+    if (body !== undefined) this.setHeader('content-length', String(Buffer.byteLength(body)));
+    this.#begin(status).end(body ?? '');
+  }
+
+  json(status: number, body: string | Buffer): void {
+    // Node would keep a text that is not read beside its bytes.
+    const sent = body.length < SMALL || typeof body !== 'string' ? body : Buffer.from(body);
+    if (sent !== body) this.lease?.holdAnswer(sent.length);
+    const bytes = Buffer.byteLength(sent);
+    this.headers.push('content-type', 'application/json', 'content-length', String(bytes));
+    const response = this.#begin(status);
+    // `end(body)` adds an empty chunk, and Node's path for several chunks costs a quick call a twelfth of its time.
+    response.cork();
+    // ASCII is the same in Latin-1, which is copied where UTF-8 is encoded.
+    response.write(sent, bytes === sent.length ? 'latin1' : 'utf8');
+    response.uncork();
+    response.end();
+  }
+
+  jsonAround(before: string, bytes: Buffer, after: string): void {
+    const length = Buffer.byteLength(before) + bytes.length + Buffer.byteLength(after);
+    this.headers.push('content-type', 'application/json', 'content-length', String(length));
+    this.#begin(200).cork();
+    this.response.write(before);
+    this.response.write(bytes);
+    this.response.end(after);
+  }
+
+  stream(status: number, ...headers: string[]): AnswerStream {
+    this.headers.push(...headers);
+    const response = this.#begin(status);
+    return {
+      offer: (text) => response.writableNeedDrain || response.write(text),
+      end: (text = '') => response.end(text),
+    };
+  }
+
+  protected destroy(): void {
+    this.response.destroy();
+  }
+
+  onEnd(listener: () => void): void {
+    const { request, response } = this;
+    // Serverless adapters' responses finish, and never close.
+    response.on('finish', listener).on('close', listener);
+    // An HTTP/2 response does not say that its stream has closed.
+    if (response.destroyed || request.socket?.destroyed) listener();
+  }
+
+  onAbort(listener: () => void): void {
+    const { response } = this;
+    response.on('close', () => response.writableEnded || listener());
+  }
+
+  queued(): Promise<boolean> | undefined {
+    const { request, response } = this;
+    return isPipelined(request.socket, response) ? untilFirst(request.socket, response) : undefined;
+  }
+
+  begin(status: number, ...headers: string[]): ServerResponse {
+    this.headers.push(...headers);
+    return this.#begin(status);
+  }
+
+  /** Sends the status and the headers. */
+  #begin(status: number): ServerResponse {
+    const { response, headers } = this;
+    if (response.writeHead === ServerResponse.prototype.writeHead) return response.writeHead(status, headers);
+    // Middleware or an adapter has its own. Serverless adapters, older morgan and compression misread a flat list.
+    for (let i = 0; i < headers.length; i += 2) response.setHeader(headers[i] as string, headers[i + 1] as string);
+    response.writeHead(status);
+    return response;
+  }
+}
+
+/** HTTP lets a client name its target by a whole URL, as it would to a proxy. */
+function pathAndQuery(target: string): string {
+  return target[0] === '/' ? target : target.replace(/^https?:\/\/[^/?]*/i, '');
+}
