@@ -1,7 +1,6 @@
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import type { MessagePort, WorkerOptions } from 'node:worker_threads';
 import { Piscina } from 'piscina';
+import { packageFile } from '../base/package-files.js';
 import type { Lease } from '../limits/lease.js';
 import type { Growth } from '../limits/sandboxes.js';
 import { MOST_WORKERS, Seats } from '../limits/seats.js';
@@ -37,16 +36,14 @@ export class WorkerPool<Task, Outcome> {
   readonly #pool: Piscina;
   readonly #seats = new Seats();
 
-  /** `file` is the worker's module, relative to the package's compiled code. */
+  /** `file` is the worker's module, by its path in `dist/`. A build finds it by a literal that ends in `worker.js`. */
   constructor(
     file: string,
     options: Options,
     private readonly sharedBy: 'org' | 'caller' = 'org',
   ) {
-    // In a bundled server this module is part of the bundle, while the workers' files stay in the package.
-    const toolc = dirname(createRequire(import.meta.url).resolve('toolc/package.json'));
     this.#pool = new Piscina({
-      filename: join(toolc, 'dist', file),
+      filename: packageFile(file),
       minThreads: 0,
       maxThreads: MOST_WORKERS,
       idleTimeout: IDLE_MS,

@@ -1,6 +1,6 @@
 // RE2 takes linear time, but reads `\s`, `.`, classes and Unicode in its own way. So it is given only a pattern's
 // structure: JavaScript says which of the text's characters each atom takes, and the atom becomes a list of those.
-import { createRequire } from 'node:module';
+import { requireLibrary } from '../package-files.js';
 import { largestCount, rangeOf, type Token, tokensOf, toRegExp } from './syntax.js';
 
 type Engine = typeof import('re2js');
@@ -15,8 +15,7 @@ let engine: Engine | undefined;
 
 /** Loading must not be cut short, so this is called before any deadline is set. */
 export function loadLinearEngine(): Engine {
-  // In a bundled server this module is part of the bundle, from where toolc's packages may be out of sight.
-  engine ??= createRequire(createRequire(import.meta.url).resolve('toolc/package.json'))('re2js') as Engine;
+  engine ??= requireLibrary<Engine>('re2js');
   return engine;
 }
 
