@@ -22,7 +22,7 @@ interface BreakingOptions {
 export async function breaking({ against, format, verbose, accept }: BreakingOptions): Promise<ExitCode> {
   tuneForShortRun();
   const root = projectRoot();
-  const { catalog, ...project } = projectOrReport(root, {
+  const { catalog, ...project } = await projectOrReport(root, {
     command: 'breaking',
     format: 'text',
     stream: process.stderr,
@@ -30,7 +30,7 @@ export async function breaking({ against, format, verbose, accept }: BreakingOpt
   if (!catalog) throw new SetupError('The project does not compile, so it cannot be compared. Mend the errors above.');
 
   const isFile = statSync(against, { throwIfNoEntry: false })?.isFile() || against.endsWith('.json');
-  const before = isFile ? catalogInFile(against) : catalogAtRef(root, against, project.sources.all);
+  const before = isFile ? catalogInFile(against) : await catalogAtRef(root, against, project.sources.all);
   function writeAccepted(fingerprints: string[]): void {
     const { value } = project.sources.read(PROJECT_FILE) as { value: JsonObject };
     const wanted = { ...value, breaking: { accept: [...(catalog?.breaking?.accept ?? []), ...fingerprints] } };

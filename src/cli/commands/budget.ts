@@ -16,7 +16,7 @@ interface Options {
 
 export async function budget({ format, ...choice }: Options): Promise<ExitCode> {
   const root = projectRoot();
-  const { catalog, sources } = projectOrReport(root, { command: 'budget', format });
+  const { catalog, sources } = await projectOrReport(root, { command: 'budget', format });
   if (!catalog) return 1;
   const spent = budgetOf(catalog, toolsForModels(catalog, choice));
   const most = catalog.budget?.tokens;

@@ -11,7 +11,7 @@ import { projectRoot } from '../root.js';
 
 export async function build({ out }: { out?: string }): Promise<ExitCode> {
   const root = projectRoot();
-  const { catalog } = projectOrReport(root);
+  const { catalog } = await projectOrReport(root);
   if (!catalog) return 1;
   const missing = catalog.tools.filter(hasHandler).find(({ handler }) => !existsSync(join(root, handler)));
   if (missing)

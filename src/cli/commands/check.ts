@@ -12,7 +12,7 @@ import { tuneForShortRun } from '../short-run.js';
 export async function check({ format, verbose }: { format: ReportFormat; verbose?: boolean }): Promise<ExitCode> {
   tuneForShortRun();
   const root = projectRoot();
-  const project = loadProject(filesOnDisk(root));
+  const project = await loadProject(filesOnDisk(root));
   const { catalog, sound, findings, sources } = project;
   if (sound) (await import('../../compiler/handlers.js')).checkHandlers(root, sound, project);
   if (sound) lintExports(sound, project.places, findings);

@@ -38,7 +38,8 @@ export async function updateImports(options: Options): Promise<ExitCode> {
   projectSettings();
   const workspace = new StagedProject(projectRoot());
   const { root } = workspace;
-  const before = options.check && projectOrReport(root, { command: 'check', format: 'text', stream: process.stderr });
+  const before =
+    options.check && (await projectOrReport(root, { command: 'check', format: 'text', stream: process.stderr }));
   if (before && !before.catalog)
     throw new SetupError('The project does not compile, so it cannot be compared. Mend the errors above.');
 

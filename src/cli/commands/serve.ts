@@ -33,7 +33,7 @@ export async function serve(options: Options): Promise<ExitCode> {
   // Before anything of the project's is loaded, since a module may print as it loads.
   const send = options.stdio ? claimStdout() : undefined;
   const root = projectRoot();
-  const { catalog } = projectOrReport(root);
+  const { catalog } = await projectOrReport(root);
   if (!catalog) return 1;
   const mock = options.mock ? await (await import('../mock-host.js')).mockHost(root, catalog) : undefined;
   const core = mock?.core ?? (await hostFor(root, catalog));

@@ -37,7 +37,7 @@ export class Reloader {
 
   async #serve(): Promise<number | undefined> {
     const { root } = this;
-    const { catalog, findings, sources } = loadProject(filesOnDisk(root), this.sources);
+    const { catalog, findings, sources } = await loadProject(filesOnDisk(root), this.sources);
     this.sources = sources.all;
     printDiagnostics(sources.diagnose(findings.all), { root, command: 'dev', format: 'text' });
     await Promise.all([...this.#unparsed].map((file) => this.#parse(file)));
