@@ -54,7 +54,12 @@ test.each(WAYS)('/metrics in %s', async (_, start) => {
     'toolc_refused_requests_total{code="forbidden"}': 1,
     toolc_calls_in_flight: 0,
     process_cpu_seconds_total: expect.any(Number),
+    process_resident_memory_bytes: expect.any(Number),
+    nodejs_eventloop_lag_p99_seconds: expect.any(Number),
+    'nodejs_heap_space_size_used_bytes{space="old"}': expect.any(Number),
   });
+  expect(Object.values(series).every(Number.isFinite)).toBe(true);
+  expect(text).toContain('# TYPE nodejs_gc_duration_seconds histogram');
   const buckets = Object.entries(series).flatMap(([name, value]) => (name.includes('{tool="look",le') ? [value] : []));
   expect(buckets).toEqual(buckets.toSorted());
 });
