@@ -1,5 +1,3 @@
-import type { ScopeRule } from '../catalog/model.js';
-
 /** Every way in which a request can fail: its HTTP status, and when it is given. */
 export const FAILURES = {
   bad_request: [400, 'The request is malformed'],
@@ -28,31 +26,70 @@ export const FAILURES = {
 
 export type FailureCode = keyof typeof FAILURES | `api_key_${string}_limited`;
 
+/** How the message starts if it is the schema that refuses, and not the tool. The two share a code and a status. */
+export const INVALID_ARGUMENTS = 'Invalid arguments: ';
+
 /** Whether a call had its effect. */
 export type Verdict = 'done' | 'not_done' | 'unknown';
 
 export interface FailureDetails {
   /** A failure without one came before the tool was started, or is a read's. */
   verdict?: Verdict;
-  /** The tool or its service has judged these arguments and said no, which stays the answer to a retry. */
+  /** The tool or its service has judged these arguments, said no and done nothing, which stays the answer to a retry. */
   isRefusal?: boolean;
-  /** How long to wait before repeating the call, in whole seconds. */
+  /** Another try may go better. Only a read gets one. */
+  isRetryable?: boolean;
+  /** How long to wait before repeating the call. */
+  retryAfterMs?: number;
+  /** Alias for files that have yet to read `Failure.retryAfter`. */
   retryAfter?: number;
-  /** The scopes that would have let the caller through. */
-  needs?: ScopeRule;
+  /** Text from outside. It never goes in a message as it is: `runtime/methods.ts` scrubs, shortens and fences it. */
+  outside?: string;
+  /** The message without the piece of the request that it quotes, for a request that may hold a secret. */
+  unquoted?: string;
+  /** The scopes that would have let the caller through: all of a list, or any of `anyOf`. */
+  needs?: string[] | { anyOf: string[] };
   /** Where a person can confirm the call. */
   confirmUrl?: string;
 }
 
-/** A request that did not succeed, as its caller is told. It is returned, never thrown. */
-export class Failure {
+/** Marks a failure where `instanceof` would miss it: a handler may throw one from a second copy of toolc. */
+const MARK = Symbol.for('toolc.answer');
+
+/**
+ * A request that did not succeed, as its caller is told. Return it, or throw it where unwinding is simpler.
+ * It is an `Error` to libraries and logs, but never calls that constructor, so it costs no stack trace.
+ */
+export class Failure implements Error {
+  declare name: string;
+
+  static {
+    Object.setPrototypeOf(Failure.prototype, Error.prototype);
+    Object.assign(Failure.prototype, { name: 'Failure', [MARK]: true });
+  }
+
   constructor(
     readonly code: FailureCode,
     readonly message: string,
     readonly details: FailureDetails = {},
-  ) {}
+  ) {
+    if (details.retryAfterMs !== undefined) details.retryAfter = this.retryAfter;
+  }
 
   get status(): number {
     return this.code.startsWith('api_key_') ? 403 : FAILURES[this.code as keyof typeof FAILURES][0];
   }
+
+  /** The wait in whole seconds, as `Retry-After` gives it. */
+  get retryAfter(): number | undefined {
+    const { retryAfterMs } = this.details;
+    return retryAfterMs === undefined ? undefined : Math.max(1, Math.ceil(retryAfterMs / 1000));
+  }
+}
+
+/** What was thrown, if the caller may be told it. Any other error is for the log, and so is a failure that nobody has scrubbed. */
+export function asFailure(thrown: unknown): Failure | undefined {
+  if (typeof thrown !== 'object' || thrown === null || !(MARK in thrown)) return undefined;
+  const { code, message, details } = thrown as unknown as Failure;
+  return details.outside === undefined ? new Failure(code, message, details) : undefined;
 }

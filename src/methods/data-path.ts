@@ -1,6 +1,8 @@
 import { EACH, type Step, stepsOf } from '../base/data-path.js';
+import { Failure } from '../base/failures.js';
 import { valueAt } from '../base/json.js';
-import { Bytes, ExecutionError, notSetUp } from './execution.js';
+import { notSetUp } from '../outbound/failures.js';
+import { Bytes } from '../outbound/replies.js';
 
 /** An item that lacks the rest of the path gives `null`, so that the others keep their places. */
 function follow(value: unknown, [step, ...rest]: Step[]): unknown {
@@ -17,7 +19,7 @@ export function picker(dataPath: string): (reply: unknown) => unknown {
   return (reply) => {
     const found = follow(reply, steps);
     if (found !== undefined) return found;
-    throw new ExecutionError('upstream_error', `The reply has nothing at ${dataPath}.`, {
+    throw new Failure('upstream_error', `The reply has nothing at ${dataPath}.`, {
       outside: reply instanceof Bytes ? undefined : JSON.stringify(reply),
     });
   };

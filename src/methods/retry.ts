@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
-import { ExecutionError, type Executor } from './execution.js';
+import { Failure } from '../base/failures.js';
+import type { Executor } from './execution.js';
 
 const BACKOFF_MS = [100, 400];
 /** The least time that must be left for a try after its wait. */
@@ -13,7 +14,7 @@ export function retrying(execute: Executor): Executor {
         return await execute(input, call);
       } catch (error) {
         const backoff = BACKOFF_MS[attempt];
-        if (!(error instanceof ExecutionError && error.details.isRetryable) || backoff === undefined) throw error;
+        if (!(error instanceof Failure && error.details.isRetryable) || backoff === undefined) throw error;
         const wait = Math.max(backoff, error.details.retryAfterMs ?? 0);
         if (Date.now() + wait + SHORTEST_TRY_MS > call.deadline) throw error;
         await setTimeout(wait, undefined, { signal: call.signal });

@@ -1,8 +1,9 @@
 // OpenAPI's parameter styles, which follow RFC 6570. An argument's own delimiters are always escaped.
+
 import { isObject, type JsonObject } from '../base/json.js';
+import { unsendable } from '../outbound/failures.js';
 import type { Service } from '../outbound/service.js';
 import { exactJson } from '../schema/long-integers.js';
-import { unsendable } from './execution.js';
 import type { Field } from './parameters.js';
 import { asText, fillValue } from './templates.js';
 

@@ -3,13 +3,14 @@ import { isIP, type LookupFunction } from 'node:net';
 import { promisify } from 'node:util';
 import { brotliDecompress, unzip } from 'node:zlib';
 import { Agent } from 'undici';
+import { Failure } from '../base/failures.js';
 import { VERSION } from '../base/version.js';
 import type { Abortable } from '../limits/cancellation.js';
 import { Intake } from '../limits/intake.js';
 import type { Lease } from '../limits/lease.js';
-import { ExecutionError, LARGEST_REPLY, tooLarge } from '../methods/execution.js';
 import { isAllowed, isPublicAddress } from './addresses.js';
 import type { Effects } from './effects.js';
+import { LARGEST_REPLY, tooLarge } from './failures.js';
 import { proxyAgent, proxyFor } from './proxy.js';
 import { searchWith } from './query.js';
 import { follow, isRedirect, MOVED } from './redirects.js';
@@ -49,8 +50,8 @@ const DECODERS = new Map([
 
 const bareHost = (url: URL): string => url.hostname.replace(/^\[|\]$/g, '');
 
-function notPublic(): ExecutionError {
-  return new ExecutionError('upstream_error', 'The address is not a public one, and is not in egress.allow.');
+function notPublic(): Failure {
+  return new Failure('upstream_error', 'The address is not a public one, and is not in egress.allow.');
 }
 
 /** The socket is given the very addresses that were judged, so a name cannot resolve otherwise a moment later. */
@@ -98,7 +99,7 @@ export class Outbound {
     const intake = new Intake(signal?.lease);
     try {
       if (!/^https?:$/.test(url.protocol))
-        throw new ExecutionError('upstream_error', 'Only http and https addresses can be reached.');
+        throw new Failure('upstream_error', 'Only http and https addresses can be reached.');
       request.vet?.(url);
       const isTrusted = this.isTrusted(url);
       const host = isTrusted ? '' : bareHost(url);

@@ -1,8 +1,9 @@
 // HTTP_PROXY, HTTPS_PROXY and NO_PROXY. undici reads them too, but does not say whether a URL is proxied, which the guard and gRPC must know.
+
 import ipaddr from 'ipaddr.js';
 import { type Dispatcher, ProxyAgent } from 'undici';
-import { notSetUp } from '../methods/execution.js';
 import { portOf } from './addresses.js';
+import { notSetUp } from './failures.js';
 
 const variable = (name: string): string => (process.env[name] ?? process.env[name.toUpperCase()] ?? '').trim();
 

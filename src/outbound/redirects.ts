@@ -1,4 +1,4 @@
-import { ExecutionError } from '../methods/execution.js';
+import { Failure } from '../base/failures.js';
 import type { OutboundRequest, Reply } from './client.js';
 import { pairsOf } from './query.js';
 import { isPage, isSignInForm, isSignInPage, leadsToSignIn } from './sign-in.js';
@@ -11,7 +11,7 @@ const REDIRECTS = [...MOVED, 302, 303];
 const HARMLESS_HEADERS = ['accept', 'accept-language', 'user-agent'];
 const SIGN_IN = "The service redirects to a sign-in page. Check the API's credentials.";
 
-const failed = (message: string) => new ExecutionError('upstream_error', message);
+const failed = (message: string) => new Failure('upstream_error', message);
 const isWrite = ({ effects, isSafe }: OutboundRequest) => effects !== undefined && !isSafe;
 /** A tool that is not classed as a read may still only fetch, as stored tools often do. */
 const isFetch = ({ method }: OutboundRequest) => method === 'GET' || method === 'HEAD';
@@ -34,9 +34,9 @@ export async function follow(
     if (isWrite(first) && leadsToSignIn(first.url, url)) throw failed(SIGN_IN);
     request = redirected(request, reply.status, url);
     reply = await send(request).catch((error) => {
-      if (!(error instanceof ExecutionError)) throw error;
+      if (!(error instanceof Failure)) throw error;
       const message = `The service redirected the request elsewhere. ${error.message}`;
-      throw new ExecutionError('upstream_error', message, error.details);
+      throw new Failure('upstream_error', message, error.details);
     });
   }
   if (isSignInPage(first.url, reply)) throw failed(SIGN_IN);

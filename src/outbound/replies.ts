@@ -1,11 +1,19 @@
+import { Failure } from '../base/failures.js';
 import { LONGEST_WHOLE, outlineOf, parseInPieces } from '../base/json-pieces.js';
 import { parseKeepingDigits, Unreadable } from '../base/json-text.js';
 import { essenceOf } from '../base/media-types.js';
 import type { Lease } from '../limits/lease.js';
 import { MOST_CONTAINERS, MOST_MEMBERS } from '../limits/limits.js';
-import { Bytes, ExecutionError } from '../methods/execution.js';
 import { charsetOf, decode } from './charsets.js';
 import type { Reply } from './client.js';
+
+/** A result that is not text. */
+export class Bytes {
+  constructor(
+    readonly bytes: Uint8Array,
+    readonly mimeType: string,
+  ) {}
+}
 
 const charsetIn = ({ body, headers }: Reply) => charsetOf(body, String(headers['content-type']));
 
@@ -19,7 +27,7 @@ export function textOf(reply: Reply): string {
   if (text !== undefined) return text;
   // The status of a failure matters more than its exact words.
   if (reply.status >= 300) return reply.body.toString();
-  throw new ExecutionError('upstream_error', 'The reply is not valid in its character set, or that set is unknown.');
+  throw new Failure('upstream_error', 'The reply is not valid in its character set, or that set is unknown.');
 }
 
 /** A number that a double would change becomes a string of its digits. Other callers go on while a long reply is read. */
@@ -37,7 +45,7 @@ export async function parseReply(text: string, lease: Lease | undefined): Promis
     return await parseInPieces(text, outline, parseKeepingDigits, () => lease?.pause());
   } catch (error) {
     const flaw = error instanceof Unreadable ? error.flaw : 'is not JSON, or was cut off';
-    throw new ExecutionError('upstream_error', `The reply ${flaw}.`, { outside: text });
+    throw new Failure('upstream_error', `The reply ${flaw}.`, { outside: text });
   }
 }
 

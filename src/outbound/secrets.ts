@@ -1,7 +1,7 @@
 import { mayNameCredential, namesCredential } from '../base/credential-names.js';
 import { replaceTokens } from '../base/json-tokens.js';
 import type { Setting } from '../catalog/config.js';
-import { notSetUp } from '../methods/execution.js';
+import { notSetUp } from './failures.js';
 
 /** Anything shorter would be found in ordinary text. */
 const SHORTEST_SECRET = 6;

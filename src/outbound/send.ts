@@ -1,7 +1,8 @@
 import type { Dispatcher } from 'undici';
+import { Failure } from '../base/failures.js';
 import type { Abortable } from '../limits/cancellation.js';
 import type { Intake } from '../limits/intake.js';
-import { ExecutionError, tooLarge } from '../methods/execution.js';
+import { tooLarge } from './failures.js';
 
 export interface Answer {
   status: number;
@@ -69,11 +70,11 @@ export function exchange(
 }
 
 /** Only the error's code is told: its message may hold an internal address, or a key in a URL. */
-export function broken(error: NodeJS.ErrnoException, wasConnected: boolean): ExecutionError {
-  if (error instanceof ExecutionError) return error;
+export function broken(error: NodeJS.ErrnoException, wasConnected: boolean): Failure {
+  if (error instanceof Failure) return error;
   const { code = 'an unreadable reply' } = error;
   const message = wasConnected
     ? `The connection broke, or the reply was cut off (${code}).`
     : `The service cannot be reached (${code}).`;
-  return new ExecutionError('upstream_error', message, { isRetryable: true });
+  return new Failure('upstream_error', message, { isRetryable: true });
 }

@@ -3,11 +3,12 @@ import { getOwn, mapValues } from '../base/json.js';
 import { namesSetBy } from '../catalog/api.js';
 import type { Api, Setting } from '../catalog/config.js';
 import { failureTest } from '../catalog/fails-when.js';
-import { Bytes, ExecutionError, notSetUp, unsendable } from '../methods/execution.js';
 import { projectJudge } from '../workers/patterns/judge.js';
 import { encode } from './charsets.js';
 import type { Outbound, OutboundRequest, Reply } from './client.js';
+import { notSetUp, unsendable } from './failures.js';
 import { refuseSignInForm } from './redirects.js';
+import { Bytes } from './replies.js';
 import { readSetting, type Secrets } from './secrets.js';
 import { basic, Tokens } from './tokens.js';
 
@@ -18,7 +19,7 @@ export interface Authorisation {
   headers: Record<string, string>;
   query?: Map<string, string>;
   /** For when the service no longer takes a token that was fetched: drops it, and gives the error to fail with. */
-  refuseToken?(status: string): ExecutionError;
+  refuseToken?(status: string): Failure;
 }
 
 /** Who wrote what: the project both the tool and its API, a tenant both, or a tenant the tool on an API that the project shares. */
@@ -110,9 +111,9 @@ export class Service {
     this.#isFailure ??= failureTest(this.api.failsWhen);
     const isFailure = await projectJudge.run(body, this.#isFailure);
     if (isFailure instanceof Failure)
-      throw new ExecutionError('upstream_error', "The reply takes too long to check against the API's failsWhen.");
+      throw new Failure('upstream_error', "The reply takes too long to check against the API's failsWhen.");
     if (isFailure)
-      throw new ExecutionError('unprocessable', 'The service refused the request.', {
+      throw new Failure('unprocessable', 'The service refused the request.', {
         outside: JSON.stringify(body),
         isRefusal: true,
       });
@@ -139,7 +140,7 @@ export class Service {
     const refuseToken = (status: string) => {
       this.#tokens?.drop(token);
       const message = `The service refused the request with status ${status}. A new token is fetched for the next one.`;
-      return new ExecutionError('unprocessable', message, { isRetryable: true });
+      return new Failure('unprocessable', message, { isRetryable: true });
     };
     return { headers, query, refuseToken };
   }

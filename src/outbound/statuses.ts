@@ -1,5 +1,6 @@
-import { ExecutionError, rateLimited } from '../methods/execution.js';
+import { Failure } from '../base/failures.js';
 import type { Reply } from './client.js';
+import { rateLimited } from './failures.js';
 import { textOf } from './replies.js';
 import { waitIn } from './retry-after.js';
 import type { Answer } from './send.js';
@@ -25,19 +26,19 @@ export function isTemporary(answer: Answer): boolean {
 }
 
 /** A 4xx is a refusal that the model may act on. Any other status that is not a success is the service's failure. */
-export function failureOfStatus(reply: Reply): ExecutionError | undefined {
+export function failureOfStatus(reply: Reply): Failure | undefined {
   const { status } = reply;
   if (status >= 200 && status < 300) return undefined;
   const outside = reply.body.length > 0 ? textOf(reply) : undefined;
   const isRetryable = RETRYABLE.includes(status);
   if (status < 400 || status >= 500 || status === 408)
-    return new ExecutionError('upstream_error', `The service failed with status ${status}.`, {
+    return new Failure('upstream_error', `The service failed with status ${status}.`, {
       outside,
       isRetryable,
       retryAfterMs: isRetryable ? waitIn(reply.headers) : undefined,
     });
   if (asksToWait(reply)) return rateLimited(waitIn(reply.headers), outside);
-  return new ExecutionError('unprocessable', `The service refused the request with status ${status}.`, {
+  return new Failure('unprocessable', `The service refused the request with status ${status}.`, {
     outside,
     isRefusal: !isTemporary(reply),
     retryAfterMs: 'retry-after' in reply.headers ? waitIn(reply.headers) : undefined,

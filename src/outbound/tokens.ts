@@ -1,6 +1,6 @@
+import { Failure } from '../base/failures.js';
 import { valueAt } from '../base/json.js';
 import type { Auth } from '../catalog/config.js';
-import { ExecutionError } from '../methods/execution.js';
 import type { OutboundRequest, Reply } from './client.js';
 import { jsonOf } from './replies.js';
 import { readSetting, type Secrets } from './secrets.js';
@@ -45,11 +45,9 @@ export class Tokens {
         (error) => {
           token.staleAt = 0;
           const { code, message, details } =
-            error instanceof ExecutionError
-              ? error
-              : new ExecutionError('upstream_error', 'It did not answer in time.');
+            error instanceof Failure ? error : new Failure('upstream_error', 'It did not answer in time.');
           // The endpoint's reply is not quoted: it may hold a token in a form that could not be read.
-          throw new ExecutionError(
+          throw new Failure(
             code === 'unprocessable' ? 'upstream_error' : code,
             `No token could be had for the service. ${message}`,
             { isRetryable: details.isRetryable, retryAfterMs: details.retryAfterMs },
@@ -92,7 +90,7 @@ export class Tokens {
     const body = reply.status === 200 ? await jsonOf(reply) : undefined;
     const value = valueAt(body, ['access_token']);
     if (typeof value !== 'string')
-      throw new ExecutionError('upstream_error', `The token endpoint answered ${reply.status}, without a token.`);
+      throw new Failure('upstream_error', `The token endpoint answered ${reply.status}, without a token.`);
     return { value, lifetimeMs: 1000 * (Number(valueAt(body, ['expires_in'])) || 300) };
   }
 }

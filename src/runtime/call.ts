@@ -1,4 +1,4 @@
-import type { Failure } from '../base/failures.js';
+import { Failure } from '../base/failures.js';
 import type { JsonObject } from '../base/json.js';
 import type { Lease } from '../limits/lease.js';
 import type { AuditRecord } from '../store/audit.js';
@@ -46,6 +46,8 @@ export interface OtherKey {
 }
 
 export type Outcome = Success | Failure;
+
+export const CANCELLED = new Failure('bad_request', 'The call was cancelled before it started. Nothing ran.');
 
 export function cancel(call: Call): void {
   call.isCancelled = true;

@@ -1,8 +1,8 @@
+import { Failure } from '../base/failures.js';
 import { Cancellation } from '../limits/cancellation.js';
 import type { Effects } from '../outbound/effects.js';
 import type { Call } from './call.js';
 import type { Caller } from './caller.js';
-import { AnswerError } from './errors.js';
 import { refuseScopes } from './gate.js';
 import { leaseOf } from './in-turn.js';
 import { type Log, withFields } from './log.js';
@@ -86,7 +86,7 @@ export class CallContext implements Context<unknown> {
     return (scope) => {
       const refusal = refuseScopes(this.caller, [scope]);
       if (refusal)
-        throw new AnswerError(refusal.code, refusal.message, {
+        throw new Failure(refusal.code, refusal.message, {
           ...refusal.details,
           verdict: 'not_done',
         });

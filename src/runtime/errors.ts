@@ -1,35 +1,20 @@
-import type { FailureCode, FailureDetails } from '../base/failures.js';
-
-/** Marks an error as meant for the caller. `instanceof` would miss one from a second copy of toolc. */
-const ANSWER = Symbol.for('toolc.answer');
-
-/** An error whose message the caller may read, unlike any other that a handler throws. */
-export class AnswerError extends Error {
-  readonly [ANSWER] = true;
-  readonly details: FailureDetails;
-
-  constructor(
-    readonly code: FailureCode,
-    message: string,
-    options?: ErrorOptions & FailureDetails,
-  ) {
-    super(message, options);
-    const { verdict, isRefusal, retryAfter, needs } = options ?? {};
-    this.details = { verdict, isRefusal, retryAfter, needs };
-  }
-}
+import { Failure } from '../base/failures.js';
 
 /** A refusal that the model may read and act on (422). Pass outside text in its message through `quote`. */
-export class ToolError extends AnswerError {
+export class ToolError extends Failure {
   override name = 'ToolError';
+  declare readonly stack?: string;
+  declare readonly cause?: unknown;
 
   constructor(message: string, options?: ErrorOptions) {
-    super('unprocessable', message, { ...options, verdict: 'not_done', isRefusal: true });
+    super('unprocessable', message, { verdict: 'not_done', isRefusal: true });
+    if (options && 'cause' in options) this.cause = options.cause;
+    Error.captureStackTrace(this, new.target);
   }
 }
 
 /** What a stub throws until it is written (501). */
-export class NotImplemented extends AnswerError {
+export class NotImplemented extends Failure {
   override name = 'NotImplemented';
 
   constructor(message = 'This tool is not implemented yet.') {
@@ -37,6 +22,6 @@ export class NotImplemented extends AnswerError {
   }
 }
 
-export function isAnswerError(error: unknown): error is AnswerError {
-  return typeof error === 'object' && error !== null && ANSWER in error;
-}
+// Aliases for files that have yet to use `Failure`.
+export { Failure as AnswerError };
+export const isAnswerError = (error: unknown): error is Failure => error instanceof Failure;

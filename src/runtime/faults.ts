@@ -1,8 +1,7 @@
-import { Failure } from '../base/failures.js';
+import { asFailure, Failure } from '../base/failures.js';
 import { SetupError } from '../base/setup-error.js';
 import { SecretUnavailable } from '../store/cipher.js';
 import { StoreUnavailable } from '../store/store.js';
-import { isAnswerError } from './errors.js';
 import type { Log } from './log.js';
 
 export const INTERNAL_ERROR = new Failure('internal_error', 'The server could not complete the request.');
@@ -13,7 +12,8 @@ const UNAVAILABLE = new Failure(
 
 /** Logs what toolc itself threw while answering, and gives what the caller may be told of it. */
 export function failureOf(error: unknown, requestId: string, log: Log): Failure {
-  if (isAnswerError(error)) return new Failure(error.code, error.message);
+  const failure = asFailure(error);
+  if (failure) return failure;
   if (error instanceof SecretUnavailable) return new Failure('service_unavailable', error.message);
   const isOfStore = error instanceof StoreUnavailable || error instanceof SetupError;
   log.error('The request failed', { request_id: requestId, error: isOfStore ? error.message : error });

@@ -4,12 +4,10 @@ import type { Tool } from '../catalog/model.js';
 import type { Forecast } from '../limits/forecast.js';
 import type { Lease } from '../limits/lease.js';
 import { NO_ROOM, QUEUE_TIMEOUT_MS, SMALL } from '../limits/limits.js';
-import type { Call, Outcome } from './call.js';
-import { AnswerError } from './errors.js';
+import { CANCELLED, type Call, type Outcome } from './call.js';
 import type { Success } from './served-tool.js';
 import { withVerdict } from './verdict.js';
 
-const CANCELLED = new Failure('bad_request', 'The call was cancelled while it waited. Nothing ran.');
 const NO_TOOL = {};
 
 export const leaseOf = (call: Call): Lease | undefined => call.via?.lease;
@@ -76,8 +74,7 @@ export function beforeResult(call: Call, tool: Tool): Promise<void> | undefined 
   return lease.turn(expectedOf(forecast))?.then(() => {
     // Writing out what would only be dropped keeps the results behind it in memory.
     const { whenFull } = lease;
-    if (whenFull && tool.class === 'read' && expectedOf(forecast) > 0)
-      throw new AnswerError(whenFull.code, whenFull.message);
+    if (whenFull && tool.class === 'read' && expectedOf(forecast) > 0) throw whenFull;
   });
 }
 

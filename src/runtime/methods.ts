@@ -1,14 +1,15 @@
 import { randomUUID } from 'node:crypto';
+import { Failure } from '../base/failures.js';
 import { getOwn } from '../base/json.js';
 import type { Catalog, Tool } from '../catalog/model.js';
-import { type Attempt, Bytes, ExecutionError, PartialData } from '../methods/execution.js';
+import { type Attempt, PartialData } from '../methods/execution.js';
 import type { Executors, Tenancy } from '../methods/executors.js';
 import { WithHeaders } from '../methods/reply-headers.js';
 import { derivedKey } from '../outbound/idempotency-key.js';
+import { Bytes } from '../outbound/replies.js';
 import type { Secrets } from '../outbound/secrets.js';
 import { audio, image, resource, withContent } from './content.js';
 import { CallContext } from './context.js';
-import { AnswerError } from './errors.js';
 import { quote } from './fence.js';
 import { errorsBlock } from './partial-errors.js';
 import type { Loaded } from './served-tool.js';
@@ -31,15 +32,15 @@ export class Methods {
 
     function rethrow(error: unknown): never {
       // The log is no place for a secret either.
-      if (!(error instanceof ExecutionError)) throw new Error(secrets.scrub((error as Error)?.stack ?? String(error)));
+      if (!(error instanceof Failure)) throw new Error(secrets.scrub((error as Error)?.stack ?? String(error)));
       const { outside, isRefusal, retryAfterMs } = error.details;
-      const retryAfter = retryAfterMs === undefined ? undefined : Math.max(1, Math.ceil(retryAfterMs / 1000));
       // Over MCP there is no header to tell it.
-      const wait = retryAfter ? ` It asks for a wait of ${retryAfter} s.` : '';
+      const wait = error.retryAfter ? ` It asks for a wait of ${error.retryAfter} s.` : '';
       // A reply that is no refusal may hold what `pick` is there to keep from callers.
       const isQuoted = outside && !(tool.pick && error.code === 'upstream_error');
       const message = secrets.scrub(error.message) + wait + (isQuoted ? quote(secrets.scrub(outside)) : '');
-      throw new AnswerError(error.code, message, { isRefusal, retryAfter });
+      // No verdict is passed on: a method's comes from the effects that it recorded.
+      throw new Failure(error.code, message, { isRefusal, retryAfterMs });
     }
 
     const execute = await executors.prepare(tool).catch(rethrow);
@@ -49,7 +50,7 @@ export class Methods {
         execute(input, isKeyed ? keyed(context as CallContext, tool) : (context as CallContext)).then(
           (result) => forCaller(result, tool, secrets),
           (error) => {
-            if (error instanceof ExecutionError && error.details.isRefusal) (context as CallContext).effects?.retract();
+            if (error instanceof Failure && error.details.isRefusal) (context as CallContext).effects?.retract();
             rethrow(error);
           },
         ),

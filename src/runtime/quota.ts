@@ -21,7 +21,7 @@ const FIRST_GUESS = 1 / 256;
 const CROWDED = new Failure(
   'quota_exceeded',
   "The calls that are running may need the rest of this organization's quota in the store. Nothing ran: try again shortly.",
-  { retryAfter: 1 },
+  { retryAfterMs: 1000 },
 );
 
 function quotaMb(): number {
@@ -120,6 +120,6 @@ export class Quota {
 
   #refusal(what: string): Failure {
     const message = `This organization has used its quota of ${this.megabytes} MB for ${what}. Nothing ran. Room returns within 24 hours, or the operator can raise TOOLC_QUOTA_MB. Retries of earlier calls are still answered.`;
-    return new Failure('quota_exceeded', message, { retryAfter: 600 });
+    return new Failure('quota_exceeded', message, { retryAfterMs: 600_000 });
   }
 }

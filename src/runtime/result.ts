@@ -1,8 +1,8 @@
+import { Failure } from '../base/failures.js';
 import { LARGEST_RESULT, toJsonData, tooLarge, Unwritable } from '../base/json-data.js';
 import type { Tool } from '../catalog/model.js';
 import { type Block, blocksOf, lengthOfBlocks, type WithContent } from './content.js';
 import type { Context } from './context.js';
-import { AnswerError } from './errors.js';
 
 export interface Written {
   /** What parsing `json` gives. */
@@ -30,7 +30,7 @@ export function writeResult(
     const message = `The ${error.describe('result')}.`;
     if (error.kind === 'value') throw new Error(message);
     context.log.warn(message);
-    throw new AnswerError(
+    throw new Failure(
       'upstream_error',
       error.kind === 'size' && tool.class === 'read' ? `${message} Ask for less.` : message,
     );

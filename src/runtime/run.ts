@@ -1,9 +1,8 @@
-import { Failure } from '../base/failures.js';
+import { asFailure, Failure } from '../base/failures.js';
 import type { JsonObject } from '../base/json.js';
 import { Effects } from '../outbound/effects.js';
 import type { Call, Outcome } from './call.js';
 import { CallContext } from './context.js';
-import { isAnswerError } from './errors.js';
 import { INTERNAL_ERROR } from './faults.js';
 import { beforeResult, withinResult } from './in-turn.js';
 import type { ServedTool } from './served-tool.js';
@@ -43,7 +42,8 @@ export function runTool(served: ServedTool, input: JsonObject, call: Call, conte
 }
 
 function handlerFailure(error: unknown, call: Call, context: CallContext): Failure {
-  if (isAnswerError(error)) return new Failure(error.code, error.message, error.details);
+  const failure = asFailure(error);
+  if (failure) return failure;
   if (call.isCancelled && call.abort) context.log.info('The call was cancelled', { error });
   else context.log.error('The tool failed', { error });
   return INTERNAL_ERROR;

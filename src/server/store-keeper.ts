@@ -1,4 +1,4 @@
-import { AnswerError, isAnswerError } from '../runtime/errors.js';
+import { Failure } from '../base/failures.js';
 import type { Log } from '../runtime/log.js';
 import { SecretUnavailable } from '../store/cipher.js';
 import { type Store, StoreUnavailable } from '../store/store.js';
@@ -44,14 +44,14 @@ export class StoreKeeper {
 
   async #checkSecret(): Promise<void> {
     await this.store.secret.check().catch((error) => {
-      throw error instanceof SecretUnavailable ? new AnswerError('service_unavailable', error.message) : error;
+      throw error instanceof SecretUnavailable ? new Failure('service_unavailable', error.message) : error;
     });
   }
 
   #clearIn(ms: number): void {
     const clear = async () => {
       // Not every server has a probe that would tell of it.
-      await this.#checkSecret().catch((error) => isAnswerError(error) && this.log.error(error.message));
+      await this.#checkSecret().catch((error) => error instanceof Failure && this.log.error(error.message));
       await clearExpired(this.store, this.retentionMs, () => this.#isStopped).catch((error) =>
         this.log.warn('Expired records could not be cleared', { error }),
       );

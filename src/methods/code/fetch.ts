@@ -1,18 +1,18 @@
+import { Failure } from '../../base/failures.js';
 import { isObject, mapValues } from '../../base/json.js';
 import type { Abortable } from '../../limits/cancellation.js';
 import type { Effects } from '../../outbound/effects.js';
 import { derivedKey } from '../../outbound/idempotency-key.js';
 import { exactTextOf, textOf } from '../../outbound/replies.js';
 import type { Service } from '../../outbound/service.js';
-import { ExecutionError } from '../execution.js';
 import { isSettableHeader } from '../parameters.js';
 import type { FetchLog } from './fetch-log.js';
 import { type FetchedReply, SAFE_METHODS } from './messages.js';
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'];
 
-function misuse(reason: string): ExecutionError {
-  return new ExecutionError('unprocessable', `fetch: ${reason}.`);
+function misuse(reason: string): Failure {
+  return new Failure('unprocessable', `fetch: ${reason}.`);
 }
 
 type KeyFor = (method: string, url: URL) => string | undefined;

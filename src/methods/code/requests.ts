@@ -1,5 +1,5 @@
 import type { MessagePort } from 'node:worker_threads';
-import { LARGEST_REPLY } from '../execution.js';
+import { LARGEST_REPLY } from '../../outbound/failures.js';
 import { type FetchAnswer, type FetchOrder, SAFE_METHODS } from './messages.js';
 
 const MOST_REQUESTS = 100;

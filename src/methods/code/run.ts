@@ -1,7 +1,8 @@
 import { MessageChannel } from 'node:worker_threads';
+import { Failure } from '../../base/failures.js';
 import { Cancellation } from '../../limits/cancellation.js';
 import { poolsByAuthor } from '../../workers/pool.js';
-import { ExecutionError, type Prepare, unsendableResult } from '../execution.js';
+import { type Prepare, unsendableResult } from '../execution.js';
 import { fetchFor, keysWithin } from './fetch.js';
 import { FetchLog } from './fetch-log.js';
 import {
@@ -43,7 +44,7 @@ export const prepare: Prepare<'code'> =
       const answer = await fetchFor(service, request, shared).then(
         (reply): FetchAnswer => ({ id, reply }),
         (error): FetchAnswer => {
-          if (!(error instanceof ExecutionError)) return { id, error: 'fetch: the request cannot be made.' };
+          if (!(error instanceof Failure)) return { id, error: 'fetch: the request cannot be made.' };
           fetchLog.rejected(error);
           return { id, error: error.message };
         },
@@ -64,13 +65,10 @@ export const prepare: Prepare<'code'> =
       }
       if ('limit' in outcome) {
         if (outcome.limit === 'size') effects?.complete();
-        throw new ExecutionError('unprocessable', LIMITS[outcome.limit]);
+        throw new Failure('unprocessable', LIMITS[outcome.limit]);
       }
       if (effects && outcome.hasLeftChange)
-        throw new ExecutionError(
-          'upstream_error',
-          'The code returned without awaiting a request that changes something.',
-        );
+        throw new Failure('upstream_error', 'The code returned without awaiting a request that changes something.');
       effects?.complete();
       return JSON.parse(outcome.json);
     } finally {

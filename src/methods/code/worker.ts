@@ -1,5 +1,5 @@
 import { freeSoon, growOn } from '../../limits/sandboxes.js';
-import { LARGEST_REPLY } from '../execution.js';
+import { LARGEST_REPLY } from '../../outbound/failures.js';
 import { Engine } from './engine.js';
 import type { CodeOutcome, CodeTask } from './messages.js';
 import { Requests } from './requests.js';

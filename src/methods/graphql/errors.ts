@@ -1,5 +1,6 @@
+import { Failure } from '../../base/failures.js';
 import { isObject, type JsonObject, valueAt } from '../../base/json.js';
-import { ExecutionError, rateLimited } from '../execution.js';
+import { rateLimited } from '../../outbound/failures.js';
 
 /** GraphQL defines no codes. These are the ones that the common servers give. */
 const RATE_LIMITED = /^(THROTTLED|RATE_?LIMIT(ED|_EXCEEDED)?|TOO_MANY_REQUESTS)$/i;
@@ -46,11 +47,11 @@ export function failureOfErrors(
   errors: unknown[],
   outside: string,
   waitMs: number | undefined,
-): [ExecutionError, boolean] {
+): [Failure, boolean] {
   const some = (codes: RegExp) => errors.some((error) => hasCode(error, codes));
   const didNothing = wasNotExecuted(data, errors);
   if (!hasValue(data) && some(RATE_LIMITED)) return [rateLimited(waitMs, outside), didNothing];
   const message = `The service answered ${hasValue(data) ? 'in part, ' : ''}with errors.`;
   const code = !hasValue(data) && !didNothing && errors.some(isServersFault) ? 'upstream_error' : 'unprocessable';
-  return [new ExecutionError(code, message, { outside, isRefusal: didNothing && !some(OF_CREDENTIAL) }), didNothing];
+  return [new Failure(code, message, { outside, isRefusal: didNothing && !some(OF_CREDENTIAL) }), didNothing];
 }

@@ -1,10 +1,11 @@
+import { Failure } from '../../base/failures.js';
 import { isObject, type JsonObject, valueAt } from '../../base/json.js';
 import { escapeRegExp } from '../../base/wildcards.js';
 import { jsonOf } from '../../outbound/replies.js';
 import { waitIn } from '../../outbound/retry-after.js';
 import { refuseStatus } from '../../outbound/statuses.js';
 import { picker } from '../data-path.js';
-import { during, ExecutionError, PartialData, type Prepare } from '../execution.js';
+import { during, PartialData, type Prepare } from '../execution.js';
 import { parseFields } from '../parameters.js';
 import { headersOf } from '../styles.js';
 import { failureOfErrors, hasValue, messagesOf } from './errors.js';
@@ -60,7 +61,7 @@ export const prepare: Prepare<'graphql'> = ({ endpoint, query, variables, header
       throw failure;
     }
     if (!isObject(data))
-      throw new ExecutionError('upstream_error', 'The reply is not one of GraphQL.', {
+      throw new Failure('upstream_error', 'The reply is not one of GraphQL.', {
         outside: JSON.stringify(answer),
       });
     return data;

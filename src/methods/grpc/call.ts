@@ -1,7 +1,8 @@
 import { Metadata, type ServiceError, status } from '@grpc/grpc-js';
 import type { Intake } from '../../limits/intake.js';
+import { LARGEST_REPLY, notSetUp, tooLarge } from '../../outbound/failures.js';
 import type { Authorisation } from '../../outbound/service.js';
-import { type Attempt, LARGEST_REPLY, notSetUp, tooLarge } from '../execution.js';
+import type { Attempt } from '../execution.js';
 import { clientOf, connected, retire } from './channels.js';
 import type { Rpc } from './proto/definition.js';
 import { failureOfStatus, isDeclined } from './statuses.js';

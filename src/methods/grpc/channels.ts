@@ -1,16 +1,17 @@
 import { promisify } from 'node:util';
 import { type ChannelOptions, Client, connectivityState, credentials } from '@grpc/grpc-js';
 import { LRUCache } from 'lru-cache';
+import { Failure } from '../../base/failures.js';
 import { VERSION } from '../../base/version.js';
 import { portOf } from '../../outbound/addresses.js';
+import { LARGEST_REPLY, notSetUp } from '../../outbound/failures.js';
 import { proxyFor } from '../../outbound/proxy.js';
-import { ExecutionError, LARGEST_REPLY, notSetUp } from '../execution.js';
 
 /** One channel for each origin and address. A channel without a call does not keep the process alive. */
 const clients = new LRUCache<string, Client>({ max: 1000, dispose: (client) => client.close() });
 
-export function unreachable(): ExecutionError {
-  return new ExecutionError('upstream_error', 'The service cannot be reached.', { isRetryable: true });
+export function unreachable(): Failure {
+  return new Failure('upstream_error', 'The service cannot be reached.', { isRetryable: true });
 }
 
 /** `host` is what to connect to: the URL's host, or the address that it was found to have. */

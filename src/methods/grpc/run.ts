@@ -1,8 +1,10 @@
 import protobuf from 'protobufjs';
+import { Failure } from '../../base/failures.js';
 import { showPath } from '../../base/words.js';
 import type { ProtoDefinition } from '../../catalog/config.js';
 import { Intake } from '../../limits/intake.js';
-import { ExecutionError, type Prepare, unsendable } from '../execution.js';
+import { unsendable } from '../../outbound/failures.js';
+import type { Prepare } from '../execution.js';
 import { exchange } from './call.js';
 import { findRpc, nameOf, parseDefinition, type Rpc, STREAM_ARGUMENT } from './proto/definition.js';
 import { toRequests } from './proto/requests.js';
@@ -31,7 +33,7 @@ export const prepare: Prepare<'grpc'> = (config, { templates, service }) => {
       intake.end();
     }
     if (!rpc.receivesStream && replies.length !== 1)
-      throw new ExecutionError('upstream_error', `The service sent ${replies.length} messages instead of one.`);
+      throw new Failure('upstream_error', `The service sent ${replies.length} messages instead of one.`);
     const messages = replies.map((reply) => decode(rpc, reply));
     // One message that is a refusal does not undo what the others tell of.
     if (messages.length > 1) call.effects?.begin();
@@ -52,6 +54,6 @@ function decode({ response }: Rpc, bytes: Buffer): unknown {
   try {
     return readMessage(response, bytes);
   } catch {
-    throw new ExecutionError('upstream_error', `The reply is not a valid ${nameOf(response)}.`);
+    throw new Failure('upstream_error', `The reply is not a valid ${nameOf(response)}.`);
   }
 }

@@ -1,8 +1,9 @@
 import { type Metadata, type ServiceError, status } from '@grpc/grpc-js';
 import protobuf from 'protobufjs';
+import { Failure } from '../../base/failures.js';
 import { count } from '../../base/words.js';
+import { LARGEST_REPLY, rateLimited, tooLarge } from '../../outbound/failures.js';
 import { waitIn } from '../../outbound/retry-after.js';
-import { ExecutionError, LARGEST_REPLY, rateLimited, tooLarge } from '../execution.js';
 import { unreachable } from './channels.js';
 
 /** The statuses that judge the request itself. */
@@ -53,7 +54,7 @@ export function isDeclined({ code, details, metadata }: ServiceError): boolean {
 }
 
 /** `received` is the number of messages that a stream gave first. */
-export function failureOfStatus(error: ServiceError, received: number): ExecutionError {
+export function failureOfStatus(error: ServiceError, received: number): Failure {
   const { code, details, metadata } = error;
   const outside = details || undefined;
   if (code === status.RESOURCE_EXHAUSTED) {
@@ -69,14 +70,10 @@ export function failureOfStatus(error: ServiceError, received: number): Executio
     received > 0
       ? `The stream was cut off after ${count(received, 'message')}`
       : `The service ${isCallers ? 'refused the request' : 'failed'}`;
-  return new ExecutionError(
-    isCallers ? 'unprocessable' : 'upstream_error',
-    `${what} with status ${status[code] ?? code}.`,
-    {
-      outside,
-      isRefusal: isRefusal && received === 0,
-      isRetryable,
-      retryAfterMs: isRetryable ? waitOf(metadata) : undefined,
-    },
-  );
+  return new Failure(isCallers ? 'unprocessable' : 'upstream_error', `${what} with status ${status[code] ?? code}.`, {
+    outside,
+    isRefusal: isRefusal && received === 0,
+    isRetryable,
+    retryAfterMs: isRetryable ? waitOf(metadata) : undefined,
+  });
 }

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../base/json.js';
+import { unsendable } from '../../outbound/failures.js';
 import type { Service } from '../../outbound/service.js';
-import { unsendable } from '../execution.js';
 import { fieldValue, inOnePiece, valueEncoder } from '../styles.js';
 import type { HttpPlan } from './check.js';
 

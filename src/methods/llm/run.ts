@@ -8,12 +8,12 @@ import { readSetting } from '../../outbound/secrets.js';
 import { refuseStatus } from '../../outbound/statuses.js';
 import { showProblems } from '../../schema/problems.js';
 import { type SchemaObject, standalone } from '../../schema/schema.js';
-import { projectBounds } from '../../workers/patterns/judge.js';
-import { type Bounded, during, ExecutionError, type Prepare } from '../execution.js';
+import { type Bounded, projectBounds } from '../../workers/patterns/judge.js';
+import { during, type Prepare } from '../execution.js';
 import { fillText } from '../templates.js';
 
 /** The reasons for finishing after which any text is only part of an answer. */
-const UNFINISHED: Record<string, [ExecutionError['code'], string]> = {
+const UNFINISHED: Record<string, [Failure['code'], string]> = {
   length: ['upstream_error', "The model's answer was cut off at its limit of tokens."],
   error: ['upstream_error', "The model's answer was cut off by an error."],
   content_filter: ['unprocessable', "The provider's content filter stopped the answer."],
@@ -72,14 +72,14 @@ export const prepare: Prepare<'llm'> = (config, { templates, provider, catalog, 
     const choice = valueAt(await jsonOf(reply), ['choices', 0]);
     const [content, refusal] = ['content', 'refusal'].map((key) => valueAt(choice, ['message', key]));
     if (typeof refusal === 'string' && refusal !== '')
-      throw new ExecutionError('unprocessable', 'The model refused.', { outside: refusal, isRefusal: true });
+      throw new Failure('unprocessable', 'The model refused.', { outside: refusal, isRefusal: true });
     const unfinished = getOwn(UNFINISHED, String(valueAt(choice, ['finish_reason'])));
     if (unfinished)
-      throw new ExecutionError(...unfinished, {
+      throw new Failure(...unfinished, {
         outside: typeof content === 'string' ? content : undefined,
         isRefusal: unfinished[0] === 'unprocessable',
       });
-    if (typeof content !== 'string') throw new ExecutionError('upstream_error', "The provider's reply holds no text.");
+    if (typeof content !== 'string') throw new Failure('upstream_error', "The provider's reply holds no text.");
     return json ? json.read(content) : content;
   };
 };
@@ -121,7 +121,7 @@ function jsonOutput(
       if (!schema || !adapted) return parsed;
       const decoded = await bounded(schema, parsed, (value) => decodeAnswer(adapted, value));
       if (decoded instanceof Failure)
-        throw new ExecutionError('upstream_error', "The model's answer does not fit its schema.", {
+        throw new Failure('upstream_error', "The model's answer does not fit its schema.", {
           outside: decoded.message,
         });
       return isWrapped ? decoded.result : decoded;
@@ -133,7 +133,7 @@ function parseAnswer(content: string): unknown {
   try {
     return parseKeepingDigits(content.trim().replace(/^```\w*\n(.*)```$/s, '$1'));
   } catch {
-    throw new ExecutionError('upstream_error', "The model's answer is not JSON.", { outside: content });
+    throw new Failure('upstream_error', "The model's answer is not JSON.", { outside: content });
   }
 }
 

@@ -2,13 +2,15 @@ import { sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { MessageChannel } from 'node:worker_threads';
 import { EACH, stepsOf } from '../../base/data-path.js';
+import { Failure } from '../../base/failures.js';
 import { getOwn, type JsonObject } from '../../base/json.js';
 import type { SdkArgument } from '../../catalog/config.js';
 import type { Tool } from '../../catalog/model.js';
 import { keysOfPath, pathOfKeys, type Selection, selectionOf } from '../../catalog/pick.js';
 import { findProjectRoot } from '../../catalog/project-root.js';
+import { notSetUp, rateLimited } from '../../outbound/failures.js';
 import { poolsByAuthor } from '../../workers/pool.js';
-import { ExecutionError, notSetUp, type Prepare, rateLimited, unsendableResult } from '../execution.js';
+import { type Prepare, unsendableResult } from '../execution.js';
 import type { SdkOutcome, SdkTask } from './messages.js';
 
 const poolFor = poolsByAuthor<SdkTask, SdkOutcome>('methods/sdk/worker.js', {
@@ -50,11 +52,9 @@ export const prepare: Prepare<'sdk'> = ({ packageName, imports, construct, call:
     if ('thrown' in outcome && outcome.rateLimit) throw rateLimited(outcome.rateLimit.waitMs, outcome.thrown);
     // A package's requests are not seen, so a write that throws may have come far.
     if ('thrown' in outcome)
-      throw new ExecutionError(
-        'unprocessable',
-        `The package ${call.effects ? 'threw an error' : 'refused the call'}.`,
-        { outside: outcome.thrown },
-      );
+      throw new Failure('unprocessable', `The package ${call.effects ? 'threw an error' : 'refused the call'}.`, {
+        outside: outcome.thrown,
+      });
     call.effects?.complete();
     if ('unsendable' in outcome) throw unsendableResult(outcome.unsendable);
     return JSON.parse(outcome.json);

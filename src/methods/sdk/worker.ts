@@ -1,6 +1,6 @@
 import { toJsonData, Unwritable } from '../../base/json-data.js';
 import { pruner, type Selection } from '../../catalog/pick.js';
-import { LARGEST_REPLY } from '../execution.js';
+import { LARGEST_REPLY } from '../../outbound/failures.js';
 import { askToStart, type SdkOutcome, type SdkTask, thrownBy } from './messages.js';
 
 // What a package prints could hold a credential, or break a protocol that runs over the server's stdout.

@@ -1,4 +1,4 @@
-import { ExecutionError } from '../execution.js';
+import { Failure } from '../../base/failures.js';
 import { childrenOf, textIn, type XmlElement } from './xml.js';
 
 /** The codes of SOAP 1.1 and 1.2 for a message that was not acted on. */
@@ -11,12 +11,12 @@ function words(element: XmlElement | undefined): string[] {
 }
 
 /** A fault comes with status 500 whoever is to blame, so its code decides. A service's own code could mean either. */
-export function failureOf(fault: XmlElement): ExecutionError {
+export function failureOf(fault: XmlElement): Failure {
   const code = words(child(fault, 'faultcode') ?? child(fault, 'Code')).join(' ');
   const reason = textIn(child(fault, 'faultstring') ?? child(child(fault, 'Reason'), 'Text')).trim();
   const detail = words(child(fault, 'detail') ?? child(fault, 'Detail')).join(' ');
   const isRefusal = SENDERS_FAULT.test(code);
-  return new ExecutionError(isRefusal ? 'unprocessable' : 'upstream_error', 'The service answered with a fault.', {
+  return new Failure(isRefusal ? 'unprocessable' : 'upstream_error', 'The service answered with a fault.', {
     outside: [reason, code && `(${code})`, detail].filter(Boolean).join(' '),
     isRefusal,
   });

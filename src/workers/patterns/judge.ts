@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { Failure } from '../../base/failures.js';
 import { LONGEST_PLAIN_PATTERN } from '../../base/regexp/cost.js';
 import { answer, guessing, MATCH_TIMEOUT_MS, type Questions, type Verdicts } from '../../base/regexp/match.js';
-import type { Bounded } from '../../methods/execution.js';
+import type { SchemaObject } from '../../schema/schema.js';
 
 export const SLOW = new Failure(
   'unprocessable',
@@ -81,6 +81,13 @@ function withEveryText(asked: Questions, value: unknown): Questions {
   }
   return new Map([...asked.keys()].slice(0, 1).map((pattern) => [pattern, texts]));
 }
+
+/** Runs `check`, which holds `value` to `schema`, unless it would take too much of the server's time. */
+export type Bounded = <T>(
+  schema: SchemaObject,
+  value: unknown,
+  check: (value: unknown) => T,
+) => T | Failure | Promise<T | Failure>;
 
 /** For the project's own schemas, which are trusted but for their patterns. */
 export const projectJudge = new PatternJudge();
