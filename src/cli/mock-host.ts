@@ -4,7 +4,8 @@ import type { Catalog } from '../catalog/model.js';
 import { stateDirOf } from '../catalog/project-root.js';
 import { mockOf, mockSource } from '../contract/mock.js';
 import { Credentials, keyHolder, toCaller } from '../runtime/credentials.js';
-import { bearerOf, Core } from '../server/core.js';
+import { bearerOf } from '../server/authenticator.js';
+import { Core } from '../server/core.js';
 import { createKey } from '../store/keys.js';
 import { databaseIn } from '../store/location.js';
 import { Store } from '../store/store.js';
@@ -22,7 +23,7 @@ export async function mockHost(root: string, catalog: Catalog): Promise<{ core: 
   const scopes = Object.keys(catalog.scopes);
   const { secret } = await createKey(store, { name: 'mock', scopes });
   async function authenticate(request: IncomingMessage) {
-    const sent = bearerOf(request) ?? '';
+    const sent = bearerOf(request.headers.authorization) ?? '';
     const found = (await Promise.all(rings.map((ring) => ring.identify(sent)))).find(Boolean);
     return (
       found ??

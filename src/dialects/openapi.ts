@@ -12,6 +12,7 @@ import {
   transformSchema,
 } from '../schema/schema.js';
 import { descriptionOf } from './description.js';
+import { ROUTES, type RouteName } from './routes.js';
 import { withIdempotencyKey } from './wire/idempotency-key.js';
 
 const COMPONENT = '#/components/schemas/';
@@ -51,11 +52,11 @@ export function* openApiInSteps(catalog: Catalog, tools: ToolsByRoute): Generato
       result_text: text,
       untrusted: { type: 'boolean' },
     });
-    paths[`/v1/ai/tools/${tool.name}/call`] = operation('call', tool, schemas.input(tool), data);
+    paths[pathTo('agent', tool)] = operation('agent', tool, schemas.input(tool), data);
     yield;
   }
   for (const tool of tools.actions) {
-    paths[`/v1/actions/${tool.name}`] = operation('action', tool, schemas.input(tool), schemas.output(tool));
+    paths[pathTo('actions', tool)] = operation('actions', tool, schemas.input(tool), schemas.output(tool));
     yield;
   }
   return {
@@ -67,12 +68,16 @@ export function* openApiInSteps(catalog: Catalog, tools: ToolsByRoute): Generato
   };
 }
 
-function operation(kind: string, tool: Tool, input: Schema, data: Schema): JsonObject {
+function pathTo(route: keyof ToolsByRoute, { name }: Tool): string {
+  return ROUTES[route].path.replace('{tool}', () => name);
+}
+
+function operation(route: keyof ToolsByRoute, tool: Tool, input: Schema, data: Schema): JsonObject {
   const alternatives = Array.isArray(tool.scopes) ? [tool.scopes] : tool.scopes.anyOf.map((scope) => [scope]);
   const isRead = tool.class === 'read';
   return {
-    post: {
-      operationId: `${kind}_${tool.name}`,
+    [ROUTES[route].method.toLowerCase()]: {
+      operationId: `${route === 'agent' ? 'call' : 'action'}_${tool.name}`,
       summary: tool.title,
       description: descriptionOf(tool),
       tags: tool.toolsets.length > 0 ? tool.toolsets : undefined,
@@ -132,46 +137,55 @@ class Components {
 
 export const query = (name: string, description: string) => ({ name, in: 'query', description, schema: text });
 
-const FIXED_PATHS = {
-  '/v1/ai/tools': {
-    get: {
-      operationId: 'list_tools',
-      summary: 'List the tools that a model may call with this credential',
-      parameters: [
-        query('format', 'The shape of each item'),
-        query('strict', 'With true, the strict dialect of the format'),
-        query('toolsets', 'Toolsets to list, separated by commas'),
-      ],
-      responses: {
-        ...answer('The tools', record({ data: { type: 'array', items: { type: 'object' } } })),
-        ...failures([400, 401, 403, 429, 503]),
-      },
+/** Each other route's operation, or `null` for one that is left out of the document. */
+const FIXED_OPERATIONS: Record<
+  Exclude<RouteName, keyof ToolsByRoute>,
+  { operationId: string; [member: string]: unknown } | null
+> = {
+  list: {
+    operationId: 'list_tools',
+    summary: 'List the tools that a model may call with this credential',
+    parameters: [
+      query('format', 'The shape of each item'),
+      query('strict', 'With true, the strict dialect of the format'),
+      query('toolsets', 'Toolsets to list, separated by commas'),
+    ],
+    responses: {
+      ...answer('The tools', record({ data: { type: 'array', items: { type: 'object' } } })),
+      ...failures([400, 401, 403, 429, 503]),
     },
   },
-  '/v1/me': {
-    get: {
-      operationId: 'me',
-      summary: 'Describe the credential',
-      responses: {
-        ...answer(
-          'The credential',
-          record({ organization_id: text, auth_type: text, scopes: { type: 'array', items: text } }),
-        ),
-        ...failures([401, 429, 503]),
-      },
+  me: {
+    operationId: 'me',
+    summary: 'Describe the credential',
+    responses: {
+      ...answer(
+        'The credential',
+        record({ organization_id: text, auth_type: text, scopes: { type: 'array', items: text } }),
+      ),
+      ...failures([401, 429, 503]),
     },
   },
-  '/healthz': {
-    get: { operationId: 'health', security: [], responses: answer('The process is up', record({ status: text })) },
+  health: { operationId: 'health', responses: answer('The process is up', record({ status: text })) },
+  readiness: {
+    operationId: 'readiness',
+    responses: { ...answer('The server can take calls', record({ status: text })), ...failures([503]) },
   },
-  '/readyz': {
-    get: {
-      operationId: 'readiness',
-      security: [],
-      responses: { ...answer('The server can take calls', record({ status: text })), ...failures([503]) },
-    },
-  },
+  mcp: null,
+  openapi: null,
+  metrics: null,
 };
+
+const FIXED_PATHS = Object.fromEntries(
+  Object.entries(FIXED_OPERATIONS).flatMap(([name, described]) => {
+    if (!described) return [];
+    const route = ROUTES[name as RouteName];
+    const { operationId, ...rest } = described;
+    const item =
+      'isOpen' in route ? { get: { operationId, security: [], ...rest } } : { [route.method.toLowerCase()]: described };
+    return [[route.path, item]];
+  }),
+);
 
 const FIXED_COMPONENTS = {
   securitySchemes: { bearer: { type: 'http', scheme: 'bearer' } },

@@ -9,6 +9,9 @@ import type { Store } from '../store/store.js';
 import type { Call } from './call.js';
 import { type Quota, ROW_BYTES } from './quota.js';
 
+/** A person approves a call at this path, with the call's id after it. */
+export const CONFIRM_PATH = '/v1/confirm';
+
 const TO_APPROVE_MS = 30 * 60_000;
 const TO_RUN_MS = 10 * 60_000;
 /** More than a person could read, and each waiting call is stored. */
@@ -69,7 +72,7 @@ export class Confirmations {
       quota.kept.add(ROW_BYTES + Buffer.byteLength(JSON.stringify(kept)), TO_APPROVE_MS + TO_RUN_MS);
       await this.#tickets.put(id, kept, TO_APPROVE_MS);
     }
-    const confirmUrl = `${via?.site ?? ''}/v1/confirm/${id}`;
+    const confirmUrl = `${via?.site ?? ''}${CONFIRM_PATH}/${id}`;
     const where = via?.site ? confirmUrl : `${confirmUrl} on this server's web address`;
     const message = `A person must confirm this call. Ask them to open ${where} and approve it, then repeat the same call.`;
     return new Failure('reauth_required', message, { confirmUrl });

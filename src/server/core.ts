@@ -1,49 +1,47 @@
-import { andThen, type Eventually } from '../base/eventually.js';
-import { Failure } from '../base/failures.js';
+import type { Eventually } from '../base/eventually.js';
+import type { Failure } from '../base/failures.js';
 import { SetupError } from '../base/setup-error.js';
 import { type Catalog, openCatalog } from '../catalog/model.js';
-import { tokenHolder } from '../platform/oauth/access-tokens.js';
-import { Tenants } from '../platform/tools-api/tenants/tenants.js';
+import { EXTENSIONS } from '../platform/index.js';
+import { issuerOf } from '../platform/oauth/issuer.js';
 import type { Caller } from '../runtime/caller.js';
-import { Credentials, type Holder, keyHolder, toCaller } from '../runtime/credentials.js';
 import { Runtime } from '../runtime/invoke.js';
 import { createLog, type Log } from '../runtime/log.js';
 import { Observer } from '../runtime/observe/observer.js';
 import { RateLimiter } from '../runtime/rate-limit.js';
 import type { Store } from '../store/store.js';
-import { enter } from './admission.js';
-import type { Incoming } from './body.js';
+import { Authenticator } from './authenticator.js';
 import type { Mode, ServerContext } from './context.js';
 import type { Exchange } from './exchange.js';
 import { Lists } from './lists.js';
 import { Dispatcher } from './mcp/dispatch.js';
+import { mcpHandler } from './mcp/http.js';
 import type { ServerOptions, ToolSource } from './options.js';
 import { charge } from './rate.js';
+import { healthHandlers } from './rest/health.js';
+import { restHandlers } from './rest/routes.js';
+import { coreRoutes } from './routes/core-routes.js';
+import { RouteTable } from './routes/table.js';
 import { StoreKeeper } from './store-keeper.js';
+import { projectOnly, type Tenants } from './tenants.js';
 
 const DEFAULT_BODY_LIMIT = 4 * 1024 * 1024;
 
-const JWT = /^[\w-]+\.[\w-]+\.[\w-]*$/;
-
-export const UNAUTHORIZED = new Failure('unauthorized', 'The credential is unknown, expired or revoked.');
-
-/** What the routes of one server share. */
+/** Puts one server together, for a host to run. Routes and extensions know it only as a `ServerContext`. */
 export class Core implements ServerContext {
   readonly catalog: Catalog;
+  readonly publicUrl = publicUrl();
+  readonly basePath: string;
+  readonly bodyLimit: number;
+  readonly log: Log;
+  readonly observer: Observer;
+  readonly limiter: RateLimiter;
   readonly runtime: Runtime;
   readonly tenants: Tenants;
-  readonly lists: Lists;
-  readonly log: Log;
-  readonly credentials = new Credentials((secret) => this.#holderOf(secret));
-  /** Who issues the OAuth tokens that are accepted, if any are. */
-  readonly issuer: 'toolc' | 'outside' | undefined;
-  readonly limiter: RateLimiter;
-  readonly observer: Observer;
-  readonly keeper: StoreKeeper;
-  readonly bodyLimit: number;
-  readonly basePath: string;
-  readonly publicUrl = publicUrl();
+  readonly authenticator: Authenticator;
   readonly mcp: Dispatcher;
+  readonly routes: RouteTable;
+  readonly #keeper: StoreKeeper;
   /** Fails /readyz. */
   isStopping = false;
 
@@ -53,44 +51,46 @@ export class Core implements ServerContext {
     readonly store: Store,
     readonly mode: Mode = {},
   ) {
-    this.catalog = openCatalog(source.catalog);
-    this.log = options.log ?? createLog();
-    this.observer = new Observer(this.catalog.audit, store, this.log, mode.isDev);
-    this.keeper = new StoreKeeper(store, this.catalog.audit.retentionMs, this.log);
+    const catalog = openCatalog(source.catalog);
+    const log = options.log ?? createLog();
+    this.catalog = catalog;
+    this.log = log;
+    this.basePath = (options.basePath ?? '').replace(/^\/*/, '/').replace(/\/+$/, '');
+    this.bodyLimit = options.bodyLimit ?? DEFAULT_BODY_LIMIT;
+    this.observer = new Observer(catalog.audit, store, log, mode.isDev);
+    this.#keeper = new StoreKeeper(store, catalog.audit.retentionMs, log);
     this.limiter = new RateLimiter(store);
-    this.tenants = new Tenants(this.catalog, store, this.log, mode.standIn);
     this.runtime = new Runtime({
-      catalog: this.catalog,
+      catalog,
       handlers: source.handlers,
       services: options.services ?? {},
-      log: this.log,
+      log,
       store,
       observer: this.observer,
       storedTool: async (org, name) => (await this.tenants.of(org).snapshot()).named(name),
     });
-    this.basePath = (options.basePath ?? '').replace(/^\/*/, '/').replace(/\/+$/, '');
-    this.lists = new Lists(this.tenants);
-    this.mcp = new Dispatcher(this.catalog, this.runtime, this.lists);
-    const signsPeopleIn = !options.authenticate || options.authenticatePerson;
-    this.issuer = this.catalog.oauth?.issuer ? 'outside' : signsPeopleIn ? 'toolc' : undefined;
-    this.bodyLimit = options.bodyLimit ?? DEFAULT_BODY_LIMIT;
+
+    const hooks = EXTENSIONS.filter((it) => it.isOn(catalog, mode)).map((it) => it.start(this));
+    this.tenants = hooks.find((it) => it.tenants)?.tenants ?? projectOnly(catalog);
+    this.authenticator = new Authenticator(this, hooks);
+    const lists = new Lists(this.tenants, hooks);
+    this.mcp = new Dispatcher(catalog, this.runtime, lists);
+    this.routes = new RouteTable([
+      ...coreRoutes({
+        mcp: mcpHandler(this, this.mcp),
+        ...restHandlers(this, lists),
+        ...healthHandlers(this.#keeper, () => this.isStopping),
+      }),
+      ...hooks.flatMap((it) => it.routes ?? []),
+    ]);
   }
 
-  /** The caller of a request that has a valid credential and is within its rate and its share. */
-  admit(exchange: Exchange): Eventually<Caller | Failure> {
-    return andThen(this.#identify(exchange.request), (caller): Eventually<Caller | Failure> => {
-      exchange.caller = caller;
-      if (caller)
-        return andThen(
-          this.charge(exchange, caller, 1),
-          (refusal) => refusal ?? andThen(enter(exchange, caller), (refusal) => refusal ?? caller),
-        );
-      const hasCredential = exchange.request.headers.authorization !== undefined;
-      exchange.challenge({ error: hasCredential ? 'invalid_token' : undefined }, this.issuer !== undefined);
-      return hasCredential
-        ? UNAUTHORIZED
-        : new Failure('unauthorized', 'Send a credential as "Authorization: Bearer <key>".');
-    });
+  get credentials() {
+    return this.authenticator.credentials;
+  }
+
+  get issuer() {
+    return issuerOf(this);
   }
 
   charge(exchange: Exchange, caller: Caller, requests: number): Eventually<Failure | undefined> {
@@ -101,34 +101,9 @@ export class Core implements ServerContext {
   async close(): Promise<void> {
     this.isStopping = true;
     await this.runtime.drain();
-    await Promise.all([this.keeper.stop(), this.observer.trail.flush()]);
+    await Promise.all([this.#keeper.stop(), this.observer.trail.flush()]);
     await this.store.close();
   }
-
-  #identify(request: Incoming): Eventually<Caller | undefined> {
-    const secret = bearerOf(request);
-    const { authenticate } = this.options;
-    if (!authenticate) return secret === undefined ? undefined : this.credentials.identify(secret);
-    const ofApplication = async () => {
-      const claims = await authenticate.call(this.options, request, request.fastify);
-      return claims ? toCaller(claims) : undefined;
-    };
-    return secret && this.issuer
-      ? andThen(this.credentials.identify(secret), (caller) => caller ?? ofApplication())
-      : ofApplication();
-  }
-
-  async #holderOf(secret: string): Promise<Holder | undefined> {
-    const key = this.options.authenticate ? undefined : await keyHolder(this.store, secret);
-    if (key || this.issuer === 'toolc') return key ?? tokenHolder(this, secret);
-    return this.issuer && JWT.test(secret)
-      ? (await import('../platform/oauth/outside-tokens.js')).jwtHolder(this, secret)
-      : undefined;
-  }
-}
-
-export function bearerOf(request: Incoming): string | undefined {
-  return /^bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
 }
 
 function publicUrl(): URL | undefined {

@@ -5,10 +5,11 @@ import type { Catalog } from '../catalog/model.js';
 import { exportTools } from '../dialects/exports.js';
 import { FORMAT_NAMES, type Format, formatOf, STRICT_FORMAT_NAMES } from '../dialects/formats.js';
 import { openApiInSteps } from '../dialects/openapi.js';
-import type { Tenants } from '../platform/tools-api/tenants/tenants.js';
 import type { Caller } from '../runtime/caller.js';
 import { listTools, visibleTools } from '../runtime/listing.js';
+import type { Hooks } from './extension.js';
 import { jsonInSteps, type Steps } from './steps.js';
+import type { Tenants } from './tenants.js';
 
 export interface ListQuery {
   format: Format;
@@ -42,7 +43,10 @@ export class Lists {
   });
   readonly #making = new Map<string, Promise<Buffer | Failure>>();
 
-  constructor(private readonly tenants: Tenants) {}
+  constructor(
+    private readonly tenants: Tenants,
+    private readonly hooks: readonly Pick<Hooks, 'loadOpenApi'>[],
+  ) {}
 
   /** A JSON array of tools. */
   tools(caller: Caller, query: ListQuery): Promise<Buffer | Failure> {
@@ -55,14 +59,14 @@ export class Lists {
     });
   }
 
-  async openApi(caller: Caller, basePath: string, withToolsApi: boolean): Promise<Buffer | Failure> {
-    const { addToolsApi } = await import('../platform/tools-api/openapi.js');
+  async openApi(caller: Caller, basePath: string): Promise<Buffer | Failure> {
+    const additions = await Promise.all(this.hooks.map((it) => it.loadOpenApi?.()));
     return this.#remember(caller, ['openapi', basePath], function* (catalog) {
       const document = yield* openApiInSteps(catalog, {
         agent: visibleTools(catalog, caller, 'agent'),
         actions: visibleTools(catalog, caller, 'actions'),
       });
-      if (withToolsApi) addToolsApi(document, caller);
+      for (const add of additions) add?.(document, caller);
       return yield* jsonInSteps({ ...document, ...(basePath && { servers: [{ url: basePath }] }) }, 3);
     });
   }

@@ -1,12 +1,12 @@
 import { unescape as decodeSegment } from 'node:querystring';
 import { Failure } from '../../base/failures.js';
 import { refuseLimits, refuseScopes } from '../../runtime/gate.js';
-import type { Answered } from '../../server/route.js';
+import type { Answered } from '../../server/routes/route.js';
 import { jsonInSteps } from '../../server/steps.js';
 import { operationsOn } from './connections.js';
 import { executeTool } from './execute.js';
 import { importSchema } from './import.js';
-import { type OperationName, scopesFor, statusOf } from './operations.js';
+import type { Operation } from './operations.js';
 import { Refusal, type Request } from './request.js';
 import { createTool, deleteTool, getTool, listTools, updateTool } from './tools.js';
 
@@ -14,7 +14,7 @@ const apis = operationsOn('api');
 const providers = operationsOn('provider');
 
 /** Each gives the answer's `data`. */
-const MANAGING: Record<Exclude<OperationName, 'executeTool'>, (request: Request) => Promise<object>> = {
+const MANAGING: Record<Exclude<Operation['id'], 'executeTool'>, (request: Request) => Promise<object>> = {
   listTools,
   createTool,
   getTool,
@@ -33,18 +33,18 @@ const MANAGING: Record<Exclude<OperationName, 'executeTool'>, (request: Request)
   deleteProvider: providers.remove,
 };
 
-export async function answer(operation: OperationName, request: Request, orgId: string | undefined): Promise<Answered> {
-  const { exchange, caller, core } = request;
+export async function answer({ id, scopes, status }: Operation, request: Request): Promise<Answered> {
+  const { exchange, caller, context, orgId } = request;
   if (orgId !== undefined && decodeSegment(orgId) !== caller.org)
     return new Failure('forbidden', 'The credential belongs to another organization.');
   try {
-    if (operation === 'executeTool') return await executeTool(request);
-    const refusal = refuseLimits(caller) ?? refuseScopes(caller, scopesFor(operation));
+    if (id === 'executeTool') return await executeTool(request);
+    const refusal = refuseLimits(caller) ?? refuseScopes(caller, [...scopes]);
     if (refusal) return refusal;
-    const body = { success: true, data: await MANAGING[operation](request) };
+    const body = { success: true, data: await MANAGING[id](request) };
     // A page of large definitions comes to megabytes.
-    const { listing, time } = core.tenants.of(caller.org);
-    exchange.json(statusOf(operation), await listing(() => time.inSlices(jsonInSteps(body, 3))));
+    const { listing, time } = context.tenants.of(caller.org);
+    exchange.json(status, await listing(() => time.inSlices(jsonInSteps(body, 3))));
   } catch (error) {
     if (error instanceof Refusal) return error.failure;
     throw error;

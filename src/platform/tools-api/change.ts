@@ -129,19 +129,19 @@ export class Draft {
  * gets in first, `edit` runs again on what that left, so neither change is lost.
  */
 export function change(
-  { core, caller, exchange }: Request,
+  { context, caller, exchange }: Request,
   sent: object,
   edit: (draft: Draft) => Promise<AnyRecord>,
 ): Promise<{ record: AnyRecord; records: Records }> {
-  const tenant = core.tenants.of(caller.org);
+  const tenant = context.tenants.of(caller.org);
   return inTurn(tenant, JSON.stringify(sent).length, async () => {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       const snapshot = await tenant.fresh();
       const draft = new Draft(tenant, snapshot.records);
       const edited = await edit(draft);
       if (!(await tenant.write(snapshot, await draft.finish()))) continue;
-      const what = `${exchange.request.method} ${edited.kind} ${edited.fields.name}`;
-      core.observer.changed(
+      const what = `${exchange.method} ${edited.kind} ${edited.fields.name}`;
+      context.observer.changed(
         { requestId: exchange.id, route: 'tools-api', caller, tool: what },
         performance.now() - exchange.began,
       );

@@ -29,7 +29,7 @@ function credentialsIn({ authConfig, apiKey }: JsonObject, before: Connected | u
 export function operationsOn(
   kind: Connected['kind'],
 ): Record<'list' | 'get' | 'create' | 'update' | 'remove', Operation> {
-  const recordsFor = async ({ core, caller }: Request) => (await core.tenants.of(caller.org).fresh()).records;
+  const recordsFor = async ({ context, caller }: Request) => (await context.tenants.of(caller.org).fresh()).records;
 
   async function save(request: Request, id: string | undefined): Promise<object> {
     const sent = await bodyOf(request);

@@ -11,8 +11,8 @@ import { findRecord, isRunning } from './tenants/records.js';
 
 /** Runs a tool by its id, as the actions route does by name, and answers. */
 export async function executeTool(request: Request): Promise<void> {
-  const { exchange, caller, core } = request;
-  const body = (await exchange.readJson(core.bodyLimit)) ?? {};
+  const { exchange, caller, context } = request;
+  const body = (await exchange.readJson(context.bodyLimit)) ?? {};
   if (body instanceof Failure) throw new Refusal(body.code, body.message);
   // What is wrong with the arguments themselves is for `invoke` to say.
   fitting(SHAPES.execution, isObject(body) ? { ...body, parameters: {} } : body);
@@ -24,10 +24,10 @@ export async function executeTool(request: Request): Promise<void> {
     idempotencyKey: exchange.idempotencyKey,
     requestId: exchange.id,
     via: exchange,
-    traceCarrier: exchange.request.headers,
+    traceCarrier: exchange.requestHeaders,
   };
   const began = performance.now();
-  const outcome = await core.runtime.invoke(call);
+  const outcome = await context.runtime.invoke(call);
   const duration = Math.round(performance.now() - began);
   if (call.isReplay) exchange.markReplayed();
   if (!(outcome instanceof Failure))
@@ -48,10 +48,10 @@ export async function executeTool(request: Request): Promise<void> {
   }));
 }
 
-async function toolOf({ caller, core, id }: Request): Promise<Pick<Call, 'name' | 'tool'>> {
-  const compiled = compiledTools(core.catalog).get(id);
+async function toolOf({ caller, context, id }: Request): Promise<Pick<Call, 'name' | 'tool'>> {
+  const compiled = compiledTools(context.catalog).get(id);
   if (compiled) return { name: compiled.fields.name };
-  const tenant = core.tenants.of(caller.org);
+  const tenant = context.tenants.of(caller.org);
   let snapshot = await tenant.snapshot();
   // Another replica may have made it this very moment.
   if (!snapshot.records.has(id)) snapshot = await tenant.fresh();

@@ -1,9 +1,10 @@
 import { type JsonObject, mapValues } from '../../base/json.js';
 import toolFormat from '../../catalog/format/tool.schema.json' with { type: 'json' };
 import { json, query, record, text } from '../../dialects/openapi.js';
+import { parametersOf } from '../../dialects/routes.js';
 import { type Grant, refuseLimits, refuseScopes } from '../../runtime/gate.js';
 import { LOCAL, mapRefs, type Schema, type SchemaObject } from '../../schema/schema.js';
-import { ERROR_NAMES, OPERATIONS, type OperationName, scopesFor, statusOf } from './operations.js';
+import { ERROR_NAMES, OPERATIONS, type Operation } from './operations.js';
 import { DEFAULT_PAGE_SIZE, LARGEST_PAGE } from './request.js';
 import { SHAPES, toolShape } from './shapes.js';
 
@@ -57,8 +58,8 @@ const FILTERS = [
   ...['type', 'status', 'apiId'].map((name) => query(name, 'Only those with this')),
 ];
 
-function describe(operation: OperationName): { body?: Schema; data: Schema; parameters?: object[] } {
-  const [, verb, noun] = /^([a-z]+)(\w+?)s?$/.exec(operation) as string[] as [string, string, Noun];
+function describe(id: Operation['id']): { body?: Schema; data: Schema; parameters?: object[] } {
+  const [, verb, noun] = /^([a-z]+)(\w+?)s?$/.exec(id) as string[] as [string, string, Noun];
   switch (verb) {
     case 'list':
       return {
@@ -104,22 +105,17 @@ function describe(operation: OperationName): { body?: Schema; data: Schema; para
   }
 }
 
-function operationOf(template: string, operation: OperationName): JsonObject {
-  const { body, data, parameters = [] } = describe(operation);
-  const inPath = [...template.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
-    name,
-    in: 'path',
-    required: true,
-    schema: text,
-  }));
+function operationOf({ id, path, scopes, status }: Operation): JsonObject {
+  const { body, data, parameters = [] } = describe(id);
+  const inPath = parametersOf(path).map((name) => ({ name, in: 'path', required: true, schema: text }));
   return {
-    operationId: operation,
+    operationId: id,
     tags: ['Tools API'],
-    security: [{ bearer: scopesFor(operation) }],
+    security: [{ bearer: scopes }],
     parameters: [...inPath, ...parameters],
     requestBody: body && { content: json(body) },
     responses: {
-      [statusOf(operation)]: { description: 'Done', content: json(record({ success: { const: true }, data })) },
+      [status]: { description: 'Done', content: json(record({ success: { const: true }, data })) },
       default: {
         description: `${Object.values(ERROR_NAMES).join(', ')}, or the reason why an execution failed`,
         content: json(ref('ToolsApiError')),
@@ -131,12 +127,11 @@ function operationOf(template: string, operation: OperationName): JsonObject {
 /** Adds the Tools API's routes to a document, as far as the grant reaches them. */
 export function addToolsApi(document: JsonObject, grant: Grant): void {
   if (refuseLimits(grant) || !grant.scopes.some((scope) => /^TOOLS_(READ|WRITE|EXECUTE)$/.test(scope))) return;
-  for (const [template, operations] of Object.entries(OPERATIONS)) {
-    const reached = Object.entries(operations).filter(([, operation]) => !refuseScopes(grant, scopesFor(operation)));
-    const item = Object.fromEntries(
-      reached.map(([method, operation]) => [method.toLowerCase(), operationOf(template, operation)]),
-    );
-    if (reached.length > 0) Object.assign(document.paths as object, { [template]: item });
+  const paths = document.paths as Record<string, object>;
+  for (const operation of OPERATIONS) {
+    const { method, path, scopes } = operation;
+    if (!refuseScopes(grant, [...scopes]))
+      paths[path] = { ...paths[path], [method.toLowerCase()]: operationOf(operation) };
   }
   const { schemas } = document.components as { schemas: JsonObject };
   for (const [name, schema] of Object.entries(SCHEMAS)) schemas[`toolc.${name}`] = schema;

@@ -1,19 +1,31 @@
 import type { Failure } from '../../base/failures.js';
 
-/** Each route of the Tools API, with the operation that each of its methods stands for. */
-export const OPERATIONS = {
-  '/organizations/{orgId}/tools': { GET: 'listTools', POST: 'createTool' },
-  '/organizations/{orgId}/tools/{id}/execute': { POST: 'executeTool' },
-  '/tools/{id}': { GET: 'getTool', PATCH: 'updateTool', DELETE: 'deleteTool' },
-  '/apis': { GET: 'listApis', POST: 'createApi' },
-  '/apis/{id}': { GET: 'getApi', PATCH: 'updateApi', DELETE: 'deleteApi' },
-  '/apis/{id}/import-schema': { POST: 'importSchema' },
-  '/llm-providers': { GET: 'listProviders', POST: 'createProvider' },
-  '/llm-providers/{id}': { GET: 'getProvider', PATCH: 'updateProvider', DELETE: 'deleteProvider' },
-} as const;
+const READ = ['TOOLS_READ'];
+const WRITE = ['TOOLS_WRITE'];
 
-type ValueOf<T> = T extends object ? T[keyof T] : never;
-export type OperationName = ValueOf<ValueOf<typeof OPERATIONS>>;
+/** The routes of the Tools API, each with the scopes that it needs and the status of its success. */
+export const OPERATIONS = [
+  { id: 'listTools', method: 'GET', path: '/organizations/{orgId}/tools', scopes: READ, status: 200 },
+  { id: 'createTool', method: 'POST', path: '/organizations/{orgId}/tools', scopes: WRITE, status: 201 },
+  // It needs the tool's own scopes.
+  { id: 'executeTool', method: 'POST', path: '/organizations/{orgId}/tools/{id}/execute', scopes: [], status: 200 },
+  { id: 'getTool', method: 'GET', path: '/tools/{id}', scopes: READ, status: 200 },
+  { id: 'updateTool', method: 'PATCH', path: '/tools/{id}', scopes: WRITE, status: 200 },
+  { id: 'deleteTool', method: 'DELETE', path: '/tools/{id}', scopes: WRITE, status: 200 },
+  { id: 'listApis', method: 'GET', path: '/apis', scopes: READ, status: 200 },
+  { id: 'createApi', method: 'POST', path: '/apis', scopes: WRITE, status: 201 },
+  { id: 'getApi', method: 'GET', path: '/apis/{id}', scopes: READ, status: 200 },
+  { id: 'updateApi', method: 'PATCH', path: '/apis/{id}', scopes: WRITE, status: 200 },
+  { id: 'deleteApi', method: 'DELETE', path: '/apis/{id}', scopes: WRITE, status: 200 },
+  { id: 'importSchema', method: 'POST', path: '/apis/{id}/import-schema', scopes: WRITE, status: 200 },
+  { id: 'listProviders', method: 'GET', path: '/llm-providers', scopes: READ, status: 200 },
+  { id: 'createProvider', method: 'POST', path: '/llm-providers', scopes: WRITE, status: 201 },
+  { id: 'getProvider', method: 'GET', path: '/llm-providers/{id}', scopes: READ, status: 200 },
+  { id: 'updateProvider', method: 'PATCH', path: '/llm-providers/{id}', scopes: WRITE, status: 200 },
+  { id: 'deleteProvider', method: 'DELETE', path: '/llm-providers/{id}', scopes: WRITE, status: 200 },
+] as const;
+
+export type Operation = (typeof OPERATIONS)[number];
 
 export const ERROR_NAMES: Record<number, string> = {
   400: 'BAD_REQUEST',
@@ -32,14 +44,4 @@ export function errorOf({ status, message }: Failure): object {
     error: ERROR_NAMES[status] ?? ERROR_NAMES[status < 500 ? 400 : 500],
     statusCode: status,
   };
-}
-
-/** The scope that an operation needs. Executing a tool needs the tool's own. */
-export function scopesFor(operation: OperationName): string[] {
-  if (operation === 'executeTool') return [];
-  return /^(list|get)/.test(operation) ? ['TOOLS_READ'] : ['TOOLS_WRITE'];
-}
-
-export function statusOf(operation: OperationName): number {
-  return operation.startsWith('create') ? 201 : 200;
 }

@@ -5,16 +5,18 @@ import type { Caller } from '../../runtime/caller.js';
 import { showProblems } from '../../schema/problems.js';
 import type { SchemaObject } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
-import type { Core } from '../../server/core.js';
+import type { ServerContext } from '../../server/context.js';
 import type { Exchange } from '../../server/exchange.js';
+import type { Tenants } from './tenants/tenants.js';
 
-/** A request to the Tools API that has passed its scope. */
+/** A request to the Tools API. */
 export interface Request {
   exchange: Exchange;
   caller: Caller;
-  core: Core;
+  context: Pick<ServerContext, 'catalog' | 'observer' | 'runtime' | 'bodyLimit'> & { tenants: Tenants };
   /** From the path. */
   id: string;
+  orgId: string | undefined;
 }
 
 /** Ends an operation, from however deep inside a change. */
@@ -29,8 +31,8 @@ export class Refusal extends Error {
 
 const validators = new WeakMap<SchemaObject, Validator>();
 
-export async function bodyOf({ exchange, core }: Request): Promise<JsonObject> {
-  const body = (await exchange.readJson(core.bodyLimit)) ?? {};
+export async function bodyOf({ exchange, context }: Request): Promise<JsonObject> {
+  const body = (await exchange.readJson(context.bodyLimit)) ?? {};
   // The parser quotes the text around a fault, which may be a secret.
   if (body instanceof Failure) throw new Refusal(body.code, body.message.replace(/, (\.\.\.)?".*/s, '.'));
   const excess = findExcess(body);

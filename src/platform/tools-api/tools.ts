@@ -42,7 +42,7 @@ export function presentTool(tool: Listed, caller: Caller): JsonObject {
 }
 
 export async function listTools(request: Request): Promise<object> {
-  const { caller, core, exchange } = request;
+  const { caller, context, exchange } = request;
   const query = new URLSearchParams(exchange.query);
   const wanted = (field: 'type' | 'status' | 'apiId', known?: string[]) => {
     const value = query.get(field);
@@ -58,16 +58,17 @@ export async function listTools(request: Request): Promise<object> {
     wanted('apiId'),
     ({ fields }: Listed) => [fields.name, fields.description].some((text) => text.toLowerCase().includes(search)),
   ];
-  const { records } = await core.tenants.of(caller.org).fresh();
-  const tools = [...compiledTools(core.catalog).values(), ...recordsOf(records, 'tool')].filter((tool) =>
+  const { records } = await context.tenants.of(caller.org).fresh();
+  const tools = [...compiledTools(context.catalog).values(), ...recordsOf(records, 'tool')].filter((tool) =>
     filters.every((keeps) => keeps(tool)),
   );
   return pageOf(request, 'tools', tools.sort(byName), (tool) => presentTool(tool, caller));
 }
 
-export async function getTool({ caller, core, id }: Request): Promise<object> {
+export async function getTool({ caller, context, id }: Request): Promise<object> {
   const tool =
-    compiledTools(core.catalog).get(id) ?? findRecord((await core.tenants.of(caller.org).fresh()).records, 'tool', id);
+    compiledTools(context.catalog).get(id) ??
+    findRecord((await context.tenants.of(caller.org).fresh()).records, 'tool', id);
   if (tool && isShownTo(caller, tool)) return presentTool(tool, caller);
   throw new Refusal('not_found', 'There is no such tool.');
 }
@@ -85,8 +86,8 @@ export async function deleteTool(request: Request): Promise<object> {
   return { id };
 }
 
-function storedId({ core, id }: Request): string {
-  if (!compiledTools(core.catalog).has(id)) return id;
+function storedId({ context, id }: Request): string {
+  if (!compiledTools(context.catalog).has(id)) return id;
   throw new Refusal('conflict', "This tool is compiled from the project's files, and is changed there.");
 }
 

@@ -1,9 +1,12 @@
 import type { ServerResponse } from 'node:http';
 import type { Core } from '../core.js';
-import { handle } from '../router.js';
+import { handle, NO_SUCH_ROUTE } from '../routes/router.js';
+import { NodeExchange } from './node.js';
 import type { Incoming } from './node-body.js';
 
 /** Answers one of Node's requests. With `next`, a path that is not toolc's is left to the application. */
 export function handleNode(core: Core, request: Incoming, response: ServerResponse, next?: () => void): Promise<void> {
-  return handle(core, request, response, next);
+  const exchange = new NodeExchange(core, request, response);
+  if (core.isStopping) exchange.headers.push('connection', 'close');
+  return handle(core, exchange) ?? Promise.resolve(next ? next() : exchange.fail(NO_SUCH_ROUTE));
 }

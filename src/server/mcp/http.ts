@@ -3,26 +3,28 @@ import { show } from '../../base/words.js';
 import { type Call, cancel } from '../../runtime/call.js';
 import type { Caller } from '../../runtime/caller.js';
 import { refuseLimits } from '../../runtime/gate.js';
-import type { Core } from '../core.js';
+import type { ServerContext } from '../context.js';
 import { allowOrigin } from '../cors.js';
 import type { AnswerStream, Exchange } from '../exchange.js';
 import { type ListQuery, parseListQuery } from '../lists.js';
 import { isAllowedOrigin, refuseRebinding } from '../origin.js';
-import type { Answered, Route } from '../route.js';
-import { type Peer, requestsIn } from './dispatch.js';
+import { charge } from '../rate.js';
+import type { Answered, CallerHandler } from '../routes/route.js';
+import { type Dispatcher, type Peer, requestsIn } from './dispatch.js';
 import { type Reply, wholeText } from './json-rpc.js';
 
-/** Streamable HTTP without sessions. */
-export const MCP_ROUTE: Route = {
-  name: 'mcp',
-  methods: ['POST'],
-  path: /^\/v1\/mcp\/?$/,
-  isCrossOrigin: true,
-  guard,
-  answer,
-};
+type Context = Pick<ServerContext, 'catalog' | 'publicUrl' | 'bodyLimit' | 'limiter'>;
 
-function guard(exchange: Exchange, { publicUrl, catalog }: Core): Failure | undefined {
+/** Streamable HTTP without sessions. */
+export function mcpHandler(context: Context, dispatcher: Dispatcher): CallerHandler {
+  return {
+    isCrossOrigin: true,
+    guard: (exchange) => guard(exchange, context),
+    answer: (exchange, caller) => answer(exchange, caller, context, dispatcher),
+  };
+}
+
+function guard(exchange: Exchange, { publicUrl, catalog }: Context): Failure | undefined {
   const origin = exchange.header('origin');
   if (origin !== undefined) {
     if (!isAllowedOrigin(origin, publicUrl, catalog.mcp?.origins))
@@ -37,16 +39,21 @@ function guard(exchange: Exchange, { publicUrl, catalog }: Core): Failure | unde
 
 const PLAIN_QUERY = parseListQuery('', 'mcp');
 
-async function answer(exchange: Exchange, caller: Caller, core: Core): Promise<Answered> {
+async function answer(
+  exchange: Exchange,
+  caller: Caller,
+  { bodyLimit, limiter }: Context,
+  dispatcher: Dispatcher,
+): Promise<Answered> {
   const query = refuseLimits(caller) ?? (exchange.query === '' ? PLAIN_QUERY : parseListQuery(exchange.query, 'mcp'));
   if (query instanceof Failure) return query;
-  const body = await exchange.readJson(core.bodyLimit);
+  const body = await exchange.readJson(bodyLimit);
   // The request itself has been counted, and stands for a batch's first item.
   const more = requestsIn(body) - 1;
-  const overRate = more > 0 && (await core.charge(exchange, caller, more));
+  const overRate = more > 0 && (await charge(limiter, exchange, caller, more));
   if (overRate) return overRate;
   const peer = new HttpPeer(exchange, caller, query);
-  const reply = await core.mcp.answer(body, peer);
+  const reply = await dispatcher.answer(body, peer);
   // An OAuth client asks its person for more scopes only when HTTP tells it to.
   if (reply?.failure && !exchange.hasBegun && exchange.scopesToAskFor(reply.failure)) exchange.fail(reply.failure);
   else peer.finish(reply);

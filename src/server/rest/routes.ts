@@ -4,28 +4,32 @@ import type { Caller } from '../../runtime/caller.js';
 import { refuseScopes, type Surface } from '../../runtime/gate.js';
 import { errorsText } from '../../runtime/partial-errors.js';
 import type { Success } from '../../runtime/served-tool.js';
-import type { Core } from '../core.js';
+import type { ServerContext } from '../context.js';
 import type { Exchange } from '../exchange.js';
-import { parseListQuery } from '../lists.js';
-import type { Answered, Route } from '../route.js';
+import { type Lists, parseListQuery } from '../lists.js';
+import type { CoreHandlers } from '../routes/core-routes.js';
+import type { Answered, CallerHandler } from '../routes/route.js';
 
-export const REST_ROUTES: Route[] = [
-  { name: 'agent', methods: ['POST'], path: /^\/v1\/ai\/tools\/([^/]+)\/call\/?$/, answer: calling('agent', forModel) },
-  {
-    name: 'actions',
-    methods: ['POST'],
-    path: /^\/v1\/actions\/([^/]+)\/?$/,
-    answer: calling('actions', (it) => it.json + blocksMember(it)),
-  },
-  { name: 'list', methods: ['GET'], path: /^\/v1\/ai\/tools\/?$/, answer: list },
-  { name: 'me', methods: ['GET'], path: /^\/v1\/me\/?$/, answer: me },
-  { name: 'openapi', methods: ['GET'], path: /^\/openapi\.json$/, answer: openApi },
-  { name: 'metrics', methods: ['GET'], path: /^\/metrics$/, answer: metrics },
-];
+type Context = Pick<ServerContext, 'runtime' | 'observer' | 'bodyLimit'>;
 
-function calling(surface: Surface, present: (success: Success) => string): Route['answer'] {
-  return async (exchange, caller, core, name = '') => {
-    const body = await exchange.readJson(core.bodyLimit);
+export function restHandlers(context: Context, lists: Lists): Omit<CoreHandlers, 'mcp' | 'health' | 'readiness'> {
+  return {
+    agent: { answer: calling(context, 'agent', forModel) },
+    actions: { answer: calling(context, 'actions', (it) => it.json + blocksMember(it)) },
+    list: { answer: (exchange, caller) => list(exchange, caller, lists) },
+    me: { answer: me },
+    openapi: { answer: (exchange, caller) => openApi(exchange, caller, lists) },
+    metrics: { answer: (exchange, caller) => metrics(exchange, caller, context) },
+  };
+}
+
+function calling(
+  { runtime, bodyLimit }: Context,
+  surface: Surface,
+  present: (success: Success) => string,
+): CallerHandler['answer'] {
+  return async (exchange, caller, { tool: name = '' }) => {
+    const body = await exchange.readJson(bodyLimit);
     const call: Call = {
       caller,
       surface,
@@ -34,9 +38,9 @@ function calling(surface: Surface, present: (success: Success) => string): Route
       idempotencyKey: exchange.idempotencyKey,
       requestId: exchange.id,
       via: exchange,
-      traceCarrier: exchange.request.headers,
+      traceCarrier: exchange.requestHeaders,
     };
-    const outcome = await core.runtime.invoke(call);
+    const outcome = await runtime.invoke(call);
     if (call.isReplay) exchange.markReplayed();
     if (outcome instanceof Failure) exchange.fail(outcome);
     else exchange.json(200, `{"data":${present(outcome)}}`);
@@ -53,9 +57,9 @@ export function blocksMember(success: Success): string {
   return success.blocks ? `,"content":${JSON.stringify(success.blocks)}` : '';
 }
 
-async function list(exchange: Exchange, caller: Caller, core: Core): Promise<Answered> {
+async function list(exchange: Exchange, caller: Caller, lists: Lists): Promise<Answered> {
   const query = parseListQuery(exchange.query, 'rest');
-  const tools = query instanceof Failure ? query : await core.lists.tools(caller, query);
+  const tools = query instanceof Failure ? query : await lists.tools(caller, query);
   return tools instanceof Failure ? tools : exchange.jsonAround('{"data":', tools, '}');
 }
 
@@ -63,14 +67,14 @@ function me(exchange: Exchange, { org, authType, scopes }: Caller): void {
   exchange.json(200, JSON.stringify({ organization_id: org, auth_type: authType, scopes }));
 }
 
-async function openApi(exchange: Exchange, caller: Caller, core: Core): Promise<Answered> {
-  const document = await core.lists.openApi(caller, exchange.base, core.options.toolsApi !== false);
+async function openApi(exchange: Exchange, caller: Caller, lists: Lists): Promise<Answered> {
+  const document = await lists.openApi(caller, exchange.base);
   return document instanceof Failure ? document : exchange.json(200, document);
 }
 
-async function metrics(exchange: Exchange, caller: Caller, core: Core): Promise<Answered> {
+async function metrics(exchange: Exchange, caller: Caller, { observer }: Context): Promise<Answered> {
   const refusal = refuseScopes(caller, ['METRICS']);
   if (refusal) return refusal;
-  const { type, text } = await core.observer.metrics.render();
-  exchange.begin(200, 'content-type', type).end(text);
+  const { type, text } = await observer.metrics.render();
+  exchange.send(200, text, 'content-type', type);
 }

@@ -1,14 +1,12 @@
 import type { Catalog } from '../../../catalog/model.js';
 import type { ServedTool } from '../../../runtime/served-tool.js';
+import { PROJECT_CATALOG_ID, type TenantTools } from '../../../server/tenants.js';
 import { isRunning, type Records, recordsOf, type ToolRecord } from './records.js';
 
-/** Of every snapshot that adds nothing to the project's catalog. */
-export const PROJECT_CATALOG_ID = 0;
 let lastCatalogId = PROJECT_CATALOG_ID;
 
 /** An organization's stored things at one revision. It never changes: a change makes another. */
-export class Snapshot {
-  /** Is the same for two snapshots only if their catalogs are. */
+export class Snapshot implements TenantTools {
   readonly catalogId: number;
   readonly #named: Map<string, ToolRecord>;
   readonly #toolsets: Catalog['toolsets'];

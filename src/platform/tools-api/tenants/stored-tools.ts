@@ -5,14 +5,12 @@ import { TENANT_WORKERS } from '../../../limits/seats.js';
 import type { Bounded } from '../../../methods/execution.js';
 import { AnswerError } from '../../../runtime/errors.js';
 import { Methods } from '../../../runtime/methods.js';
-import { type Implementation, type Loaded, ServedTool } from '../../../runtime/served-tool.js';
+import { type Loaded, ServedTool } from '../../../runtime/served-tool.js';
+import type { StandIn } from '../../../server/tenants.js';
 import { SecretUnavailable } from '../../../store/cipher.js';
 import { type Secret, sealingContext } from '../../../store/secret.js';
 import { type Connection, catalogFor, connectionOf } from './connection.js';
 import type { Records, ToolRecord } from './records.js';
-
-/** Gives what runs in place of a tool's execution method. */
-export type StandIn = (tool: Tool) => Implementation;
 
 /** Makes one organization's stored tools ready to run, each with its own connection and sight of no other. */
 export class StoredTools {

@@ -3,12 +3,13 @@ import pLimit from 'p-limit';
 import type { Catalog } from '../../../catalog/model.js';
 import type { Log } from '../../../runtime/log.js';
 import { inSlices, type Steps } from '../../../server/steps.js';
+import { PROJECT_CATALOG_ID, type StandIn } from '../../../server/tenants.js';
 import { readDefinitions, revisionOf, writeDefinitions } from '../../../store/definitions.js';
 import type { Store } from '../../../store/store.js';
 import { basisOf, connectionOf, referenceOf } from './connection.js';
 import { type AnyRecord, type Records, recordsOf, type ToolRecord } from './records.js';
-import { PROJECT_CATALOG_ID, Snapshot } from './snapshot.js';
-import { type StandIn, StoredTools } from './stored-tools.js';
+import { Snapshot } from './snapshot.js';
+import { StoredTools } from './stored-tools.js';
 import { TimeShare } from './time-share.js';
 
 /** A change must reach every replica within a second. */

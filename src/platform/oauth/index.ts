@@ -1,0 +1,44 @@
+import { ROUTES } from '../../dialects/routes.js';
+import type { Core } from '../../server/core.js';
+import type { Exchange } from '../../server/exchange.js';
+import type { Extension } from '../../server/extension.js';
+import { lazyRoutes } from '../../server/routes/lazy-routes.js';
+import { tokenHolder } from './access-tokens.js';
+import { issuerOf } from './issuer.js';
+
+const RESOURCE = '/.well-known/oauth-protected-resource';
+const AUTHORIZATION_SERVER = [
+  '/v1/oauth/*',
+  '/.well-known/oauth-authorization-server/*',
+  '/.well-known/openid-configuration/*',
+];
+const JWT = /^[\w-]+\.[\w-]+\.[\w-]*$/;
+
+/** Accepts OAuth tokens: those of the identity provider that `toolc.yaml` names, or else those that toolc issues itself. */
+export const extension: Extension = {
+  name: 'oauth',
+  isOn: () => true,
+  start(context) {
+    const issuer = issuerOf(context);
+    if (!issuer) return {};
+    const resource = lazyRoutes([`${RESOURCE}/*`], context, () => import('./resource.js'));
+    if (issuer === 'outside')
+      return {
+        routes: resource,
+        holderOf: async (secret) =>
+          JWT.test(secret) ? (await import('./outside-tokens.js')).jwtHolder(context as Core, secret) : undefined,
+        challenge,
+      };
+    return {
+      routes: [...resource, ...lazyRoutes(AUTHORIZATION_SERVER, context, () => import('./answer.js'))],
+      holderOf: (secret) => tokenHolder(context as Core, secret),
+      challenge,
+    };
+  },
+};
+
+/** Where a client learns how to get a token (RFC 9728). */
+function challenge({ site, path }: Exchange) {
+  const resource = path.startsWith(ROUTES.mcp.path) ? ROUTES.mcp.path : '';
+  return { resource_metadata: site && site + RESOURCE + resource };
+}

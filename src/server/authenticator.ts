@@ -1,0 +1,68 @@
+import { andThen, type Eventually } from '../base/eventually.js';
+import { Failure } from '../base/failures.js';
+import type { Caller } from '../runtime/caller.js';
+import { Credentials, type Holder, keyHolder, toCaller } from '../runtime/credentials.js';
+import { enter } from './admission.js';
+import type { ServerContext } from './context.js';
+import type { Exchange } from './exchange.js';
+import type { Hooks } from './extension.js';
+import { charge } from './rate.js';
+
+export const UNAUTHORIZED = new Failure('unauthorized', 'The credential is unknown, expired or revoked.');
+const NO_CREDENTIAL = new Failure('unauthorized', 'Send a credential as "Authorization: Bearer <key>".');
+
+/** Tells who is calling: by toolc's keys or else the application's `authenticate`, and by extensions' tokens. */
+export class Authenticator {
+  readonly credentials = new Credentials((secret) => this.#holderOf(secret));
+  readonly #finders: NonNullable<Hooks['holderOf']>[];
+
+  constructor(
+    private readonly context: Pick<ServerContext, 'options' | 'store' | 'limiter'>,
+    private readonly hooks: readonly Pick<Hooks, 'holderOf' | 'challenge'>[],
+  ) {
+    const { options, store } = context;
+    this.#finders = hooks.flatMap((it) => it.holderOf ?? []);
+    if (!options.authenticate) this.#finders.unshift((secret) => keyHolder(store, secret));
+  }
+
+  /** The caller of a request that has a valid credential and is within its rate and its share. */
+  admit(exchange: Exchange): Eventually<Caller | Failure> {
+    return andThen(this.#identify(exchange), (caller): Eventually<Caller | Failure> => {
+      exchange.caller = caller;
+      if (caller)
+        return andThen(
+          charge(this.context.limiter, exchange, caller, 1),
+          (refusal) => refusal ?? andThen(enter(exchange, caller), (refusal) => refusal ?? caller),
+        );
+      const hasCredential = exchange.header('authorization') !== undefined;
+      const where = Object.assign({}, ...this.hooks.map((it) => it.challenge?.(exchange)));
+      exchange.challenge({ ...where, error: hasCredential ? 'invalid_token' : undefined }, false);
+      return hasCredential ? UNAUTHORIZED : NO_CREDENTIAL;
+    });
+  }
+
+  #identify(exchange: Exchange): Eventually<Caller | undefined> {
+    const secret = bearerOf(exchange.header('authorization'));
+    const { options } = this.context;
+    const known = secret && this.#finders.length > 0 ? this.credentials.identify(secret) : undefined;
+    const { authenticate } = options;
+    if (!authenticate) return known;
+    const ofApplication = async () => {
+      const claims = await authenticate.call(options, ...exchange.native);
+      return claims ? toCaller(claims) : undefined;
+    };
+    return andThen(known, (caller) => caller ?? ofApplication());
+  }
+
+  async #holderOf(secret: string): Promise<Holder | undefined> {
+    for (const find of this.#finders) {
+      const holder = await find(secret);
+      if (holder) return holder;
+    }
+    return undefined;
+  }
+}
+
+export function bearerOf(authorization = ''): string | undefined {
+  return /^bearer +(\S+)$/i.exec(authorization)?.[1];
+}

@@ -1,0 +1,21 @@
+import { Failure } from '../../base/failures.js';
+import type { CoreHandlers } from '../routes/core-routes.js';
+import type { StoreKeeper } from '../store-keeper.js';
+
+const OK = '{"status":"ok"}';
+
+export function healthHandlers(
+  keeper: StoreKeeper,
+  isStopping: () => boolean,
+): Pick<CoreHandlers, 'health' | 'readiness'> {
+  return {
+    health: { answer: (exchange) => exchange.json(200, OK) },
+    readiness: {
+      async answer(exchange) {
+        if (isStopping()) return exchange.fail(new Failure('service_unavailable', 'The server is stopping.'));
+        await keeper.check();
+        exchange.json(200, OK);
+      },
+    },
+  };
+}
