@@ -1,6 +1,5 @@
 // Reads JSON text so that no value changes on the way: from callers, and from services.
 
-import type { Problem } from '../schema/problems.js';
 import type { JsonObject, Path } from './json.js';
 import { DEEPEST_RESULT } from './json-data.js';
 import { eachToken, replaceTokens } from './json-tokens.js';
@@ -134,7 +133,8 @@ export function findExcess(value: unknown, levels = DEEPEST_ARGUMENT): Excess | 
 
 const below = (key: string | number, { kind, path }: Excess): Excess => ({ kind, path: [key, ...path] });
 
-export function excessProblem({ kind, path }: Excess): Problem {
+/** In the form in which a schema's problems are shown. */
+export function excessProblem({ kind, path }: Excess): { path: Path; keyword: string; message: string } {
   if (kind === 'depth')
     return { path: [], keyword: kind, message: `must not be nested deeper than ${DEEPEST_ARGUMENT} levels` };
   return {

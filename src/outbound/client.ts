@@ -5,41 +5,15 @@ import { brotliDecompress, unzip } from 'node:zlib';
 import { Agent } from 'undici';
 import { Failure } from '../base/failures.js';
 import { VERSION } from '../base/version.js';
-import type { Abortable } from '../limits/cancellation.js';
 import { Intake } from '../limits/intake.js';
-import type { Lease } from '../limits/lease.js';
 import { isAllowed, isPublicAddress } from './addresses.js';
-import type { Effects } from './effects.js';
 import { LARGEST_REPLY, tooLarge } from './failures.js';
+import type { Answer, OutboundRequest, Reply } from './messages.js';
 import { proxyAgent, proxyFor } from './proxy.js';
 import { searchWith } from './query.js';
 import { follow, isRedirect, MOVED } from './redirects.js';
-import { type Answer, broken, exchange } from './send.js';
+import { broken, exchange } from './send.js';
 import { isDeclined } from './statuses.js';
-
-export interface OutboundRequest {
-  url: URL;
-  method: string;
-  /** With names in lower case. */
-  headers: Record<string, string>;
-  /** The API's part of the query. It is kept out of `url`, so that a redirect treats it as it does a header. */
-  secretParameters?: ReadonlyMap<string, string>;
-  body?: string | Uint8Array;
-  signal?: Abortable;
-  /** Those of the call that it is made for, unless that is a read. */
-  effects?: Effects;
-  /** It only looks something up, so once it is answered it has changed nothing. */
-  isSafe?: boolean;
-  /** Throws for an address that must not be asked. It is shown each redirect's too. */
-  vet?(url: URL): unknown;
-}
-
-export interface Reply extends Answer {
-  /** Where it came from, after redirects. */
-  url: URL;
-  /** On whose share it is read. */
-  lease?: Lease;
-}
 
 const DECODERS = new Map([
   ['gzip', promisify(unzip)],
@@ -163,3 +137,6 @@ export async function fetchThrough(outbound: Outbound, url: string | URL, init: 
     headers: reply.headers as Record<string, string>,
   });
 }
+
+// Aliases for files that have yet to import these from their own module.
+export type { OutboundRequest, Reply };

@@ -1,5 +1,5 @@
 import { Failure } from '../base/failures.js';
-import type { OutboundRequest, Reply } from './client.js';
+import type { OutboundRequest, Reply } from './messages.js';
 import { pairsOf } from './query.js';
 import { isPage, isSignInForm, isSignInPage, leadsToSignIn } from './sign-in.js';
 

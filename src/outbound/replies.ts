@@ -5,7 +5,7 @@ import { essenceOf } from '../base/media-types.js';
 import type { Lease } from '../limits/lease.js';
 import { MOST_CONTAINERS, MOST_MEMBERS } from '../limits/limits.js';
 import { charsetOf, decode } from './charsets.js';
-import type { Reply } from './client.js';
+import type { Reply } from './messages.js';
 
 /** A result that is not text. */
 export class Bytes {

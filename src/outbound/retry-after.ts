@@ -1,4 +1,4 @@
-import type { Answer } from './send.js';
+import type { Answer } from './messages.js';
 
 /** A reset of more seconds than this is a Unix time. */
 const EPOCH_FROM = 1e9;

@@ -3,12 +3,7 @@ import { Failure } from '../base/failures.js';
 import type { Abortable } from '../limits/cancellation.js';
 import type { Intake } from '../limits/intake.js';
 import { tooLarge } from './failures.js';
-
-export interface Answer {
-  status: number;
-  headers: Dispatcher.ResponseData['headers'];
-  body: Buffer;
-}
+import type { Answer } from './messages.js';
 
 interface Watch {
   /** The most bytes that the answer may have. */

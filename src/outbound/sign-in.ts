@@ -1,5 +1,6 @@
+import type { Reply } from './messages.js';
+
 // A service that has lost a session often gives a page that asks for one, or a redirect to it, and that page's status is 200.
-import type { Reply } from './client.js';
 
 const SIGN_IN_PATH = /\/((log|sign)[-_]?(in|on)|sso|authorize|authenticate|sessions?\/new)(\.\w+)?\/?(;[^/]*)?$/i;
 const SIGN_IN_HEADING = /<(title|h1)\b[^<>]{0,200}>\s{0,200}(please )?(log|sign)[ -]?(in|on)\b/i;

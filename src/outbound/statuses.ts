@@ -1,9 +1,8 @@
 import { Failure } from '../base/failures.js';
-import type { Reply } from './client.js';
 import { rateLimited } from './failures.js';
+import type { Answer, Reply } from './messages.js';
 import { textOf } from './replies.js';
 import { waitIn } from './retry-after.js';
-import type { Answer } from './send.js';
 
 const RETRYABLE = [408, 502, 503, 504];
 const TEMPORARY = [401, 403, 407, 408, 423, 425];

@@ -1,7 +1,7 @@
 import { Failure } from '../base/failures.js';
 import { valueAt } from '../base/json.js';
 import type { Auth } from '../catalog/config.js';
-import type { OutboundRequest, Reply } from './client.js';
+import type { OutboundRequest, Reply } from './messages.js';
 import { jsonOf } from './replies.js';
 import { readSetting, type Secrets } from './secrets.js';
 import { asksToWait, refuseStatus } from './statuses.js';

@@ -1,5 +1,5 @@
 import { andThen, type Eventually } from '../base/eventually.js';
-import { Failure } from '../base/failures.js';
+import { Failure, INVALID_ARGUMENTS } from '../base/failures.js';
 import { isObject, type JsonObject } from '../base/json.js';
 import { excessProblem, findExcess } from '../base/json-text.js';
 import { IDEMPOTENCY_ARGUMENT, type Tool } from '../catalog/model.js';
@@ -26,7 +26,7 @@ const MOST_TENANT_DEFAULTS_MB = 1;
 
 function invalid(problems: Problem[]): Failure {
   const code = problems.some(({ keyword }) => keyword === 'depth') ? 'payload_too_large' : 'unprocessable';
-  return new Failure(code, `Invalid arguments: ${showProblems(problems, 'the arguments')}.`);
+  return new Failure(code, `${INVALID_ARGUMENTS}${showProblems(problems, 'the arguments')}.`);
 }
 
 /** Turns what a caller sent for one tool into what its handler is given. */

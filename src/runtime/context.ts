@@ -1,10 +1,9 @@
 import { Failure } from '../base/failures.js';
 import { Cancellation } from '../limits/cancellation.js';
+import type { Lease } from '../limits/lease.js';
 import type { Effects } from '../outbound/effects.js';
-import type { Call } from './call.js';
 import type { Caller } from './caller.js';
 import { refuseScopes } from './gate.js';
-import { leaseOf } from './in-turn.js';
 import { type Log, withFields } from './log.js';
 
 /** The application's services. A project without `tools/_setup.ts` types them by adding to this interface. */
@@ -28,6 +27,15 @@ export interface Context<S = Services, Scope extends string = string> {
   progress(done: number, total?: number): void;
 }
 
+/** What a context needs of its `Call`. */
+interface CallInfo {
+  caller: Caller;
+  name: string;
+  requestId: string;
+  onProgress?: (done: number, total?: number) => void;
+  via?: { readonly lease?: Lease };
+}
+
 /** Its parts are made when a handler first asks for them: an `AbortController` alone costs a fifth of a quick call. */
 export class CallContext implements Context<unknown> {
   readonly caller: Caller;
@@ -36,14 +44,14 @@ export class CallContext implements Context<unknown> {
   effects: Effects | undefined;
   /** When the call times out. */
   deadline = 0;
-  readonly #call: Call;
+  readonly #call: CallInfo;
   readonly #key: string | undefined;
   readonly #serverLog: Log;
   #controller: AbortController | undefined;
   #cancellation: Cancellation | undefined;
 
   constructor(
-    call: Call,
+    call: CallInfo,
     readonly services: unknown,
     serverLog: Log,
     idempotencyKey?: string,
@@ -68,7 +76,7 @@ export class CallContext implements Context<unknown> {
 
   /** For execution methods. */
   get cancellation(): Cancellation {
-    this.#cancellation ??= new Cancellation(leaseOf(this.#call));
+    this.#cancellation ??= new Cancellation(this.#call.via?.lease);
     return this.#cancellation;
   }
 
@@ -85,11 +93,7 @@ export class CallContext implements Context<unknown> {
   get requireScope(): (scope: string) => void {
     return (scope) => {
       const refusal = refuseScopes(this.caller, [scope]);
-      if (refusal)
-        throw new Failure(refusal.code, refusal.message, {
-          ...refusal.details,
-          verdict: 'not_done',
-        });
+      if (refusal) throw new Failure(refusal.code, refusal.message, { ...refusal.details, verdict: 'not_done' });
     };
   }
 

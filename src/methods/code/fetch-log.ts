@@ -1,5 +1,5 @@
 import { Failure } from '../../base/failures.js';
-import type { Reply } from '../../outbound/client.js';
+import type { Reply } from '../../outbound/messages.js';
 import { asksToWait, failureOfStatus } from '../../outbound/statuses.js';
 
 /** How a call's requests went, which tells what it means when its code throws. */

@@ -1,7 +1,8 @@
 // Sequential media types, which a tool gives and takes as lists.
+
 import type { JsonObject } from '../../base/json.js';
 import type { Sequence } from '../../base/media-types.js';
-import type { Reply } from '../../outbound/client.js';
+import type { Reply } from '../../outbound/messages.js';
 import { parseReply, textOf } from '../../outbound/replies.js';
 import { exactJson } from '../../schema/long-integers.js';
 

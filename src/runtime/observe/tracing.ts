@@ -10,11 +10,10 @@ import {
 } from '@opentelemetry/api';
 import { Failure } from '../../base/failures.js';
 import { isObject, valueAt } from '../../base/json.js';
+import { INVALID_PARAMS } from '../../dialects/mcp/error-codes.js';
 import type { Call, Outcome } from '../call.js';
 
 const OPENTELEMETRY = Symbol.for('opentelemetry.js.api.1');
-/** What MCP answers to a call of an unknown tool. */
-const INVALID_PARAMS = '-32602';
 /** Of text that the caller chose. */
 const LONGEST_ATTRIBUTE = 200;
 
@@ -69,8 +68,9 @@ function mcpAttributes({ message, traceCarrier: headers }: Call): Attributes | u
 }
 
 function errorAttributes({ code }: Failure, { message }: Call): Attributes {
+  // MCP answers a call of an unknown tool with an error of the protocol.
   if (message && code === 'not_found')
-    return { 'toolc.error': code, 'error.type': INVALID_PARAMS, 'rpc.response.status_code': INVALID_PARAMS };
+    return { 'toolc.error': code, 'error.type': `${INVALID_PARAMS}`, 'rpc.response.status_code': `${INVALID_PARAMS}` };
   return { 'toolc.error': code, 'error.type': message ? 'tool_error' : code };
 }
 

@@ -1,14 +1,8 @@
 import type { Failure } from '../../base/failures.js';
 
-export type RequestId = string | number;
+export * from '../../dialects/mcp/error-codes.js';
 
-export const PARSE_ERROR = -32700;
-export const INVALID_REQUEST = -32600;
-export const METHOD_NOT_FOUND = -32601;
-export const INVALID_PARAMS = -32602;
-export const INTERNAL_ERROR = -32603;
-export const HEADER_MISMATCH = -32020;
-export const UNSUPPORTED_VERSION = -32022;
+export type RequestId = string | number;
 
 /** A response, already serialised, and the status that HTTP gives it. */
 export interface Reply {

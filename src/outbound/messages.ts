@@ -1,0 +1,34 @@
+import type { Dispatcher } from 'undici';
+import type { Abortable } from '../limits/cancellation.js';
+import type { Lease } from '../limits/lease.js';
+import type { Effects } from './effects.js';
+
+export interface OutboundRequest {
+  url: URL;
+  method: string;
+  /** With names in lower case. */
+  headers: Record<string, string>;
+  /** The API's part of the query. It is kept out of `url`, so that a redirect treats it as it does a header. */
+  secretParameters?: ReadonlyMap<string, string>;
+  body?: string | Uint8Array;
+  signal?: Abortable;
+  /** Those of the call that it is made for, unless that is a read. */
+  effects?: Effects;
+  /** It only looks something up, so once it is answered it has changed nothing. */
+  isSafe?: boolean;
+  /** Throws for an address that must not be asked. It is shown each redirect's too. */
+  vet?(url: URL): unknown;
+}
+
+export interface Answer {
+  status: number;
+  headers: Dispatcher.ResponseData['headers'];
+  body: Buffer;
+}
+
+export interface Reply extends Answer {
+  /** Where it came from, after redirects. */
+  url: URL;
+  /** On whose share it is read. */
+  lease?: Lease;
+}
