@@ -1,36 +1,34 @@
-import { Failure } from '../../base/failures.js';
-import type { Core } from '../../server/core.js';
-import type { Exchange } from '../../server/exchange.js';
+import { answerWith, asPage, createApp, type Env } from '../people/app.js';
 import { DEVELOPER } from '../people/person.js';
 import { currentPerson, signedIn, startSession } from '../people/sign-in.js';
-import { type Visit, visiting } from '../people/visit.js';
-import { answerApi } from './api.js';
-import { sendAsset } from './assets.js';
+import type { Visit } from '../people/visit.js';
+import { api } from './api.js';
+import { assets } from './assets.js';
 import { spendSignInLink } from './link.js';
-import { showConsole } from './page.js';
+import { CONSOLE_HEADERS, consolePage } from './page.js';
+import type { ConsoleServer } from './request.js';
 
-/** Answers all that is below /console. */
-export async function answer(exchange: Exchange, core: Core): Promise<void> {
-  const [, , part = '', ...rest] = exchange.path.split('/');
-  if (part === 'api') return answerApi(exchange, core, rest);
-  if (part === 'assets') return sendAsset(exchange, rest.join('/'));
-  if (part !== '') return exchange.fail(new Failure('not_found', 'There is no such route.'));
-  return visiting(exchange, core, async (visit) => {
-    const { isDev } = core.mode;
-    const code = new URLSearchParams(exchange.query).get('code');
-    if (isDev && code !== null && exchange.request.method === 'GET') return followLink(visit, code);
-    const purpose = isDev
-      ? 'Open the link that "toolc dev" printed, or sign in as one of the users.'
-      : 'Sign in to use the console.';
-    if (await signedIn(visit, purpose)) showConsole(visit);
-  });
-}
+const app = createApp<Env<ConsoleServer>>().route('/console/api', api).route('/console/assets', assets);
 
-async function followLink(visit: Visit, code: string): Promise<void> {
-  if (await spendSignInLink(visit.core.store, code)) {
+app.on('ALL', ['/console', '/console/'], asPage, async (c) => {
+  const { visit } = c.var;
+  const { isDev } = visit.server.mode;
+  const code = c.req.query('code');
+  if (isDev && code !== undefined && c.req.method === 'GET') return followLink(visit, code);
+  const purpose = isDev
+    ? 'Open the link that "toolc dev" printed, or sign in as one of the users.'
+    : 'Sign in to use the console.';
+  const person = await signedIn(visit, purpose);
+  return person instanceof Response ? person : c.html(consolePage(visit), 200, CONSOLE_HEADERS);
+});
+
+export const answer = answerWith(app);
+
+async function followLink(visit: Visit, code: string): Promise<Response> {
+  if (await spendSignInLink(visit.server.store, code)) {
     await startSession(visit, DEVELOPER);
     visit.record('sign-in', { org: 'default', subject: DEVELOPER });
   } else if (!(await currentPerson(visit)))
     return visit.tell(401, 'This link no longer works', 'Press Enter where "toolc dev" is running to get another.');
-  visit.redirect(visit.url);
+  return visit.redirect(visit.url);
 }

@@ -1,39 +1,36 @@
+// They are the same for every project, so they need no session.
 import { hash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
-import { Failure } from '../../base/failures.js';
-import { getOwn } from '../../base/json.js';
-import type { Exchange } from '../../server/exchange.js';
+import { Hono } from 'hono';
+import { accepts } from 'hono/accepts';
+import { etag } from 'hono/etag';
+import { packageFile } from '../../base/package-files.js';
 
-const TYPES: Record<string, string> = {
-  'app.js': 'text/javascript; charset=utf-8',
-  'app.css': 'text/css; charset=utf-8',
-};
-
-const TAKES_GZIP = /\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))/i;
-
-const loaded = new Map<string, { plain: Buffer; gzipped: Buffer; etag: string }>();
+const TYPES = { 'app.js': 'text/javascript; charset=utf-8', 'app.css': 'text/css; charset=utf-8' };
 
 async function load(name: string) {
-  // In a built server this module is part of server.js, and the assets are still in the package.
-  const plain = await readFile(new URL(`dist/console/${name}`, import.meta.resolve('toolc/package.json')));
-  const asset = { plain, gzipped: await promisify(gzip)(plain), etag: `"${hash('sha256', plain, 'base64url')}"` };
-  loaded.set(name, asset);
-  return asset;
+  const plain = await readFile(join(packageFile('console'), name));
+  // The tag is weak, since it stands for both encodings.
+  return { plain, gzipped: await promisify(gzip)(plain), tag: `W/"${hash('sha256', plain, 'base64url')}"` };
 }
 
-/** They are the same for every project, so they need no session. */
-export async function sendAsset(exchange: Exchange, name: string): Promise<void> {
-  const type = getOwn(TYPES, name);
-  if (!type) return exchange.fail(new Failure('not_found', 'There is no such file.'));
-  const { plain, gzipped, etag } = loaded.get(name) ?? (await load(name));
-  const { 'if-none-match': held = '', 'accept-encoding': accepted = '' } = exchange.request.headers;
-  // The tag is weak, since it stands for both encodings.
-  exchange.headers.push('etag', `W/${etag}`, 'vary', 'accept-encoding');
-  exchange.headers.push('cache-control', 'no-cache', 'x-content-type-options', 'nosniff');
-  if (held.includes(etag)) return void exchange.begin(304).end();
-  const bytes = TAKES_GZIP.test(String(accepted)) ? gzipped : plain;
-  if (bytes === gzipped) exchange.headers.push('content-encoding', 'gzip');
-  exchange.begin(200, 'content-type', type, 'content-length', String(bytes.length)).end(bytes);
+export const assets = new Hono();
+
+for (const [name, type] of Object.entries(TYPES)) {
+  let asset: Awaited<ReturnType<typeof load>> | undefined;
+  assets.get(`/${name}`, etag(), async (c) => {
+    asset ??= await load(name);
+    const isGzipped = accepts(c, { header: 'Accept-Encoding', supports: ['gzip'], default: 'identity' }) === 'gzip';
+    return c.body(isGzipped ? asset.gzipped : asset.plain, 200, {
+      'content-type': type,
+      ...(isGzipped && { 'content-encoding': 'gzip' }),
+      etag: asset.tag,
+      vary: 'accept-encoding',
+      'cache-control': 'no-cache',
+      'x-content-type-options': 'nosniff',
+    });
+  });
 }

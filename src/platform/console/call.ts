@@ -1,23 +1,26 @@
 import { Failure } from '../../base/failures.js';
+import { SMALL } from '../../limits/limits.js';
 import { type Call, textForModel } from '../../runtime/call.js';
 import { enter } from '../../server/admission.js';
+import type { Exchange } from '../../server/exchange.js';
+import { charge } from '../../server/rate.js';
 import type { ConsoleRequest } from './request.js';
 import type { CallResult } from './shapes.js';
 import { callerOf } from './viewers.js';
 
-/** Runs a tool as the signed-in person, whoever they are viewing the catalog as. */
-export async function callTool(
-  { exchange, core, person }: ConsoleRequest,
-  name: string,
-): Promise<CallResult | Failure> {
+/**
+ * Runs a tool as the signed-in person, whoever they are viewing the catalog as, and gives a `CallResult` as JSON.
+ * This is the call path: the exchange holds the body and the answer within the caller's share, as for any other call.
+ */
+export async function callTool({ server, person }: ConsoleRequest, exchange: Exchange, name: string): Promise<string> {
   const caller = callerOf(person);
   const requestId = exchange.id;
-  const refusal = (await core.charge(exchange, caller, 1)) ?? (await enter(exchange, caller));
+  const refusal = (await charge(server.limiter, exchange, caller, 1)) ?? (await enter(exchange, caller));
   if (refusal) {
-    core.observer.refused({ requestId, route: 'console', caller, tool: name }, refusal);
-    return refusal;
+    server.observer.refused({ requestId, route: 'console', caller, tool: name }, refusal);
+    throw refusal;
   }
-  const body = await exchange.readJson(core.bodyLimit);
+  const body = await exchange.readJson(server.bodyLimit);
   const call: Call = {
     caller,
     surface: 'console',
@@ -27,9 +30,18 @@ export async function callTool(
     requestId,
     via: exchange,
   };
-  const outcome = await core.runtime.invoke(call);
+  const outcome = await server.runtime.invoke(call);
   if (call.isReplay) exchange.markReplayed();
-  if (outcome instanceof Failure) return outcome;
+  if (outcome instanceof Failure) throw outcome;
   const { tool, json, blocks } = outcome;
-  return { result: JSON.parse(json), text: textForModel(outcome), trusted: !!tool.trusted, content: blocks, requestId };
+  const shown: CallResult = {
+    result: JSON.parse(json),
+    text: textForModel(outcome),
+    trusted: !!tool.trusted,
+    content: blocks,
+    requestId,
+  };
+  const answer = JSON.stringify(shown);
+  if (answer.length >= SMALL) exchange.lease?.holdAnswer(Buffer.byteLength(answer));
+  return answer;
 }

@@ -5,9 +5,8 @@ import type { Counted } from '../../dialects/budget.js';
 import { EXPORT_NAMES, EXPORTS, type ExportName } from '../../dialects/formats.js';
 import { DIALECTS } from '../../dialects/providers/index.js';
 import { listTools } from '../../runtime/listing.js';
-import type { Core } from '../../server/core.js';
 import type { Steps } from '../../server/steps.js';
-import type { ConsoleRequest } from './request.js';
+import type { ConsoleRequest, ConsoleServer } from './request.js';
 import type { ExportItem, ExportReport } from './shapes.js';
 import { chosenViewer } from './viewers.js';
 
@@ -19,18 +18,18 @@ interface Made {
 }
 
 /** Those who ask for an export while it is being made wait for the same one. */
-const kept = new WeakMap<Core, LRUCache<string, Made, () => Promise<Made>>>();
+const kept = new WeakMap<ConsoleServer, LRUCache<string, Made, () => Promise<Made>>>();
 
-function keptBy(core: Core) {
+function keptBy(server: ConsoleServer) {
   const cache =
-    kept.get(core) ??
+    kept.get(server) ??
     new LRUCache<string, Made, () => Promise<Made>>({
       maxSize: MOST_CHARACTERS_KEPT,
       sizeCalculation: ({ counted }, key) => counted.reduce((size, { json }) => size + json.length, key.length),
       fetchMethod: (_key, _stale, { context: make }) => make(),
       ignoreFetchAbort: true,
     });
-  kept.set(core, cache);
+  kept.set(server, cache);
   return cache;
 }
 
@@ -60,36 +59,30 @@ async function make(
 }
 
 /** What a model with the viewer's scopes is offered. */
-async function exportFor(request: ConsoleRequest, wanted: string): Promise<Made | Failure> {
+async function exportFor(request: ConsoleRequest, wanted: string): Promise<Made> {
   const name = EXPORT_NAMES.find((it) => it === wanted);
-  if (!name) return new Failure('not_found', 'There is no such export.');
+  if (!name) throw new Failure('not_found', 'There is no such export.');
   const viewer = await chosenViewer(request);
-  if (viewer instanceof Failure) return viewer;
-  const tenant = request.core.tenants.of(request.person.org);
+  const tenant = request.server.tenants.of(request.person.org);
   const { catalog, catalogId } = await tenant.snapshot();
   const tools = listTools(catalog, viewer.grant, []);
-  if (tools instanceof Failure) return tools;
+  if (tools instanceof Failure) throw tools;
   const key = JSON.stringify([name, catalogId, viewer.grant.scopes]);
-  return keptBy(request.core).forceFetch(key, {
+  return keptBy(request.server).forceFetch(key, {
     context: () => make(catalog, tools, name, (steps) => tenant.inSlices(catalogId, steps)),
   });
 }
 
-export async function exportReport(request: ConsoleRequest, name: string): Promise<ExportReport | Failure> {
-  const made = await exportFor(request, name);
-  return made instanceof Failure ? made : made.report;
+export async function exportReport(request: ConsoleRequest, name: string): Promise<ExportReport> {
+  return (await exportFor(request, name)).report;
 }
 
-export async function exportItem(request: ConsoleRequest, name: string, tool: string): Promise<ExportItem | Failure> {
-  const made = await exportFor(request, name);
-  if (made instanceof Failure) return made;
-  const found = made.counted.find((it) => it.name === tool);
-  return found
-    ? { item: JSON.parse(found.json), notices: found.notices }
-    : new Failure('not_found', 'This export has no such tool.');
+export async function exportItem(request: ConsoleRequest, name: string, tool: string): Promise<ExportItem> {
+  const found = (await exportFor(request, name)).counted.find((it) => it.name === tool);
+  if (!found) throw new Failure('not_found', 'This export has no such tool.');
+  return { item: JSON.parse(found.json), notices: found.notices };
 }
 
-export async function exportFile(request: ConsoleRequest, name: string): Promise<Buffer | Failure> {
-  const made = await exportFor(request, name);
-  return made instanceof Failure ? made : Buffer.from(`[${made.counted.map(({ json }) => json).join()}]`);
+export async function exportFile(request: ConsoleRequest, name: string): Promise<string> {
+  return `[${(await exportFor(request, name)).counted.map(({ json }) => json).join()}]`;
 }

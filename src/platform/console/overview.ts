@@ -8,23 +8,23 @@ import { callerOf, viewersOf } from './viewers.js';
 /** `toolc dev` serves each state of the project from a process of its own. */
 const PROCESS = randomUUID();
 
-export function reloadId({ core }: ConsoleRequest): Pick<Overview, 'reloadId'> {
-  return { reloadId: core.mode.isDev ? PROCESS : undefined };
+export function reloadId({ server }: ConsoleRequest): Pick<Overview, 'reloadId'> {
+  return { reloadId: server.mode.isDev ? PROCESS : undefined };
 }
 
-export async function overview(request: ConsoleRequest): Promise<Overview> {
-  const { core, person, visit } = request;
+export async function overview(request: ConsoleRequest, formToken: string): Promise<Overview> {
+  const { server, person } = request;
   const viewers = await viewersOf(request);
   return {
     ...reloadId(request),
-    project: core.catalog.name,
+    project: server.catalog.name,
     person: {
       name: person.name,
       org: person.org,
-      canSignOut: !core.options.authenticatePerson,
+      canSignOut: !server.options.authenticatePerson,
       seesEverything: seesEverything(callerOf(person)),
     },
-    formToken: visit.formToken,
+    formToken,
     viewers: [...new Set(viewers.map(({ group }) => group))].map((group) => ({
       group,
       choices: viewers.filter((it) => it.group === group).map(({ id, label }) => ({ id, label })),

@@ -11,13 +11,13 @@ const MOST_CALLS = 100;
 const RECENT_MS = 7 * 86_400_000;
 
 /** The person's own part of the audit, or all of the organization's, newest first. Arguments are left out even where they are kept. */
-export async function recentCalls({ core, person }: ConsoleRequest): Promise<CallRow[]> {
+export async function recentCalls({ server, person }: ConsoleRequest): Promise<CallRow[]> {
   const { org, subject } = person;
   const equal = seesEverything(callerOf(person)) ? { org } : { org, subject };
-  await core.observer.trail.flush();
-  const records = await readAudit(core.store, { equal, since: Date.now() - RECENT_MS, limit: MOST_CALLS });
-  const names = new Map((await listKeys(core.store, org)).map(({ id, name }) => [id, name]));
-  for (const { id, email } of await listUsers(core.store, org)) names.set(id, email);
+  await server.observer.trail.flush();
+  const records = await readAudit(server.store, { equal, since: Date.now() - RECENT_MS, limit: MOST_CALLS });
+  const names = new Map((await listKeys(server.store, org)).map(({ id, name }) => [id, name]));
+  for (const { id, email } of await listUsers(server.store, org)) names.set(id, email);
   names.set(person.subject, person.name);
   return records.reverse().map(({ request_id, at, tool, route, subject, outcome, duration_ms, count }) => ({
     requestId: request_id,

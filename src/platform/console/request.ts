@@ -1,15 +1,13 @@
-import type { Core } from '../../server/core.js';
-import type { Exchange } from '../../server/exchange.js';
+import type { ServerContext } from '../../server/context.js';
 import type { Person } from '../people/person.js';
-import type { Visit } from '../people/visit.js';
+import type { PageServer } from '../people/visit.js';
+
+export type ConsoleServer = PageServer & Pick<ServerContext, 'runtime' | 'tenants' | 'bodyLimit'>;
 
 /** A signed-in person's request to the console's API. */
 export interface ConsoleRequest {
-  exchange: Exchange;
-  core: Core;
-  visit: Visit;
+  server: ConsoleServer;
   person: Person;
+  /** The id of the viewer that they have chosen. */
+  viewAs: string;
 }
-
-/** Gives what to answer as JSON, or a `Failure`. `names` are the parts of the path that its pattern leaves open. */
-export type Endpoint = (request: ConsoleRequest, ...names: string[]) => unknown;

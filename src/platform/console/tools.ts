@@ -9,10 +9,9 @@ import { callerOf, chosenViewer } from './viewers.js';
 const LONGEST_SUMMARY = 200;
 
 /** The tools that the person may see, without their schemas. */
-export async function toolRows(request: ConsoleRequest): Promise<ToolRow[] | Failure> {
+export async function toolRows(request: ConsoleRequest): Promise<ToolRow[]> {
   const viewer = await chosenViewer(request);
-  if (viewer instanceof Failure) return viewer;
-  const { catalog } = await request.core.tenants.of(request.person.org).snapshot();
+  const { catalog } = await request.server.tenants.of(request.person.org).snapshot();
   const caller = callerOf(request.person);
   const shown = catalog.tools.filter((tool) => isShown(caller, tool, 'console'));
   return shown.map((tool) => {
@@ -24,11 +23,11 @@ export async function toolRows(request: ConsoleRequest): Promise<ToolRow[] | Fai
 }
 
 /** What a caller could be told of a tool. Its method, with its addresses and headers, stays on the server. */
-export async function toolDetail({ core, person }: ConsoleRequest, wanted: string): Promise<ToolDetail | Failure> {
-  const { catalog } = await core.tenants.of(person.org).snapshot();
+export async function toolDetail({ server, person }: ConsoleRequest, wanted: string): Promise<ToolDetail> {
+  const { catalog } = await server.tenants.of(person.org).snapshot();
   const tool = catalog.tools.find(({ name }) => name === wanted);
   const caller = callerOf(person);
-  if (!tool || !isShown(caller, tool, 'console')) return new Failure('not_found', 'There is no such tool.');
+  if (!tool || !isShown(caller, tool, 'console')) throw new Failure('not_found', 'There is no such tool.');
   const { name, title, description, scopes, toolsets, confirm, destructive, deprecated } = tool;
   const refusal = gate(caller, tool, 'console');
   return {

@@ -20,7 +20,7 @@ export function callerOf(person: Person): Caller {
   return toCaller({ org, subject, scopes, credentialId: consoleCredentialOf(person), authType: 'session' });
 }
 
-export async function viewersOf({ core, person }: ConsoleRequest): Promise<Viewer[]> {
+export async function viewersOf({ server, person }: ConsoleRequest): Promise<Viewer[]> {
   const holding = (scopes: readonly string[]): Grant => ({ scopes, limits: {}, canSend: false });
   const inGroup = (group: string, surface: Surface) => (id: string, label: string, grant: Grant) => ({
     id,
@@ -35,12 +35,12 @@ export async function viewersOf({ core, person }: ConsoleRequest): Promise<Viewe
     inGroup('Keys, as a model sees them', 'agent'),
   ];
   const labelOf = ({ name, id }: ApiKey) => (name ? `${name} (${id})` : id);
-  const { roles, presets } = core.catalog;
+  const { roles, presets } = server.catalog;
   const me = ofPerson('me', 'Me', callerOf(person));
   const agents = Object.entries(presets).map(([name, it]) => ofPreset(`preset:${name}`, it.title, holding(it.scopes)));
   if (!seesEverything(me.grant))
     return [me, ...agents.filter(({ grant }) => !refuseScopes(me.grant, [...grant.scopes]))];
-  const keys = (await listKeys(core.store, person.org)).filter((key) => statusOf(key) === 'active');
+  const keys = (await listKeys(server.store, person.org)).filter((key) => statusOf(key) === 'active');
   return [
     me,
     ...Object.entries(roles).map(([name, scopes]) => ofPerson(`role:${name}`, `Role: ${name}`, holding(scopes))),
@@ -49,9 +49,8 @@ export async function viewersOf({ core, person }: ConsoleRequest): Promise<Viewe
   ];
 }
 
-/** The one that the request's `as` names. */
-export async function chosenViewer(request: ConsoleRequest): Promise<Viewer | Failure> {
-  const id = new URLSearchParams(request.exchange.query).get('as') ?? 'me';
-  const viewer = (await viewersOf(request)).find((it) => it.id === id);
-  return viewer ?? new Failure('not_found', 'There is no such preset, role or key. Choose another under "View as".');
+export async function chosenViewer(request: ConsoleRequest): Promise<Viewer> {
+  const viewer = (await viewersOf(request)).find(({ id }) => id === request.viewAs);
+  if (!viewer) throw new Failure('not_found', 'There is no such preset, role or key. Choose another under "View as".');
+  return viewer;
 }

@@ -36,12 +36,21 @@ export function admitClient(metadata: ClientMetadata, isRegistering: boolean): v
     throw new errors.InvalidClientMetadata(`redirect_uris must come to at most ${MOST_REDIRECT_BYTES} bytes`);
 }
 
-/** The provider holds that a native client's HTTPS address is never on loopback, where a web application is developed. */
+interface ClientSchema {
+  redirect_uris: string[];
+  redirectUris(uris?: string[], label?: string): void;
+}
+
+/**
+ * The provider holds that a native client's HTTPS address is never on loopback, where a web application is developed.
+ * So each HTTPS address is checked as a web client's would be.
+ */
 export function allowSecureLoopback({ Client }: Provider): void {
-  const { prototype } = (Client as unknown as { Schema: { prototype: { invalidate(message: string): void } } }).Schema;
-  const { invalidate } = prototype;
-  prototype.invalidate = function (message) {
-    if (!message.includes('using claimed HTTPS URIs')) invalidate.call(this, message);
+  const { prototype } = (Client as unknown as { Schema: { prototype: ClientSchema } }).Schema;
+  const { redirectUris } = prototype;
+  prototype.redirectUris = function (this: ClientSchema, uris = this.redirect_uris, label) {
+    const asWeb = Object.create(this, { application_type: { value: 'web' } });
+    for (const uri of uris) redirectUris.call(URL.parse(uri)?.protocol === 'https:' ? asWeb : this, [uri], label);
   };
 }
 

@@ -1,26 +1,25 @@
+import { html } from 'hono/html';
 import { errors, type Interaction, type Provider } from 'oidc-provider';
 import { listOf } from '../../base/words.js';
 import { type Catalog, scopesIn } from '../../catalog/model.js';
 import { unprivileged } from '../../catalog/scopes.js';
-import { type Html, html, visible } from '../people/html.js';
+import { type Html, visible } from '../people/html.js';
 import type { Person } from '../people/person.js';
 import { signedIn, switchAccount } from '../people/sign-in.js';
 import type { Visit } from '../people/visit.js';
-import { IN_EVERY_GRANT } from './provider.js';
-
-const unless = (Expected: new (...args: never[]) => Error) => (error: unknown) => {
-  if (!(error instanceof Expected)) throw error;
-};
+import { CONSENT_COOKIE, IN_EVERY_GRANT } from './provider.js';
 
 /** The page on which a person says what a client may do for them. */
-export async function consent(visit: Visit, provider: Provider): Promise<void> {
-  const { catalog } = visit.core;
-  const { request, response } = visit.exchange;
-  const interaction = await provider.interactionDetails(request, response).catch(unless(errors.SessionNotFound));
-  // A client's metadata document may have gone since the request began.
+export async function consent(visit: Visit, provider: Provider): Promise<Response> {
+  const { catalog } = visit.server;
+  const id = visit.cookie(CONSENT_COOKIE);
+  const interaction = id ? await provider.Interaction.find(id) : undefined;
   const client =
     interaction &&
-    (await provider.Client.find(String(interaction.params.client_id)).catch(unless(errors.InvalidClient)));
+    (await provider.Client.find(String(interaction.params.client_id)).catch((error) => {
+      // A client's metadata document may have gone since the request began.
+      if (!(error instanceof errors.InvalidClient)) throw error;
+    }));
   if (!interaction || !client)
     return visit.tell(
       400,
@@ -30,7 +29,7 @@ export async function consent(visit: Visit, provider: Provider): Promise<void> {
 
   const name = visible(client.clientName ?? 'An application');
   const person = await signedIn(visit, `An application is asking to use ${catalog.name} for you.`);
-  if (!person) return;
+  if (person instanceof Response) return person;
   const asked = askedScopes(interaction, catalog);
   const offered = unprivileged(asked, catalog.scopes).filter((scope) => person.scopes.includes(scope));
   const form = await visit.posted();
@@ -59,7 +58,7 @@ export async function consent(visit: Visit, provider: Provider): Promise<void> {
     );
   } else interaction.result = { error: 'access_denied', error_description: 'the person did not approve' };
   await interaction.persist();
-  visit.redirect(interaction.returnTo);
+  return visit.redirect(interaction.returnTo);
 }
 
 /** The request holds only scopes that the project has. With none, it is for those of the `read` tools. */
@@ -78,7 +77,7 @@ interface Question {
 }
 
 function question(visit: Visit, { name, clientId, interaction, person, offered, withheld }: Question): Html {
-  const { catalog } = visit.core;
+  const { catalog } = visit.server;
   const { protocol, host } = new URL(String(interaction.params.redirect_uri));
   const publisher = URL.parse(clientId)?.host;
   const choices = offered.map(

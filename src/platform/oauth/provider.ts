@@ -1,12 +1,13 @@
 import { generateKeyPairSync } from 'node:crypto';
+import { html } from 'hono/html';
 import { type Configuration, errors, interactionPolicy, Provider } from 'oidc-provider';
 import { isObject } from '../../base/json.js';
 import { fetchThrough, Outbound } from '../../outbound/client.js';
 import type { Core } from '../../server/core.js';
 import { StoreUnavailable } from '../../store/store.js';
-import { html } from '../people/html.js';
+import { notice, PAGE_HEADERS, page } from '../people/html.js';
 import { findPerson } from '../people/person.js';
-import { notice, PAGE_HEADERS, page } from '../people/visit.js';
+import type { PageServer } from '../people/visit.js';
 import { audienceOf } from './access-tokens.js';
 import { admitClient, allowSecureLoopback, EVERY_CLIENT, ignoreRootSlash } from './clients.js';
 import { offeredScopes } from './resource.js';
@@ -19,19 +20,21 @@ const LARGEST_CLIENT_DOCUMENT = 64 * 1024;
 
 /** The provider refuses a grant of no scope, which a person may well give, so each has this one. Clients are not shown it. */
 export const IN_EVERY_GRANT = 'offline_access';
+/** Holds the id of the request that this browser is being asked about. */
+export const CONSENT_COOKIE = 'toolc_consent';
 export const CONSENT_PATH = '/v1/oauth/consent/';
 
 /** The authorization server for the address `site`. */
-export function createProvider(core: Core, site: string): Provider {
-  const provider = new Provider(site, configure(core, site));
+export function createProvider(server: PageServer, site: string): Provider {
+  const provider = new Provider(site, configure(server, site));
   allowSecureLoopback(provider);
   ignoreRootSlash(provider);
-  spendRefreshTokensLast(provider, core);
+  spendRefreshTokensLast(provider, server);
   // Behind a proxy the request does not say how it came, and must not be believed if it does.
   const { protocol, host: name } = new URL(site);
   Object.defineProperties(provider.request, { protocol: { value: protocol.slice(0, -1) }, host: { value: name } });
   provider.on('server_error', (context, error) => {
-    core.log.error('An OAuth request failed', { error });
+    server.log.error('An OAuth request failed', { error });
     if (error instanceof StoreUnavailable) context.status = 503;
   });
   // Anyone can register a web address, so a link to this server must not lead on to one before a person has seen a page.
@@ -48,18 +51,18 @@ export function createProvider(core: Core, site: string): Provider {
         .split(' ')
         .filter((scope) => scope !== IN_EVERY_GRANT)
         .join(' ');
-    if (oidc?.route === 'discovery') body.scopes_supported = offeredScopes(core);
+    if (oidc?.route === 'discovery') body.scopes_supported = offeredScopes(server);
   });
   return provider;
 }
 
-function configure(core: Core, site: string): Configuration {
-  const { catalog } = core;
+function configure(server: PageServer, site: string): Configuration {
+  const { catalog } = server;
   const { Prompt, Check } = interactionPolicy;
   const outbound = new Outbound(new Set(), catalog.egress?.allow, LARGEST_CLIENT_DOCUMENT);
   const off = { enabled: false };
   return {
-    adapter: (model) => storageFor(core, model),
+    adapter: (model) => storageFor(server, model),
     // It will not start without a key. Tokens are opaque and there are no ID tokens, so nothing is ever signed with it.
     jwks: { keys: [generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ format: 'jwk' })] },
     routes: {
@@ -70,7 +73,7 @@ function configure(core: Core, site: string): Configuration {
       jwks: '/v1/oauth/jwks',
       end_session: '/v1/oauth/end',
     },
-    cookies: { names: { session: 'toolc_oauth', interaction: 'toolc_consent', resume: 'toolc_resume' } },
+    cookies: { names: { session: 'toolc_oauth', interaction: CONSENT_COOKIE, resume: 'toolc_resume' } },
     responseTypes: ['code'],
     scopes: [IN_EVERY_GRANT],
     clientAuthMethods: ['none'],
@@ -107,13 +110,13 @@ function configure(core: Core, site: string): Configuration {
       url: (_context, { uid }) => site + CONSENT_PATH + uid,
     },
     async findAccount(_context, accountId) {
-      return (await findPerson(core, accountId)) && { accountId, claims: () => ({ sub: accountId }) };
+      return (await findPerson(server, accountId)) && { accountId, claims: () => ({ sub: accountId }) };
     },
-    renderError(context, { error, error_description: reason }) {
+    async renderError(context, { error, error_description: reason }) {
       context.set(PAGE_HEADERS);
       const title = 'That did not work';
       const advice = notice(title, "The application's request cannot be taken. Go back to it, and connect again.");
-      context.body = page(catalog.name, title, html`${advice}<pre>${error}: ${reason}</pre>`);
+      context.body = String(await page(catalog.name, title, html`${advice}<pre>${error}: ${reason}</pre>`));
     },
     features: {
       devInteractions: off,
@@ -131,8 +134,8 @@ function configure(core: Core, site: string): Configuration {
         getResourceServerInfo(_context, resource) {
           if (resource !== site) throw new errors.InvalidTarget('the resource is not this server');
           return {
-            scope: [...offeredScopes(core), IN_EVERY_GRANT].join(' '),
-            audience: audienceOf(core),
+            scope: [...offeredScopes(server), IN_EVERY_GRANT].join(' '),
+            audience: audienceOf(server as Core),
             accessTokenFormat: 'opaque',
           };
         },

@@ -1,17 +1,12 @@
 // The provider refuses much that real clients send and that does no harm. It is given each request in a tidy form.
 // Nothing here touches PKCE or a redirect URI, and another server's `resource` is passed on to be refused.
 import { unescape as decode } from 'node:querystring';
-import { Readable } from 'node:stream';
+import type { HonoRequest } from 'hono';
 import type { AdapterPayload } from 'oidc-provider';
 import { Failure } from '../../base/failures.js';
 import { isObject } from '../../base/json.js';
-import type { Catalog } from '../../catalog/model.js';
-import type { Incoming } from '../../server/body.js';
-import type { Core } from '../../server/core.js';
-import type { Exchange } from '../../server/exchange.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
-
-const LARGEST_BODY = 56 * 1024;
+import type { Visit } from '../people/visit.js';
 
 /** The rest, such as `nonce` and `max_age`, are for ID tokens, of which there are none. */
 const OF_AUTHORIZATION = new Set([
@@ -39,47 +34,41 @@ function tidy(sent: URLSearchParams, site: string, isKept: (scope: string) => bo
   return new URLSearchParams([...values].flatMap(([name, all]) => [...all].map((it): [string, string] => [name, it])));
 }
 
-export function authorizationQuery(query: string, site: string, { scopes }: Catalog): string {
+export function authorizationQuery(query: string, { site, server }: Visit): string {
   const sent = [...new URLSearchParams(query)];
   // The consent page is shown whatever the prompt, unless the client forbids any page.
   const kept = sent.filter(([name, value]) => OF_AUTHORIZATION.has(name) || (name === 'prompt' && value === 'none'));
-  return String(tidy(new URLSearchParams(kept), site, (scope) => Object.hasOwn(scopes, scope)));
+  return String(tidy(new URLSearchParams(kept), site, (scope) => Object.hasOwn(server.catalog.scopes, scope)));
 }
 
 /** For the token and revocation routes. */
-export async function tokenRequest(exchange: Exchange, site: string, core: Core): Promise<Incoming | Failure> {
-  const sent = await fieldsOf(exchange);
-  if (sent instanceof Failure) return sent;
+export async function tokenRequest(request: HonoRequest, { site, server }: Visit): Promise<Request> {
+  const sent = await fieldsOf(request);
   const token = sent.get('refresh_token');
   const held = token
-    ? (await new ExpiringRecords<AdapterPayload>(core.store, 'RefreshToken').find(token))?.content
+    ? (await new ExpiringRecords<AdapterPayload>(server.store, 'RefreshToken').find(token))?.content
     : undefined;
   // A refresh often repeats what the client first asked for, which may be more than its person gave.
-  const granted = held?.scope?.split(' ').filter((scope) => Object.hasOwn(core.catalog.scopes, scope)) ?? [];
+  const granted = held?.scope?.split(' ').filter((scope) => Object.hasOwn(server.catalog.scopes, scope)) ?? [];
   const form = tidy(sent, site, (scope) => granted.includes(scope));
-  const clientId = basicUserOf(exchange.request) || held?.clientId;
+  const clientId = basicUserOf(request) || held?.clientId;
   if (clientId && !form.has('client_id')) form.set('client_id', clientId);
-  return posting(form, exchange.request);
+  const body = String(form);
+  const headers = { 'content-type': 'application/x-www-form-urlencoded', 'content-length': String(body.length) };
+  return new Request(request.url, { method: 'POST', headers, body });
 }
 
-async function fieldsOf(exchange: Exchange): Promise<URLSearchParams | Failure> {
-  if (!/^application\/json/i.test(exchange.request.headers['content-type'] ?? ''))
-    return exchange.readForm(LARGEST_BODY);
-  const body = await exchange.readJson(LARGEST_BODY);
+async function fieldsOf(request: HonoRequest): Promise<URLSearchParams> {
+  const text = await request.text();
+  if (!/^application\/json/i.test(request.header('content-type') ?? '')) return new URLSearchParams(text);
   // The parser's message quotes the body, which may hold a token.
-  if (body instanceof Failure || !isObject(body)) return new Failure('bad_request', 'the body is not a JSON object');
+  const body: unknown = await request.json().catch(() => undefined);
+  if (!isObject(body)) throw new Failure('bad_request', 'the body is not a JSON object');
   return new URLSearchParams(Object.entries(body).filter((it): it is [string, string] => typeof it[1] === 'string'));
 }
 
 /** Every client is public, so the password beside its id proves nothing. An id that is a URL has colons of its own. */
-function basicUserOf({ headers }: Incoming): string {
-  const [, encoded = ''] = /^basic +(\S+)$/i.exec(headers.authorization ?? '') ?? [];
+function basicUserOf(request: HonoRequest): string {
+  const [, encoded = ''] = /^basic +(\S+)$/i.exec(request.header('authorization') ?? '') ?? [];
   return decode(String(Buffer.from(encoded, 'base64')).replace(/:[^:]*$/, ''));
-}
-
-/** The provider reads a body only from a request's own stream. */
-function posting(form: URLSearchParams, { method, socket }: Incoming): Incoming {
-  const body = Buffer.from(String(form));
-  const headers = { 'content-type': 'application/x-www-form-urlencoded', 'content-length': String(body.length) };
-  return Object.assign(Readable.from([body]), { method, socket, headers }) as unknown as Incoming;
 }

@@ -1,28 +1,28 @@
 // A code works once, and a refresh token for a short while after its first use. Later, either ends its grant.
 import { type AdapterPayload, errors, Provider } from 'oidc-provider';
 import { Failure } from '../../base/failures.js';
-import type { Core } from '../../server/core.js';
 import { clockOf } from '../../store/clock.js';
 import { deleteRecordsOf, ExpiringRecords } from '../../store/expiring-records.js';
 import { findPerson } from '../people/person.js';
+import type { PageServer } from '../people/visit.js';
 
 /** A client refreshes once for each call that finds its token expired, and again when an answer is lost. */
 const GRACE_MINUTES = 2;
 
 /** Uses up a code. Of two requests at once, one gets by. */
-export async function spendCode(core: Core, code: string): Promise<void> {
-  const codes = new ExpiringRecords<AdapterPayload>(core.store, 'AuthorizationCode');
+export async function spendCode(server: PageServer, code: string): Promise<void> {
+  const codes = new ExpiringRecords<AdapterPayload>(server.store, 'AuthorizationCode');
   if (await codes.mark(code)) return;
   const found = await codes.find(code);
-  if (found) await endGrant(core, found.content, 'an authorization code was used twice');
+  if (found) await endGrant(server, found.content, 'an authorization code was used twice');
   throw new errors.InvalidGrant('it has been used');
 }
 
-export async function refuseReusedRefreshToken(core: Core, token: string): Promise<void> {
-  const found = await new ExpiringRecords<AdapterPayload>(core.store, 'RefreshToken').find(token);
-  if (!found?.markedAt || !(await clockOf(core.store).hasPassed(found.markedAt + GRACE_MINUTES * 60_000))) return;
+export async function refuseReusedRefreshToken(server: PageServer, token: string): Promise<void> {
+  const found = await new ExpiringRecords<AdapterPayload>(server.store, 'RefreshToken').find(token);
+  if (!found?.markedAt || !(await clockOf(server.store).hasPassed(found.markedAt + GRACE_MINUTES * 60_000))) return;
   await endGrant(
-    core,
+    server,
     found.content,
     `a refresh token was reused more than ${GRACE_MINUTES} minutes after its first use`,
   );
@@ -30,21 +30,25 @@ export async function refuseReusedRefreshToken(core: Core, token: string): Promi
 }
 
 /** Someone else may hold a copy, and there is no telling which of the two is the client. */
-async function endGrant(core: Core, { grantId = '', accountId = '' }: AdapterPayload, why: string): Promise<void> {
-  const person = await findPerson(core, accountId);
+async function endGrant(
+  server: PageServer,
+  { grantId = '', accountId = '' }: AdapterPayload,
+  why: string,
+): Promise<void> {
+  const person = await findPerson(server, accountId);
   const caller = person && { org: person.org, subject: person.subject, credentialId: `grant_${grantId}` };
   const requestId = String(Provider.ctx?.res.getHeader('x-request-id'));
-  await new ExpiringRecords(core.store, 'Grant').delete(grantId);
+  await new ExpiringRecords(server.store, 'Grant').delete(grantId);
   const asked = { requestId, route: 'oauth', caller, tool: `grant ended: ${why}` };
-  core.observer.refused(asked, new Failure('unauthorized', why));
-  await deleteRecordsOf(core.store, grantId);
+  server.observer.refused(asked, new Failure('unauthorized', why));
+  await deleteRecordsOf(server.store, grantId);
 }
 
 /**
  * The provider would spend a refresh token before it stores the next. If that failed, the client's later retry would look
  * like reuse. So the token is marked as used last, and the new ones are shown to nobody unless it has been.
  */
-export function spendRefreshTokensLast(provider: Provider, { store }: Core): void {
+export function spendRefreshTokensLast(provider: Provider, { store }: PageServer): void {
   provider.use(async (context, next) => {
     await next();
     const used = context.oidc?.entities.RotatedRefreshToken;

@@ -1,6 +1,6 @@
 import type { Adapter, AdapterPayload } from 'oidc-provider';
-import type { Core } from '../../server/core.js';
 import { deleteRecordsOf, ExpiringRecords, trimRecordsOf } from '../../store/expiring-records.js';
+import type { PageServer } from '../people/visit.js';
 import { refuseReusedRefreshToken, spendCode } from './rotation.js';
 
 const DAY_MS = 86_400_000;
@@ -16,10 +16,10 @@ const TRIM_EVERY = 50;
 
 const nothing = async (): Promise<undefined> => undefined;
 
-/** Keeps one of the provider's models as tickets. */
-export function storageFor(core: Core, model: string): Adapter {
-  const { store } = core;
-  const tickets = new ExpiringRecords<AdapterPayload>(store, model);
+/** Keeps one of the provider's models as expiring records. */
+export function storageFor(server: PageServer, model: string): Adapter {
+  const { store } = server;
+  const records = new ExpiringRecords<AdapterPayload>(store, model);
   const grants = new ExpiringRecords(store, 'Grant');
   const unused = { findByUid: nothing, findByUserCode: nothing };
   // People's sessions are toolc's own. Without one of the provider's, every authorization comes to the consent page.
@@ -34,7 +34,7 @@ export function storageFor(core: Core, model: string): Adapter {
       const { grantId, accountId, clientId } = payload;
       const lifetimeMs = IF_UNUSED_MS[model] ?? seconds * 1000;
       const nobody = ANONYMOUS.includes(model) ? `anonymous ${model}` : undefined;
-      await tickets.put(id, payload, lifetimeMs, nobody ?? (model === 'Grant' ? accountId : grantId));
+      await records.put(id, payload, lifetimeMs, nobody ?? (model === 'Grant' ? accountId : grantId));
       if (nobody && stored++ % TRIM_EVERY === 0) await trimRecordsOf(store, nobody, MOST_ANONYMOUS);
       if (model === 'RefreshToken' && grantId && clientId)
         await Promise.all([
@@ -43,13 +43,13 @@ export function storageFor(core: Core, model: string): Adapter {
         ]);
     },
     async find(id) {
-      const found = await tickets.find(id);
+      const found = await records.find(id);
       if (!found || model === 'Client') return found?.content;
       return { ...found.content, jti: id };
     },
     // The provider is never told that one has been used: `rotation.ts` judges that.
-    consume: (id) => (model === 'RefreshToken' ? refuseReusedRefreshToken(core, id) : spendCode(core, id)),
-    destroy: (id) => tickets.delete(id),
+    consume: (id) => (model === 'RefreshToken' ? refuseReusedRefreshToken(server, id) : spendCode(server, id)),
+    destroy: (id) => records.delete(id),
     revokeByGrantId: (grantId) => deleteRecordsOf(store, grantId),
   };
 }

@@ -1,7 +1,7 @@
 // Limits guessing in such a way that a stranger's attempts do not use up the owner's.
 import { LRUCache } from 'lru-cache';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { AnswerError } from '../../runtime/errors.js';
+import { Failure } from '../../base/failures.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
 import { isPassword } from '../../store/passwords.js';
 import type { User } from '../../store/users.js';
@@ -18,8 +18,8 @@ const lanes = { known: pLimit(1), unknown: pLimit(1) };
 /** Each address has one place in a lane, so that its attempts wait for each other and not in front of everyone. */
 const turns = new LRUCache<string, LimitFunction>({ max: 1000, memoMethod: () => pLimit(1) });
 
-/** Where people have signed in. The tickets are their user's, so a new password forgets them. */
-const placesOf = ({ core }: Visit) => new ExpiringRecords<null>(core.store, 'KnownPlace');
+/** Where people have signed in. The records are their user's, so a new password forgets them. */
+const placesOf = ({ server }: Visit) => new ExpiringRecords<null>(server.store, 'KnownPlace');
 const browserOf = (visit: Visit, account = '') => `${account} in ${visit.cookie(DEVICE_COOKIE)}`;
 const addressOf = (visit: Visit, account = '') => `${account} at ${visit.address}`;
 
@@ -43,7 +43,7 @@ export async function checkPassword(visit: Visit, { email, password, user, accou
   const lane = isOwnBrowser ? lanes.known : lanes.unknown;
   const isRight = await turns.memo(isOwnBrowser ? user.id : visit.address)(() => {
     if (lane.pendingCount < MOST_WAITING) return lane(isPassword, password, user?.password_hash);
-    throw new AnswerError('rate_limit_exceeded', 'Too many people are signing in. Try again in a few seconds.');
+    throw new Failure('rate_limit_exceeded', 'Too many people are signing in. Try again in a few seconds.');
   });
   if (isRight && user) await remember(visit, user.id);
   return isRight;
@@ -57,7 +57,7 @@ async function throttleStranger(visit: Visit, email: string, isKnownAddress: boo
   });
   if (isKnownAddress) return;
   // Addresses' first tries have a share of their own, so a few addresses cannot use up all of an account's.
-  const { refusal } = await visit.core.limiter.take({ org: '', credentialId: `first try ${pair}`, rate: 1 }, 1);
+  const { refusal } = await visit.server.limiter.take({ org: '', credentialId: `first try ${pair}`, rate: 1 }, 1);
   const share = refusal ? 'furtherTries' : 'firstTries';
   await visit.throttle({ [`${share} for ${email}`]: A_MINUTE[share] });
 }

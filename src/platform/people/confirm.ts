@@ -1,55 +1,53 @@
+import { html } from 'hono/html';
 import type { Tool } from '../../catalog/model.js';
-import { type Awaited, Confirmations } from '../../runtime/confirmations.js';
+import { type Awaited, CONFIRM_PATH, Confirmations } from '../../runtime/confirmations.js';
 import { refuseScopes } from '../../runtime/gate.js';
-import type { Core } from '../../server/core.js';
-import type { Exchange } from '../../server/exchange.js';
-import { type Html, html, visible } from './html.js';
+import { answerWith, asPage, createApp } from './app.js';
+import { type Html, visible } from './html.js';
 import { consoleCredentialOf, type Person } from './person.js';
 import { signedIn, switchAccount } from './sign-in.js';
-import { type Visit, visiting } from './visit.js';
+import type { Visit } from './visit.js';
+
+const app = createApp().all(`${CONFIRM_PATH}/:id?`, asPage, (c) => confirm(c.var.visit, c.req.param('id') ?? ''));
+
+export const answer = answerWith(app);
 
 /** The page on which a person approves one call of a `confirm` tool. */
-export function answer(exchange: Exchange, core: Core): Promise<void> {
-  return visiting(exchange, core, async (visit) => {
-    const confirmations = new Confirmations(core.store);
-    const id = exchange.path.slice('/v1/confirm/'.length);
-    const found = await confirmations.find(id);
-    const tool = core.catalog.tools.find(({ name }) => name === found?.content.tool);
-    const gone = () =>
-      visit.tell(
-        404,
-        'Nothing to confirm',
-        'This call has been run or refused, or has expired. Ask the assistant to try again.',
-      );
-    const approved = () =>
-      visit.tell(200, 'Approved', 'Tell the assistant to try again. The call can run once, within ten minutes.');
-    if (!found || !tool) return gone();
-
-    const call = found.content;
-    const person = await signedIn(
-      visit,
-      'Enter your password to review a call that needs your approval.',
-      call.askedAt,
+async function confirm(visit: Visit, id: string): Promise<Response> {
+  const { server } = visit;
+  const confirmations = new Confirmations(server.store);
+  const found = await confirmations.find(id);
+  const tool = server.catalog.tools.find(({ name }) => name === found?.content.tool);
+  const gone = () =>
+    visit.tell(
+      404,
+      'Nothing to confirm',
+      'This call has been run or refused, or has expired. Ask the assistant to try again.',
     );
-    if (!person) return;
-    if (person.org !== call.org || refuseScopes({ ...person, limits: {}, canSend: false }, tool.scopes)) {
-      const reason = html`<h1>You cannot confirm this</h1><p>You are signed in as <strong>${person.name}</strong>. The call is for another organization, or your role does not cover it.</p>`;
-      return visit.show(403, 'You cannot confirm this', html`${reason}${visit.form(html`${switchAccount(visit)}`)}`);
-    }
+  const approved = () =>
+    visit.tell(200, 'Approved', 'Tell the assistant to try again. The call can run once, within ten minutes.');
+  if (!found || !tool) return gone();
 
-    const decision = (await visit.posted())?.get('decision');
-    const caller = { org: person.org, subject: person.subject, credentialId: call.credentialId };
-    if (decision === 'deny') {
-      await confirmations.delete(id);
-      visit.record('confirm', caller, `refused ${tool.name}`);
-      return visit.tell(200, 'Refused', 'The call will not run. You can close this page.');
-    }
-    if (found.markedAt !== null) return approved();
-    if (decision !== 'allow') return visit.show(200, 'Confirm a call', review(visit, call, tool, person));
-    if (!(await confirmations.approve(id))) return gone();
-    visit.record('confirm', caller, `approved ${tool.name}`);
-    approved();
-  });
+  const call = found.content;
+  const person = await signedIn(visit, 'Enter your password to review a call that needs your approval.', call.askedAt);
+  if (person instanceof Response) return person;
+  if (person.org !== call.org || refuseScopes({ ...person, limits: {}, canSend: false }, tool.scopes)) {
+    const reason = html`<h1>You cannot confirm this</h1><p>You are signed in as <strong>${person.name}</strong>. The call is for another organization, or your role does not cover it.</p>`;
+    return visit.show(403, 'You cannot confirm this', html`${reason}${visit.form(html`${switchAccount(visit)}`)}`);
+  }
+
+  const decision = (await visit.posted())?.get('decision');
+  const caller = { org: person.org, subject: person.subject, credentialId: call.credentialId };
+  if (decision === 'deny') {
+    await confirmations.delete(id);
+    visit.record('confirm', caller, `refused ${tool.name}`);
+    return visit.tell(200, 'Refused', 'The call will not run. You can close this page.');
+  }
+  if (found.markedAt !== null) return approved();
+  if (decision !== 'allow') return visit.show(200, 'Confirm a call', review(visit, call, tool, person));
+  if (!(await confirmations.approve(id))) return gone();
+  visit.record('confirm', caller, `approved ${tool.name}`);
+  return approved();
 }
 
 function askerOf({ subject, credentialId }: Awaited, person: Person): Html | string {

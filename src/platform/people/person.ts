@@ -1,5 +1,5 @@
 import { getOwn } from '../../base/json.js';
-import type { Core } from '../../server/core.js';
+import type { ServerContext } from '../../server/context.js';
 import type { PersonClaims } from '../../server/options.js';
 import { findUser } from '../../store/users.js';
 
@@ -14,10 +14,13 @@ export interface Person {
   scopes: readonly string[];
 }
 
+/** What it takes to know a person. */
+export type Directory = Pick<ServerContext, 'catalog' | 'options' | 'mode' | 'store'>;
+
 /** The account that the link of `toolc dev` signs in. No other server knows it, even on the same store. */
 export const DEVELOPER = 'developer';
 
-export function toPerson({ catalog }: Core, claims: PersonClaims, account?: string): Person {
+export function toPerson({ catalog }: Pick<ServerContext, 'catalog'>, claims: PersonClaims, account?: string): Person {
   const { org, subject, name = subject, role, scopes } = claims;
   if (
     ![org, subject].every((it) => typeof it === 'string' && it !== '') ||
@@ -35,19 +38,19 @@ export function toPerson({ catalog }: Core, claims: PersonClaims, account?: stri
 }
 
 /** How the person stands now; nothing if they have been removed. */
-export async function findPerson(core: Core, account: string): Promise<Person | undefined> {
+export async function findPerson(server: Directory, account: string): Promise<Person | undefined> {
   if (account === DEVELOPER) {
-    const claims = { org: 'default', subject: DEVELOPER, scopes: Object.keys(core.catalog.scopes) };
-    return core.mode.isDev ? toPerson(core, claims, account) : undefined;
+    const claims = { org: 'default', subject: DEVELOPER, scopes: Object.keys(server.catalog.scopes) };
+    return server.mode.isDev ? toPerson(server, claims, account) : undefined;
   }
   if (!account.startsWith('{')) {
-    const user = await findUser(core.store, 'id', account);
-    return user && toPerson(core, { org: user.org, subject: user.id, name: user.email, role: user.role }, account);
+    const user = await findUser(server.store, 'id', account);
+    return user && toPerson(server, { org: user.org, subject: user.id, name: user.email, role: user.role }, account);
   }
   const said: PersonClaims = JSON.parse(account);
-  const claims = core.options.findPerson ? await core.options.findPerson(said) : said;
+  const claims = server.options.findPerson ? await server.options.findPerson(said) : said;
   // A grant is for the organization that its page named.
-  return claims?.org === said.org ? toPerson(core, claims, account) : undefined;
+  return claims?.org === said.org ? toPerson(server, claims, account) : undefined;
 }
 
 /** What a person's own calls are known by, to the rate limit, confirmations and the audit. */

@@ -1,9 +1,9 @@
+import { html } from 'hono/html';
 import { Failure } from '../../base/failures.js';
 import { clockOf } from '../../store/clock.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
 import { canonicalEmail, findUser } from '../../store/users.js';
 import { checkPassword } from './attempts.js';
-import { html } from './html.js';
 import { DEVELOPER, findPerson, type Person, toPerson } from './person.js';
 import { newSecret, type Visit } from './visit.js';
 
@@ -18,7 +18,7 @@ interface Session {
   path: string;
 }
 
-const sessionsOf = ({ core }: Visit) => new ExpiringRecords<Session>(core.store, 'Session');
+const sessionsOf = ({ server }: Visit) => new ExpiringRecords<Session>(server.store, 'Session');
 
 async function sessionOf(visit: Visit): Promise<Session | undefined> {
   const name = visit.cookie(SESSION_COOKIE);
@@ -27,20 +27,20 @@ async function sessionOf(visit: Visit): Promise<Session | undefined> {
 
 /** The person at this browser. With `since`, one of toolc's users must have entered their password on this page after that. */
 export async function currentPerson(visit: Visit, since?: number): Promise<Person | undefined> {
-  const { core, exchange } = visit;
-  const claims = await core.options.authenticatePerson?.(exchange.request, exchange.request.fastify);
-  if (claims) return toPerson(core, claims);
+  const { server, arrival } = visit;
+  const claims = await server.options.authenticatePerson?.(...arrival.native);
+  if (claims) return toPerson(server, claims);
   const session = await sessionOf(visit);
   // The developer has no password to enter.
   const isFresh =
-    since === undefined || session?.account === DEVELOPER || (session?.path === exchange.path && session.at >= since);
-  return session && isFresh ? findPerson(core, session.account) : undefined;
+    since === undefined || session?.account === DEVELOPER || (session?.path === arrival.path && session.at >= since);
+  return session && isFresh ? findPerson(server, session.account) : undefined;
 }
 
 export async function startSession(visit: Visit, account: string): Promise<void> {
   const name = newSecret();
   await endSession(visit);
-  const session = { account, at: clockOf(visit.core.store).now(), path: visit.exchange.path };
+  const session = { account, at: clockOf(visit.server.store).now(), path: visit.arrival.path };
   await sessionsOf(visit).put(name, session, SESSION_MS, account);
   visit.setCookie(SESSION_COOKIE, name, SESSION_MS / 1000);
 }
@@ -50,44 +50,38 @@ async function endSession(visit: Visit): Promise<void> {
   if (name) await sessionsOf(visit).delete(name);
 }
 
-/** Gives the person at this browser, or else answers with a step of signing in, which ends back at this page. */
-export async function signedIn(visit: Visit, purpose: string, since?: number): Promise<Person | undefined> {
+/** Gives the person at this browser, or else the answer: a step of signing in, which ends back at this page. */
+export async function signedIn(visit: Visit, purpose: string, since?: number): Promise<Person | Response> {
   const form = await visit.posted();
-  const { authenticatePerson, signInUrl } = visit.core.options;
+  const { options, catalog } = visit.server;
   if (form?.has('sign_out')) {
     await endSession(visit);
-    return void visit.redirect(visit.url);
+    return visit.redirect(visit.url);
   }
-  if (form?.has('password') && !authenticatePerson) return void (await tryPassword(visit, form, purpose));
+  if (form?.has('password') && !options.authenticatePerson) return tryPassword(visit, form, purpose);
 
   const person = await currentPerson(visit, since);
   if (person) return person;
-  if (!authenticatePerson) showSignIn(visit, purpose);
-  else if (signInUrl) {
-    const url = new URL(signInUrl, visit.site);
-    url.searchParams.set('return_to', visit.url);
-    visit.redirect(url.href);
-  } else
-    visit.tell(
-      401,
-      'Sign in first',
-      `Sign in to ${visit.core.catalog.name} in another tab, and then reload this page.`,
-    );
-  return undefined;
+  if (!options.authenticatePerson) return showSignIn(visit, purpose);
+  if (!options.signInUrl)
+    return visit.tell(401, 'Sign in first', `Sign in to ${catalog.name} in another tab, and then reload this page.`);
+  const url = new URL(options.signInUrl, visit.site);
+  url.searchParams.set('return_to', visit.url);
+  return visit.redirect(url.href);
 }
 
 /** A button for a form of a page that `signedIn` guards. A team's own login is not toolc's to end. */
-export function switchAccount({ core }: Visit) {
+export function switchAccount({ server }: Visit) {
   return (
-    !core.options.authenticatePerson &&
+    !server.options.authenticatePerson &&
     html`<button class="link" name="sign_out" value="true">Use another account</button>`
   );
 }
 
-async function tryPassword(visit: Visit, form: URLSearchParams, purpose: string): Promise<void> {
-  const { core, exchange } = visit;
+async function tryPassword(visit: Visit, form: URLSearchParams, purpose: string): Promise<Response> {
+  const { server, arrival } = visit;
   const email = canonicalEmail(form.get('email') ?? '').slice(0, 320);
-  const user = await findUser(core.store, 'email', email);
+  const user = await findUser(server.store, 'email', email);
   const caller = user && { org: user.org, subject: user.id };
   const attempt = { email, password: form.get('password') ?? '', user, account: (await sessionOf(visit))?.account };
   if ((await checkPassword(visit, attempt)) && user) {
@@ -95,11 +89,11 @@ async function tryPassword(visit: Visit, form: URLSearchParams, purpose: string)
     visit.record('sign-in', caller);
     return visit.redirect(visit.url);
   }
-  core.observer.refused({ requestId: exchange.id, route: 'sign-in', caller }, WRONG);
-  showSignIn(visit, purpose, email);
+  server.observer.refused({ requestId: arrival.id, route: 'sign-in', caller }, WRONG);
+  return showSignIn(visit, purpose, email);
 }
 
-function showSignIn(visit: Visit, purpose: string, wrongEmail?: string): void {
+function showSignIn(visit: Visit, purpose: string, wrongEmail?: string): Promise<Response> {
   const isRetry = wrongEmail !== undefined;
   const fields = html`
     <label class="field">Email address
@@ -110,7 +104,7 @@ function showSignIn(visit: Visit, purpose: string, wrongEmail?: string): void {
     </label>
     <div class="actions"><button class="main">Sign in</button></div>`;
   const error = isRetry && html`<p class="error" role="alert">${WRONG.message}</p>`;
-  visit.show(
+  return visit.show(
     isRetry ? 401 : 200,
     'Sign in',
     html`<h1>Sign in</h1><p class="soft">${purpose}</p>${error}${visit.form(fields)}`,

@@ -1,0 +1,47 @@
+// What is off the call path is a Hono app. A page is a route of one, behind `asPage`.
+import { Hono, type MiddlewareHandler } from 'hono';
+import { Failure } from '../../base/failures.js';
+import { failureOf } from '../../runtime/faults.js';
+import type { Exchange } from '../../server/exchange.js';
+import { NO_SITE, type PageServer, Visit } from './visit.js';
+
+export interface Env<Server extends PageServer = PageServer> {
+  Bindings: { server: Server; exchange: Exchange };
+  Variables: { visit: Visit };
+}
+
+/** An app whose routes each have a `visit`. It routes by the path as the route table saw it, which is not decoded. */
+export function createApp<E extends Env = Env>(pathOf = (path: string) => path): Hono<E> {
+  const app = new Hono<E>({ getPath: (_, options) => pathOf(options?.env?.exchange.path ?? '') });
+  app.use((c, next) => {
+    c.set('visit', new Visit(c, c.env.server, c.env.exchange));
+    return next();
+  });
+  app.notFound(() => {
+    throw new Failure('not_found', 'There is no such route.');
+  });
+  return app.onError((error) => {
+    throw error;
+  });
+}
+
+/** The app, as the route table calls it. What it throws is answered as on any other route. */
+export function answerWith<E extends Env>(app: Hono<E>) {
+  return (exchange: Exchange, server: E['Bindings']['server']): Promise<void> =>
+    exchange
+      .delegate((request) => app.fetch(request, { server, exchange }))
+      .catch((error) => exchange.fail(failureOf(error, exchange.id, server.log)));
+}
+
+export const needsSite: MiddlewareHandler<Env> = (c, next) => (c.var.visit.site ? next() : Promise.reject(NO_SITE));
+
+/** Answers any failure of the route with a page. */
+export const asPage: MiddlewareHandler<Env> = async (c, next) => {
+  try {
+    await needsSite(c, next);
+  } catch (error) {
+    const { status, message, retryAfter } = failureOf(error, c.env.exchange.id, c.env.server.log);
+    c.header('retry-after', retryAfter?.toString());
+    return c.var.visit.tell(status, 'That did not work', message);
+  }
+};
