@@ -1,30 +1,15 @@
-import { _, Ajv2020, type KeywordCxt, type Options } from 'ajv/dist/2020.js';
+// The one file that imports Ajv. It changes Ajv's behaviour only by options and keywords, and writes code only through
+// Ajv's `_` template, which quotes every value. The keywords rely on the order and the parameters of Ajv's own, so the
+// version is pinned.
+import { _, Ajv2020, type CodeKeywordDefinition, type KeywordCxt, type Name } from 'ajv/dist/2020.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
-import { canonicalJson, mapValues } from '../base/json.js';
+import { canonicalJson } from '../base/json.js';
 import { patternOf } from '../base/regexp/match.js';
-import type { Wrap } from './reference-cost.js';
-import {
-  ASSERTIONS,
-  isSchemaObject,
-  type Schema,
-  type SchemaObject,
-  transformSchema,
-  typesOf,
-  walkSchema,
-} from './schema.js';
-import { unevaluatedItems } from './unevaluated-items.js';
-
-const BRANCHING = [
-  'anyOf',
-  'oneOf',
-  'allOf',
-  'if',
-  'not',
-  'contains',
-  'dependentSchemas',
-  'patternProperties',
-  'unevaluatedItems',
-];
+import { areUnique, DECLARING, fixedKeys, type Keys } from './prepare.js';
+import type { SchemaError } from './problems.js';
+import { type Check, isBranching, rationed, remembering } from './reference-cost.js';
+import { isSchemaObject, type Resolve, type Schema } from './schema.js';
+import { fitsUnevaluatedItems } from './unevaluated-items.js';
 
 export const FORMATS = Object.keys(fullFormats);
 
@@ -35,16 +20,156 @@ export function isMultiple(divisor: number, value: number): boolean {
   return Math.abs(quotient - Math.round(quotient)) <= 2 * Number.EPSILON * Math.abs(quotient);
 }
 
-/** Ajv's own `uniqueItems` compares every pair, which a large array turns into minutes. */
-function isUnique(wanted: boolean, items: unknown[]): boolean {
-  return !wanted || new Set(items.map(canonicalJson)).size === items.length;
+let metaSchema: Check | undefined;
+
+/** Why `written` is not JSON Schema 2020-12. */
+export function metaSchemaErrors(written: unknown): SchemaError[] {
+  metaSchema ??= new Ajv2020({ allErrors: true, verbose: true, code: { optimize: false } }).getSchema(
+    'https://json-schema.org/draft/2020-12/schema',
+  ) as Check;
+  return metaSchema(written) ? [] : (metaSchema.errors ?? []);
 }
 
-/** Ajv's own `maxLength` counts the characters of every text, though one has no more of them than its `length`. */
+/** Gives the function that compiles prepared schemas. Without `allErrors`, a check stops at its first error. */
+export function createAjv(allErrors: boolean, resolve: Resolve): (schema: Schema) => Check {
+  const ajv = new Ajv2020({
+    allErrors,
+    verbose: true,
+    meta: false,
+    validateSchema: false,
+    addUsedSchema: false,
+    strict: false,
+    strictNumbers: true,
+    ownProperties: true,
+    messages: false,
+    logger: false,
+    // The expression that ajv-formats has for `url` takes quadratic time.
+    formats: { ...fullFormats, url: (text) => /^(https?|ftp):\/\/\S+$/i.test(text) && URL.canParse(text) },
+    // Optimising doubles the time to compile, and V8 does it for a validator that is used much.
+    code: { optimize: false, regExp: Object.assign((pattern: string) => patternOf(pattern), { code: 'patternOf' }) },
+  });
+
+  const links = new Map<string, Link>();
+  function linkTo(ref: string): Link {
+    const known = links.get(ref);
+    if (known) return known;
+    const target = resolve(ref) ?? true;
+    const keys = fixedKeys(target, resolve);
+    const link: Link = {
+      keys,
+      check(data) {
+        const check: Check = ajv.compile(isSchemaObject(target) && !keys ? { ...target, ...DECLARING } : target);
+        link.check = allErrors ? rationed(check) : isBranching(target) ? remembering(check) : check;
+        return link.check(data);
+      },
+    };
+    links.set(ref, link);
+    return link;
+  }
+
+  /** Puts `code` in the place of a keyword's own, which it is given. `before` keeps the order of errors. */
+  function override(keyword: string, before: string, code: (context: KeywordCxt, own: () => void) => void): void {
+    const own = ajv.getKeyword(keyword) as CodeKeywordDefinition;
+    ajv.removeKeyword(keyword).addKeyword({ ...own, before, code: (it) => code(it, () => own.code(it)) });
+  }
+  override('const', 'enum', failIfOtherValue);
+  override('enum', 'not', failIfOtherValue);
+  override('maxLength', 'minLength', failIfLonger);
+  override('required', 'propertyNames', failIfMissing);
+  override('dependentRequired', 'dependentSchemas', failIfMissing);
+
+  const fits = (schema: Schema, value: unknown) => ajv.validate(schema, value) as boolean;
+  ajv
+    .removeKeyword('$ref')
+    .addKeyword({
+      keyword: '$ref',
+      before: 'type',
+      error: { message: '', params: ({ params }) => _`{errors: ${params.link}.check.errors}` },
+      code: (context) => follow(context, linkTo(context.schema)),
+    })
+    .removeKeyword('multipleOf')
+    .addKeyword({ keyword: 'multipleOf', type: 'number', errors: false, validate: isMultiple })
+    // Ajv's own compares every pair, which a large array turns into minutes.
+    .removeKeyword('uniqueItems')
+    .addKeyword({
+      keyword: 'uniqueItems',
+      type: 'array',
+      errors: false,
+      validate: (isWanted: boolean, items: unknown[]) => !isWanted || areUnique(items),
+    })
+    .removeKeyword('unevaluatedItems')
+    .addKeyword({
+      keyword: 'unevaluatedItems',
+      type: 'array',
+      errors: false,
+      validate: (_rest: Schema, items: unknown[], parent = {}) => fitsUnevaluatedItems(parent, items, resolve, fits),
+    })
+    .addKeyword({ keyword: 'declareEvaluated', before: '$ref', code: declareEvaluated })
+    .addKeyword({
+      keyword: 'safeInteger',
+      type: 'number',
+      code: (context) => context.fail(_`Math.abs(${context.data}) > ${Number.MAX_SAFE_INTEGER}`),
+    });
+  return (schema) => ajv.compile(schema);
+}
+
+/**
+ * What a reference leads to. It is compiled when a value first reaches it: Ajv's own `$ref` compiles all that can be
+ * reached, by a recursion that overflows the stack on a chain of some 200 references.
+ */
+interface Link {
+  check: Check;
+  keys: Keys | undefined;
+}
+
+/** A reference that fails is one error, which holds those of its target. */
+function follow(context: KeywordCxt, link: Link): void {
+  const { gen, data, it } = context;
+  const name = gen.scopeValue('wrapper', { ref: link });
+  context.setParams({ link: name });
+  context.result(_`${name}.check(${data})`, () => {
+    if (it.props === true || (typeof link.keys === 'object' && Object.keys(link.keys).length === 0)) return;
+    const props = link.keys ?? gen.var('props', _`${name}.check.evaluated.props`);
+    context.mergeEvaluated({ ...it, props, items: undefined });
+  });
+}
+
+/** A check's last errors, with those under each reference in its place. `most` keeps the last few at each level. */
+export function errorsOf({ errors }: Pick<Check, 'errors'>, most = Number.POSITIVE_INFINITY): SchemaError[] {
+  const found: SchemaError[] = [];
+  const collect = (list: Check['errors'], outer?: SchemaError) => {
+    for (const error of list?.slice(-most) ?? []) {
+      const placed = outer && {
+        ...error,
+        instancePath: outer.instancePath + error.instancePath,
+        schemaPath: outer.schemaPath + error.schemaPath,
+        propertyName: error.propertyName ?? outer.propertyName,
+      };
+      if (error.keyword === '$ref') collect(error.params.errors, placed ?? error);
+      else found.push(placed ?? error);
+    }
+  };
+  collect(errors);
+  return found;
+}
+
+const call = ({ gen }: KeywordCxt, ref: (...values: never[]) => unknown): Name => gen.scopeValue('func', { ref });
+
+/** Ajv's own comparison takes a key named `constructor` for the object's class. */
+function failIfOtherValue(context: KeywordCxt, own: () => void): void {
+  const { keyword, schema, data } = context;
+  const values: unknown[] = keyword === 'enum' ? schema : [schema];
+  const isMisread = (value: unknown) => typeof value === 'object' && JSON.stringify(value).includes('"constructor":');
+  if (values.some(isMisread)) {
+    const texts = new Set(values.map(canonicalJson));
+    context.pass(_`${call(context, (value) => texts.has(canonicalJson(value)))}(${data})`);
+  } else own();
+}
+
+/** Ajv's own counts the characters of every text, though one has no more of them than its `length`. */
 function failIfLonger(context: KeywordCxt): void {
-  const { gen, data, schemaCode: most } = context;
-  const count = gen.scopeValue('func', { ref: charactersIn });
-  context.fail(_`${data}.length > ${most} && ${count}(${data}) > ${most}`);
+  const { data, schemaCode: most } = context;
+  context.fail(_`${data}.length > ${most} && ${call(context, charactersIn)}(${data}) > ${most}`);
 }
 
 function charactersIn(text: string): number {
@@ -53,136 +178,27 @@ function charactersIn(text: string): number {
   return count;
 }
 
-/** Whether a schema checks one value against several others, which is what can multiply the work. */
-function isBranching(schema: unknown): boolean {
-  let found = false;
-  walkSchema(schema, (node) => {
-    found ||=
-      BRANCHING.some((keyword) => keyword in node) || ('$ref' in node && ('properties' in node || 'items' in node));
-  });
-  return found;
+/** Where it stops at the first error, Ajv tests the name of a missing property for truth, and overlooks an empty one. */
+function failIfMissing(context: KeywordCxt, own: () => void): void {
+  const { keyword, schema, data, allErrors } = context;
+  const has = (name: string) => _`Object.hasOwn(${data}, ${name}) && ${data}[${name}] !== undefined`;
+  const lists: [string | undefined, string[]][] =
+    keyword === 'required' ? [[undefined, schema]] : Object.entries(schema);
+  for (const [property, names] of lists) {
+    if (allErrors || !names.includes('')) continue;
+    context.setParams({ missingProperty: '', property, depsCount: names.length, deps: names.join(', ') });
+    context.fail(_`${property === undefined || has(property)} && !(${has('')})`);
+  }
+  own();
 }
 
-/** Has the function in Ajv's generated source pass through `wrap`. `self` is the Ajv. */
-function wrapped(source: string): string {
-  const [start, name] = /return function (validate\d+)\(/.exec(source) ?? [];
-  return start ? `${source.replace(start, `const ${name} = self.wrap(function (`)}); return ${name};` : source;
-}
+const NOTHING = Object.create(null);
 
 /**
  * Ajv notes the keys that a schema has evaluated in a variable that it declares in the first branch to need one. Where
  * that branch fails, `unevaluatedProperties` then refuses the keys of the other parts, or lets the branch's own by.
+ * The object inherits no `constructor` or `toString`, which would pass for evaluated keys.
  */
 function declareEvaluated({ gen, it }: KeywordCxt): void {
-  it.props = gen.var('props', _`{}`);
-}
-
-/**
- * Ajv tests two things for truth: the name of a missing property, so it would never miss one whose name is empty, and
- * whether a key was evaluated, so it would take `constructor` and the other inherited names to have been.
- */
-function mended(source: string): string {
-  return source
-    .replace(/\((missing\d+ = "")\)/g, '($1, true)')
-    .replace(/\|\| !(props\d+\[key\d+\])/g, '|| $1 !== true');
-}
-
-export function createAjv(options: Options, wrap: Wrap): Ajv2020 {
-  const ajv = new Ajv2020({
-    meta: false,
-    validateSchema: false,
-    addUsedSchema: false,
-    strict: false,
-    strictNumbers: true,
-    ownProperties: true,
-    // Inlining and optimising double the time to compile, and V8 does both itself for a validator that is used much.
-    inlineRefs: false,
-    messages: false,
-    logger: false,
-    // The expression that ajv-formats has for `url` takes quadratic time.
-    formats: { ...fullFormats, url: (text) => /^(https?|ftp):\/\/\S+$/i.test(text) && URL.canParse(text) },
-    code: {
-      optimize: false,
-      process: (source, it) =>
-        mended(it?.baseId && (options.allErrors || isBranching(it.schema)) ? wrapped(source) : source),
-      regExp: Object.assign((pattern: string) => patternOf(pattern), { code: 'patternOf' }),
-    },
-    ...options,
-  });
-  return Object.assign(ajv, { wrap })
-    .removeKeyword('multipleOf')
-    .addKeyword({ keyword: 'multipleOf', type: 'number', errors: false, validate: isMultiple })
-    .removeKeyword('maxLength')
-    .addKeyword({
-      keyword: 'maxLength',
-      type: 'string',
-      before: 'minLength',
-      error: { message: '', params: ({ schemaCode }) => _`{limit: ${schemaCode}}` },
-      code: failIfLonger,
-    })
-    .removeKeyword('uniqueItems')
-    .addKeyword({ keyword: 'uniqueItems', type: 'array', errors: false, validate: isUnique })
-    .removeKeyword('unevaluatedItems')
-    .addKeyword(unevaluatedItems(ajv))
-    .addKeyword({ keyword: 'declareEvaluated', before: '$ref', code: declareEvaluated })
-    .addKeyword({
-      keyword: 'safeInteger',
-      type: 'number',
-      code: (context) => context.fail(_`Math.abs(${context.data}) > ${Number.MAX_SAFE_INTEGER}`),
-    });
-}
-
-/**
- * A schema as Ajv is given it, with references as `address` gives them. Other keywords are left out, since
- * Ajv reads meaning into some that JSON Schema does not have (`nullable`, `id`, `$async`).
- */
-export function forAjv(schema: Schema, address: (ref: string) => string, exactIntegers = false): Schema {
-  return transformSchema(schema, (node) => {
-    if (node.enum?.length === 0) return { not: true };
-    const kept: SchemaObject = {};
-    for (const keyword in node) if (ASSERTIONS.has(keyword) || keyword === 'description') kept[keyword] = node[keyword];
-    if (node.$ref !== undefined) kept.$ref = address(node.$ref);
-    const types = typesOf(node);
-    if (exactIntegers && types?.includes('integer') && !types.includes('number')) kept.safeInteger = true;
-    return withShallowCode(withExactEvaluation(withLongChoiceAsEnum(kept)));
-  });
-}
-
-/** Has only the parts that a value fits count as having evaluated its keys. */
-function withExactEvaluation(node: SchemaObject): SchemaObject {
-  // A function is left out where a message quotes the schema as JSON.
-  const declaring = { declareEvaluated };
-  // Ajv counts the keys of an `if` that fails, though not those of a union's branch, and skips an `if` that stands alone.
-  if (node.if !== undefined) {
-    const then = isSchemaObject(node.then) ? { ...node.then, ...declaring } : node.then === false ? false : declaring;
-    return { ...node, ...declaring, if: { ...declaring, anyOf: [node.if] }, then };
-  }
-  const mayNameKeys = (branch: Schema) => isSchemaObject(branch) && typesOf(branch)?.includes('object') !== false;
-  const isConditional = node.dependentSchemas || node.anyOf?.some(mayNameKeys) || node.oneOf?.some(mayNameKeys);
-  return isConditional ? { ...node, ...declaring } : node;
-}
-
-const MOST_NESTED = 200;
-
-/** Ajv nests each property's code inside that of the one before, which overflows the stack for thousands of them. */
-function withShallowCode(node: SchemaObject): SchemaObject {
-  const entries = Object.entries(node.properties ?? {});
-  if (entries.length <= MOST_NESTED) return node;
-  const runs = Array.from({ length: Math.ceil(entries.length / MOST_NESTED) }, (_, run) => ({
-    properties: Object.fromEntries(entries.slice(run * MOST_NESTED, (run + 1) * MOST_NESTED)),
-  }));
-  return { ...node, properties: mapValues(node.properties ?? {}, () => true), allOf: [...(node.allOf ?? []), ...runs] };
-}
-
-/** It nests a union's branches too, and a list of values with titles is written as a union of constants. */
-function withLongChoiceAsEnum(node: SchemaObject): SchemaObject {
-  const keyword = node.oneOf ? 'oneOf' : 'anyOf';
-  const { [keyword]: branches = [], ...rest } = node;
-  if (branches.length <= MOST_NESTED || node.enum) return node;
-  const isConstant = (branch: Schema): branch is SchemaObject =>
-    isSchemaObject(branch) &&
-    'const' in branch &&
-    Object.keys(branch).every((key) => key === 'const' || key === 'description');
-  const values = branches.filter(isConstant).map((branch) => branch.const);
-  return values.length === branches.length && isUnique(true, values) ? { ...rest, enum: values } : node;
+  it.props = gen.var('props', _`Object.create(${gen.scopeValue('obj', { ref: NOTHING })})`);
 }

@@ -1,4 +1,3 @@
-import type { ErrorObject } from 'ajv/dist/2020.js';
 import { type Path, parsePointer, valueAt } from '../base/json.js';
 import { count, listOf, nearest, shorten, show, showPath } from '../base/words.js';
 import { composition, isSchemaObject, type Resolve, type Schema, type SchemaObject, typesOf } from './schema.js';
@@ -14,10 +13,36 @@ export interface Problem {
   known?: string[];
 }
 
+/** One refusal by one keyword, as Ajv reports it. */
+export interface SchemaError {
+  keyword: string;
+  instancePath: string;
+  schemaPath: string;
+  /** The keyword's value, and the schema that holds it. */
+  schema?: unknown;
+  parentSchema?: SchemaObject;
+  data?: unknown;
+  /** The key that was refused, under `propertyNames`. */
+  propertyName?: string;
+  params: {
+    missingProperty?: string;
+    /** The property that asks for the missing one. */
+    property?: string;
+    additionalProperty?: string;
+    unevaluatedProperty?: string;
+    passingSchemas?: number[] | null;
+    limit?: number;
+    minContains?: number;
+    maxContains?: number;
+    /** Those of a reference's target. */
+    errors?: SchemaError[];
+  };
+}
+
 interface Context {
   resolve: Resolve;
   /** Checks one branch of a union again, so that the branch that was meant can be told from the others. */
-  errorsAgainst?: (branch: Schema, data: unknown) => ErrorObject[];
+  errorsAgainst?: (branch: Schema, data: unknown) => SchemaError[];
 }
 
 const TYPE_NAMES: Record<string, string> = {
@@ -51,11 +76,11 @@ export const DEMANDS: Record<string, (value: never) => string> = {
 };
 
 /** Ajv's errors in words, without those of union branches that were plainly not meant. */
-export function explain(errors: readonly ErrorObject[], root: unknown, context: Context): Problem[] {
+export function explain(errors: readonly SchemaError[], root: unknown, context: Context): Problem[] {
   const groups: Problem[][] = [];
   // Ajv lists the errors inside a keyword just before the keyword's own, so reading backwards meets the owner first.
   for (let index = errors.length - 1; index >= 0; index--) {
-    const error = errors[index] as ErrorObject;
+    const error = errors[index] as SchemaError;
     const path = pathOf(error, root);
     if ((error.keyword === 'anyOf' || error.keyword === 'oneOf') && context.errorsAgainst) {
       const { errorsAgainst } = context;
@@ -84,7 +109,7 @@ export function explain(errors: readonly ErrorObject[], root: unknown, context: 
   return causes.length > 0 ? causes : problems;
 }
 
-function explainUnion(branches: ErrorObject[][], data: unknown, context: Context): Problem[] {
+function explainUnion(branches: SchemaError[][], data: unknown, context: Context): Problem[] {
   const readings = branches.map((errors) => explain(errors, data, context));
   const isOtherKind = (it: Problem) => it.path.length === 0 && ['type', 'enum', 'const'].includes(it.keyword ?? '');
   const isOtherTag = (it: Problem) => it.path.length === 1 && it.keyword === 'const';
@@ -99,7 +124,7 @@ function explainUnion(branches: ErrorObject[][], data: unknown, context: Context
   return [{ path: [], message: `must fit one of its forms: (${listOf([...new Set(forms)], 'or', 8)})` }];
 }
 
-function describe(error: ErrorObject, path: Path, { resolve }: Context): Problem {
+function describe(error: SchemaError, path: Path, { resolve }: Context): Problem {
   const { keyword, params } = error;
   const schema: SchemaObject = isSchemaObject(error.parentSchema) ? error.parentSchema : {};
   const problem = { path, keyword, description: schema.description };
@@ -125,22 +150,22 @@ function describe(error: ErrorObject, path: Path, { resolve }: Context): Problem
   return { ...problem, path: [...path, error.propertyName], message: `is a key that ${message}` };
 }
 
-function demandOf({ keyword, params, schema }: ErrorObject): string {
+function demandOf({ keyword, params, schema }: SchemaError): string {
   const demand = DEMANDS[keyword];
   if (demand) return `must ${demand(schema as never)}`;
-  if (keyword === 'items') return `must have at most ${count(params.limit, 'item')}`;
+  if (keyword === 'items') return `must have at most ${count(params.limit ?? 0, 'item')}`;
   if (keyword === 'unevaluatedItems')
     return schema ? `must have only further items that match ${show(schema)}` : 'has more items than its form allows';
   if (keyword === 'contains') {
     const most = params.maxContains === undefined ? '' : ` and at most ${params.maxContains}`;
-    return `must have at least ${count(params.minContains, 'item')}${most} matching ${show(schema)}`;
+    return `must have at least ${count(params.minContains ?? 1, 'item')}${most} matching ${show(schema)}`;
   }
   if (keyword === 'not' && schema !== true) return `must not match ${show(schema)}`;
   if (params.passingSchemas) return 'fits several of its forms, and must fit exactly one';
   return keyword === 'anyOf' || keyword === 'oneOf' ? 'must fit one of its forms' : 'is not allowed';
 }
 
-function pathOf(error: ErrorObject, root: unknown): Path {
+function pathOf(error: SchemaError, root: unknown): Path {
   const path: (string | number)[] = [];
   for (const key of parsePointer(error.instancePath)) path.push(Array.isArray(valueAt(root, path)) ? Number(key) : key);
   return path;

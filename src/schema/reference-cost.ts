@@ -1,11 +1,17 @@
 // Ajv tries each branch of a union in full, so a recursive one costs time and memory exponential in a value's depth.
-// The function that it compiles for each referenced schema is wrapped in one of these two, which keep that in bounds.
-import type { ValidateFunction } from 'ajv/dist/2020.js';
+// The check of each referenced schema is wrapped in `remembering` or `rationed`, which keep that in bounds.
+import type { SchemaError } from './problems.js';
+import { walkSchema } from './schema.js';
 
-type Check = (data: unknown, context: unknown) => boolean;
-export type Wrap = (check: Check) => Check;
+/** A compiled schema. Its fields tell of its last call. */
+export interface Check {
+  (data: unknown): boolean;
+  errors?: SchemaError[] | null;
+  /** The keys that it has seen, for `unevaluatedProperties`. Its callers add to them in place. */
+  evaluated?: { props?: object | true };
+}
 
-type Verdict = Pick<ValidateFunction, 'errors' | 'evaluated'> & { isValid: boolean };
+type Verdict = Pick<Check, 'errors' | 'evaluated'> & { isValid: boolean };
 
 /** Small values are checked sooner without remembering anything. */
 const FREE_CALLS = 2000;
@@ -28,40 +34,67 @@ export function afresh<T>(validate: () => T): T {
   }
 }
 
+const BRANCHING = [
+  'anyOf',
+  'oneOf',
+  'allOf',
+  'if',
+  'not',
+  'contains',
+  'dependentSchemas',
+  'patternProperties',
+  'unevaluatedItems',
+];
+
+/** Whether a schema checks one value against several others, which is what can multiply the work. */
+export function isBranching(schema: unknown): boolean {
+  let found = false;
+  walkSchema(schema, (node) => {
+    found ||=
+      BRANCHING.some((keyword) => keyword in node) || ('$ref' in node && ('properties' in node || 'items' in node));
+  });
+  return found;
+}
+
 /** For judging: each value is checked once against each schema, and only the last error is kept. */
-export const remembering: Wrap = (check) => {
-  const wrapped = ((data, context) => {
+export function remembering(check: Check): Check {
+  const wrapped: Check = (data) => {
     if (++calls > FREE_CALLS) verdicts ??= new Map();
     const known = verdicts?.get(check)?.get(data);
     if (known) {
-      wrapped.errors = known.errors?.slice();
-      if (wrapped.evaluated) Object.assign(wrapped.evaluated, copyOf(known.evaluated));
+      wrapped.errors = known.errors;
+      wrapped.evaluated = copyOf(known.evaluated);
       return known.isValid;
     }
-    const isValid = check(data, context);
-    if (!isValid) wrapped.errors = wrapped.errors?.slice(-1);
-    if (verdicts) {
-      const { errors, evaluated } = wrapped;
-      const verdict = { isValid, errors: errors?.slice(), evaluated: copyOf(evaluated) };
-      verdicts.set(check, (verdicts.get(check) ?? new Map()).set(data, verdict));
-    }
+    const isValid = check(data);
+    const errors = isValid ? null : check.errors?.slice(-1);
+    wrapped.errors = errors;
+    wrapped.evaluated = check.evaluated;
+    verdicts?.set(
+      check,
+      (verdicts.get(check) ?? new Map()).set(data, { isValid, errors, evaluated: copyOf(check.evaluated) }),
+    );
     return isValid;
-  }) as Check & Pick<ValidateFunction, 'errors' | 'evaluated'>;
+  };
   return wrapped;
-};
+}
 
-/** Ajv notes here which keys a check has seen, for `unevaluatedProperties`, and its callers add to that in place. */
-function copyOf(evaluated: Verdict['evaluated']): Verdict['evaluated'] {
-  return (
-    evaluated && { ...evaluated, props: typeof evaluated.props === 'object' ? { ...evaluated.props } : evaluated.props }
-  );
+function copyOf({ props }: Check['evaluated'] = {}): Check['evaluated'] {
+  return {
+    props: typeof props === 'object' ? Object.assign(Object.create(Object.getPrototypeOf(props)), props) : props,
+  };
 }
 
 /** For explaining, which keeps every error: it gives up where there would be too many. */
-export const rationed: Wrap = (check) => (data, context) => {
-  if (++calls > MOST_CALLS_TO_EXPLAIN) throw new TooComplex();
-  const isValid = check(data, context);
-  // Ajv copies its whole list of errors for each reference that fails.
-  if (!isValid) calls += 20;
-  return isValid;
-};
+export function rationed(check: Check): Check {
+  const wrapped: Check = (data) => {
+    if (++calls > MOST_CALLS_TO_EXPLAIN) throw new TooComplex();
+    const isValid = check(data);
+    // Putting a failure into words costs more than finding it.
+    if (!isValid) calls += 20;
+    wrapped.errors = check.errors;
+    return isValid;
+  };
+  wrapped.evaluated = check.evaluated;
+  return wrapped;
+}

@@ -1,11 +1,10 @@
-import type { ErrorObject, Options, ValidateFunction } from 'ajv/dist/2020.js';
 import { TooSlow } from '../base/regexp/match.js';
 import { show } from '../base/words.js';
-import { createAjv, forAjv } from './ajv.js';
-import { compileTargets } from './compile-order.js';
+import { createAjv, errorsOf } from './ajv.js';
+import { prepare } from './prepare.js';
 import { explain, type Problem } from './problems.js';
-import { afresh, rationed, remembering, TooComplex } from './reference-cost.js';
-import { isSchemaObject, type Resolve, resolver, type Schema, type SchemaObject, type Schemas } from './schema.js';
+import { afresh, type Check, TooComplex } from './reference-cost.js';
+import { type Resolve, resolver, type Schema, type SchemaObject, type Schemas } from './schema.js';
 
 /** Collecting every error of a larger value costs more than the list is worth: it gets its first. */
 const MOST_CHARACTERS_TO_EXPLAIN = 200_000;
@@ -13,54 +12,57 @@ const MOST_CHARACTERS_TO_EXPLAIN = 200_000;
 type Compiler = ReturnType<typeof createCompiler>;
 
 /** A schema is compiled once, however many validators refer to it or repeat its text. */
-function createCompiler(options: Options, exactIntegers: boolean) {
-  const ajv = createAjv({ verbose: true, ...options }, options.allErrors ? rationed : remembering);
-  const addresses = new Map<Schema | undefined, string>();
-  const targets = new Map<string, Schema>();
-  const compiled = new Map<string, ValidateFunction>();
+function createCompiler(allErrors: boolean, exactIntegers: boolean) {
+  const addresses = new Map<Schema, string>();
+  /** Each target is prepared when it is first asked for. */
+  const targets = new Map<string, Schema | (() => Schema)>();
+  const compiled = new Map<string, Check>();
 
-  function compile(schema: Schema, resolve: Resolve): ValidateFunction {
-    const pending: [string, Schema][] = [];
+  function prepareWith(schema: Schema, resolve: Resolve): Schema {
     const address = (ref: string): string => {
       const target = resolve(ref) ?? true;
       if (!addresses.has(target)) {
-        addresses.set(target, `schema${addresses.size}`);
-        pending.push([addresses.get(target) as string, target]);
+        const id = `schema${addresses.size}`;
+        addresses.set(target, id);
+        targets.set(id, () => prepareWith(target, resolve));
       }
       return addresses.get(target) as string;
     };
-    const prepared = forAjv(schema, address, exactIntegers);
-    for (const [id, target] of pending) {
-      targets.set(id, forAjv(target, address, exactIntegers));
-      ajv.addSchema(targets.get(id) as Schema, id);
-    }
-    compileTargets(ajv, prepared);
-    const isAlias = isSchemaObject(prepared) && prepared.$ref !== undefined && Object.keys(prepared).length === 1;
-    const known = isAlias ? prepared.$ref : addresses.get(schema);
-    if (known) return ajv.getSchema(known) as ValidateFunction;
-    const text = JSON.stringify(prepared);
-    if (!compiled.has(text)) compiled.set(text, ajv.compile(prepared));
-    return compiled.get(text) as ValidateFunction;
+    return prepare(schema, address, exactIntegers);
   }
 
   /** The schemas in Ajv's errors are the prepared ones, whose references are addresses. */
-  const prepared = { compile: (schema: Schema) => ajv.compile(schema), resolve: (id: string) => targets.get(id) };
-  return { compile, prepared };
+  const resolvePrepared: Resolve = (id) => {
+    const target = targets.get(id);
+    if (typeof target !== 'function') return target;
+    return targets.set(id, target()).get(id) as Schema;
+  };
+  const compilePrepared = createAjv(allErrors, resolvePrepared);
+
+  function compile(schema: Schema, resolve: Resolve): Check {
+    const known = addresses.get(schema);
+    const prepared = known ? { $ref: known } : prepareWith(schema, resolve);
+    const text = JSON.stringify(prepared);
+    if (!compiled.has(text)) compiled.set(text, compilePrepared(prepared));
+    return compiled.get(text) as Check;
+  }
+
+  return { compile, prepared: { compile: compilePrepared, resolve: resolvePrepared } };
 }
 
 /** An Ajv keeps all that it compiled, so each serves a batch of validators and is collected with the last of them. */
-function pool(options: Options, exactIntegers: boolean): () => Compiler {
+function pool(allErrors: boolean, exactIntegers: boolean): () => Compiler {
   let compiler: Compiler;
   let uses = 0;
   return () => {
-    if (uses++ % 500 === 0) compiler = createCompiler(options, exactIntegers);
+    if (uses++ % 500 === 0) compiler = createCompiler(allErrors, exactIntegers);
     return compiler;
   };
 }
 
 const pools = (exactIntegers: boolean) => ({
-  judge: pool({}, exactIntegers),
-  explainer: pool({ allErrors: true }, exactIntegers),
+  judge: pool(false, exactIntegers),
+  explainer: pool(true, exactIntegers),
 });
 const POOLS = { exact: pools(true), plain: pools(false) };
 
@@ -105,23 +107,22 @@ export class Validator {
     const verdict = this.#verdict(value, part);
     if (verdict === true) return [];
     if (verdict) return [{ path: [], message: `takes too long to match against the pattern ${show(verdict.pattern)}` }];
-    const lastError = this.#judge.of(part).errors?.slice(-1) ?? [];
+    const lastError = errorsOf(this.#judge.of(part), 1);
     const briefly = () => explain(lastError, value, this.#judge.compiler.prepared);
     if (JSON.stringify(value ?? null).length > MOST_CHARACTERS_TO_EXPLAIN) return briefly();
 
     const { compile, resolve } = this.#explainer.compiler.prepared;
-    const errorsOf = (validate: ValidateFunction, data: unknown): ErrorObject[] =>
-      validate(data) ? [] : (validate.errors ?? []);
-    const errorsAgainst = (branch: Schema, data: unknown) => errorsOf(compile(branch), data);
+    const errorsIn = (check: Check, data: unknown) => (check(data) ? [] : errorsOf(check));
+    const errorsAgainst = (branch: Schema, data: unknown) => errorsIn(compile(branch), data);
     return (
-      unlessTooComplex(() => explain(errorsOf(this.#explainer.of(part), value), value, { resolve, errorsAgainst })) ??
+      unlessTooComplex(() => explain(errorsIn(this.#explainer.of(part), value), value, { resolve, errorsAgainst })) ??
       briefly()
     );
   }
 }
 
 class LazyParts {
-  readonly #compiled = new Map<Schema, ValidateFunction>();
+  readonly #compiled = new Map<Schema, Check>();
   #compiler: Compiler | undefined;
 
   constructor(
@@ -134,7 +135,7 @@ class LazyParts {
     return this.#compiler;
   }
 
-  of(part: Schema): ValidateFunction {
+  of(part: Schema): Check {
     let validate = this.#compiled.get(part);
     if (validate === undefined) {
       validate = this.compiler.compile(part, this.resolve);

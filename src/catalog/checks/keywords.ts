@@ -1,8 +1,7 @@
-import { Ajv2020, type ValidateFunction } from 'ajv/dist/2020.js';
 import { isObject } from '../../base/json.js';
 import { toRegExp } from '../../base/regexp/syntax.js';
 import { nearest, show, showPath } from '../../base/words.js';
-import { FORMATS } from '../../schema/ajv.js';
+import { FORMATS, metaSchemaErrors } from '../../schema/ajv.js';
 import { explain } from '../../schema/problems.js';
 import {
   ANNOTATIONS,
@@ -34,21 +33,14 @@ const HABITS: Record<string, string> = {
   exclusiveMaximum: 'Give the bound itself, in place of "maximum".',
 };
 
-let metaSchema: ValidateFunction | undefined;
-
 /** Checks a schema as it was written: that it is JSON Schema 2020-12, and that each keyword will have an effect. */
 export function checkKeywords(written: unknown, place: Place, findings: Findings): void {
-  metaSchema ??= new Ajv2020({ allErrors: true, verbose: true, code: { optimize: false } }).getSchema(
-    'https://json-schema.org/draft/2020-12/schema',
-  );
-  if (metaSchema && !metaSchema(written)) {
-    const problems = explain(metaSchema.errors ?? [], written, { resolve: () => undefined });
-    // The meta-schema refuses one slip in several ways, of which the first is the plainest.
-    for (const { path, message } of new Map(problems.reverse().map((it) => [showPath(it.path), it])).values()) {
-      const hint = path.map((key) => HABITS[key]).findLast((it) => typeof it === 'string');
-      const text = `In this schema, ${showPath(path.slice(-2)) || 'the value'} ${message}.`;
-      findings.report('invalid-schema', within(place, ...path), text, hint ?? 'Schemas are JSON Schema 2020-12.');
-    }
+  const problems = explain(metaSchemaErrors(written), written, { resolve: () => undefined });
+  // The meta-schema refuses one slip in several ways, of which the first is the plainest.
+  for (const { path, message } of new Map(problems.reverse().map((it) => [showPath(it.path), it])).values()) {
+    const hint = path.map((key) => HABITS[key]).findLast((it) => typeof it === 'string');
+    const text = `In this schema, ${showPath(path.slice(-2)) || 'the value'} ${message}.`;
+    findings.report('invalid-schema', within(place, ...path), text, hint ?? 'Schemas are JSON Schema 2020-12.');
   }
   const visit = (schema: Schema, at: Place): Schema => {
     if (!isSchemaObject(schema)) return schema;
