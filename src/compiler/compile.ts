@@ -17,7 +17,7 @@ export interface Compilation {
 
 /** Compiles the project whose `toolc.yaml` is in `dir`. Nothing is written. */
 export async function compile(dir: string): Promise<Compilation> {
-  const { catalog, findings, sources } = loadProject(filesOnDisk(dir));
+  const { catalog, findings, sources } = await loadProject(filesOnDisk(dir));
   const helpers: Helpers = {
     types: (json, hasSetup) => emitTypes(JSON.parse(json), hasSetup),
     validate: validateOpenApi,

@@ -18,7 +18,7 @@ export interface Generation extends Outcome {
 /** Brings `generated/` and the stubs up to date, or with `isCheck` reports how they are not. */
 export async function generateIn(root: string, setting: string, isCheck: boolean): Promise<Generation> {
   const helpers = { types: helper('types'), validate: helper('validate') };
-  const { catalog, findings, sources } = loadProject(filesOnDisk(root));
+  const { catalog, findings, sources } = await loadProject(filesOnDisk(root));
   const outcome = () => ({ tools: catalog?.tools.length ?? 0, diagnostics: sources.diagnose(findings.all) });
   if (!catalog) return outcome();
 
