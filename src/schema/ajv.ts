@@ -70,7 +70,7 @@ export function createAjv(allErrors: boolean, resolve: Resolve): (schema: Schema
   /** Puts `code` in the place of a keyword's own, which it is given. `before` keeps the order of errors. */
   function override(keyword: string, before: string, code: (context: KeywordCxt, own: () => void) => void): void {
     const own = ajv.getKeyword(keyword) as CodeKeywordDefinition;
-    ajv.removeKeyword(keyword).addKeyword({ ...own, before, code: (it) => code(it, () => own.code(it)) });
+    ajv.removeKeyword(keyword).addKeyword({ ...own, keyword, before, code: (it) => code(it, () => own.code(it)) });
   }
   override('const', 'enum', failIfOtherValue);
   override('enum', 'not', failIfOtherValue);

@@ -1,7 +1,7 @@
 import { adapt } from 'toolc';
 import { expect, test } from 'vitest';
-import { defaultsFiller } from '../../dist/catalog/defaults.js';
-import { Validator } from '../../dist/catalog/validator.js';
+import { defaultsFiller } from '../../dist/schema/defaults.js';
+import { Validator } from '../../dist/schema/validator.js';
 import { DIALECTS } from '../dialects/laws.js';
 
 test('remembered verdicts still say which keys were evaluated', () => {
@@ -129,4 +129,21 @@ test.each(['oneOf', 'anyOf'])('%s may list thousands of titled values', (keyword
     [keyword]: Array.from({ length: 5000 }, (_, i) => ({ const: i, title: `#${i}` })),
   });
   expect([validator.accepts(4999), validator.problems(5000).length]).toEqual([true, 1]);
+});
+
+test('a definition keeps the keys that it evaluates, whatever is evaluated beside a reference to it', () => {
+  const node = { $ref: '#/$defs/Node' };
+  const properties = { wide: { ...node, ...EXTRA }, narrow: { ...node, unevaluatedProperties: false } };
+  const validator = new Validator({ ...node, $defs: { Node: { properties } } });
+  expect(validator.accepts({ wide: { extra: 1 }, narrow: { wide: {} } })).toBe(true);
+  expect(validator.accepts({ wide: { extra: 1 }, narrow: { extra: 1 } })).toBe(false);
+});
+
+test('a reference is explained as its target would be in its place', () => {
+  const Short = { type: 'string', maxLength: 1 };
+  const of = (short) => ({ properties: { keys: { propertyNames: short }, list: { items: short } }, $defs: { Short } });
+  const value = { keys: { long: 1 }, list: ['a', 'long'] };
+  expect(new Validator(of({ $ref: '#/$defs/Short' })).problems(value)).toEqual(
+    new Validator(of(Short)).problems(value),
+  );
 });
