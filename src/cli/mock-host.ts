@@ -3,6 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Catalog } from '../catalog/model.js';
 import { stateDirOf } from '../catalog/project-root.js';
 import { mockOf, mockSource } from '../contract/mock.js';
+import { EXTENSIONS } from '../platform/index.js';
 import { Credentials, keyHolder, toCaller } from '../runtime/credentials.js';
 import { bearerOf } from '../server/authenticator.js';
 import { Core } from '../server/core.js';
@@ -31,7 +32,9 @@ export async function mockHost(root: string, catalog: Catalog): Promise<{ core: 
     );
   }
   return {
-    core: new Core(mockSource(catalog), { authenticate }, store, { standIn: (tool) => mockOf(tool, { schemas: {} }) }),
+    core: new Core(mockSource(catalog), { authenticate }, store, EXTENSIONS, {
+      standIn: (tool) => mockOf(tool, { schemas: {} }),
+    }),
     secret,
   };
 }

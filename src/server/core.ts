@@ -13,6 +13,7 @@ import type { Store } from '../store/store.js';
 import { Authenticator } from './authenticator.js';
 import type { Mode, ServerContext } from './context.js';
 import type { Exchange } from './exchange.js';
+import type { Extension } from './extension.js';
 import { Lists } from './lists.js';
 import { Dispatcher } from './mcp/dispatch.js';
 import { mcpHandler } from './mcp/http.js';
@@ -49,6 +50,7 @@ export class Core implements ServerContext {
     source: ToolSource,
     readonly options: ServerOptions,
     readonly store: Store,
+    extensions: readonly Extension[] = EXTENSIONS,
     readonly mode: Mode = {},
   ) {
     const catalog = openCatalog(source.catalog);
@@ -70,7 +72,7 @@ export class Core implements ServerContext {
       storedTool: async (org, name) => (await this.tenants.of(org).snapshot()).named(name),
     });
 
-    const hooks = EXTENSIONS.filter((it) => it.isOn(catalog, mode)).map((it) => it.start(this));
+    const hooks = extensions.filter((it) => it.isOn(catalog, mode)).map((it) => it.start(this));
     this.tenants = hooks.find((it) => it.tenants)?.tenants ?? projectOnly(catalog);
     this.authenticator = new Authenticator(this, hooks);
     const lists = new Lists(this.tenants, hooks);

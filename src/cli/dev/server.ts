@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { SetupError } from '../../base/setup-error.js';
 import type { Catalog } from '../../catalog/model.js';
 import { stateDirOf } from '../../catalog/project-root.js';
+import { EXTENSIONS } from '../../platform/index.js';
 import { DEFAULT_HOSTNAME } from '../../server/bind.js';
 import { Core } from '../../server/core.js';
 import { listen } from '../../server/listen.js';
@@ -24,7 +25,7 @@ try {
   runTypeScript(root);
   const [catalog] = await told;
   const { source, options } = await loadSources(root, catalog as Catalog);
-  core = new Core(source, options, store, { isDev: true });
+  core = new Core(source, options, store, EXTENSIONS, { isDev: true });
   process.send?.(await listen(core, DEFAULT_HOSTNAME, 0));
 } catch (error) {
   console.error(error instanceof SetupError ? error.message : error);
