@@ -3,7 +3,7 @@ import type { JsonObject } from '../base/json.js';
 import { IDEMPOTENCY_ARGUMENT } from '../catalog/model.js';
 import type { Store } from '../store/store.js';
 import { type Attempt, asSent, fingerprintsOf } from './attempt.js';
-import type { Call, Outcome } from './call.js';
+import { CANCELLED, type Call, type Outcome } from './call.js';
 import type { Confirmations } from './confirmations.js';
 import { Idempotency } from './idempotency.js';
 import { leaseOf } from './in-turn.js';
@@ -17,7 +17,6 @@ const KEY_REQUIRED = new Failure(
   'idempotency_key_required',
   `This tool needs ${IDEMPOTENCY_ARGUMENT} (or an Idempotency-Key header): a unique string that a retry repeats.`,
 );
-const CANCELLED = new Failure('bad_request', 'The call was cancelled before it started. Nothing ran.');
 
 /** What comes between the gate and a tool that is not `read`: its key, the quota, its confirmation and its record. */
 export class Writes {

@@ -7,12 +7,12 @@ import {
   type JWTVerifyResult,
   jwtVerify,
 } from 'jose';
+import { Failure } from '../../base/failures.js';
 import { getOwn, valueAt } from '../../base/json.js';
 import type { Catalog } from '../../catalog/model.js';
 import { fetchThrough, Outbound } from '../../outbound/client.js';
 import { readSetting } from '../../outbound/secrets.js';
 import { type Holder, toCaller } from '../../runtime/credentials.js';
-import { AnswerError } from '../../runtime/errors.js';
 import type { Core } from '../../server/core.js';
 import { offeredScopes } from './resource.js';
 
@@ -20,7 +20,7 @@ const TIMEOUT_MS = 5000;
 /** Whoever sends tokens must not be able to make the server hammer an issuer that is down. */
 const RETRY_AFTER_MS = 1000;
 const CLOCK_SKEW_S = 5;
-const UNCHECKABLE = new AnswerError(
+const UNCHECKABLE = new Failure(
   'service_unavailable',
   "The identity provider's keys cannot be had. Nothing ran: try again shortly.",
 );

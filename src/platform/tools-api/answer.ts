@@ -7,7 +7,7 @@ import { operationsOn } from './connections.js';
 import { executeTool } from './execute.js';
 import { importSchema } from './import.js';
 import type { Operation } from './operations.js';
-import { Refusal, type Request } from './request.js';
+import type { Request } from './request.js';
 import { createTool, deleteTool, getTool, listTools, updateTool } from './tools.js';
 
 const apis = operationsOn('api');
@@ -37,16 +37,11 @@ export async function answer({ id, scopes, status }: Operation, request: Request
   const { exchange, caller, context, orgId } = request;
   if (orgId !== undefined && decodeSegment(orgId) !== caller.org)
     return new Failure('forbidden', 'The credential belongs to another organization.');
-  try {
-    if (id === 'executeTool') return await executeTool(request);
-    const refusal = refuseLimits(caller) ?? refuseScopes(caller, [...scopes]);
-    if (refusal) return refusal;
-    const body = { success: true, data: await MANAGING[id](request) };
-    // A page of large definitions comes to megabytes.
-    const { listing, time } = context.tenants.of(caller.org);
-    exchange.json(status, await listing(() => time.inSlices(jsonInSteps(body, 3))));
-  } catch (error) {
-    if (error instanceof Refusal) return error.failure;
-    throw error;
-  }
+  if (id === 'executeTool') return executeTool(request);
+  const refusal = refuseLimits(caller) ?? refuseScopes(caller, [...scopes]);
+  if (refusal) return refusal;
+  const body = { success: true, data: await MANAGING[id](request) };
+  // A page of large definitions comes to megabytes.
+  const { listing, time } = context.tenants.of(caller.org);
+  exchange.json(status, await listing(() => time.inSlices(jsonInSteps(body, 3))));
 }

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { Failure } from '../../base/failures.js';
 import { count, show } from '../../base/words.js';
 import type { Auth } from '../../catalog/config.js';
 import { sealingContext } from '../../store/secret.js';
 import { MOST_RECORDS, MOST_STORED_MB, MOST_WAITING_MB } from './limits.js';
-import { Refusal, type Request } from './request.js';
+import type { Request } from './request.js';
 import { compileTools } from './tenants/compile.js';
 import { originOf } from './tenants/connection.js';
 import {
@@ -24,12 +25,12 @@ const MOST_ATTEMPTS = 50;
 export function mustFind<K extends Kind>(records: Records, kind: K, id: string): RecordOf<K> {
   const record = findRecord(records, kind, id);
   if (record) return record;
-  throw new Refusal('not_found', `There is no such ${NOUNS[kind]}.`);
+  throw new Failure('not_found', `There is no such ${NOUNS[kind]}.`);
 }
 
 export function refuseMoreThanAllowed(kind: Kind, records: number): void {
   if (records > MOST_RECORDS[kind])
-    throw new Refusal(
+    throw new Failure(
       'conflict',
       `An organization may have ${count(MOST_RECORDS[kind], NOUNS[kind])}. Delete some first.`,
     );
@@ -87,9 +88,9 @@ export class Draft {
   /** Refuses the change over a tool that cannot run, unless that is not its doing. */
   refuseBroken({ id, fields, compiled }: ToolRecord): void {
     const old = findRecord(this.before, 'tool', id);
-    if (old?.fields !== fields) throw new Refusal('bad_request', compiled?.problem as string);
+    if (old?.fields !== fields) throw new Failure('bad_request', compiled?.problem as string);
     if (old.compiled?.tool)
-      throw new Refusal('bad_request', `The tool ${fields.name} could no longer run. ${compiled?.problem}`);
+      throw new Failure('bad_request', `The tool ${fields.name} could no longer run. ${compiled?.problem}`);
   }
 
   /** Refuses what would not run or is over a limit. Gives each changed record's content, or none if it was deleted. */
@@ -107,12 +108,12 @@ export class Draft {
         ].map((it) => it.name),
       );
       const clash = all.find((it) => isNamedAnew(it) && taken.has(it.fields.name));
-      if (clash) throw new Refusal('conflict', `name: ${show(clash.fields.name)} is in use.`);
+      if (clash) throw new Failure('conflict', `name: ${show(clash.fields.name)} is in use.`);
     }
     for (const tool of await this.compile()) this.refuseBroken(tool);
     const size = totalSize(records);
     if (size > MOST_STORED_MB * 2 ** 20 && size > totalSize(before))
-      throw new Refusal(
+      throw new Failure(
         'conflict',
         `An organization's definitions may come to ${MOST_STORED_MB} MB. Delete some first.`,
       );
@@ -147,13 +148,13 @@ export function change(
       );
       return { record: draft.records.get(edited.id) ?? edited, records: draft.records };
     }
-    throw new Refusal('conflict', 'Too many changes are being made at once. Nothing was changed: try again.');
+    throw new Failure('conflict', 'Too many changes are being made at once. Nothing was changed: try again.');
   });
 }
 
 function inTurn<T>(tenant: Tenant, size: number, work: () => Promise<T>): Promise<T> {
   if (tenant.waitingSize > 0 && tenant.waitingSize + size > MOST_WAITING_MB * 2 ** 20)
-    throw new Refusal('rate_limit_exceeded', 'Too many changes are waiting. Nothing was changed: try again.');
+    throw new Failure('rate_limit_exceeded', 'Too many changes are waiting. Nothing was changed: try again.');
   tenant.waitingSize += size;
   return tenant.changing(work).finally(() => {
     tenant.waitingSize -= size;

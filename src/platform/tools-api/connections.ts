@@ -1,10 +1,11 @@
+import { Failure } from '../../base/failures.js';
 import type { JsonObject } from '../../base/json.js';
 import { count, listOf } from '../../base/words.js';
 import type { Auth } from '../../catalog/config.js';
 import { change, mustFind, revised } from './change.js';
 import { authConfigOf, authOf, patched, presented, refuseLarger } from './fields.js';
 import { LARGEST_PROTO_KB } from './limits.js';
-import { bodyOf, byName, fitting, pageOf, Refusal, type Request } from './request.js';
+import { bodyOf, byName, fitting, pageOf, type Request } from './request.js';
 import { SHAPES } from './shapes.js';
 import { referenceOf } from './tenants/connection.js';
 import { type ApiRecord, type ProviderRecord, recordsOf } from './tenants/records.js';
@@ -55,7 +56,7 @@ export function operationsOn(
           'and',
           5,
         );
-        throw new Refusal(
+        throw new Failure(
           'conflict',
           `It is used by ${count(users.length, 'tool')}: ${names}. With ?force=true, those are deleted too.`,
         );

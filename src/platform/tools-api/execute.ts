@@ -5,7 +5,7 @@ import { gate } from '../../runtime/gate.js';
 import { blocksMember } from '../../server/rest/routes.js';
 import { compiledTools } from './compiled-tools.js';
 import { errorOf } from './operations.js';
-import { fitting, Refusal, type Request } from './request.js';
+import { fitting, type Request } from './request.js';
 import { SHAPES } from './shapes.js';
 import { findRecord, isRunning } from './tenants/records.js';
 
@@ -13,7 +13,7 @@ import { findRecord, isRunning } from './tenants/records.js';
 export async function executeTool(request: Request): Promise<void> {
   const { exchange, caller, context } = request;
   const body = (await exchange.readJson(context.bodyLimit)) ?? {};
-  if (body instanceof Failure) throw new Refusal(body.code, body.message);
+  if (body instanceof Failure) throw body;
   // What is wrong with the arguments themselves is for `invoke` to say.
   fitting(SHAPES.execution, isObject(body) ? { ...body, parameters: {} } : body);
   const call: Call = {
@@ -60,6 +60,6 @@ async function toolOf({ caller, context, id }: Request): Promise<Pick<Call, 'nam
   if (record && tool && isRunning(record.fields)) return { name: record.fields.name, tool };
 
   const refusal = gate(caller, tool?.definition, 'actions');
-  if (refusal) throw new Refusal(refusal.code, refusal.message);
-  throw new Refusal('not_found', `The tool's status is ${record?.fields.status}, so it does not run.`);
+  if (refusal) throw refusal;
+  throw new Failure('not_found', `The tool's status is ${record?.fields.status}, so it does not run.`);
 }

@@ -1,6 +1,6 @@
+import { Failure } from '../../base/failures.js';
 import { isObject, type JsonObject } from '../../base/json.js';
 import type { Auth } from '../../catalog/config.js';
-import { Refusal } from './request.js';
 import { type AnyRecord, CONFIG_FIELDS } from './tenants/records.js';
 
 /** What an answer has and a request cannot set. They are let by, so that an answer can be changed and sent back. */
@@ -28,12 +28,12 @@ export function authOf(authConfig: unknown, before: AnyRecord | undefined): Auth
   if (type === 'none') return null;
   if (config) return { ...config, type } as Auth;
   if (type === before?.auth?.outline.type) return undefined;
-  throw new Refusal('bad_request', 'authConfig.config is required.');
+  throw new Failure('bad_request', 'authConfig.config is required.');
 }
 
 export function refuseLarger(field: string, value: unknown, kilobytes: number): void {
   if (Buffer.byteLength(JSON.stringify(value ?? null)) > kilobytes * 1024)
-    throw new Refusal('bad_request', `${field} is larger than ${kilobytes} KB.`);
+    throw new Failure('bad_request', `${field} is larger than ${kilobytes} KB.`);
 }
 
 /** What every record's answer has, around its own fields. */

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
+import { Failure } from '../../base/failures.js';
 import { canonicalJson, type JsonObject } from '../../base/json.js';
-import { ExecutionError } from '../../methods/execution.js';
 import type { Steps } from '../../server/steps.js';
 import { WorkerPool } from '../../workers/pool.js';
 import { change, type Draft, mustFind, refuseMoreThanAllowed, revised } from './change.js';
 import { refuseLarger } from './fields.js';
 import type { ImportedSchema, ImportTask } from './import.worker.js';
 import { LARGEST_PROTO_KB } from './limits.js';
-import { bodyOf, fitting, Refusal, type Request } from './request.js';
+import { bodyOf, fitting, type Request } from './request.js';
 import { SHAPES } from './shapes.js';
 import {
   type ApiRecord,
@@ -35,7 +35,7 @@ interface Wanted {
 export async function importSchema(request: Request): Promise<object> {
   const wanted = fitting<Wanted>(SHAPES.import, await bodyOf(request));
   if ((wanted.schemaContent === undefined) === (wanted.schemaUrl === undefined))
-    throw new Refusal('bad_request', 'Send either schemaContent or schemaUrl.');
+    throw new Failure('bad_request', 'Send either schemaContent or schemaUrl.');
 
   let schema: ImportedSchema | undefined;
   let skipped: ImportedSchema['skipped'] = [];
@@ -98,13 +98,13 @@ async function read(
   };
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   const schema = await pool.run(task, { org, signal }).catch((error) => {
-    if (!signal.aborted && !(error instanceof ExecutionError)) throw error;
+    if (!signal.aborted && !(error instanceof Failure)) throw error;
     return { problem: 'The schema cannot be read within the time and memory that an import may take.' };
   });
-  if ('problem' in schema) throw new Refusal('bad_request', schema.problem);
+  if ('problem' in schema) throw new Failure('bad_request', schema.problem);
   if (schema.tools.length > 0) return schema;
   const reasons = schema.skipped.slice(0, 5).map(({ id, reason }) => ` ${id}: ${reason.replace(/\.$/, '')}.`);
-  throw new Refusal('bad_request', `The schema has nothing to import.${reasons.join('')}`);
+  throw new Failure('bad_request', `The schema has nothing to import.${reasons.join('')}`);
 }
 
 /** Gives the operations whose tools could not be made or updated. */
@@ -121,7 +121,7 @@ async function generateTools(draft: Draft, api: ApiRecord, schema: ImportedSchem
         const tool = { ...revised('tool', next, before), imported: operation };
         if (canonicalJson(next) !== canonicalJson(before?.fields ?? null)) draft.records.set(tool.id, tool);
       } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
+        if (!(error instanceof Failure)) throw error;
         skipped.push({ id: operation, reason: error.message });
       }
       yield;

@@ -19,25 +19,15 @@ export interface Request {
   orgId: string | undefined;
 }
 
-/** Ends an operation, from however deep inside a change. */
-export class Refusal extends Error {
-  readonly failure: Failure;
-
-  constructor(...failure: ConstructorParameters<typeof Failure>) {
-    super(failure[1]);
-    this.failure = new Failure(...failure);
-  }
-}
-
 const validators = new WeakMap<SchemaObject, Validator>();
 
 export async function bodyOf({ exchange, context }: Request): Promise<JsonObject> {
   const body = (await exchange.readJson(context.bodyLimit)) ?? {};
   // The parser quotes the text around a fault, which may be a secret.
-  if (body instanceof Failure) throw new Refusal(body.code, body.message.replace(/, (\.\.\.)?".*/s, '.'));
+  if (body instanceof Failure) throw new Failure(body.code, body.message.replace(/, (\.\.\.)?".*/s, '.'));
   const excess = findExcess(body);
-  if (excess) throw new Refusal('bad_request', `${showProblems([excessProblem(excess)], 'The body')}.`);
-  if (!isObject(body)) throw new Refusal('bad_request', 'The body must be a JSON object.');
+  if (excess) throw new Failure('bad_request', `${showProblems([excessProblem(excess)], 'The body')}.`);
+  if (!isObject(body)) throw new Failure('bad_request', 'The body must be a JSON object.');
   return body;
 }
 
@@ -47,7 +37,7 @@ export function fitting<T>(schema: SchemaObject, value: unknown): T {
   validators.set(schema, validator);
   const problems = validator.problems(value);
   if (problems.length === 0) return value as T;
-  throw new Refusal('bad_request', `${showProblems(problems, 'The body')}.`);
+  throw new Failure('bad_request', `${showProblems(problems, 'The body')}.`);
 }
 
 export const DEFAULT_PAGE_SIZE = 20;
@@ -59,7 +49,7 @@ export function pageOf<T>({ exchange }: Request, key: string, items: T[], presen
   const number = (name: string, otherwise: number) => {
     const text = query.get(name) || String(otherwise);
     if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
-    throw new Refusal('bad_request', `${name} must be a whole number from 1.`);
+    throw new Failure('bad_request', `${name} must be a whole number from 1.`);
   };
   const page = number('page', 1);
   const limit = Math.min(number('limit', DEFAULT_PAGE_SIZE), LARGEST_PAGE);

@@ -1,3 +1,4 @@
+import { Failure } from '../../base/failures.js';
 import type { JsonObject } from '../../base/json.js';
 import { listOf } from '../../base/words.js';
 import type { Caller } from '../../runtime/caller.js';
@@ -6,7 +7,7 @@ import { change, mustFind, revised } from './change.js';
 import { type CompiledTool, compiledTools } from './compiled-tools.js';
 import { authConfigOf, authOf, patched, presented, refuseLarger } from './fields.js';
 import { LARGEST_DEFINITION_KB, LARGEST_PARAMETERS_KB } from './limits.js';
-import { bodyOf, byName, fitting, pageOf, Refusal, type Request } from './request.js';
+import { bodyOf, byName, fitting, pageOf, type Request } from './request.js';
 import { SHAPES, TOOL_STATUSES, TOOL_TYPES } from './shapes.js';
 import { DEFAULT_SCOPES } from './tenants/definition.js';
 import {
@@ -47,7 +48,7 @@ export async function listTools(request: Request): Promise<object> {
   const wanted = (field: 'type' | 'status' | 'apiId', known?: string[]) => {
     const value = query.get(field);
     if (value && known && !known.includes(value))
-      throw new Refusal('bad_request', `${field} must be ${listOf(known, 'or')}.`);
+      throw new Failure('bad_request', `${field} must be ${listOf(known, 'or')}.`);
     return ({ fields }: Listed) => !value || fields[field] === value;
   };
   const search = query.get('search')?.toLowerCase() ?? '';
@@ -70,7 +71,7 @@ export async function getTool({ caller, context, id }: Request): Promise<object>
     compiledTools(context.catalog).get(id) ??
     findRecord((await context.tenants.of(caller.org).fresh()).records, 'tool', id);
   if (tool && isShownTo(caller, tool)) return presentTool(tool, caller);
-  throw new Refusal('not_found', 'There is no such tool.');
+  throw new Failure('not_found', 'There is no such tool.');
 }
 
 export const createTool = (request: Request): Promise<object> => saveTool(request, undefined);
@@ -88,7 +89,7 @@ export async function deleteTool(request: Request): Promise<object> {
 
 function storedId({ context, id }: Request): string {
   if (!compiledTools(context.catalog).has(id)) return id;
-  throw new Refusal('conflict', "This tool is compiled from the project's files, and is changed there.");
+  throw new Failure('conflict', "This tool is compiled from the project's files, and is changed there.");
 }
 
 async function saveTool(request: Request, id: string | undefined): Promise<object> {
@@ -115,7 +116,7 @@ export function toolFields(sent: JsonObject, before?: ToolFields): ToolFields {
   const given = CONFIG_FIELDS.filter((field) => written[field] !== undefined);
   const executionMethod = written.executionMethod ?? (given.length === 1 ? executionMethodOf(given[0]) : undefined);
   if (!executionMethod)
-    throw new Refusal('bad_request', `executionMethod is required: ${listOf(Object.keys(EXECUTION_METHODS), 'or')}.`);
+    throw new Failure('bad_request', `executionMethod is required: ${listOf(Object.keys(EXECUTION_METHODS), 'or')}.`);
   refuseOtherConfigs(executionMethod, given);
 
   const fields = {
@@ -125,7 +126,7 @@ export function toolFields(sent: JsonObject, before?: ToolFields): ToolFields {
     executionMethod,
   } as ToolFields;
   if (before && strictnessOf(fields) < strictnessOf(before))
-    throw new Refusal('bad_request', `class: A tool of the class ${before.class} cannot be given a looser one.`);
+    throw new Failure('bad_request', `class: A tool of the class ${before.class} cannot be given a looser one.`);
   refuseLarger('parameters', fields.parameters, LARGEST_PARAMETERS_KB);
   refuseLarger('The definition', fields, LARGEST_DEFINITION_KB);
   return fields;
@@ -135,9 +136,9 @@ function refuseOtherConfigs(method: ExecutionMethod, given: string[]): void {
   const [, field] = EXECUTION_METHODS[method];
   const other = given.find((it) => it !== field);
   if (other)
-    throw new Refusal(
+    throw new Failure(
       'bad_request',
       `${other}: With the executionMethod ${method}, this would be ignored. Only ${field} is used.`,
     );
-  if (given.length === 0) throw new Refusal('bad_request', `${field} is required with the executionMethod ${method}.`);
+  if (given.length === 0) throw new Failure('bad_request', `${field} is required with the executionMethod ${method}.`);
 }
