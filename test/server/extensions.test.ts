@@ -11,13 +11,14 @@ import { client } from '../support/http.js';
 import { sharedProject, tool } from '../support/project.js';
 
 const made = sharedProject({ 'toolc.yaml': { version: 1, name: 'sample' }, ...tool('look') });
+const log = { debug() {}, info() {}, warn() {}, error() {} };
 let source;
 beforeAll(async () => {
   source = { catalog: (await compile(made.dir)).catalog, handlers: { look: async () => ({ default: () => 'seen' }) } };
 });
 
 async function serve(...extensions) {
-  const core = new Core(source, {}, Store.inMemory(), extensions);
+  const core = new Core(source, { log }, Store.inMemory(), extensions);
   const server = createServer((request, response) => handleNode(core, request, response)).listen(0, '127.0.0.1');
   onTestFinished(() => server.close() && core.close());
   await once(server, 'listening');
