@@ -8,7 +8,7 @@ import { VERSION } from '../base/version.js';
 import { Intake } from '../limits/intake.js';
 import { isAllowed, isPublicAddress } from './addresses.js';
 import { LARGEST_REPLY, tooLarge } from './failures.js';
-import type { Answer, OutboundRequest, Reply } from './messages.js';
+import type { OutboundRequest, Reply } from './messages.js';
 import { proxyAgent, proxyFor } from './proxy.js';
 import { searchWith } from './query.js';
 import { follow, isRedirect, MOVED } from './redirects.js';

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { INVALID_ARGUMENTS } from '../../base/failures.js';
 import { isObject, type JsonObject, valueAt } from '../../base/json.js';
 import { shorten } from '../../base/words.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
@@ -193,5 +194,5 @@ export function expectCode(answer: Answer, code: string, situation: string): voi
 
 /** Whether the arguments themselves were refused, and not the call by the tool. */
 export function refusesArguments({ code, message }: Answer): boolean {
-  return code === 'unprocessable' && message.startsWith('Invalid arguments');
+  return code === 'unprocessable' && message.startsWith(INVALID_ARGUMENTS);
 }
