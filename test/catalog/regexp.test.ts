@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { TOO_LONG, withinTime } from '../../dist/catalog/deadline.js';
-import { costOf } from '../../dist/catalog/regexp/cost.js';
-import { linearTest } from '../../dist/catalog/regexp/linear.js';
-import { tokensOf, toRegExp } from '../../dist/catalog/regexp/syntax.js';
-import { Validator } from '../../dist/catalog/validator.js';
-import { PatternJudge } from '../../dist/executors/patterns/judge.js';
+import { TOO_LONG, withinTime } from '../../dist/base/deadline.js';
+import { costOf } from '../../dist/base/regexp/cost.js';
+import { linearTest } from '../../dist/base/regexp/linear.js';
+import { tokensOf, toRegExp } from '../../dist/base/regexp/syntax.js';
+import { Validator } from '../../dist/schema/validator.js';
+import { PatternJudge } from '../../dist/workers/patterns/judge.js';
 
 const options = (numRuns) => ({ seed: Number(process.env.SEED ?? 1), numRuns, endOnFailure: true });
 const isLinear = (pattern) => costOf(pattern)(1e6) < 1e9;

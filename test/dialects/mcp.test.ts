@@ -3,9 +3,9 @@ import { ToolSchema } from '@modelcontextprotocol/sdk/types.js';
 import { AjvJsonSchemaValidator as OldValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Validator } from '../../dist/catalog/validator.js';
 import { mcpInput } from '../../dist/dialects/mcp/inline.js';
 import { mcpOutput } from '../../dist/dialects/mcp/output.js';
+import { Validator } from '../../dist/schema/validator.js';
 import { generator, randomSchema, sampler } from './random-schemas.js';
 
 const options = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 60), endOnFailure: true };

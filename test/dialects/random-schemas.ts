@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { Validator } from '../../dist/catalog/validator.js';
+import { Validator } from '../../dist/schema/validator.js';
 
 // Few keys and few values, so that the branches of a union often clash.
 const PLAIN_KEYS = ['a', 'b', 'c', 'kind', 'constructor', 'a__json', 'other', 'item_0'];

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { Validator } from '../../../dist/catalog/validator.js';
 import { Inclusion } from '../../../dist/contract/breaking/inclusion.js';
+import { Validator } from '../../../dist/schema/validator.js';
 import { plainAjv } from './catalogs.js';
 
 const [S, N] = [{ type: 'string' }, { type: 'integer' }];
