@@ -15,6 +15,7 @@ const NO_CREDENTIAL = new Failure('unauthorized', 'Send a credential as "Authori
 export class Authenticator {
   readonly credentials = new Credentials((secret) => this.#holderOf(secret));
   readonly #finders: NonNullable<Hooks['holderOf']>[];
+  readonly #challenge = (exchange: Exchange) => Object.assign({}, ...this.hooks.map((it) => it.challenge?.(exchange)));
 
   constructor(
     private readonly context: Pick<ServerContext, 'options' | 'store' | 'limiter'>,
@@ -27,6 +28,7 @@ export class Authenticator {
 
   /** The caller of a request that has a valid credential and is within its rate and its share. */
   admit(exchange: Exchange): Eventually<Caller | Failure> {
+    exchange.challengeParameters = this.#challenge as never;
     return andThen(this.#identify(exchange), (caller): Eventually<Caller | Failure> => {
       exchange.caller = caller;
       if (caller)
@@ -35,8 +37,7 @@ export class Authenticator {
           (refusal) => refusal ?? andThen(enter(exchange, caller), (refusal) => refusal ?? caller),
         );
       const hasCredential = exchange.header('authorization') !== undefined;
-      const where = Object.assign({}, ...this.hooks.map((it) => it.challenge?.(exchange)));
-      exchange.challenge({ ...where, error: hasCredential ? 'invalid_token' : undefined }, false);
+      exchange.challenge({ error: hasCredential ? 'invalid_token' : undefined });
       return hasCredential ? UNAUTHORIZED : NO_CREDENTIAL;
     });
   }

@@ -6,13 +6,17 @@ import type { Lease } from '../limits/lease.js';
 import { isPublicAddress } from '../outbound/addresses.js';
 import type { Caller } from '../runtime/caller.js';
 import { delegate, type FetchHandler } from './delegate.js';
+import type { ServerOptions } from './options.js';
 import { LOOPBACK_HOST } from './origin.js';
 
 /** Where a server's routes are. */
 export interface Placement {
   readonly basePath: string;
   readonly publicUrl: URL | undefined;
+  readonly options?: Pick<ServerOptions, 'clientAddress'>;
 }
+
+type ChallengeParameters = Record<string, string | undefined>;
 
 /** One request and its answer, on any host. Each adapter supplies the abstract members. */
 export abstract class Exchange {
@@ -28,22 +32,27 @@ export abstract class Exchange {
   caller: Caller | undefined;
   /** Once the caller has been admitted. */
   lease: Lease | undefined;
-  readonly #publicUrl: URL | undefined;
+  /** Says where a client can get a token. */
+  challengeParameters: ((exchange: Exchange) => ChallengeParameters) | undefined;
+  readonly #placement: Placement;
+  readonly #isMountKnown: boolean;
 
-  /** `target` is the whole path and query, and `mount` the start of it at which the application has put toolc. */
+  /** `target` is the whole path and query, and `mount` the start of it at which the application has put toolc, if known. */
   constructor(
-    { basePath, publicUrl }: Placement,
+    placement: Placement,
     readonly method: string,
     target: string,
-    mount: string,
+    mount: string | undefined,
   ) {
+    const { basePath } = placement;
     const mark = target.indexOf('?');
     const path = mark < 0 ? target : target.slice(0, mark);
     // The base path may repeat the path that toolc is mounted at, or lie below it.
-    this.base = mount && !path.startsWith(`${mount}${basePath}/`) ? basePath : mount + basePath;
+    this.base = mount && path.startsWith(`${mount}${basePath}/`) ? mount + basePath : basePath;
     this.path = path.startsWith(this.base) ? path.slice(this.base.length) : wellKnownPath(path, this.base);
     this.query = mark < 0 ? '' : target.slice(mark + 1);
-    this.#publicUrl = publicUrl;
+    this.#placement = placement;
+    this.#isMountKnown = mount !== undefined;
   }
 
   /** One of the request's headers, by its name in lower case. */
@@ -51,8 +60,8 @@ export abstract class Exchange {
   abstract get requestHeaders(): IncomingHttpHeaders;
   /** The name and port that the client asked for. */
   abstract get host(): string;
-  /** The other end of the connection, or '' if that is not known. */
-  protected abstract get peerAddress(): string;
+  /** The other end of the connection, if the host tells. */
+  protected abstract get peerAddress(): string | undefined;
   /** Whether the server may be one that only its own machine can reach. */
   abstract get mayBeLocal(): boolean;
   /** What the application's `authenticate` and `authenticatePerson` are given. */
@@ -88,8 +97,9 @@ export abstract class Exchange {
   /** The address that toolc's routes are below, as clients see it. Any `Host` but a loopback one could be made up. */
   get site(): string | undefined {
     const { base } = this;
-    const publicUrl = this.#publicUrl;
+    const { publicUrl } = this.#placement;
     if (publicUrl) return publicUrl.origin + (publicUrl.pathname.replace(/\/+$/, '') || base);
+    if (!this.#isMountKnown) return undefined;
     const { host } = this;
     const site = `http://${host.toLowerCase()}${base}`;
     return LOOPBACK_HOST.test(host) && /^[!#-[\]-~]*$/.test(base) && URL.canParse(site) ? site : undefined;
@@ -97,16 +107,17 @@ export abstract class Exchange {
 
   /** Whom sign-in limits count against. Behind a proxy, that is what it added last to X-Forwarded-For: anyone can write the rest. */
   get clientAddress(): string {
+    const { publicUrl, options } = this.#placement;
+    const given = options?.clientAddress?.(...this.native);
     const peer = this.peerAddress;
-    const forwarded = this.#publicUrl && !isPublicAddress(peer) ? this.header('x-forwarded-for') : undefined;
+    if (given || peer === undefined) return given ?? '';
+    const forwarded = publicUrl && !isPublicAddress(peer) ? this.header('x-forwarded-for') : undefined;
     return forwarded?.split(',').at(-1)?.trim().slice(0, 60) || peer;
   }
 
-  /** Says what credential is wanted (RFC 6750), and with `isOAuth` where a client learns how to get one (RFC 9728). */
-  challenge(parameters: Record<string, string | undefined>, isOAuth = true): void {
-    const resource = this.path.startsWith('/v1/mcp') ? '/v1/mcp' : '';
-    const metadata = isOAuth && this.site ? `${this.site}/.well-known/oauth-protected-resource${resource}` : undefined;
-    const given = Object.entries({ resource_metadata: metadata, ...parameters }).filter(([, value]) => value);
+  /** Says what credential is wanted (RFC 6750). */
+  challenge(parameters: ChallengeParameters): void {
+    const given = Object.entries({ ...this.challengeParameters?.(this), ...parameters }).filter(([, value]) => value);
     this.headers.push(
       'www-authenticate',
       `Bearer ${given.map(([name, value]) => `${name}="${value}"`).join(', ')}`.trim(),

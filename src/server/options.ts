@@ -21,18 +21,20 @@ export interface PersonClaims {
   scopes?: readonly string[];
 }
 
-export interface ServerOptions<Services = unknown> {
+/** `Incoming` is the request as the host has it: Node's own, or under `tools.fetch` a `Request`. */
+export interface ServerOptions<Services = unknown, Incoming = IncomingMessage> {
   /** Says who is calling, in place of toolc's own keys. `null` is a 401. Under the Fastify plugin, Fastify's own request comes second. */
-  authenticate?(request: IncomingMessage, frameworkRequest?: unknown): Eventually<CallerClaims | null | undefined>;
+  authenticate?(request: Incoming, frameworkRequest?: unknown): Eventually<CallerClaims | null | undefined>;
   /** Says who is at a consent, confirmation or console page, in place of `toolc users` and its sign-in page. */
-  authenticatePerson?(
-    request: IncomingMessage,
-    frameworkRequest?: unknown,
-  ): Eventually<PersonClaims | null | undefined>;
+  authenticatePerson?(request: Incoming, frameworkRequest?: unknown): Eventually<PersonClaims | null | undefined>;
   /** Where to send someone whom `authenticatePerson` does not know. The page to come back to is added as `return_to`. */
   signInUrl?: string;
   /** Says how a person of `authenticatePerson` stands now, so that their tokens follow. `null` ends them. */
   findPerson?(person: PersonClaims): Eventually<PersonClaims | null | undefined>;
+  /** Says whom the limits on sign-ins count against, where the host does not or a proxy hides it. */
+  clientAddress?(request: Incoming, frameworkRequest?: unknown): string | null | undefined;
+  /** Under `tools.fetch`, is given each request's work, which may outlast its answer. A serverless host must wait for it. */
+  waitUntil?(work: Promise<unknown>): void;
   /** Reaches handlers as `context.services`. */
   services?: Services;
   /** The path that the routes are served under, such as `/agent`. */

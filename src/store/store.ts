@@ -1,3 +1,4 @@
+import { OTHER_RUNTIME } from '../base/runtimes.js';
 import { SetupError } from '../base/setup-error.js';
 import { Cipher } from './cipher.js';
 import type { Driver, Work } from './driver.js';
@@ -36,6 +37,10 @@ export class Store {
   }
 
   static inFolder(dir: string): Store {
+    if (OTHER_RUNTIME)
+      throw new SetupError(
+        `${OTHER_RUNTIME} cannot load SQLite's addon. Set TOOLC_DATABASE_URL to a PostgreSQL database, or run this on Node.`,
+      );
     return new Store(async () => (await import('./sqlite.js')).openSqlite(databaseIn(dir)), Cipher.inFolder(dir));
   }
 

@@ -38,8 +38,7 @@ export class NodeExchange extends Exchange {
   }
 
   get mayBeLocal(): boolean {
-    const listening = (this.request.socket as { server?: Server }).server?.address();
-    return LOOPBACK_ADDRESS.test((listening as Partial<AddressInfo> | null | undefined)?.address ?? '');
+    return LOOPBACK_ADDRESS.test(listeningAddressOf(this.request));
   }
 
   get native(): [IncomingMessage, unknown] {
@@ -143,7 +142,13 @@ export class NodeExchange extends Exchange {
   }
 }
 
+/** It is '' for a Unix socket, and under a serverless adapter. */
+export function listeningAddressOf({ socket }: IncomingMessage): string {
+  const listening = (socket as { server?: Server } | undefined)?.server?.address();
+  return (listening as Partial<AddressInfo> | null | undefined)?.address ?? '';
+}
+
 /** HTTP lets a client name its target by a whole URL, as it would to a proxy. */
-function pathAndQuery(target: string): string {
+export function pathAndQuery(target: string): string {
   return target[0] === '/' ? target : target.replace(/^https?:\/\/[^/?]*/i, '');
 }
