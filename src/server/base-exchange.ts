@@ -163,11 +163,11 @@ export abstract class Exchange {
   }
 
   fail(failure: Failure, errorOf?: (failure: Failure) => object): void {
-    const { status, details } = failure;
+    const { status } = failure;
     if (this.hasBegun) return void this.destroy();
     const scopes = this.scopesToAskFor(failure);
     if (scopes) this.challenge({ error: 'insufficient_scope', scope: scopes.join(' ') });
-    const retryAfter = details.retryAfter ?? (status === 429 ? 1 : undefined);
+    const retryAfter = failure.retryAfter ?? (status === 429 ? 1 : undefined);
     if (retryAfter !== undefined && !this.headers.includes('retry-after'))
       this.headers.push('retry-after', String(retryAfter));
     this.json(status, JSON.stringify(errorOf?.(failure) ?? errorBodyOf(failure, this.id)));

@@ -10,7 +10,10 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 export const CUT_SHORT = new Failure('bad_request', 'The body was cut short.');
 export const TOO_DEEP = new Failure('payload_too_large', `The body is nested deeper than ${DEEPEST_ARGUMENT} levels.`);
 
-const notJson = (error: unknown) => new Failure('bad_request', `The body is not JSON: ${(error as Error).message}`);
+const notJson = (error: unknown) =>
+  new Failure('bad_request', `The body is not JSON: ${(error as Error).message}`, {
+    unquoted: error instanceof Unreadable ? `The body is not JSON: it ${error.flaw}.` : 'The body is not JSON.',
+  });
 
 /** Gives `undefined` for no text at all. With a `lease`, a long text gives a promise, and other callers go on meanwhile. */
 export function parseBody(bytes: Uint8Array | string, limit: number, lease?: Lease): unknown {
