@@ -1,4 +1,5 @@
 import { isObject, parsePointer, setOwn, valueAt } from '../base/json.js';
+import { type Place, within } from '../base/place.js';
 import { claimName, show, suggest } from '../base/words.js';
 import {
   isSchemaObject,
@@ -9,7 +10,6 @@ import {
   type Schemas,
   SHARED,
 } from '../schema/schema.js';
-import { type Findings, type Place, within } from './diagnostics.js';
 
 /** A value in a file, with the address that references inside it are relative to. */
 interface Target {
@@ -20,6 +20,9 @@ interface Target {
 
 /** Gives a file's content by its path in the project, or says why it cannot. */
 export type ReadFile = (file: string) => { value: unknown } | { failure: string };
+
+/** Is told of each reference that leads nowhere. */
+export type OnBroken = (at: Place, ref: string, reason: string, hint: string) => void;
 
 /** Files are addressed below this made-up folder, so that a path that climbs out of the project can be told. */
 const PROJECT = 'file:///.../';
@@ -39,7 +42,7 @@ export class Bundler {
 
   /** `inspect` sees each schema as it was written, once, before it is rewritten. */
   constructor(
-    private readonly findings: Findings,
+    private readonly onBroken: OnBroken,
     private readonly readFile: ReadFile = () => ({ failure: 'names a file, and none can be read here' }),
     private readonly inspect: (written: unknown, place: Place) => void = () => {},
   ) {}
@@ -100,7 +103,7 @@ export class Bundler {
   }
 
   #find(ref: string, base: string, own: Map<string, Target> | undefined, at: Place) {
-    const broken = (reason: string, hint: string) => void this.findings.report('broken-ref', at, ref, reason, hint);
+    const broken = (reason: string, hint: string) => void this.onBroken(at, ref, reason, hint);
     const address = splitAddress(ref, base);
     if (!address) return broken('is not a valid address', 'Write it like "#/$defs/Name" or "../_schemas.yaml#/Name".');
     const { document, fragment, file } = address;

@@ -1,15 +1,9 @@
-import type { Path } from '../base/json.js';
+import type { Place } from '../base/place.js';
 import { listOf, shorten, show, suggest } from '../base/words.js';
 
 export type Severity = 'error' | 'warning' | 'note';
 
-/** A value in a definition. Whoever read the file turns this into a line and column, and only when one is needed. */
-export interface Place {
-  file: string;
-  path: Path;
-  /** For what has no path, such as a syntax error. */
-  offset?: number;
-}
+export { type Place, within } from '../base/place.js';
 
 export interface Finding {
   severity: Severity;
@@ -19,10 +13,6 @@ export interface Finding {
   /** A note's message without its detail. */
   summary?: string;
   place: Place;
-}
-
-export function within(place: Place, ...steps: Path): Place {
-  return { file: place.file, path: [...place.path, ...steps] };
 }
 
 type Wording<Facts extends unknown[]> = (...facts: Facts) => [message: string, hint: string, summary?: string];

@@ -1,5 +1,6 @@
 import { isObject } from '../base/json.js';
-import { composition, type SchemaObject, typesOf } from '../schema/schema.js';
+import { possibleParts } from '../schema/applies.js';
+import { type SchemaObject, typesOf } from '../schema/schema.js';
 import { Validator } from '../schema/validator.js';
 
 /**
@@ -8,7 +9,7 @@ import { Validator } from '../schema/validator.js';
  */
 export function failureTest(failsWhen: SchemaObject): (body: unknown) => boolean {
   const validator = new Validator(failsWhen);
-  const types = new Set<string>(composition(failsWhen, validator.resolve).flatMap((part) => typesOf(part) ?? []));
+  const types = new Set<string>(possibleParts(failsWhen, validator.resolve).flatMap((part) => typesOf(part) ?? []));
   if (types.has('integer')) types.add('number');
   const typeOf = (body: unknown) => (body === null ? 'null' : Array.isArray(body) ? 'array' : typeof body);
   return (body) => (isObject(body) || types.has(typeOf(body))) && validator.accepts(body);

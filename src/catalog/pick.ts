@@ -1,14 +1,9 @@
 // What `pick` keeps of a result. checks/picked-schema.ts says the same of its schema.
-import { getOwn, type JsonObject, setOwn } from '../base/json.js';
+
+import { type JsonObject, setOwn } from '../base/json.js';
 import { DEEPEST_RESULT, jsonFormOf, tooDeep, Unwritable } from '../base/json-data.js';
-import {
-  composition,
-  isSchemaObject,
-  type Resolve,
-  type Schema,
-  type SchemaObject,
-  typesOf,
-} from '../schema/schema.js';
+import { declarationsOf, possibleParts, reachedFrom, schemasOfItems } from '../schema/applies.js';
+import { type Resolve, type Schema, type SchemaObject, typesOf } from '../schema/schema.js';
 
 /** The keys to keep of an object, each whole or in part. */
 export type Selection = Map<string, Selection | 'whole'>;
@@ -44,12 +39,7 @@ export function asksForId(selection: Selection): boolean {
 
 /** All that speaks of one place in a result: through references, alternatives and lists. */
 export function partsAt(schemas: (Schema | undefined)[], resolve: Resolve): SchemaObject[] {
-  const parts = new Set(schemas.filter(isSchemaObject));
-  for (const part of parts) {
-    for (const next of [...composition(part, resolve), part.items, ...(part.prefixItems ?? [])])
-      if (isSchemaObject(next)) parts.add(next);
-  }
-  return [...parts];
+  return reachedFrom(schemas, (part) => [...possibleParts(part, resolve), ...schemasOfItems(part)]);
 }
 
 type Keep = (value: unknown) => unknown;
@@ -59,11 +49,7 @@ export function resultPicker(paths: string[], output: SchemaObject | undefined, 
   function picker(selection: Selection, parts: SchemaObject[], isRoot: boolean): Keep {
     const declared = !isRoot && asksForId(selection) ? parts.flatMap((part) => typesOf(part) ?? []) : [];
     const idTypes: string[] = declared.map((type) => (type === 'integer' ? 'number' : type));
-    const partsOf = (key: string) =>
-      partsAt(
-        parts.map((part) => getOwn(part.properties, key)),
-        resolve,
-      );
+    const partsOf = (key: string) => partsAt(declarationsOf(parts, key), resolve);
     // Text in place of an object could hold anything, so it is left out.
     return keeper(
       selection,

@@ -2,8 +2,8 @@
 // dialects are written from it and read by it, and only validation needs the whole.
 
 import { claimName, listOf, shorten } from '../base/words.js';
+import { directParts } from '../schema/applies.js';
 import {
-  appliedInPlace,
   isSchemaObject,
   type JsonType,
   LOCAL,
@@ -187,7 +187,7 @@ function partsOf(schema: Schema, resolve: Resolve): SchemaObject[] {
   const parts = new Set([schema].filter(isSchemaObject));
   for (const part of parts) {
     const members = [part.items, part.additionalProperties, ...(part.prefixItems ?? [])].filter(isSchemaObject);
-    for (const next of [...appliedInPlace(part, resolve), ...members]) parts.add(next);
+    for (const next of [...directParts(part, resolve), ...members]) parts.add(next);
   }
   return [...parts];
 }

@@ -76,6 +76,13 @@ export function typesOf(schema: SchemaObject): JsonType[] | undefined {
   return typeof schema.type === 'string' ? [schema.type] : schema.type;
 }
 
+/** One schema that asks all that `schemas` do. */
+export function allOf(schemas: Schema[]): Schema {
+  if (schemas.includes(false)) return false;
+  const parts = schemas.filter((it) => it !== true);
+  return parts.length > 1 ? { allOf: parts } : (parts[0] ?? true);
+}
+
 const OF_OTHER_KEYS = ['additionalProperties', 'unevaluatedProperties', 'patternProperties', 'propertyNames'];
 
 /** Whether a schema says anything of the keys that it does not list. */

@@ -1,10 +1,10 @@
 import { getOwn, isObject } from '../../base/json.js';
 import { suggest } from '../../base/words.js';
+import { certainParts, declarationsOf, declaredKeys, possibleParts } from '../../schema/applies.js';
 import { defaultOf, defaultsFiller } from '../../schema/defaults.js';
-import { allOf, declaredKeys } from '../../schema/keys.js';
 import { showProblems } from '../../schema/problems.js';
 import {
-  composition,
+  allOf,
   inlineRoot,
   isSchemaObject,
   resolver,
@@ -12,7 +12,6 @@ import {
   type SchemaObject,
   standalone,
   typesOf,
-  unconditionalParts,
   withUsedDefinitions,
 } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
@@ -61,15 +60,13 @@ export function compileBindings(
   { findings, schemas }: ToolContext,
 ): Pick<Tool, 'bind'> & Pick<Narrowing, 'bound'> {
   const resolve = resolver(bundled, schemas.shared);
-  const always = unconditionalParts(root, resolve);
-  const parts = composition(root, resolve);
-  const declarations = (among: SchemaObject[], name: string) =>
-    among.map((part) => getOwn(part.properties, name)).filter((it) => it !== undefined);
+  const always = certainParts(root, resolve);
+  const parts = possibleParts(root, resolve);
   const problemsOf = (schema: Schema, value: unknown) => schemas.problems({ allOf: [schema] }, bundled, value);
 
   function schemaOf(name: string): SchemaObject {
-    const certain = declarations(always, name);
-    const schema = certain.length > 0 ? allOf(certain) : { anyOf: declarations(parts, name) };
+    const certain = declarationsOf(always, name);
+    const schema = certain.length > 0 ? allOf(certain) : { anyOf: declarationsOf(parts, name) };
     const object = isSchemaObject(schema) ? inlineRoot(schema, resolve)[0] : schema ? {} : { not: {} };
     return standalone(withUsedDefinitions(object, bundled), schemas.shared);
   }
@@ -85,7 +82,7 @@ export function compileBindings(
   for (const [name, { from, place }] of bindings) {
     const refuse = (reason: string, hint: string, at = place) =>
       findings.report('invalid-bind', at, name, reason, hint);
-    if (declarations(parts, name).length === 0) {
+    if (declarationsOf(parts, name).length === 0) {
       refuse('is not a property of the input', suggest(name, declaredKeys(parts)));
       continue;
     }
@@ -103,7 +100,7 @@ export function compileBindings(
     }
     if (typesOf(schema)?.some((type) => ['string', 'integer', 'number'].includes(type)) === false)
       refuse('cannot hold text', 'Declare it as a string or an integer, or bind it to { value: ... }.');
-    const conditional = declarations(
+    const conditional = declarationsOf(
       parts.filter((part) => !always.includes(part)),
       name,
     ).filter(isSchemaObject);
@@ -119,7 +116,7 @@ export function compileBindings(
   }
 
   for (const name of withheld) {
-    const source = defaultOf(allOf(declarations(always, name)), resolve);
+    const source = defaultOf(allOf(declarationsOf(always, name)), resolve);
     if (source) bind.set(name, fixed(source.default, schemaOf(name)));
   }
   return { bind: bind.size > 0 ? Object.fromEntries(bind) : undefined, bound };

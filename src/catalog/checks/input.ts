@@ -1,7 +1,6 @@
 import { getOwn } from '../../base/json.js';
-import { declaredKeys } from '../../schema/keys.js';
+import { certainParts, declaredKeys, possibleParts } from '../../schema/applies.js';
 import {
-  composition,
   inlineRoot,
   isSchemaObject,
   reachableRefs,
@@ -9,7 +8,6 @@ import {
   type SchemaObject,
   speaksOfOtherKeys,
   typesOf,
-  unconditionalParts,
   withUsedDefinitions,
 } from '../../schema/schema.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
@@ -32,7 +30,7 @@ export function compileInput(
   const before = findings.errors;
   const resolve = resolver(bundled, schemas.shared);
   const [root, written] = inlineRoot(bundled, resolve);
-  const parts = composition(root, resolve);
+  const parts = possibleParts(root, resolve);
   const placeOf = (part: SchemaObject) => schemas.placeOf(part === root ? written : part) as Place;
 
   const types = typesOf(root);
@@ -55,7 +53,7 @@ export function compileInput(
   const whole = closed(root, parts);
   const isClosed = offer !== undefined || takesOnlyDeclared(whole, parts);
   const isAbsent = (name: string) => withheld.includes(name) || (isClosed && !declared.includes(name));
-  for (const part of unconditionalParts(root, resolve)) {
+  for (const part of certainParts(root, resolve)) {
     for (const { name, path, by } of requirementsOf(part)) {
       if (!isAbsent(name) || (by !== undefined && isAbsent(by))) continue;
       if (withheld.includes(name)) findings.report('unoffered-required', within(tool, 'offer'), name, by);
@@ -95,7 +93,7 @@ export function compileInput(
   if (offer) delete listing.propertyNames;
   const unfilled = withheld.filter((name) => !getOwn(bind, name));
   return {
-    input: withUsedDefinitions(closed(listing, composition(listing, resolve), isClosed), bundled),
+    input: withUsedDefinitions(closed(listing, possibleParts(listing, resolve), isClosed), bundled),
     bind,
     withheld: unfilled.length > 0 ? unfilled : undefined,
   };

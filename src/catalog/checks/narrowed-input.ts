@@ -1,8 +1,16 @@
 // An input rewritten for callers who cannot send some of its arguments. It takes a call exactly when the whole
 // input would take that call with the bound arguments added.
+
 import { mapValues, setOwn } from '../../base/json.js';
-import { allOf, schemasOfKey } from '../../schema/keys.js';
-import { ASSERTIONS, isSchemaObject, type Resolve, type Schema, type SchemaObject } from '../../schema/schema.js';
+import { includedIn, schemasOfKey } from '../../schema/applies.js';
+import {
+  ASSERTIONS,
+  allOf,
+  isSchemaObject,
+  type Resolve,
+  type Schema,
+  type SchemaObject,
+} from '../../schema/schema.js';
 
 export interface Narrowing {
   resolve: Resolve;
@@ -34,7 +42,7 @@ export function narrowedInput(root: SchemaObject, narrowing: Narrowing): Schema 
   }
 
   function narrowPart(schema: SchemaObject): Schema {
-    const { $ref, allOf: written = [], required = [], dependentRequired = {}, dependentSchemas = {}, ...rest } = schema;
+    const { $ref, allOf: _written, required = [], dependentRequired = {}, dependentSchemas = {}, ...rest } = schema;
     // A default for the whole would show the values of arguments that are gone.
     const { default: _default, $anchor, anyOf, oneOf, not, if: condition, then, else: otherwise, ...node } = rest;
     const ofBound = <T>(dependents: Record<string, T>) =>
@@ -62,11 +70,7 @@ export function narrowedInput(root: SchemaObject, narrowing: Narrowing): Schema 
     if (companions.length > 0) node.dependentRequired = Object.fromEntries(companions);
     if (Object.keys(dependents).length > 0) node.dependentSchemas = dependents;
 
-    const parts = [
-      ...($ref === undefined ? [] : [resolve($ref) ?? true]),
-      ...written,
-      ...ofBound(dependentSchemas),
-    ].map(narrow);
+    const parts = [...includedIn(schema, resolve), ...ofBound(dependentSchemas)].map(narrow);
     for (const [keyword, branches] of Object.entries({ anyOf, oneOf })) {
       const left = branches?.map(narrow).filter(Boolean);
       if (left && left.length > 1) node[keyword] = left.map((it) => (it === true ? {} : it));

@@ -1,5 +1,5 @@
 import { nearest, show, suggest } from '../../base/words.js';
-import { declaredKeys, schemasOfKey } from '../../schema/keys.js';
+import { certainParts, declaredKeys, schemasOfKey } from '../../schema/applies.js';
 import {
   isSchemaObject,
   type Resolve,
@@ -8,7 +8,6 @@ import {
   type SchemaObject,
   speaksOfOtherKeys,
   typesOf,
-  unconditionalParts,
 } from '../../schema/schema.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 import type { Tool } from '../model.js';
@@ -78,7 +77,7 @@ function freedomReader(resolve: Resolve): (schema: Schema) => boolean {
     if (!known.has(schema)) {
       // For a list that holds itself.
       known.set(schema, false);
-      known.set(schema, unconditionalParts(schema, resolve).every(isFreeItself));
+      known.set(schema, certainParts(schema, resolve).every(isFreeItself));
     }
     return known.get(schema) as boolean;
   }

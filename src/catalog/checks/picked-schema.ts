@@ -1,9 +1,11 @@
 // The schema of what `pick` leaves. Whatever fitted the whole schema fits this one once it is picked.
+
 import { canonicalJson, mapValues } from '../../base/json.js';
 import { claimName } from '../../base/words.js';
-import { allOf, schemasOfKey } from '../../schema/keys.js';
+import { includedIn, schemasOfKey } from '../../schema/applies.js';
 import {
   ASSERTIONS,
+  allOf,
   isSchemaObject,
   type JsonType,
   LOCAL,
@@ -143,10 +145,9 @@ export function typeReader(resolve: Resolve): (schema: Schema) => JsonType[] {
   ]);
   return function typesAllowed(schema): JsonType[] {
     if (isSchemaObject(schema) && !known.has(schema)) {
-      const parts = [...(schema.$ref === undefined ? [] : [resolve(schema.$ref) ?? true]), ...(schema.allOf ?? [])];
       const limits = [
         ownTypes(schema)?.map((type) => (type === 'integer' ? 'number' : type)) ?? every,
-        ...parts.map(typesAllowed),
+        ...includedIn(schema, resolve).map(typesAllowed),
         ...unionsOf(schema).map((branches) => branches.flatMap(typesAllowed)),
       ];
       known.set(

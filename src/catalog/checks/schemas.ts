@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
+import { directParts } from '../../schema/applies.js';
 import { type Problem, showProblems } from '../../schema/problems.js';
 import {
   ASSERTIONS,
-  appliedInPlace,
   isSchemaObject,
   LOCAL,
   type Resolve,
@@ -14,7 +14,7 @@ import {
   walkSchema,
 } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
-import { Bundler, type ReadFile } from '../bundler.js';
+import { Bundler, type OnBroken, type ReadFile } from '../bundler.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 import { checkKeywords } from './keywords.js';
 
@@ -43,7 +43,8 @@ export class SchemaChecker {
     private readonly findings: Findings,
     readFile?: ReadFile,
   ) {
-    this.#bundler = new Bundler(findings, readFile, (written, place) => {
+    const onBroken: OnBroken = (...facts) => findings.report('broken-ref', ...facts);
+    this.#bundler = new Bundler(onBroken, readFile, (written, place) => {
       const before = findings.errors;
       checkKeywords(written, place, findings);
       if (findings.errors > before) this.#malformed.add(JSON.stringify(place));
@@ -149,7 +150,7 @@ export class SchemaChecker {
       this.findings.report('circular-ref', within(first as Place, '$ref'));
       return false;
     }
-    const parts = [...appliedInPlace(node, resolve), ...[node.not].filter(isSchemaObject)];
+    const parts = [...directParts(node, resolve), ...[node.not].filter(isSchemaObject)];
     if (!parts.every((part) => this.#checkChain(part, resolve, [...trail, node], overlong))) return false;
     const longest = parts.reduce((most, part) => Math.max(most, this.#chains.get(part) as number), 0);
     this.#chains.set(node, longest + (node.$ref === undefined ? 0 : 1));

@@ -1,8 +1,8 @@
 import type { JSONSchema } from 'json-schema-to-typescript';
 import { getOwn, mapValues } from '../../base/json.js';
+import { possibleParts } from '../../schema/applies.js';
 import { defaultOf } from '../../schema/defaults.js';
 import {
-  composition,
   isSchemaObject,
   type JsonType,
   type Resolve,
@@ -53,13 +53,13 @@ function withConditionalKeys(schema: SchemaObject, resolve: Resolve): SchemaObje
   );
   if (conditions.length === 0) return schema;
   const declared = new Map<string, Schema[]>();
-  for (const part of conditions.flatMap((condition) => composition(condition, resolve))) {
+  for (const part of conditions.flatMap((condition) => possibleParts(condition, resolve))) {
     for (const [name, property] of Object.entries(part.properties ?? {})) {
       if (!getOwn(schema.properties, name)) declared.set(name, [...(declared.get(name) ?? []), property]);
     }
   }
   // Where composed parts declare keys too, a condition only narrows those.
-  const composed = composition(
+  const composed = possibleParts(
     { $ref: schema.$ref, allOf: schema.allOf, anyOf: schema.anyOf, oneOf: schema.oneOf },
     resolve,
   );

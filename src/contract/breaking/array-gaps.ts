@@ -1,3 +1,4 @@
+import { schemaOfItem } from '../../schema/applies.js';
 import { draftArray } from '../../schema/normal-form/arrays.js';
 import type { SchemaObject } from '../../schema/schema.js';
 import { type Gap, inside, unsure } from './gap.js';
@@ -14,7 +15,7 @@ export function arrayGaps(prover: Prover, subject: Case, node: SchemaObject): Ga
       [prover.inner.arrayOf(reading, Math.max(minItems, index))]
         .filter((it) => it !== undefined)
         .map((items) => Object.assign(items, { [index]: value }));
-    const stated = node.prefixItems?.[index] ?? node.items;
+    const stated = schemaOfItem(node, index);
     const gaps = prover.ofTerms(positions[index] ?? rest, stated ?? node.unevaluatedItems);
     return gaps
       .map((gap) => ({ ...gap, demanding: gap.demanding ?? node }))

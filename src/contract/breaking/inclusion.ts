@@ -1,5 +1,6 @@
 import { canonicalJson } from '../../base/json.js';
 import { sketch } from '../../dialects/wire/words.js';
+import { includedIn } from '../../schema/applies.js';
 import { kindsOf, literalsOf, type Reading } from '../../schema/normal-form/readings.js';
 import { type Kind, kindOf, type Term } from '../../schema/normal-form/shape.js';
 import { DEMANDS, showProblems } from '../../schema/problems.js';
@@ -209,9 +210,7 @@ export class Inclusion implements Prover {
     );
     return [
       ...shortfallsOf(reading, kind, node).map(([gapKind, demand]) => gap(gapKind, demand)),
-      ...[node.$ref === undefined ? true : resolve(node.$ref), ...(node.allOf ?? [])].flatMap((part) =>
-        this.ofCase(subject, part),
-      ),
+      ...includedIn(node, resolve).flatMap((part) => this.ofCase(subject, part)),
       ...(kind === 'object' ? objectGaps(this, subject, node) : kind === 'array' ? arrayGaps(this, subject, node) : []),
       ...unionGaps(this, subject, node, 'anyOf'),
       ...unionGaps(this, subject, node, 'oneOf'),

@@ -1,7 +1,7 @@
 import { getOwn, isObject, type JsonObject } from '../../base/json.js';
-import { schemasOfKey } from '../../schema/keys.js';
+import { possibleParts, schemasOfKey } from '../../schema/applies.js';
 import type { Term } from '../../schema/normal-form/shape.js';
-import { composition, isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
+import { isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
 import { omit } from '../samples/edits.js';
 import { take } from '../samples/sequences.js';
 import { type Gap, type GapKind, inside, unsure } from './gap.js';
@@ -59,7 +59,7 @@ export function objectGaps(prover: Prover, subject: Case, node: SchemaObject): G
     // A branch or a condition may still evaluate the key.
     const isUnsure =
       stated.length === 0 &&
-      composition(node, prover.outer.validator.resolve).some((it) => schemasOfKey(it, name).length > 0);
+      possibleParts(node, prover.outer.validator.resolve).some((it) => schemasOfKey(it, name).length > 0);
     if (found.length > 0 && isRefused) gaps.push({ ...about(name, 'key', 'be left out', suspects), isUnsure });
     else if (found.length > 0 && wasFree) gaps.push(about(name, 'claimed', 'fit its schema', suspects));
     else gaps.push(...found);

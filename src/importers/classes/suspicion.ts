@@ -1,4 +1,5 @@
-import { appliedInPlace, isSchemaObject, type Resolve, type SchemaObject } from '../../schema/schema.js';
+import { directParts } from '../../schema/applies.js';
+import { isSchemaObject, type Resolve, type SchemaObject } from '../../schema/schema.js';
 import type { Operation } from '../imported.js';
 import { wordsOf } from '../names.js';
 import { OFTEN_IN_PASSING, PERSONAL } from './access.js';
@@ -114,7 +115,7 @@ function argumentWords({ input, evidence }: Operation, resolve: Resolve): string
   const reach = (schema: unknown, depth: number) =>
     isSchemaObject(schema) && !depths.has(schema) && depths.set(schema, depth);
   for (const [schema, depth] of depths) {
-    for (const next of appliedInPlace(schema, resolve)) reach(next, depth);
+    for (const next of directParts(schema, resolve)) reach(next, depth);
     reach(schema.items, depth);
     if (schema.format === 'email' || schema.format === 'phone') words.push(schema.format);
     if (depth === DEEPEST) continue;

@@ -3,19 +3,10 @@
 import { getOwn, isObject, type JsonObject, mapValues, type Path } from '../../base/json.js';
 import { showPath } from '../../base/words.js';
 import type { Tool } from '../../catalog/model.js';
-import { schemasOfKey } from '../../schema/keys.js';
+import { matchedParts, memberSchemas, possibleParts, schemasOfKey } from '../../schema/applies.js';
 import { DIGITS, isLongInteger } from '../../schema/long-integers.js';
 import { DEMANDS } from '../../schema/problems.js';
-import {
-  composition,
-  isSchemaObject,
-  type Schema,
-  type SchemaObject,
-  type Schemas,
-  standalone,
-  typesOf,
-  walkSchema,
-} from '../../schema/schema.js';
+import { type Schema, type SchemaObject, type Schemas, standalone, typesOf, walkSchema } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
 import { unsendable } from '../execution.js';
 
@@ -42,21 +33,18 @@ export function integerReader(tool: Tool, shared: Schemas): ((input: JsonObject)
     mapValues(input, (value, name) => {
       const own = getOwn(bound, name);
       if (own) return read(value, [own], [name], new Validator(own));
-      const schemas = composition(root, validator.resolve).flatMap((part) => schemasOfKey(part, name));
+      const schemas = possibleParts(root, validator.resolve).flatMap((part) => schemasOfKey(part, name));
       return read(value, schemas, [name], validator);
     });
 }
 
-function read(value: unknown, schemas: (Schema | undefined)[], path: Path, validator: Validator): unknown {
+function read(value: unknown, schemas: Schema[], path: Path, validator: Validator): unknown {
   if (!holdsDigits(value)) return value;
-  const parts = partsFor(value, schemas, validator);
-  if (Array.isArray(value)) {
-    const ofItem = (index: number) => parts.map((part) => part.prefixItems?.[index] ?? part.items);
-    return value.map((item, index) => read(item, ofItem(index), [...path, index], validator));
-  }
-  if (isObject(value)) {
-    const ofMember = (key: string) => parts.flatMap((part) => schemasOfKey(part, key));
-    return mapValues(value, (member, key) => read(member, ofMember(key), [...path, key], validator));
+  const parts = matchedParts(schemas, value, validator);
+  if (typeof value === 'object' && value !== null) {
+    const schemasAt = memberSchemas(parts, value, validator);
+    const member = (it: unknown, at: string | number) => read(it, schemasAt(at), [...path, at], validator);
+    return isObject(value) ? mapValues(value, member) : (value as unknown[]).map(member);
   }
   if (!parts.some(isLongInteger) || mayBeText(parts, validator)) return value;
 
@@ -78,23 +66,9 @@ function holdsDigits(value: unknown): boolean {
   return typeof value === 'object' && value !== null && Object.values(value).some(holdsDigits);
 }
 
-/** The schemas that judge `value`, with the first branch of each union that it fits. */
-function partsFor(value: unknown, schemas: (Schema | undefined)[], validator: Validator): SchemaObject[] {
-  const fits = (branch: Schema) => validator.accepts(value, branch);
-  const parts = new Set(schemas);
-  for (const part of parts) {
-    if (!isSchemaObject(part)) continue;
-    for (const it of part.allOf ?? []) parts.add(it);
-    if (part.$ref !== undefined) parts.add(validator.resolve(part.$ref));
-    if (part.if !== undefined) parts.add(fits(part.if) ? part.then : part.else);
-    parts.add(part.anyOf?.find(fits)).add(part.oneOf?.find(fits));
-  }
-  return [...parts].filter(isSchemaObject);
-}
-
 /** Where the service takes any text as well, `"007"` is text. */
 function mayBeText(parts: SchemaObject[], { resolve }: Validator): boolean {
   const isAnyText = (it: SchemaObject) =>
     typesOf(it)?.includes('string') && !['pattern', 'format', 'enum', 'const'].some((keyword) => keyword in it);
-  return parts.some((part) => (part.anyOf ?? part.oneOf) && composition(part, resolve).some(isAnyText));
+  return parts.some((part) => (part.anyOf ?? part.oneOf) && possibleParts(part, resolve).some(isAnyText));
 }

@@ -1,17 +1,21 @@
 // Every name in a request comes from the tool's definition. An argument gives only escaped text.
 import { getOwn, isObject, type JsonObject, valueAt } from '../../base/json.js';
 import type { SoapConfig, SoapNode } from '../../catalog/config.js';
+import type { SchemaView } from '../../schema/view.js';
 import { unsendable } from '../execution.js';
 import { asText, escapeXml, isBeyondXml, type Template, type Templates } from '../templates.js';
 import { contentOf, type ElementTemplate, ENVELOPES, parseBodyTemplate, versionOf } from './check.js';
-import type { Shape } from './shape.js';
 import { isXmlName, XML, XSI } from './xml.js';
 
 /** Without an exponent, which xsd:decimal and xsd:integer do not allow. */
 const DECIMAL = new Intl.NumberFormat('en-US', { useGrouping: false, maximumSignificantDigits: 21 });
 
 /** Gives the function that writes a call's envelope. `templates` must have parsed the headers already. */
-export function envelopeWriter(config: SoapConfig, templates: Templates, shape: Shape): (input: JsonObject) => string {
+export function envelopeWriter(
+  config: SoapConfig,
+  templates: Templates,
+  schema: SchemaView,
+): (input: JsonObject) => string {
   const { operation, namespace, body, types } = config;
   const prefixes = ` xmlns:soap="${ENVELOPES[versionOf(config)]}" xmlns:xsi="${XSI}"`;
   const xmlns = namespace ? ` xmlns="${escapeXml(namespace)}"` : '';
@@ -26,7 +30,7 @@ export function envelopeWriter(config: SoapConfig, templates: Templates, shape: 
   if (config.bodyTemplate === undefined) {
     const names = templates.unused;
     return (input) => {
-      const content = names.map((name) => fromValue(name, '', getOwn(input, name), shape.at(name), name));
+      const content = names.map((name) => fromValue(name, '', getOwn(input, name), schema.at(name), name));
       return enveloped(element(operation, xmlns, content.join('')));
     };
   }
@@ -39,7 +43,7 @@ export function envelopeWriter(config: SoapConfig, templates: Templates, shape: 
       if (value && !attributes.some((it) => it.tag === tag)) attributes.push({ tag, value: [value] });
   }
   return (input) => {
-    const content = elements.map((it) => fromTemplate(it, input, shape)).join('');
+    const content = elements.map((it) => fromTemplate(it, input, schema)).join('');
     return isEnvelope ? declaration + content : enveloped(content);
   };
 }
@@ -55,15 +59,16 @@ function encode(value: unknown, label: string): string {
 }
 
 /** A list repeats the element, and an object fills it with the properties that its schema declares. */
-function fromValue(tag: string, attributes: string, value: unknown, shape: Shape, label: string): string {
+function fromValue(tag: string, attributes: string, value: unknown, schema: SchemaView, label: string): string {
   if (value === undefined) return '';
   if (value === null) return nil(tag, attributes);
-  if (Array.isArray(value)) return value.map((item) => fromValue(tag, attributes, item, shape.items, label)).join('');
+  if (Array.isArray(value))
+    return value.map((item, index) => fromValue(tag, attributes, item, schema.item(index), label)).join('');
   if (!isObject(value)) return element(tag, attributes, encode(value, label));
-  const keys = shape.keys.filter(isXmlName);
+  const keys = schema.keys.filter(isXmlName);
   refuseOtherKeys(value, keys, label);
   const prefix = tag.slice(0, tag.indexOf(':') + 1);
-  const content = keys.map((key) => fromValue(prefix + key, '', getOwn(value, key), shape.at(key), `${label}.${key}`));
+  const content = keys.map((key) => fromValue(prefix + key, '', getOwn(value, key), schema.at(key), `${label}.${key}`));
   return element(tag, attributes, content.join(''));
 }
 
@@ -72,7 +77,7 @@ function refuseOtherKeys(value: JsonObject, keys: string[], label: string): void
   if (other !== undefined) throw unsendable(label, `the request has no element for its key ${JSON.stringify(other)}`);
 }
 
-function fromTemplate({ tag, attributes, content }: ElementTemplate, input: JsonObject, shape: Shape): string {
+function fromTemplate({ tag, attributes, content }: ElementTemplate, input: JsonObject, schema: SchemaView): string {
   const alone = ([only, ...rest]: Template) => (rest.length === 0 && typeof only === 'object' ? only : undefined);
   const fill = (template: Template) =>
     template.map((it) => (typeof it === 'string' ? escapeXml(it) : encode(valueAt(input, it), it.join('.')))).join('');
@@ -85,13 +90,13 @@ function fromTemplate({ tag, attributes, content }: ElementTemplate, input: Json
   const [first] = content;
   const path = content.length === 1 && first && 'text' in first ? alone(first.text) : undefined;
   if (path) {
-    const inner = path.reduce((outer, key) => outer.at(key), shape);
+    const inner = path.reduce((outer, key) => outer.at(key), schema);
     return fromValue(tag, written, valueAt(input, path), inner, path.join('.'));
   }
   const isLayout = (text: Template) =>
     content.some((it) => 'tag' in it) && text.every((it) => typeof it === 'string' && it.trim() === '');
   const pieces = content.map((it) =>
-    'tag' in it ? fromTemplate(it, input, shape) : isLayout(it.text) ? '' : fill(it.text),
+    'tag' in it ? fromTemplate(it, input, schema) : isLayout(it.text) ? '' : fill(it.text),
   );
   return element(tag, written, pieces.join(''));
 }

@@ -1,4 +1,5 @@
-import { appliedInPlace, type SchemaObject } from '../schema.js';
+import { directParts, schemaOfItem } from '../applies.js';
+import type { SchemaObject } from '../schema.js';
 import { constraintsOf, type Reader, type Reading, sharedConstraints } from './readings.js';
 import type { Form, Term } from './shape.js';
 
@@ -11,11 +12,10 @@ export interface ArrayDraft extends Form {
 
 export function draftArray(reading: Reading, reader: Reader): ArrayDraft {
   const { nodes } = reading;
-  const standsAlone = (node: SchemaObject) =>
-    !('contains' in node) && appliedInPlace(node, reader.resolve).length === 0;
-  const restOf = (node: SchemaObject) => node.items ?? (standsAlone(node) ? node.unevaluatedItems : undefined);
+  const standsAlone = (node: SchemaObject) => !('contains' in node) && directParts(node, reader.resolve).length === 0;
+  const restOf = (node: SchemaObject) => (standsAlone(node) ? node.unevaluatedItems : undefined);
   const termAt = (index: number): Term =>
-    nodes.map((node) => node.prefixItems?.[index] ?? restOf(node)).filter((it) => it !== undefined);
+    nodes.map((node) => schemaOfItem(node, index) ?? restOf(node)).filter((it) => it !== undefined);
   const length = Math.max(0, ...nodes.map((node) => node.prefixItems?.length ?? 0));
   const isFull = length > 0 && nodes.some((node) => (node.maxItems ?? Number.POSITIVE_INFINITY) <= length);
   return {

@@ -1,13 +1,6 @@
 import { listOf, show } from '../../base/words.js';
-import { schemasOfKey } from '../keys.js';
-import {
-  ASSERTIONS,
-  composition,
-  isSchemaObject,
-  type Schema,
-  type SchemaObject,
-  speaksOfOtherKeys,
-} from '../schema.js';
+import { outcomesOf, possibleParts, schemasOfKey, schemasOfOtherKeys } from '../applies.js';
+import { ASSERTIONS, isSchemaObject, type Schema, type SchemaObject, speaksOfOtherKeys } from '../schema.js';
 import { constraintsOf, literalsOf, type Reader, type Reading, sharedConstraints } from './readings.js';
 import { type Form, kindOf, type Term } from './shape.js';
 
@@ -41,8 +34,8 @@ function isFreeObject(node: SchemaObject): boolean {
 
 export function draftObject(reading: Reading, reader: Reader): ObjectDraft {
   const { nodes } = reading;
-  const partsOf = (schema: unknown) => (isSchemaObject(schema) ? composition(schema, reader.resolve) : []);
-  const conditions = nodes.flatMap((it) => [it.if, it.then, it.else, ...Object.values(it.dependentSchemas ?? {})]);
+  const partsOf = (schema: Schema | undefined) => possibleParts(schema, reader.resolve);
+  const conditions = nodes.flatMap((it) => [it.if, ...outcomesOf(it)]);
   const mayApply = [...conditions, ...reading.skipped.flat()].flatMap(partsOf);
   // A key that `unevaluatedProperties` lets by was evaluated by some part of its schema, and so fits that part.
   const closers = nodes
@@ -55,13 +48,11 @@ export function draftObject(reading: Reading, reader: Reader): ObjectDraft {
   const names = new Set(speaking.flatMap(namesIn));
   reader.spend((names.size + 1) * speaking.length);
 
-  const patternsOf = (node: SchemaObject) => [
-    ...Object.values(node.patternProperties ?? {}),
-    node.additionalProperties,
-  ];
   const rest = [
-    ...nodes.filter((node) => node.additionalProperties !== undefined).map((node) => either(patternsOf(node))),
-    ...closers.map((parts) => either(parts.flatMap((part) => [...patternsOf(part), part.unevaluatedProperties]))),
+    ...nodes.filter((node) => node.additionalProperties !== undefined).map((node) => either(schemasOfOtherKeys(node))),
+    ...closers.map((parts) =>
+      either(parts.flatMap((part) => [...schemasOfOtherKeys(part), part.unevaluatedProperties])),
+    ),
   ];
   const isClosed = rest.includes(false);
   const hasOthers = !isClosed && (names.size === 0 || speaking.some(speaksOfOtherKeys) || nodes.some(isFreeObject));

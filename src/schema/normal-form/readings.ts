@@ -1,4 +1,5 @@
 import { canonicalJson } from '../../base/json.js';
+import { includedIn } from '../applies.js';
 import { ASSERTIONS, isSchemaObject, type Resolve, type Schema, type SchemaObject, typesOf } from '../schema.js';
 import { type Constraint, KINDS, type Kind, kindOf, type Term } from './shape.js';
 
@@ -42,7 +43,8 @@ export class Reader {
   /** `term` and all that it includes by `$ref` and `allOf`. */
   included(term: Term): Schema[] {
     const all = new Set(term);
-    for (const schema of all) if (isSchemaObject(schema)) for (const part of this.#includes(schema)) all.add(part);
+    for (const schema of all)
+      if (isSchemaObject(schema)) for (const part of includedIn(schema, this.resolve)) all.add(part);
     this.spend(all.size);
     return [...all];
   }
@@ -87,10 +89,6 @@ export class Reader {
     return terms.flatMap((term) => term.reduce((readings, schema) => this.#apply(schema, readings), start()));
   }
 
-  #includes(node: SchemaObject): Schema[] {
-    return [...(node.$ref === undefined ? [] : [this.resolve(node.$ref) ?? true]), ...(node.allOf ?? [])];
-  }
-
   #apply(schema: Schema, readings: Reading[]): Reading[] {
     if (!isSchemaObject(schema)) return schema ? readings : [];
     this.spend(readings.reduce((sum, { nodes }) => sum + 1 + nodes.length, 0));
@@ -99,7 +97,7 @@ export class Reader {
     let open = readings
       .filter((it) => !it.nodes.includes(schema))
       .map((it) => ({ ...it, nodes: [...it.nodes, schema] }));
-    for (const part of this.#includes(schema)) open = this.#apply(part, open);
+    for (const part of includedIn(schema, this.resolve)) open = this.#apply(part, open);
     for (const union of [schema.anyOf, schema.oneOf]) {
       if (!union) continue;
       const isTooMany = this.isSpent || (open.length > 1 && open.length * union.length > MOST_READINGS);
