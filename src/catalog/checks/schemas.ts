@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { directParts } from '../../schema/applies.js';
+import { Bundler, type OnBroken, type ReadFile } from '../../schema/bundler.js';
 import { type Problem, showProblems } from '../../schema/problems.js';
 import {
   ASSERTIONS,
@@ -14,7 +15,6 @@ import {
   walkSchema,
 } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
-import { Bundler, type OnBroken, type ReadFile } from '../bundler.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 import { checkKeywords } from './keywords.js';
 

@@ -9,7 +9,7 @@ import {
   type SchemaObject,
   type Schemas,
   SHARED,
-} from '../schema/schema.js';
+} from './schema.js';
 
 /** A value in a file, with the address that references inside it are relative to. */
 interface Target {
