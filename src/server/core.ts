@@ -1,10 +1,6 @@
-import type { Eventually } from '../base/eventually.js';
-import type { Failure } from '../base/failures.js';
 import { SetupError } from '../base/setup-error.js';
 import { type Catalog, openCatalog } from '../catalog/model.js';
 import { EXTENSIONS } from '../platform/index.js';
-import { issuerOf } from '../platform/oauth/issuer.js';
-import type { Caller } from '../runtime/caller.js';
 import { Runtime } from '../runtime/invoke.js';
 import { createLog, type Log } from '../runtime/log.js';
 import { Observer } from '../runtime/observe/observer.js';
@@ -12,13 +8,11 @@ import { RateLimiter } from '../runtime/rate-limit.js';
 import type { Store } from '../store/store.js';
 import { Authenticator } from './authenticator.js';
 import type { Mode, ServerContext } from './context.js';
-import type { Exchange } from './exchange.js';
 import type { Extension } from './extension.js';
 import { Lists } from './lists.js';
 import { Dispatcher } from './mcp/dispatch.js';
 import { mcpHandler } from './mcp/http.js';
 import type { ServerOptions, ToolSource } from './options.js';
-import { charge } from './rate.js';
 import { healthHandlers } from './rest/health.js';
 import { restHandlers } from './rest/routes.js';
 import { coreRoutes } from './routes/core-routes.js';
@@ -89,14 +83,6 @@ export class Core implements ServerContext {
 
   get credentials() {
     return this.authenticator.credentials;
-  }
-
-  get issuer() {
-    return issuerOf(this);
-  }
-
-  charge(exchange: Exchange, caller: Caller, requests: number): Eventually<Failure | undefined> {
-    return charge(this.limiter, exchange, caller, requests);
   }
 
   /** Takes no more calls, waits for those under way, and lets go of the store. */

@@ -1,9 +1,9 @@
 // Checking an access token takes only the store, so a server that nobody signs in to never loads the provider.
 import { unprivileged } from '../../catalog/scopes.js';
 import { type Holder, toCaller } from '../../runtime/credentials.js';
-import type { Core } from '../../server/core.js';
+import type { ServerContext } from '../../server/context.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
-import { findPerson } from '../people/person.js';
+import { type Directory, findPerson } from '../people/person.js';
 
 const TOKEN = /^[\w-]{43}$/;
 
@@ -15,20 +15,23 @@ interface AccessToken {
 }
 
 /** What this server's tokens are bound to. On loopback it has several names, and no other server has its store. */
-export function audienceOf({ publicUrl }: Core): string {
+export function audienceOf({ publicUrl }: Pick<ServerContext, 'publicUrl'>): string {
   return publicUrl?.href.replace(/\/+$/, '') ?? 'loopback';
 }
 
-export async function tokenHolder(core: Core, secret: string): Promise<Holder | undefined> {
-  const { store, catalog } = core;
+export async function tokenHolder(
+  server: Directory & Pick<ServerContext, 'publicUrl'>,
+  secret: string,
+): Promise<Holder | undefined> {
+  const { store, catalog } = server;
   const token = TOKEN.test(secret)
     ? await new ExpiringRecords<AccessToken>(store, 'AccessToken').find(secret)
     : undefined;
-  if (token?.content.aud !== audienceOf(core)) return undefined;
+  if (token?.content.aud !== audienceOf(server)) return undefined;
   const { accountId, grantId, scope = '' } = token.content;
   const [grant, person] = await Promise.all([
     new ExpiringRecords(store, 'Grant').find(grantId),
-    findPerson(core, accountId),
+    findPerson(server, accountId),
   ]);
   if (!grant || !person) return undefined;
   const grantable = unprivileged(person.scopes, catalog.scopes);

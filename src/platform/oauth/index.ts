@@ -1,5 +1,4 @@
 import { ROUTES } from '../../dialects/routes.js';
-import type { Core } from '../../server/core.js';
 import type { Exchange } from '../../server/exchange.js';
 import type { Extension } from '../../server/extension.js';
 import { lazyRoutes } from '../../server/routes/lazy-routes.js';
@@ -26,12 +25,12 @@ export const extension: Extension = {
       return {
         routes: resource,
         holderOf: async (secret) =>
-          JWT.test(secret) ? (await import('./outside-tokens.js')).jwtHolder(context as Core, secret) : undefined,
+          JWT.test(secret) ? (await import('./outside-tokens.js')).jwtHolder(context, secret) : undefined,
         challenge,
       };
     return {
       routes: [...resource, ...lazyRoutes(AUTHORIZATION_SERVER, context, () => import('./answer.js'))],
-      holderOf: (secret) => tokenHolder(context as Core, secret),
+      holderOf: (secret) => tokenHolder(context, secret),
       challenge,
     };
   },

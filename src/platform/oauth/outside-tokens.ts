@@ -13,8 +13,8 @@ import type { Catalog } from '../../catalog/model.js';
 import { fetchThrough, Outbound } from '../../outbound/client.js';
 import { readSetting } from '../../outbound/secrets.js';
 import { type Holder, toCaller } from '../../runtime/credentials.js';
-import type { Core } from '../../server/core.js';
-import { offeredScopes } from './resource.js';
+import type { ServerContext } from '../../server/context.js';
+import { type Issuing, offeredScopes } from './issuer.js';
 
 const TIMEOUT_MS = 5000;
 /** Whoever sends tokens must not be able to make the server hammer an issuer that is down. */
@@ -25,12 +25,14 @@ const UNCHECKABLE = new Failure(
   "The identity provider's keys cannot be had. Nothing ran: try again shortly.",
 );
 
-const keySets = new WeakMap<Core, Promise<JWTVerifyGetKey>>();
+type Verifier = Issuing & Pick<ServerContext, 'log'>;
+
+const keySets = new WeakMap<Verifier, Promise<JWTVerifyGetKey>>();
 
 /** Who holds a JWT of the identity provider that `toolc.yaml` names. */
-export async function jwtHolder(core: Core, token: string): Promise<Holder | undefined> {
-  const { oauth = {} } = core.catalog;
-  const claims = await verify(core, token).catch((error) => {
+export async function jwtHolder(server: Verifier, token: string): Promise<Holder | undefined> {
+  const { oauth = {} } = server.catalog;
+  const claims = await verify(server, token).catch((error) => {
     if (error === UNCHECKABLE || !(error instanceof errors.JOSEError)) throw error;
   });
   if (!claims) return undefined;
@@ -41,7 +43,7 @@ export async function jwtHolder(core: Core, token: string): Promise<Holder | und
   if (!org || typeof org !== 'string' || !subject || typeof subject !== 'string') return undefined;
 
   const held = [getOwn(claims, scopesClaim)].flat().flatMap((it) => (typeof it === 'string' ? it.split(' ') : []));
-  const grantable = offeredScopes(core);
+  const grantable = offeredScopes(server);
   const caller = toCaller({
     org,
     subject,
@@ -54,11 +56,11 @@ export async function jwtHolder(core: Core, token: string): Promise<Holder | und
   return { caller, expiresAt: 1000 * (claims.exp as number) };
 }
 
-async function verify(core: Core, token: string): Promise<JWTPayload | undefined> {
-  const { issuer = '', audience = '' } = core.catalog.oauth ?? {};
+async function verify(server: Verifier, token: string): Promise<JWTPayload | undefined> {
+  const { issuer = '', audience = '' } = server.catalog.oauth ?? {};
   const keyOf: JWTVerifyGetKey = async (header, input) => {
     try {
-      return await (await keysOf(core))(header, input);
+      return await (await keysOf(server))(header, input);
     } catch (error) {
       if (
         error instanceof errors.JWKSNoMatchingKey ||
@@ -66,7 +68,7 @@ async function verify(core: Core, token: string): Promise<JWTPayload | undefined
         error instanceof errors.JOSENotSupported
       )
         throw error;
-      core.log.error("The identity provider's keys cannot be had", { error });
+      server.log.error("The identity provider's keys cannot be had", { error });
       throw UNCHECKABLE;
     }
   };
@@ -86,12 +88,12 @@ function isOfAnotherKind({ protectedHeader: { typ = 'JWT' }, payload }: JWTVerif
   return isIdToken || !/^(application\/)?(jose|(at\+)?jwt)$/i.test(typ);
 }
 
-function keysOf(core: Core): Promise<JWTVerifyGetKey> {
-  let keys = keySets.get(core);
+function keysOf(server: Verifier): Promise<JWTVerifyGetKey> {
+  let keys = keySets.get(server);
   if (!keys) {
-    keys = discover(core.catalog);
-    keySets.set(core, keys);
-    keys.catch(() => setTimeout(() => keySets.delete(core), RETRY_AFTER_MS).unref());
+    keys = discover(server.catalog);
+    keySets.set(server, keys);
+    keys.catch(() => setTimeout(() => keySets.delete(server), RETRY_AFTER_MS).unref());
   }
   return keys;
 }

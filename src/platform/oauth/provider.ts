@@ -3,14 +3,13 @@ import { html } from 'hono/html';
 import { type Configuration, errors, interactionPolicy, Provider } from 'oidc-provider';
 import { isObject } from '../../base/json.js';
 import { fetchThrough, Outbound } from '../../outbound/client.js';
-import type { Core } from '../../server/core.js';
 import { StoreUnavailable } from '../../store/store.js';
 import { notice, PAGE_HEADERS, page } from '../people/html.js';
 import { findPerson } from '../people/person.js';
 import type { PageServer } from '../people/visit.js';
 import { audienceOf } from './access-tokens.js';
 import { admitClient, allowSecureLoopback, EVERY_CLIENT, ignoreRootSlash } from './clients.js';
-import { offeredScopes } from './resource.js';
+import { offeredScopes } from './issuer.js';
 import { spendRefreshTokensLast } from './rotation.js';
 import { storageFor } from './storage.js';
 
@@ -135,7 +134,7 @@ function configure(server: PageServer, site: string): Configuration {
           if (resource !== site) throw new errors.InvalidTarget('the resource is not this server');
           return {
             scope: [...offeredScopes(server), IN_EVERY_GRANT].join(' '),
-            audience: audienceOf(server as Core),
+            audience: audienceOf(server),
             accessTokenFormat: 'opaque',
           };
         },

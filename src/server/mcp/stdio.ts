@@ -10,9 +10,9 @@ import { failureOf } from '../../runtime/faults.js';
 import { refuseLimits } from '../../runtime/gate.js';
 import { UNAUTHORIZED } from '../authenticator.js';
 import { parseBody, tooLarge } from '../body.js';
-import type { Core } from '../core.js';
+import type { ServerContext } from '../context.js';
 import type { ListQuery } from '../lists.js';
-import { requestsIn } from './dispatch.js';
+import { type Dispatcher, requestsIn } from './dispatch.js';
 import { errorReply, INTERNAL_ERROR, isRequestId, type Reply, wholeText } from './json-rpc.js';
 
 const NEWLINE = 10;
@@ -36,8 +36,10 @@ export function claimStdout(): StdioSession['send'] {
   return (line) => new Promise((resolve) => write(`${line}\n`, resolve));
 }
 
+type Served = Pick<ServerContext, 'publicUrl' | 'bodyLimit' | 'log' | 'observer' | 'limiter'> & { mcp: Dispatcher };
+
 /** Serves MCP until `input` ends and the calls under way have been answered. */
-export async function serveStdio(core: Core, input: Readable, session: StdioSession): Promise<void> {
+export async function serveStdio(core: Served, input: Readable, session: StdioSession): Promise<void> {
   const share = new Share('');
   const budgets = [share.bodies, share.parsed, share.answers];
   const pending = new Set<Promise<unknown>>();
@@ -71,7 +73,7 @@ export async function serveStdio(core: Core, input: Readable, session: StdioSess
 }
 
 async function answer(
-  core: Core,
+  core: Served,
   body: unknown,
   { identify, query, send }: StdioSession,
   lease: Lease,

@@ -6,7 +6,7 @@ import type { OpenRoute } from './route.js';
 export function lazyRoutes<Context>(
   paths: string[],
   context: Context,
-  load: () => Promise<{ answer(exchange: Exchange, context: NoInfer<Context>): Promise<void> }>,
+  load: () => Promise<{ answer: (exchange: Exchange, context: NoInfer<Context>) => Promise<void> }>,
 ): OpenRoute[] {
   const loaded = lazy(load);
   return paths.map((path) => ({
