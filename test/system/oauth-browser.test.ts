@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import escapeHtml from 'escape-html';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { assistant, SDKS } from '../support/assistant.js';
 import { client } from '../support/http.js';
@@ -211,7 +210,7 @@ describe('another origin on the same host', () => {
     const { page, app } = await atConsent();
     const [consentUrl, token] = [page.url(), await page.locator('[name=form_token]').inputValue()];
     await page.goto(
-      showing(`<form method="post" action="${consentUrl}"><input name="form_token" value="${escapeHtml(token)}">
+      showing(`<form method="post" action="${consentUrl}"><input name="form_token" value="${token}">
         <button name="decision" value="allow">Go</button></form>`),
     );
     await press(page, 'Go');
