@@ -1,4 +1,7 @@
 // `toolc`: the compiler as a library.
+// Its declarations give `Tool` a field for each method.
+import './methods/index.js';
+
 export type { Catalog, Tool } from './catalog/model.js';
 export { type Compilation, compile } from './compiler/compile.js';
 export type { Diagnostic } from './compiler/load/sources.js';

@@ -1,9 +1,6 @@
 // How a tool runs without a handler, and what it connects to.
 import type { SchemaObject } from '../schema/schema.js';
 
-export const METHODS = ['http', 'code', 'graphql', 'soap', 'grpc', 'llm', 'sdk'] as const;
-export type MethodName = (typeof METHODS)[number];
-
 export interface FromEnv {
   env: string;
 }
@@ -74,109 +71,21 @@ export interface StyledParameter {
 
 export type Parameter = string | number | boolean | FromEnv | StyledParameter;
 
-export interface HttpConfig {
-  method: 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE' | 'OPTIONS' | 'QUERY';
-  path: string;
-  pathParams?: Record<string, Parameter>;
-  queryParams?: Record<string, Parameter>;
-  headers?: Record<string, Parameter>;
-  cookies?: Record<string, Parameter>;
-  bodyTemplate?: unknown;
-  bodyEncoding?: 'json' | 'form-urlencoded' | 'multipart' | 'raw';
-  omitEmptyBody?: boolean;
-  /** Headers of the reply that belong to the result. */
-  responseHeaders?: string[];
-}
+/** Each method's configuration, by its key in a tool, which has at most one. A method adds its own entry from its folder. */
+// biome-ignore lint/suspicious/noEmptyInterface: declarations are merged into it
+export interface MethodConfigs {}
 
-export interface GraphqlConfig {
-  endpoint?: Setting;
-  query: string;
-  variables?: Record<string, unknown>;
-  headers?: Record<string, Parameter>;
-}
+export type MethodName = keyof MethodConfigs;
 
-/** An element of a SOAP request, or an attribute or the text of the element that holds it. */
-export interface SoapNode {
-  name: string;
-  namespace?: string;
-  /** A `type` is one of those that the element around it may have. The key `from` names it, and it is sent as `xsi:type`. */
-  as?: 'attribute' | 'text' | 'type';
-  /** The key that fills it: an argument, or a key of the value that filled the element around it. */
-  from?: string;
-  /** Fixed text. */
-  value?: string;
-  /** What it holds, in order, or the name of such a list in `types`. */
-  content?: SoapNode[] | string;
-}
-
-export interface SoapConfig {
-  endpoint?: Setting;
-  operation: string;
-  version?: '1.1' | '1.2' | 1.1 | 1.2;
-  namespace?: string;
-  soapAction?: string;
-  bodyTemplate?: string;
-  body?: SoapNode[];
-  types?: Record<string, SoapNode[]>;
-  headers?: Record<string, Parameter>;
-}
-
-export interface GrpcConfig {
-  endpoint?: Setting;
-  serviceName: string;
-  methodName: string;
-  protoDefinition?: ProtoDefinition;
-  requestMapping?: unknown;
-}
-
-export interface LlmConfig {
-  providerId: string;
-  promptTemplate: string;
-  systemPrompt?: string;
-  model?: string;
-  temperature?: number;
-  maxTokens?: number;
-  outputMode?: 'text' | 'json';
-  outputSchema?: object;
-}
-
-export type SdkArgument =
-  | { type: 'literal'; value: unknown }
-  | { type: 'parameter' | 'credential'; key: string }
-  | { type: 'object'; properties: Record<string, SdkArgument> }
-  | { type: 'array'; items: SdkArgument[] };
-
-export interface SdkConfig {
-  packageName: string;
-  imports?: { name: string; isDefault?: boolean }[];
-  construct?: { className: string; args?: SdkArgument[] };
-  call: { methodPath: string; args?: SdkArgument[] };
-}
-
-/** A tool has at most one of these. */
-export interface MethodConfigs {
-  http: HttpConfig;
-  code: string;
-  graphql: GraphqlConfig;
-  soap: SoapConfig;
-  grpc: GrpcConfig;
-  llm: LlmConfig;
-  sdk: SdkConfig;
-}
-
-export function methodOf(tool: Partial<MethodConfigs>): MethodName | undefined {
-  return METHODS.find((name) => tool[name] !== undefined);
-}
-
-/** Whether the result is a service's reply, which is passed on even if it misses the tool's `output`. */
-export function relaysReply({ http, graphql, soap, grpc }: Partial<MethodConfigs>): boolean {
-  return (http ?? graphql ?? soap ?? grpc) !== undefined;
-}
+/** Likewise for the methods that have a section of their own in `toolc.yaml`. */
+// biome-ignore lint/suspicious/noEmptyInterface: declarations are merged into it
+export interface MethodSettings {}
 
 /** The part of a project's settings that methods rely on. */
-export interface Connections {
+export interface Connections extends Partial<MethodSettings> {
   apis?: Record<string, Api>;
   providers?: Record<string, Provider>;
   egress?: { allow: string[] };
-  sdk?: { packages: { name: string; shared?: boolean }[] };
 }
+
+export type { SoapConfig, SoapNode } from '../methods/soap/config.js';

@@ -94,6 +94,8 @@ export interface Settings extends Connections {
   oauth?: OAuthSettings;
   /** Whether /console is served outside `toolc dev`. */
   console?: boolean;
+  /** Packages that `toolc build` does not bundle. */
+  build?: { external?: string[] };
   budget?: { tokens: number };
   /** The fingerprints of changes that `toolc breaking` is to let by. */
   breaking?: { accept: string[] };

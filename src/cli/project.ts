@@ -13,11 +13,11 @@ import { printDiagnostics, type Report } from './report.js';
 import { projectRoot } from './root.js';
 
 /** The project, for a command whose output is something else: warnings are left to `check`, and errors are printed. */
-export function projectOrReport(
+export async function projectOrReport(
   root: string,
   report: Omit<Report, 'root'> = { command: 'check', format: 'text' },
-): Project {
-  const project = loadProject(filesOnDisk(root));
+): Promise<Project> {
+  const project = await loadProject(filesOnDisk(root));
   if (!project.catalog) printDiagnostics(project.sources.diagnose(project.findings.all), { root, ...report });
   return project;
 }

@@ -1,5 +1,6 @@
 import { getOwn, type JsonObject, mapValues } from '../base/json.js';
 import { shorten } from '../base/words.js';
+import type { MethodChecks } from '../catalog/checks/context.js';
 import { SchemaChecker } from '../catalog/checks/schemas.js';
 import { checkTool } from '../catalog/checks/tool.js';
 import type { Api } from '../catalog/config.js';
@@ -31,6 +32,7 @@ export interface Additions {
 }
 
 export interface DraftOptions {
+  methods: MethodChecks;
   api: string;
   baseUrl: Api['baseUrl'];
   writes: boolean;
@@ -103,6 +105,7 @@ export function draftTools(imported: Imported, options: DraftOptions): Additions
     drafts.filter(({ operation }) => !merging?.has(operation.id)),
     everySchema,
     settings,
+    options.methods,
   );
   const sound = drafts.filter((draft) => !faults.has(draft));
   const used = reachableRefs(
@@ -126,10 +129,16 @@ function referringTo(file: string, schema: Schema): Schema {
   return mapRefs(schema, (ref) => (ref.startsWith(SHARED) ? file + ref.slice(SHARED.length) : ref));
 }
 
-function faultsOf(drafts: Draft[], schemas: Schemas, added: Additions['settings']): Map<Draft, string> {
+function faultsOf(
+  drafts: Draft[],
+  schemas: Schemas,
+  added: Additions['settings'],
+  methods: MethodChecks,
+): Map<Draft, string> {
   const findings = new Findings();
   const context = {
     findings,
+    methods,
     schemas: new SchemaChecker(findings, () => ({ value: schemas })),
     settings: added as Settings,
   };

@@ -44,6 +44,17 @@ export interface Imported {
   skipped: { id: string; reason: string }[];
   /** Whatever else a person should know, such as a part of an operation that was left out. */
   notes?: string[];
+  mergeRules?: MergeRules;
+}
+
+/** What a later import must know of the method's configuration, to merge it with a person's edits. */
+export interface MergeRules {
+  /** The key that chooses the result's fields. Where a person has changed it, `output` stays theirs. */
+  selection?: string;
+  /** The key that gives the result another shape by being there. */
+  envelope?: string;
+  /** The key that places each argument, and without which the request is all the arguments. */
+  mapping?: string;
 }
 
 /** What an importer is given. A source that is not what it claims to be is a `SetupError` that names the cause. */

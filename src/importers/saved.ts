@@ -5,7 +5,6 @@ import { SetupError } from '../base/setup-error.js';
 import { globToRegExp } from '../base/wildcards.js';
 import type { Setting } from '../catalog/config.js';
 import type { ImportContext } from './imported.js';
-import type { IMPORTERS } from './index.js';
 import { isEqual } from './merge/outline.js';
 import { snakeCase, toolsetName } from './names.js';
 import { isUrl } from './reading.js';
@@ -17,7 +16,7 @@ export interface Filter {
 }
 
 export interface SavedImport extends Filter {
-  kind: keyof typeof IMPORTERS;
+  kind: string;
   /** A path from the project's root, or a URL. */
   source: Setting;
   writes?: boolean;

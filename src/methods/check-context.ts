@@ -1,5 +1,6 @@
 import type { Api, Connections, Setting } from '../catalog/config.js';
 import type { ToolClass } from '../catalog/model.js';
+import type { SchemaObject } from '../schema/schema.js';
 import type { Templates } from './templates.js';
 
 /** What a method's configuration is checked against. Whatever passes must run, and no field of it may be ignored. */
@@ -17,3 +18,14 @@ export interface MethodContext {
 }
 
 export type MethodCheck<Config> = (config: Config, context: MethodContext) => void;
+
+/** What a method's `check.ts` exports. */
+export interface CheckModule<Config> {
+  check: MethodCheck<Config>;
+  /** The part of a tool's `output` that a `dataPath` gives, if that may be less than all of it. */
+  bodyOf?(config: Config, output: SchemaObject | undefined): unknown;
+  /** What is wrong with a `dataPath` that starts at this key. */
+  refuseDataPath?(config: Config, key: string): [message: string, hint: string] | undefined;
+  /** The configuration of a tool whose `pick` keeps a part of the result that `whole` describes. */
+  whenPicked?(config: Config, whole: SchemaObject): Config;
+}

@@ -1,51 +1,90 @@
 import { EACH, stepsOf } from '../base/data-path.js';
-import { getOwn, valueAt } from '../base/json.js';
+import { getOwn, isObject, type JsonObject, valueAt } from '../base/json.js';
 import { listOf, show, suggest } from '../base/words.js';
 import { namesSetBy } from '../catalog/api.js';
-import type { ToolContext } from '../catalog/checks/context.js';
-import { type Api, METHODS, type MethodConfigs, type MethodName } from '../catalog/config.js';
+import type { MethodChecks, SettingsChecks } from '../catalog/checks/context.js';
+import type { Api, MethodName } from '../catalog/config.js';
 import { type Findings, type Place, within } from '../catalog/diagnostics.js';
 import { argumentNames, type Tool } from '../catalog/model.js';
 import { defaultOf } from '../schema/defaults.js';
 import { isSchemaObject, resolver, typesOf } from '../schema/schema.js';
-import type { MethodCheck } from './check-context.js';
-import { checkCode } from './code/check.js';
-import { checkGraphql } from './graphql/check.js';
-import { checkGrpc } from './grpc/check.js';
-import { checkHttp } from './http/check.js';
-import { checkLlm } from './llm/check.js';
-import { checkSdk } from './sdk/check.js';
-import { checkSoap } from './soap/check.js';
+import { Validator } from '../schema/validator.js';
+import type { CheckModule } from './check-context.js';
+import { FORMATS } from './format.js';
+import type { AnyMethod } from './method.js';
+import { METHODS, methodOf, schemasIn } from './registry.js';
 import { type Complain, Templates } from './templates.js';
 
-const CHECKS: { [Name in MethodName]: MethodCheck<MethodConfigs[Name]> } = {
-  http: checkHttp,
-  code: checkCode,
-  graphql: checkGraphql,
-  soap: checkSoap,
-  grpc: checkGrpc,
-  llm: checkLlm,
-  sdk: checkSdk,
+const TOOL_FORMAT = new Validator(FORMATS.tool);
+
+type CheckModules = ReadonlyMap<MethodName, CheckModule<unknown>>;
+
+export const SETTINGS_CHECKS: SettingsChecks = {
+  format: new Validator(FORMATS.project),
+  compile: (project) =>
+    Object.fromEntries(
+      METHODS.flatMap(({ name, settings }) =>
+        settings && project[name] ? [[name, settings.compile(project[name])]] : [],
+      ),
+    ),
 };
+
+/** The checks for these definitions, or else for any. A method's check, and its library, is loaded only if it is needed. */
+export async function loadChecks(definitions?: unknown[]): Promise<MethodChecks> {
+  const used = METHODS.filter(({ name }) => definitions?.some((it) => valueAt(it, [name]) !== undefined) ?? true);
+  const modules = new Map(await Promise.all(used.map(async ({ name, check }) => [name, await check()] as const)));
+  return {
+    format: TOOL_FORMAT,
+    names: METHODS.map(({ name }) => name),
+    check: (...args) => checkMethod(modules, ...args),
+    compile: compileMethod,
+    whenPicked(tool, whole) {
+      const { name } = methodOf(tool) as AnyMethod;
+      const config = tool.responseMapping ? undefined : modules.get(name)?.whenPicked?.(tool[name], whole);
+      return config ? { ...tool, [name]: config } : tool;
+    },
+  };
+}
+
+/** `responseMapping` may be written inside the method or beside it, and is kept beside it. */
+function compileMethod(
+  ...[tool, place, { schemas, findings }]: Parameters<MethodChecks['compile']>
+): Partial<Tool> | undefined {
+  const name = methodOf(tool)?.name;
+  if (!name) return undefined;
+  const written: unknown = tool[name];
+  if (!isObject(written)) return { api: tool.api, [name]: written, responseMapping: tool.responseMapping };
+  const { responseMapping = tool.responseMapping, ...config } = written as JsonObject & Pick<Tool, 'responseMapping'>;
+  if (written.responseMapping && tool.responseMapping)
+    findings.report(
+      'invalid-method',
+      within(place, 'responseMapping'),
+      'responseMapping is given twice.',
+      'Remove one.',
+    );
+  for (const [key, schema] of schemasIn(tool)) config[key] = schemas.check(schema, within(place, name, key));
+  return { api: tool.api, [name]: config, responseMapping };
+}
 
 const isAddress = (text: string): boolean => /^https?:\/\/[^/?#@{}]+([/?]|$)/i.test(text) && URL.canParse(text);
 
-/** Checks a tool's execution method against its arguments and the project's connections. */
-export function checkMethod(
-  tool: Partial<Tool> & Pick<Tool, 'input'>,
-  place: Place,
-  { findings, schemas, settings, isTenantDefined }: ToolContext,
+function checkMethod(
+  modules: CheckModules,
+  ...[tool, place, { findings, schemas, settings, isTenantDefined }]: Parameters<MethodChecks['check']>
 ): void {
-  const [name, second] = METHODS.filter((it) => tool[it] !== undefined);
+  const [method, second] = METHODS.filter(({ name }) => tool[name] !== undefined);
+  if (!method) return;
+  const { name } = method;
+  const module = modules.get(name) as CheckModule<unknown>;
   if (second)
     findings.report(
       'invalid-method',
-      within(place, second),
-      `A tool has one execution method, and this has ${name} and ${second}.`,
+      within(place, second.name),
+      `A tool has one execution method, and this has ${name} and ${second.name}.`,
       'Remove one.',
     );
-  if (name) checkDataPath(tool, name, place, findings);
-  if (!name || !settings) return;
+  checkDataPath(tool, name, module, place, findings);
+  if (!settings) return;
   const api = tool.api === undefined ? undefined : getOwn(settings.apis, tool.api);
   if (tool.api !== undefined && !api) {
     const hint = `${suggest(tool.api, Object.keys(settings.apis ?? {}))} APIs are declared under "apis" in toolc.yaml.`;
@@ -55,11 +94,11 @@ export function checkMethod(
 
   const complain: Complain = (path, message, hint) =>
     findings.report('invalid-method', within(place, name, ...path), message, hint);
-  if (api) checkOverridden(tool[name], api, complain);
+  if (api) checkOverridden(method, tool[name], api, complain);
   const templates = new Templates(argumentNames(tool, schemas.shared), complain, !isTenantDefined);
   const resolve = resolver(tool.input, schemas.shared);
   const defaulted = Object.entries(tool.input.properties ?? {}).filter(([, property]) => defaultOf(property, resolve));
-  (CHECKS[name] as MethodCheck<unknown>)(tool[name], {
+  module.check(tool[name], {
     templates,
     connections: settings,
     api,
@@ -100,13 +139,14 @@ export function checkMethod(
 }
 
 /** What an API adds to every request goes in place of a tool's own of the same name. */
-function checkOverridden(config: unknown, api: Api, complain: Complain): void {
+function checkOverridden({ parameters }: AnyMethod, config: unknown, api: Api, complain: Complain): void {
   const set = namesSetBy(api);
   for (const [section, kind, names] of [
-    ['headers', 'header', set.header],
-    ['queryParams', 'query parameter', set.query],
-    ['cookies', 'cookie', set.cookie],
+    [parameters.header, 'header', set.header],
+    [parameters.query, 'query parameter', set.query],
+    [parameters.cookie, 'cookie', set.cookie],
   ] as const) {
+    if (!section) continue;
     for (const name of Object.keys(valueAt(config, [section]) ?? {})) {
       if (names.includes(kind === 'header' ? name.toLowerCase() : name))
         complain(
@@ -118,7 +158,13 @@ function checkOverridden(config: unknown, api: Api, complain: Complain): void {
   }
 }
 
-function checkDataPath(tool: Partial<Tool>, method: MethodName, place: Place, findings: Findings): void {
+function checkDataPath(
+  tool: Partial<Tool>,
+  method: MethodName,
+  module: CheckModule<unknown>,
+  place: Place,
+  findings: Findings,
+): void {
   const path = [...(tool.responseMapping ? [] : [method]), 'responseMapping', 'dataPath'];
   const dataPath = valueAt(tool, path);
   if (typeof dataPath !== 'string') return;
@@ -126,7 +172,8 @@ function checkDataPath(tool: Partial<Tool>, method: MethodName, place: Place, fi
     findings.report('invalid-method', within(place, ...path), message, hint);
   const steps = stepsOf(dataPath);
   const [first] = steps ?? [];
-  const output = tool.http?.responseHeaders ? tool.output?.properties?.body : tool.output;
+  const output = module.bodyOf ? module.bodyOf(tool[method], tool.output) : tool.output;
+  const refusal = first ? module.refuseDataPath?.(tool[method], String(first)) : undefined;
   if (!steps)
     refuse(
       `${show(dataPath)} is not a path: it may hold keys, indexes and [*], but no filter, slice or "..".`,
@@ -134,9 +181,5 @@ function checkDataPath(tool: Partial<Tool>, method: MethodName, place: Place, fi
     );
   else if (steps.includes(EACH) && isSchemaObject(output) && typesOf(output)?.includes('array') === false)
     refuse('A path with [*] gives a list, and the output is not one.', 'Give "output" the type array.');
-  else if (tool.graphql && first && !tool.graphql.query.split(/\W+/).includes(String(first)))
-    refuse(
-      'The path starts with a field that the query does not select.',
-      'Start it inside "data", at a field of the query.',
-    );
+  else if (refusal) refuse(...refusal);
 }

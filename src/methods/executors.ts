@@ -1,26 +1,18 @@
 import { namesCredential } from '../base/credential-names.js';
 import { getOwn } from '../base/json.js';
-import { type Api, type MethodName, methodOf, type Provider } from '../catalog/config.js';
+import type { Api, Provider } from '../catalog/config.js';
 import { argumentNames, type Catalog, type Tool } from '../catalog/model.js';
 import { Outbound } from '../outbound/client.js';
 import { Secrets } from '../outbound/secrets.js';
 import { type Access, addressOf, Service } from '../outbound/service.js';
+import type { Bounded } from '../workers/patterns/judge.js';
 import { picker } from './data-path.js';
-import { type Bounded, type Executor, PartialData, type Prepare } from './execution.js';
+import { type Executor, PartialData } from './execution.js';
+import type { AnyMethod } from './method.js';
+import { methodOf } from './registry.js';
 import { mapBody } from './reply-headers.js';
 import { retrying } from './retry.js';
 import { Templates } from './templates.js';
-
-/** Each method, and the library that it stands on, is loaded when a tool first needs it. */
-const METHODS: { [Name in MethodName]: () => Promise<{ prepare: Prepare<Name> }> } = {
-  http: () => import('./http/run.js'),
-  code: () => import('./code/run.js'),
-  graphql: () => import('./graphql/run.js'),
-  soap: () => import('./soap/run.js'),
-  grpc: () => import('./grpc/run.js'),
-  llm: () => import('./llm/run.js'),
-  sdk: () => import('./sdk/run.js'),
-};
 
 /** For a catalog whose tools a tenant wrote. */
 export interface Tenancy {
@@ -56,9 +48,10 @@ export class Executors {
 
   async prepare(tool: Tool): Promise<Executor> {
     const { catalog } = this;
-    const name = methodOf(tool) as MethodName;
+    const method = methodOf(tool) as AnyMethod;
+    const { prepare } = await method.run();
     const api = getOwn(catalog.apis, tool.api ?? '');
-    const execute = await ((await METHODS[name]()).prepare as Prepare<MethodName>)(tool[name] as never, {
+    const execute = await prepare(tool[method.name] as never, {
       tool,
       catalog,
       templates: new Templates(argumentNames(tool, catalog.schemas), () => {}),

@@ -1,3 +1,4 @@
+import { HEADER_NAME, isSettableHeader } from '../base/headers.js';
 import { isObject, type Path } from '../base/json.js';
 import { listOf } from '../base/words.js';
 import type { FromEnv, Parameter, Style, StyledParameter } from '../catalog/config.js';
@@ -28,18 +29,11 @@ const STYLES: Record<Place, Style[]> = {
   part: IN_A_QUERY,
 };
 
-export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
-const OWN_HEADERS = /^(host|content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/i;
-
 /** The names by which a request asks to be taken for one of another method. */
 export const METHOD_OVERRIDE = /^(x-http-method(-override)?|x-method-override|\$httpMethod|_method)$/i;
 /** Headers of a reply that hold a session or a credential. */
 export const SECRET_HEADER =
   /cookie|authorization|authenticat|secret|password|api-?key|(auth|access|refresh|session|security|subject|[cx]srf)[-_]?token/i;
-
-export function isSettableHeader(name: string): boolean {
-  return HEADER_NAME.test(name) && !OWN_HEADERS.test(name);
-}
 
 export function parseField(name: string, parameter: Parameter, place: Place, at: Path, templates: Templates): Field {
   const { complain } = templates;

@@ -1,14 +1,14 @@
 import type { Eventually } from '../base/eventually.js';
 import { Failure } from '../base/failures.js';
 import type { JsonObject } from '../base/json.js';
-import { methodOf, relaysReply } from '../catalog/config.js';
 import type { Tool } from '../catalog/model.js';
 import { resultPicker } from '../catalog/pick.js';
 import { SMALL } from '../limits/limits.js';
-import type { Bounded } from '../methods/execution.js';
+import { methodOf } from '../methods/registry.js';
 import { showProblems } from '../schema/problems.js';
 import { resolver, type Schemas } from '../schema/schema.js';
 import { Validator } from '../schema/validator.js';
+import type { Bounded } from '../workers/patterns/judge.js';
 import { ArgumentReader, type Arguments } from './arguments.js';
 import { type Block, hasContent } from './content.js';
 import type { CallContext, Context } from './context.js';
@@ -86,7 +86,7 @@ export class ServedTool {
       const checked = this.bounded(tool.output, result, (it) => this.#faultOf(it));
       const fault = checked instanceof Promise ? await checked : checked;
       // A service's reply is not the tool's to get right, so one that misses the schema is logged and still returned.
-      if (fault && relaysReply(tool)) context.log.warn(fault.message);
+      if (fault && methodOf(tool)?.relaysReply) context.log.warn(fault.message);
       else if (fault) throw new Error(fault.message);
     }
     if (isLarge) await pace.pause(written.length);

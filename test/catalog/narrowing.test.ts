@@ -4,16 +4,18 @@ import { SchemaChecker } from '../../dist/catalog/checks/schemas.js';
 import { checkTool } from '../../dist/catalog/checks/tool.js';
 import { Findings } from '../../dist/catalog/diagnostics.js';
 import { keysOfPath, pathOfKeys, resultPicker } from '../../dist/catalog/pick.js';
-import { Validator } from '../../dist/catalog/validator.js';
+import { Validator } from '../../dist/schema/validator.js';
 import { readableJson } from '../../dist/compiler/emit/json.js';
 import { Sampler } from '../../dist/contract/samples/sampler.js';
+import { loadChecks } from '../../dist/methods/check.js';
 import { randomSchema, sampler } from '../dialects/random-schemas.js';
 
+const methods = await loadChecks([]);
 const RUNS = { seed: 14, numRuns: 200 };
 
 function compiled(definition) {
   const findings = new Findings();
-  const context = { findings, schemas: new SchemaChecker(findings), settings: undefined };
+  const context = { findings, schemas: new SchemaChecker(findings), methods, settings: undefined };
   const written = { name: 't', description: 'A tool.', class: 'read', scopes: [], ...definition };
   return checkTool(written, { file: 't.yaml', path: [] }, 't.ts', context);
 }

@@ -1,4 +1,4 @@
-import { HEADER_NAME } from '../../methods/parameters.js';
+import { HEADER_NAME } from '../../base/headers.js';
 import { reachableRefs, resolver, type SchemaObject, typesOf, walkSchema } from '../../schema/schema.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 import { MIRROR_KEYWORD, mirroredArguments } from '../mirrored-headers.js';

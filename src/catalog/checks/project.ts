@@ -1,6 +1,6 @@
+import { isSettableHeader } from '../../base/headers.js';
 import { getOwn, isObject, type JsonObject, mapValues, valueAt } from '../../base/json.js';
 import { parseDuration } from '../../base/words.js';
-import { isSettableHeader } from '../../methods/parameters.js';
 import { type SchemaObject, walkSchema } from '../../schema/schema.js';
 import { namesSetBy } from '../api.js';
 import type { Api } from '../config.js';
@@ -8,14 +8,14 @@ import { type Findings, type Place, within } from '../diagnostics.js';
 import { failureTest } from '../fails-when.js';
 import type { ExportName, Scope, Settings } from '../model.js';
 import { BUILT_IN_SCOPES, matchScopes } from '../scopes.js';
+import type { SettingsChecks } from './context.js';
 import { SchemaChecker } from './schemas.js';
 import { checkShape } from './shape.js';
 
 interface ProjectDefinition
-  extends Pick<Settings, 'oauth' | 'console' | 'budget' | 'breaking' | 'providers' | 'egress'> {
+  extends Pick<Settings, 'oauth' | 'console' | 'build' | 'budget' | 'breaking' | 'providers' | 'egress'> {
   name: string;
   apis: Record<string, ApiDefinition>;
-  sdk: { packages: (string | { name: string })[] };
   presets: Record<string, { title?: string; scopes: string[] }>;
   roles: Record<string, string[]>;
   exports: ExportName[];
@@ -26,8 +26,8 @@ interface ProjectDefinition
 const DEFAULT_EXPORTS: ExportName[] = ['ayinbox', 'openai', 'openai-strict', 'mcp'];
 
 /** Checks what `toolc.yaml` holds. The settings are usable even with errors, so that tools can be checked too. */
-export function checkProject(written: unknown, place: Place, findings: Findings): Settings {
-  const project: Partial<ProjectDefinition> = checkShape('project', written, place, findings);
+export function checkProject(written: unknown, place: Place, findings: Findings, methods: SettingsChecks): Settings {
+  const project: Partial<ProjectDefinition> = checkShape(methods.format, written, place, findings);
   // Names are taken even from a malformed section: one bad entry must not make every tool's scope undeclared.
   const section = (key: string) => [valueAt(written, [key])].find(isObject) ?? {};
   const scopes = { ...mapValues(section('scopes'), toScope), ...BUILT_IN_SCOPES };
@@ -66,9 +66,10 @@ export function checkProject(written: unknown, place: Place, findings: Findings)
     apis: project.apis ? checkApis(project.apis, within(place, 'apis'), findings) : namesOnly(section('apis')),
     providers: project.providers ?? namesOnly(section('providers')),
     egress: project.egress,
-    sdk: project.sdk && { packages: project.sdk.packages.map((it) => (typeof it === 'string' ? { name: it } : it)) },
+    ...methods.compile(project),
     oauth: project.oauth,
     console: project.console,
+    build: project.build,
     budget: project.budget,
     breaking: project.breaking,
     audit: {

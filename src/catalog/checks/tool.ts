@@ -1,10 +1,9 @@
 import { getOwn, valueAt } from '../../base/json.js';
 import { parseDuration } from '../../base/words.js';
-import { checkMethod } from '../../methods/check.js';
 import { showProblems } from '../../schema/problems.js';
 import { resolver, type SchemaObject } from '../../schema/schema.js';
-import { type BindSource, type LlmConfig, METHODS, methodOf } from '../config.js';
-import { type Findings, type Place, within } from '../diagnostics.js';
+import type { BindSource } from '../config.js';
+import { type Place, within } from '../diagnostics.js';
 import { type Example, scopesIn, type Tool } from '../model.js';
 import { resultPicker } from '../pick.js';
 import { bindingsOf } from './bindings.js';
@@ -26,11 +25,11 @@ const LONGEST_TIMEOUT_MS = 300_000;
 
 /** Checks one tool's definition, reporting all that is wrong with it. Gives the tool only if nothing is. */
 export function checkTool(written: unknown, place: Place, handler: string, context: ToolContext): Tool | undefined {
-  const { findings, schemas } = context;
+  const { findings, schemas, methods } = context;
   const before = findings.errors;
-  const definition: Partial<ToolDefinition> = checkShape('tool', written, place, findings);
+  const definition: Partial<ToolDefinition> = checkShape(methods.format, written, place, findings);
   checkNames(definition, place, context);
-  checkPolicy(definition, written, place, findings);
+  checkPolicy(definition, written, place, context);
 
   const timeoutMs = parseDuration(definition.timeout ?? '') ?? DEFAULT_TIMEOUT_MS;
   if (timeoutMs < 1 || timeoutMs > LONGEST_TIMEOUT_MS) {
@@ -47,15 +46,12 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
       place,
       context,
     );
-  const method = methodOf(definition);
-  if (compiled) checkMethod({ ...definition, bind: undefined, examples: undefined, ...compiled }, place, context);
-  const execution = executionOf(definition, place, context);
+  if (compiled) methods.check({ ...definition, bind: undefined, examples: undefined, ...compiled }, place, context);
+  const method = methods.compile(definition, place, context);
   const whole = definition.output && schemas.check(definition.output, within(place, 'output'));
   const picked = definition.pick && compilePick(definition.pick, whole, place, context);
   const output = definition.pick ? picked?.output : whole;
-  // A model is asked for the whole answer: what is not picked, such as its reasoning, may bear on the rest.
-  if (picked && execution.llm?.outputMode === 'json' && !execution.responseMapping)
-    execution.llm.outputSchema ??= whole;
+  const execution = method && picked && whole ? methods.whenPicked(method, whole) : method;
 
   const keep = picked && resultPicker(picked.pick, output, resolver(output ?? {}, schemas.shared));
   const examples = definition.examples?.map((example) => ({
@@ -93,30 +89,7 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
     deprecated: tool.deprecated?.trim(),
     appliesLimits: tool.appliesLimits,
     timeoutMs,
-    ...(method ? execution : { handler }),
-  };
-}
-
-/** The method as the catalog holds it. `responseMapping` may be written inside it or beside it, and is kept beside it. */
-function executionOf(tool: Partial<ToolDefinition>, place: Place, { schemas, findings }: ToolContext): Partial<Tool> {
-  const name = methodOf(tool);
-  if (!name) return {};
-  const written = tool[name];
-  const { responseMapping, ...config } = (typeof written === 'string' ? {} : written) as Partial<LlmConfig> &
-    Pick<Tool, 'responseMapping'>;
-  if (responseMapping && tool.responseMapping)
-    findings.report(
-      'invalid-method',
-      within(place, 'responseMapping'),
-      'responseMapping is given twice.',
-      'Remove one.',
-    );
-  if (config.outputSchema)
-    config.outputSchema = schemas.check(config.outputSchema as SchemaObject, within(place, name, 'outputSchema'));
-  return {
-    api: tool.api,
-    [name]: typeof written === 'string' ? written : config,
-    responseMapping: responseMapping ?? tool.responseMapping,
+    ...(execution ?? { handler }),
   };
 }
 
@@ -135,12 +108,17 @@ function checkNames(tool: Partial<ToolDefinition>, place: Place, { findings, set
   }
 }
 
-function checkPolicy(tool: Partial<ToolDefinition>, written: unknown, place: Place, findings: Findings): void {
+function checkPolicy(
+  tool: Partial<ToolDefinition>,
+  written: unknown,
+  place: Place,
+  { findings, methods }: ToolContext,
+): void {
   if (tool.class === undefined) return;
   const misplaced = (key: keyof ToolDefinition, where: string) => {
     if (tool[key]) findings.report('misplaced-key', within(place, key), key, where);
   };
-  const hasMethod = METHODS.some((name) => valueAt(written, [name]) !== undefined);
+  const hasMethod = methods.names.some((name) => valueAt(written, [name]) !== undefined);
   if (!hasMethod)
     for (const key of ['api', 'responseMapping'] as const) misplaced(key, 'tools with an execution method');
   if (tool.class !== 'read' || hasMethod) misplaced('trusted', 'read tools with a handler');

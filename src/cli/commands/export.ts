@@ -12,7 +12,7 @@ interface Options {
 }
 
 export async function printExport({ name, ...choice }: Options): Promise<ExitCode> {
-  const { catalog } = projectOrReport(projectRoot());
+  const { catalog } = await projectOrReport(projectRoot());
   if (!catalog) return 1;
   process.stdout.write(readableList(exportTools(toolsForModels(catalog, choice), catalog, EXPORTS[name])));
   return 0;

@@ -1,10 +1,11 @@
 import { SetupError } from '../../base/setup-error.js';
 import { listOf, show, suggest } from '../../base/words.js';
-import { type MethodName, methodOf } from '../../catalog/config.js';
 import type { Catalog } from '../../catalog/model.js';
 import { signatureOf, signaturesOf, succeed, toolsOf } from '../../importers/merge/matching.js';
 import { type Plan, plan } from '../../importers/merge/plan.js';
-import { filterOf, locationOf, nameOfSource, type SavedImport, savedImports } from '../../importers/saved.js';
+import { filterOf, locationOf, nameOfSource, savedImports } from '../../importers/saved.js';
+import { loadChecks } from '../../methods/check.js';
+import { methodOf } from '../../methods/registry.js';
 import type { ExitCode } from '../exit-code.js';
 import { isOpenedBy } from '../import/classes.js';
 import { findingsOf, threatensCalls } from '../import/findings.js';
@@ -26,17 +27,10 @@ interface Options {
   verbose?: boolean;
 }
 
-const KINDS: Partial<Record<MethodName, SavedImport['kind']>> = {
-  http: 'openapi',
-  graphql: 'graphql',
-  soap: 'wsdl',
-  grpc: 'proto',
-};
-
 export async function updateImports(options: Options): Promise<ExitCode> {
   tuneForShortRun();
   projectSettings();
-  const workspace = new StagedProject(projectRoot());
+  const workspace = new StagedProject(projectRoot(), await loadChecks());
   const { root } = workspace;
   const before =
     options.check && (await projectOrReport(root, { command: 'check', format: 'text', stream: process.stderr }));
@@ -83,7 +77,7 @@ function chosenApis(workspace: StagedProject, wanted: string | undefined): { api
   const unsaved = new Map<string, string>();
   for (const { value } of workspace.tools()) {
     const api = /^([\w-]+): /.exec(String(value.imported))?.[1];
-    const kind = KINDS[methodOf(value) as MethodName];
+    const kind = methodOf(value)?.importKind;
     if (api && !apis.includes(api) && (kind || !unsaved.has(api))) unsaved.set(api, kind ?? 'mcp');
   }
   const notices = [...unsaved]

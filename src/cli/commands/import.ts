@@ -14,6 +14,7 @@ import {
   savedSource,
   withImport,
 } from '../../importers/saved.js';
+import { loadChecks } from '../../methods/check.js';
 import type { ExitCode } from '../exit-code.js';
 import { addressOf, projectOf, readSource } from '../import/source.js';
 import { summarise } from '../import/summary.js';
@@ -37,7 +38,7 @@ export async function importTools(options: Options): Promise<ExitCode> {
   const { kind, source: location, include, exclude, tag, writes = false, overwrite = false } = options;
   refuseBadOptions(options);
   projectSettings();
-  const workspace = new StagedProject(projectRoot());
+  const workspace = new StagedProject(projectRoot(), await loadChecks());
   const project = projectOf(workspace);
   const sourceIn = (api: string) => savedSource(location, workspace.root, api);
   // A source that was imported before goes to the same API, though its title may have changed.

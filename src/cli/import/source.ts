@@ -3,16 +3,16 @@ import type { Setting } from '../../catalog/config.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
 import { parseDocument } from '../../compiler/load/document.js';
 import type { ImportContext, Imported } from '../../importers/imported.js';
-import { IMPORTERS } from '../../importers/index.js';
 import type { Listed } from '../../importers/merge/matching.js';
 import type { Workspace } from '../../importers/merge/workspace.js';
 import { snakeCase } from '../../importers/names.js';
 import { isUrl, locate, readers } from '../../importers/reading.js';
+import { loadImporter } from '../../methods/importers.js';
 import { progress } from '../progress.js';
 import { projectSettings } from '../project.js';
 
 interface Reading {
-  kind: keyof typeof IMPORTERS;
+  kind: string;
   location: string;
   /** The API's name, which may come from the source's title. */
   apiName(title?: string): string;
@@ -34,7 +34,8 @@ export async function readSource({ kind, location, apiName, address, isChosen, i
   const envPrefix = (title?: string) => snakeCase(apiName(title)).toUpperCase();
   const listed = new Map<string, Listed>();
   let shown: ReturnType<typeof progress> | undefined;
-  const imported = await (await IMPORTERS[kind]()).importer({
+  const importer = await loadImporter(kind);
+  const imported = await importer({
     source: location,
     isUrl: isUrl(location),
     baseUrl: address,

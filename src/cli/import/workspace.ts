@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { isObject } from '../../base/json.js';
 import { SetupError } from '../../base/setup-error.js';
 import { show } from '../../base/words.js';
+import type { MethodChecks } from '../../catalog/checks/context.js';
 import { type Finding, Findings } from '../../catalog/diagnostics.js';
 import { removeLeftovers } from '../../compiler/leftovers.js';
 import { DEFINITION_EXTENSIONS, filesOnDisk, type ProjectFiles, toolFiles } from '../../compiler/load/files.js';
-import { loadProject, type Project } from '../../compiler/load/project.js';
+import { loadProjectWith, type Project } from '../../compiler/load/project.js';
 import { parseYaml } from '../../compiler/load/yaml.js';
 import { writeAll } from '../../compiler/write.js';
 import type { Plan } from '../../importers/merge/plan.js';
@@ -32,7 +33,10 @@ export class StagedProject implements Workspace {
   readonly #adding = new Map<string, string[]>();
   #lastCompiled: Project | undefined;
 
-  constructor(readonly root: string) {
+  constructor(
+    readonly root: string,
+    readonly methods: MethodChecks,
+  ) {
     this.#disk = filesOnDisk(root);
     this.#listed = this.#disk.list();
   }
@@ -80,7 +84,7 @@ export class StagedProject implements Workspace {
   }
 
   compile(texts: Texts = new Map()): Project {
-    this.#lastCompiled = loadProject(this.#with(texts), this.#lastCompiled?.sources.all);
+    this.#lastCompiled = loadProjectWith(this.methods, this.#with(texts), this.#lastCompiled?.sources.all);
     return this.#lastCompiled;
   }
 

@@ -1,11 +1,14 @@
 import { valueAt } from '../../base/json.js';
 import { SetupError } from '../../base/setup-error.js';
+import type { MethodChecks } from '../../catalog/checks/context.js';
 import { checkProject } from '../../catalog/checks/project.js';
 import { SchemaChecker } from '../../catalog/checks/schemas.js';
 import { checkTool } from '../../catalog/checks/tool.js';
 import { Findings, type Place, within } from '../../catalog/diagnostics.js';
 import { CATALOG_VERSION, type Catalog, PROJECT_FILE, type Settings, type Tool } from '../../catalog/model.js';
-import { reachableRefs, resolver, type SchemaObject, type Schemas, SHARED } from '../../schema/schema.js';
+import { loadChecks, SETTINGS_CHECKS } from '../../methods/check.js';
+import { schemasIn } from '../../methods/registry.js';
+import { reachableRefs, resolver, type Schemas, SHARED } from '../../schema/schema.js';
 import { DEFINITION_EXTENSIONS, handlerOf, type ProjectFiles, toolFiles } from './files.js';
 import { Sources } from './sources.js';
 
@@ -22,23 +25,46 @@ export interface Project {
 }
 
 /** Reads and checks every definition. One file's mistakes never keep another's from being found. */
-export function loadProject(files: ProjectFiles, earlier?: Sources['all'], findings = new Findings()): Project {
+export async function loadProject(
+  files: ProjectFiles,
+  earlier?: Sources['all'],
+  findings = new Findings(),
+): Promise<Project> {
+  const read = readProject(files, earlier, findings);
+  return checked(read, await loadChecks(read.definitions.map(({ value }) => value)));
+}
+
+/** The same, for a caller that has loaded the methods' checks. */
+export function loadProjectWith(methods: MethodChecks, files: ProjectFiles, earlier?: Sources['all']): Project {
+  return checked(readProject(files, earlier, new Findings()), methods);
+}
+
+function readProject(files: ProjectFiles, earlier: Sources['all'] | undefined, findings: Findings) {
   const sources = new Sources(files, findings, earlier);
-  const schemas = new SchemaChecker(findings, sources.read);
   const settings = loadSettings(sources, findings);
+  const definitions = toolFiles(files, DEFINITION_EXTENSIONS).flatMap((file) => {
+    const definition = sources.read(file);
+    return 'value' in definition ? { file, value: definition.value } : [];
+  });
+  return { findings, sources, settings, definitions };
+}
+
+function checked(
+  { findings, sources, settings, definitions }: ReturnType<typeof readProject>,
+  methods: MethodChecks,
+): Project {
+  const schemas = new SchemaChecker(findings, sources.read);
 
   const tools: Tool[] = [];
   const places = new Map<string, Place>();
   const handlers = new Map<string, string>();
-  for (const file of toolFiles(files, DEFINITION_EXTENSIONS)) {
-    const definition = sources.read(file);
-    if ('failure' in definition) continue;
+  for (const { file, value } of definitions) {
     const place = { file, path: [] };
     const handler = handlerOf(file);
-    const tool = checkTool(definition.value, place, handler, { findings, schemas, settings });
+    const tool = checkTool(value, place, handler, { findings, schemas, methods, settings });
     if (tool) tools.push(tool);
 
-    const name = valueAt(definition.value, ['name']);
+    const name = valueAt(value, ['name']);
     const namesake = typeof name === 'string' && places.get(name);
     if (namesake) findings.report('duplicate-tool', within(place, 'name'), name, namesake.file);
     else if (typeof name === 'string') places.set(name, place);
@@ -62,10 +88,10 @@ export function loadProject(files: ProjectFiles, earlier?: Sources['all'], findi
 /** Without the shared schemas that only served what `bind`, `offer` and `pick` took away. */
 function stillUsed(shared: Schemas, tools: Tool[]): Schemas {
   if (!tools.some((tool) => tool.bind ?? tool.withheld ?? tool.pick)) return shared;
-  const roots = tools.flatMap(({ input, output, llm }) => [
-    input,
-    output ?? true,
-    (llm?.outputSchema as SchemaObject | undefined) ?? true,
+  const roots = tools.flatMap((tool) => [
+    tool.input,
+    tool.output ?? true,
+    ...schemasIn(tool).map(([, schema]) => schema),
   ]);
   const used = reachableRefs({ allOf: roots }, resolver({}, shared));
   return Object.fromEntries(Object.entries(shared).filter(([name]) => used.has(SHARED + name)));
@@ -73,7 +99,8 @@ function stillUsed(shared: Schemas, tools: Tool[]): Schemas {
 
 export function loadSettings(sources: Sources, findings: Findings): Settings | undefined {
   const written = sources.read(PROJECT_FILE);
-  if ('value' in written) return checkProject(written.value, { file: PROJECT_FILE, path: [] }, findings);
+  if ('value' in written)
+    return checkProject(written.value, { file: PROJECT_FILE, path: [] }, findings, SETTINGS_CHECKS);
   if (findings.errors > 0) return undefined;
   throw new SetupError(`There is no ${PROJECT_FILE} here. Run "toolc init" to start a project.`);
 }

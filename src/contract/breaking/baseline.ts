@@ -66,17 +66,17 @@ function lackingPart(catalog: Catalog): string | undefined {
 }
 
 /** Compiles the project as it was at a git ref, from git's objects: nothing is checked out, and nothing of it is run. */
-export function catalogAtRef(root: string, ref: string, earlier?: Sources['all']): Catalog {
+export async function catalogAtRef(root: string, ref: string, earlier?: Sources['all']): Promise<Catalog> {
   const files = filesAtCommit(root, commitOf(root, ref));
   if (files.size(PROJECT_FILE) < 0) {
     throw new SetupError(
       `At ${ref} this folder has no ${PROJECT_FILE}. Compare with a ref that has the project, or with a catalog.json. For a project's first commit there is nothing to break.`,
     );
   }
-  const { catalog, places } = loadProject(files, earlier, new LenientFindings());
+  const { catalog, places } = await loadProject(files, earlier, new LenientFindings());
   // A tool that was left out would pass for a new one.
   if (catalog?.tools.length === places.size) return catalog;
-  const { findings, sources } = loadProject(files);
+  const { findings, sources } = await loadProject(files);
   const errors = sources.diagnose(findings.all).filter(({ severity }) => severity === 'error');
   const first = errors.find(({ code }) => !OVERLOOKED.has(code as DiagnosticCode)) ?? errors[0];
   throw new SetupError(

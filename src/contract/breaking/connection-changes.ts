@@ -1,6 +1,7 @@
-import { getOwn } from '../../base/json.js';
+import { getOwn, valueAt } from '../../base/json.js';
 import { listOf, showPath } from '../../base/words.js';
-import type { Api, Connections, Provider, Setting } from '../../catalog/config.js';
+import type { Api, Connections, MethodSettings, Provider, Setting } from '../../catalog/config.js';
+import { METHODS } from '../../methods/registry.js';
 import {
   always,
   differs,
@@ -69,25 +70,22 @@ const PROVIDER: Rules<Provider> = {
   shared: elsewhere,
 };
 
+const METHOD_SETTINGS = Object.fromEntries(
+  METHODS.map(({ name, settings }): [string, Rule<Connections>] => [
+    name,
+    (field) =>
+      (settings?.grants ?? []).flatMap(({ code, words, items }) =>
+        listChanges(field, code, (of) => (valueAt(of, [name]) ? items(valueAt(of, [name])) : undefined), words),
+      ),
+  ]),
+);
+
 /** The rules for the services and packages that tools can reach. */
 export const CONNECTIONS: Rules<Connections> = {
   apis: (field) => connectionChanges(field, API, field.before.apis, field.after.apis),
   providers: (field) => connectionChanges(field, PROVIDER, field.before.providers, field.after.providers),
   egress: (field) => listChanges(field, 'egress-widened', (of) => of.egress?.allow, 'open to outbound requests'),
-  sdk: (field) => [
-    ...listChanges(
-      field,
-      'package-allowed',
-      (of) => of.sdk?.packages.map(({ name }) => name),
-      'a package that tools may call',
-    ),
-    ...listChanges(
-      field,
-      'shared-set',
-      (of) => of.sdk?.packages.flatMap(({ name, shared }) => (shared ? name : [])),
-      SHARED,
-    ),
-  ],
+  ...(METHOD_SETTINGS as Rules<Pick<Connections, keyof MethodSettings>>),
 };
 
 function connectionChanges<Kind extends Connection>(

@@ -1,6 +1,6 @@
 import { canonicalJson, getOwn } from '../../base/json.js';
-import { METHODS } from '../../catalog/config.js';
 import { type Catalog, openCatalog, type Tool } from '../../catalog/model.js';
+import { METHODS } from '../../methods/registry.js';
 import type { Baseline } from './fields.js';
 import { type Change, findingsOf, type ToolNote } from './findings.js';
 import { projectChanges } from './project-changes.js';
@@ -72,5 +72,5 @@ function addition(tool: Tool, before: Baseline): Note {
 
 /** Its handler file, or its execution method with that method's settings. */
 function implementationOf(tool: Tool): string {
-  return tool.handler ?? canonicalJson([tool.api, ...METHODS.map((name) => tool[name])].map((it) => it ?? null));
+  return tool.handler ?? canonicalJson([tool.api, ...METHODS.map(({ name }) => tool[name])].map((it) => it ?? null));
 }

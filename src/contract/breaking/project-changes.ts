@@ -84,6 +84,7 @@ const SETTINGS: Rules<Settings> = {
     fieldChanges(OAUTH, [before.oauth ?? {}, after.oauth ?? {}], path, catalogs),
   name: always('setting-changed'),
   exports: always('setting-changed'),
+  build: noEffect,
   budget: noEffect,
   breaking: noEffect,
 };

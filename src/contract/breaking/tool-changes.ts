@@ -1,4 +1,5 @@
 import { listOf } from '../../base/words.js';
+import type { MethodName } from '../../catalog/config.js';
 import { type ScopeRule, scopesIn, type Tool, type ToolClass } from '../../catalog/model.js';
 import { bindingChanges } from './binding-changes.js';
 import { type Catalogs, elsewhere, type Field, fieldChanges, gained, noEffect, type Rules } from './fields.js';
@@ -10,7 +11,7 @@ const REACH: Record<ToolClass, number> = { read: 2, write: 2, send: 1, operator:
 
 const harmless = ({ path, note }: Field<Tool>) => note('setting-changed', `Its "${path[0]}" changed.`);
 
-const TOOL: Rules<Tool> = {
+const TOOL: Rules<Omit<Tool, MethodName>> = {
   // `changesBetween` pairs tools by name, `schemaChanges` has the schemas, and `methodChanges` what runs.
   name: elsewhere,
   input: elsewhere,
@@ -18,13 +19,6 @@ const TOOL: Rules<Tool> = {
   api: elsewhere,
   handler: elsewhere,
   responseMapping: elsewhere,
-  http: elsewhere,
-  code: elsewhere,
-  graphql: elsewhere,
-  soap: elsewhere,
-  grpc: elsewhere,
-  llm: elsewhere,
-  sdk: elsewhere,
   // An argument that comes to be offered shows in the input.
   withheld: noEffect,
 

@@ -1,8 +1,8 @@
 // A client throws when a result does not fit the tool's `outputSchema`, even after a write was done. So what is
 // advertised and what is sent are decided together, here.
 import { mapValues } from '../../base/json.js';
-import { relaysReply } from '../../catalog/config.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
+import { methodOf } from '../../methods/registry.js';
 import {
   ASSERTIONS,
   inlineRoot,
@@ -38,7 +38,7 @@ export function mcpOutput(tool: Tool, catalog: Catalog): McpOutput | undefined {
   const asSent = (json: string) => (isWrapped ? wrap(json) : json);
 
   // A service's reply is passed on whatever it is, so its schema can say only what to expect.
-  if (relaysReply(tool)) {
+  if (methodOf(tool)?.relaysReply) {
     const properties = exact.properties && mapValues(exact.properties, (it) => expected(asObject(it)));
     return {
       schema: orElse({ ...exact, ...(properties && { properties }) }, {}),

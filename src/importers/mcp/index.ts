@@ -3,6 +3,7 @@ import { SetupError } from '../../base/setup-error.js';
 import { isSchemaObject, mapSubschemas, type Schema, type SchemaObject, transformSchema } from '../../schema/schema.js';
 import type { ImportContext, Imported, Importer } from '../imported.js';
 import { orNull, tupleOf } from '../schemas.js';
+import type { ToolList } from './server.js';
 
 const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
@@ -52,12 +53,6 @@ function leftOut(tool: JsonObject): string[] {
       .map((key) => `annotations.${key}`),
     ...(isObject(outputSchema ?? {}) ? [] : ['outputSchema']),
   ].map((key) => `Its "${key}" was left out, so clients are not told it.`);
-}
-
-export interface ToolList {
-  title?: string;
-  tools: unknown[];
-  notes?: string[];
 }
 
 /** The whole JSON-RPC answer, its result, or only the list. */

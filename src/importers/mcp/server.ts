@@ -2,7 +2,12 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { SetupError } from '../../base/setup-error.js';
 import { VERSION } from '../../base/version.js';
 import type { ImportContext } from '../imported.js';
-import type { ToolList } from './index.js';
+
+export interface ToolList {
+  title?: string;
+  tools: unknown[];
+  notes?: string[];
+}
 
 /** Asks a running server for its tools, as the bearer of `MCP_TOKEN` if that is set. */
 export async function listOfServer({ source, fetch }: ImportContext): Promise<ToolList> {

@@ -46,11 +46,18 @@ export function plan(read: Imported, listed: Listed[], run: Run): Plan {
   const merging = new Map(
     matches.flatMap(({ id, tools: [tool] }) => (tool ? [[id, String(tool.value.class) as ToolClass]] : [])),
   );
-  const additions = draftTools(imported, { api, baseUrl, writes, taken: new Set(taken), merging });
+  const additions = draftTools(imported, {
+    methods: workspace.methods,
+    api,
+    baseUrl,
+    writes,
+    taken: new Set(taken),
+    merging,
+  });
 
   const shared = new SharedFile(run, additions.schemas);
   const operations = additions.drafts.map((draft) =>
-    filesOf(draft, wanted.get(draft.operation.id) as Match, run, shared),
+    filesOf(draft, wanted.get(draft.operation.id) as Match, run, shared, imported.mergeRules),
   );
   const { texts, settings, settled, errors } = soundPart(operations, shared, additions, run);
   const held = operations.filter((it) => !settled.has(it));

@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { type JsonObject, valueAt } from '../../base/json.js';
 import { mapRefs, type Schema } from '../../schema/schema.js';
 import { type Draft, SCHEMAS_FILE } from '../definitions.js';
+import type { MergeRules } from '../imported.js';
 import { edited, toYaml } from './edit.js';
 import type { Match } from './matching.js';
 import { hasOutline, isEqual } from './outline.js';
@@ -11,7 +12,7 @@ import type { Run } from './run.js';
 import type { SharedFile } from './shared-file.js';
 import { stamped, stampFor, stampIn } from './stamp.js';
 import { type Merged, UNKNOWN } from './three-way.js';
-import { baseOfTool, mergeTool } from './tool.js';
+import { baseOfTool, type MergedMethod, mergeTool } from './tool.js';
 import type { Existing } from './workspace.js';
 
 export interface ToolFile extends Merged<JsonObject> {
@@ -34,12 +35,14 @@ export interface OperationFiles {
   entry: Entry;
 }
 
-export function filesOf(draft: Draft, match: Match, run: Run, shared: SharedFile): OperationFiles {
+export function filesOf(draft: Draft, match: Match, run: Run, shared: SharedFile, rules?: MergeRules): OperationFiles {
   const { definition, operation } = draft;
   const earlier = run.record.operation.get(match.former);
+  const [name] = Object.keys(operation.method ?? {});
+  const method = name === undefined ? undefined : { name, ...rules };
   const files =
     match.tools.length > 0
-      ? match.tools.map((it) => mergedFile(it, definition, earlier, run, shared))
+      ? match.tools.map((it) => mergedFile(it, definition, method, earlier, run, shared))
       : [newFile(draft, run)];
   const digests = (some: ToolFile[]) => some.flatMap(({ existing }) => (existing ? digestOfFile(existing.text) : []));
   const isCurrent = files.every(({ existing, isUnrecorded }) => existing && !isUnrecorded);
@@ -67,6 +70,7 @@ function newFile({ definition, guess }: Draft, { folder }: Run): ToolFile {
 function mergedFile(
   existing: Existing,
   definition: JsonObject,
+  method: MergedMethod | undefined,
   entry: Entry | undefined,
   run: Run,
   { leavesEdits }: SharedFile,
@@ -76,7 +80,7 @@ function mergedFile(
   // The source and the record name the shared file as a tool beside it does.
   const path = posix.relative(posix.dirname(file), posix.join(run.folder, SCHEMAS_FILE));
   const ours = renamingFile(existing.value, path, SCHEMAS_FILE);
-  const merged = mergeTool(base, ours, definition, {
+  const merged = mergeTool(base, ours, definition, method, {
     open: entry?.conflicts,
     overwrites: () => run.overwrite,
     leavesEdits,

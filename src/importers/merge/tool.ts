@@ -1,6 +1,6 @@
 // Merges one tool. An argument and its place in the request are changed together or not at all.
 import { getOwn, isObject, type JsonObject, type Path, valueAt } from '../../base/json.js';
-import { methodOf } from '../../catalog/config.js';
+import type { MergeRules } from '../imported.js';
 import { snakeCase } from '../names.js';
 import { hasOutline, isEqual, outlineOf } from './outline.js';
 import { type Difference, type Merged, type Policy, threeWay, UNKNOWN } from './three-way.js';
@@ -34,22 +34,27 @@ export function mergeKeys(
   return { ...merged, value: { ...picked(ours, (key) => !isShared(key) || key in merged.value), ...merged.value } };
 }
 
+/** The method that the source gives a tool. */
+export type MergedMethod = MergeRules & { name: string };
+
 export function mergeTool(
   recorded: unknown,
   ours: JsonObject,
   offered: JsonObject,
+  rules: MergedMethod | undefined,
   policy: Policy,
 ): Merged<JsonObject> {
-  const isMapped = isObject(valueAt(ours, ['grpc', 'requestMapping']));
-  const base = isMapped && isObject(recorded) ? withMapping(recorded, outlineOf) : recorded;
-  const theirs = isMapped ? withMapping(offered) : offered;
-  const method = methodOf(theirs);
+  const { name: method = '', selection, envelope, mapping = '' } = rules ?? {};
+  const configured = (tool: JsonObject, key: string | undefined) => (key ? valueAt(tool, [method, key]) : undefined);
+  const isMapped = isObject(configured(ours, mapping));
+  const base = isMapped && isObject(recorded) ? withMapping(recorded, method, mapping, outlineOf) : recorded;
+  const theirs = isMapped ? withMapping(offered, method, mapping) : offered;
   const left = new Set(NEVER_MERGED);
   if (base === UNKNOWN) left.add('toolsets');
   // A person gave the tool a handler or another method.
-  if (method && methodOf(ours) !== method) left.add(method).add('api');
+  if (method && ours[method] === undefined) left.add(method).add('api');
   // `output` then describes what the person chose to ask for or to keep.
-  const hasOwnPart = [['responseMapping'], [method ?? '', 'responseMapping']].some(
+  const hasOwnPart = [['responseMapping'], [method, 'responseMapping']].some(
     (path) => valueAt(ours, path) !== undefined && valueAt(theirs, path) === undefined,
   );
   if (hasOwnPart) left.add('output');
@@ -59,32 +64,32 @@ export function mergeTool(
   const first = merge();
   if (first.taken.length === 0 || !method || left.has(method)) return first;
 
-  const unfit = unfitArguments(base, ours, theirs, first);
-  const queryOf = (tool: JsonObject) => valueAt(tool, ['graphql', 'query']);
-  const hasOwnQuery = queryOf(first.value) !== queryOf(theirs);
-  // Reply headers give the result another shape, which a `pick`, or an `output` that a person changed, does not have.
-  const hasHeaders = (tool: JsonObject) => valueAt(tool, ['http', 'responseHeaders']) !== undefined;
+  const unfit = unfitArguments(method, base, ours, theirs, first);
+  const hasOwnSelection = configured(first.value, selection) !== configured(theirs, selection);
+  // An envelope gives the result another shape, which a `pick`, or an `output` that a person changed, does not have.
+  const hasEnvelope = (tool: JsonObject) => configured(tool, envelope) !== undefined;
   const keepsShape =
-    hasHeaders(ours) !== hasHeaders(theirs) &&
+    hasEnvelope(ours) !== hasEnvelope(theirs) &&
     (hasOwnPart ||
       'pick' in ours ||
       !isEqual(first.value.output, theirs.output) ||
-      hasHeaders(first.value) !== hasHeaders(theirs));
-  if (unfit.length === 0 && !hasOwnQuery && !keepsShape) return first;
+      hasEnvelope(first.value) !== hasEnvelope(theirs));
+  if (unfit.length === 0 && !hasOwnSelection && !keepsShape) return first;
   return merge(({ path, ours, theirs }: Difference) => {
-    if (path[0] === 'output') return hasOwnQuery || keepsShape;
-    if (path[1] === 'responseHeaders') return keepsShape;
+    if (path[0] === 'output') return hasOwnSelection || keepsShape;
+    if (envelope && path[1] === envelope) return keepsShape;
     if (path[0] === method) return unfit.some((name) => uses(ours, name) !== uses(theirs, name));
     if (path[0] !== 'input' || path[1] !== 'properties') return false;
     return unfit.some((name) => (path.length === 2 ? valueAt(theirs, [name]) : path[2] === name));
   });
 }
 
-/** Without a mapping, a gRPC request is all the arguments. Where a person wrote one, the source's changes go into it. */
-function withMapping(tool: JsonObject, spell = (text: string) => text): JsonObject {
-  if (!isObject(tool.grpc) || tool.grpc.requestMapping !== undefined) return tool;
-  const requestMapping = Object.fromEntries(argumentsOf(tool).map((name) => [name, spell(`{${name}}`)]));
-  return { ...tool, grpc: { ...tool.grpc, requestMapping } };
+/** Without a mapping, a request is all the arguments. Where a person wrote one, the source's changes go into it. */
+function withMapping(tool: JsonObject, method: string, key: string, spell = (text: string) => text): JsonObject {
+  const config = tool[method];
+  if (!isObject(config) || config[key] !== undefined) return tool;
+  const mapping = Object.fromEntries(argumentsOf(tool).map((name) => [name, spell(`{${name}}`)]));
+  return { ...tool, [method]: { ...config, [key]: mapping } };
 }
 
 const argumentsOf = (tool: JsonObject): string[] => Object.keys(valueAt(tool, ['input', 'properties']) ?? {});
@@ -96,8 +101,13 @@ function uses(request: unknown, name: string): boolean {
 }
 
 /** The arguments that must neither come nor go, since the rest of the tool stays as a person has it. */
-function unfitArguments(base: unknown, ours: JsonObject, theirs: JsonObject, merged: Merged<JsonObject>): string[] {
-  const method = methodOf(theirs) as string;
+function unfitArguments(
+  method: string,
+  base: unknown,
+  ours: JsonObject,
+  theirs: JsonObject,
+  merged: Merged<JsonObject>,
+): string[] {
   const [before, offered, after] = [ours, theirs, merged.value].map(argumentsOf) as [string[], string[], string[]];
   const isSent = (tool: JsonObject, name: string) => uses(tool[method], name);
   const isUnsent = (name: string) =>

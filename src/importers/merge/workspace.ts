@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../base/json.js';
+import type { MethodChecks } from '../../catalog/checks/context.js';
 import type { Finding } from '../../catalog/diagnostics.js';
 
 /** A file that the project has already. */
@@ -13,6 +14,7 @@ export type Texts = Map<string, string>;
 
 /** The project as an import finds it, with what the earlier sources of the same run would write. */
 export interface Workspace {
+  readonly methods: MethodChecks;
   /** Every YAML and JSON file under `tools/`. */
   files(): string[];
   tools(): Existing[];

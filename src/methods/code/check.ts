@@ -2,7 +2,7 @@ import type { MethodCheck } from '../check-context.js';
 
 const AsyncFunction = (async () => {}).constructor;
 
-export const checkCode: MethodCheck<string> = (source, { templates }) => {
+export const check: MethodCheck<string> = (source, { templates }) => {
   try {
     // This only parses it. The function is never called outside the sandbox.
     AsyncFunction('parameters', 'credentials', 'fetch', source);

@@ -1,11 +1,11 @@
 import { Failure } from '../../base/failures.js';
+import { isSettableHeader } from '../../base/headers.js';
 import { isObject, mapValues } from '../../base/json.js';
 import type { Abortable } from '../../limits/cancellation.js';
 import type { Effects } from '../../outbound/effects.js';
 import { derivedKey } from '../../outbound/idempotency-key.js';
 import { exactTextOf, textOf } from '../../outbound/replies.js';
 import type { Service } from '../../outbound/service.js';
-import { isSettableHeader } from '../parameters.js';
 import type { FetchLog } from './fetch-log.js';
 import { type FetchedReply, SAFE_METHODS } from './messages.js';
 

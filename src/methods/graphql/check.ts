@@ -1,18 +1,15 @@
-import { createRequire } from 'node:module';
-import type * as Graphql from 'graphql';
+import { Kind, type OperationDefinitionNode, parse } from 'graphql/language/index.js';
 import { listOf } from '../../base/words.js';
-import type { GraphqlConfig } from '../../catalog/config.js';
 import type { MethodCheck } from '../check-context.js';
 import { parseFields } from '../parameters.js';
+import type { GraphqlConfig } from './config.js';
 
-export const checkGraphql: MethodCheck<GraphqlConfig> = ({ endpoint, query, variables, headers }, context) => {
+export const check: MethodCheck<GraphqlConfig> = ({ endpoint, query, variables, headers }, context) => {
   const { templates, toolClass } = context;
   const { complain } = templates;
   context.needsEndpoint(endpoint);
   parseFields(headers, 'header', ['headers'], templates);
-  // Loaded only for a project that has such a tool.
-  const { parse, Kind }: typeof Graphql = createRequire(import.meta.url)('graphql');
-  let operations: Graphql.OperationDefinitionNode[];
+  let operations: OperationDefinitionNode[];
   try {
     operations = parse(query, { noLocation: true }).definitions.filter((it) => it.kind === Kind.OPERATION_DEFINITION);
   } catch (error) {
@@ -56,3 +53,11 @@ export const checkGraphql: MethodCheck<GraphqlConfig> = ({ endpoint, query, vari
     complain(['variables', name], `The query has no $${name}.`, 'Declare it in the query, or remove it.');
   context.mustUse();
 };
+
+export function refuseDataPath({ query }: GraphqlConfig, key: string): [string, string] | undefined {
+  if (query.split(/\W+/).includes(key)) return undefined;
+  return [
+    'The path starts with a field that the query does not select.',
+    'Start it inside "data", at a field of the query.',
+  ];
+}

@@ -1,13 +1,13 @@
-import { createRequire } from 'node:module';
-import type { GrpcConfig } from '../../catalog/config.js';
+import protobuf from 'protobufjs';
 import type { MethodCheck } from '../check-context.js';
+import type { GrpcConfig } from './config.js';
 import { findRpc, ProtoError, parseDefinition, STREAM_ARGUMENT } from './proto/definition.js';
 import { toRequests } from './proto/requests.js';
 import { Misfit } from './proto/scalars.js';
 
 const holdsPlaceholder = (value: unknown): boolean => typeof value === 'string' && /\{[^{}]+\}/.test(value);
 
-export const checkGrpc: MethodCheck<GrpcConfig> = (config, context) => {
+export const check: MethodCheck<GrpcConfig> = (config, context) => {
   const { templates, api } = context;
   const { complain, names } = templates;
   const { endpoint, serviceName, methodName, requestMapping } = config;
@@ -23,8 +23,7 @@ export const checkGrpc: MethodCheck<GrpcConfig> = (config, context) => {
     return complain([], 'Nothing describes the service.', 'Add "protoDefinition", here or to the API.');
 
   try {
-    // Loaded only for a project that has such a tool.
-    const root = parseDefinition(createRequire(import.meta.url)('protobufjs'), definition);
+    const root = parseDefinition(protobuf, definition);
     const rpc = findRpc(root, serviceName, methodName);
     if (requestMapping === undefined && !rpc.sendsStream) {
       toRequests(rpc, Object.fromEntries(names.map((name) => [name, '{argument}'])), holdsPlaceholder);

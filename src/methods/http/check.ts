@@ -1,10 +1,13 @@
+import { HEADER_NAME } from '../../base/headers.js';
 import { getOwn, isObject, type Path, valueAt } from '../../base/json.js';
 import { type Sequence, sequenceOf } from '../../base/media-types.js';
 import { listOf } from '../../base/words.js';
-import type { Api, HttpConfig, Parameter } from '../../catalog/config.js';
+import type { Api, Parameter } from '../../catalog/config.js';
+import type { SchemaObject } from '../../schema/schema.js';
 import type { MethodCheck } from '../check-context.js';
-import { type Field, HEADER_NAME, METHOD_OVERRIDE, parseField, parseFields, SECRET_HEADER } from '../parameters.js';
+import { type Field, METHOD_OVERRIDE, parseField, parseFields, SECRET_HEADER } from '../parameters.js';
 import { asText, checkXmlPlaces, type JsonTemplate, type Template, Templates } from '../templates.js';
+import type { HttpConfig } from './config.js';
 
 export type BodyPlan =
   /** `keys` are those that the template has, if it is an object or there is none. */
@@ -167,7 +170,7 @@ export function namesBesideRest({ rest, query, body }: HttpPlan): string[] | und
   return body && body.encoding !== 'raw' && !body.whole ? body.fields.map(({ name }) => name) : undefined;
 }
 
-export const checkHttp: MethodCheck<HttpConfig> = (config, { templates, api, alwaysGiven, mustUse, toolClass }) => {
+export const check: MethodCheck<HttpConfig> = (config, { templates, api, alwaysGiven, mustUse, toolClass }) => {
   const { complain } = templates;
   const plan = planHttp(config, templates);
   if (plan.origin === undefined && !api)
@@ -228,4 +231,9 @@ function checkOnlyReads(config: HttpConfig, api: Api | undefined, { complain, un
       `With ${override[0]}, this read tool could change things.`,
       'Fix it at GET, remove it, or give the tool another class.',
     );
+}
+
+/** With `responseHeaders`, the result is `{ body, headers }`. */
+export function bodyOf({ responseHeaders }: HttpConfig, output: SchemaObject | undefined): unknown {
+  return responseHeaders ? output?.properties?.body : output;
 }

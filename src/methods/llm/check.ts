@@ -1,9 +1,10 @@
 import { getOwn } from '../../base/json.js';
 import { suggest } from '../../base/words.js';
-import type { LlmConfig } from '../../catalog/config.js';
+import type { SchemaObject } from '../../schema/schema.js';
 import type { MethodCheck } from '../check-context.js';
+import type { LlmConfig } from './config.js';
 
-export const checkLlm: MethodCheck<LlmConfig> = (config, { templates, connections, api, mustUse }) => {
+export const check: MethodCheck<LlmConfig> = (config, { templates, connections, api, mustUse }) => {
   const { complain } = templates;
   const provider = getOwn(connections.providers, config.providerId);
   if (!provider)
@@ -21,3 +22,8 @@ export const checkLlm: MethodCheck<LlmConfig> = (config, { templates, connection
   templates.prompt(config.systemPrompt ?? '', ['systemPrompt']);
   mustUse();
 };
+
+/** A model is asked for the whole answer: what is not picked, such as its reasoning, may bear on the rest. */
+export function whenPicked(config: LlmConfig, whole: SchemaObject): LlmConfig {
+  return config.outputMode === 'json' ? { ...config, outputSchema: config.outputSchema ?? whole } : config;
+}

@@ -1,8 +1,9 @@
 import { isBuiltin } from 'node:module';
 import type { Path } from '../../base/json.js';
 import { listOf, suggest } from '../../base/words.js';
-import type { Auth, SdkArgument, SdkConfig } from '../../catalog/config.js';
+import type { Auth } from '../../catalog/config.js';
 import type { MethodCheck, MethodContext } from '../check-context.js';
+import type { SdkArgument, SdkConfig } from './config.js';
 
 const PACKAGE = /^((?:@[\w-][\w.-]*\/)?[\w-][\w.-]*)(?:\/[\w-][\w.-]*)*$/;
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
@@ -16,7 +17,7 @@ const CREDENTIALS: Record<Auth['type'], string[]> = {
   apiKey: ['key'],
 };
 
-export const checkSdk: MethodCheck<SdkConfig> = (config, context) => {
+export const check: MethodCheck<SdkConfig> = (config, context) => {
   checkPackage(config.packageName, context);
   checkPaths(config, context);
   checkArguments(config, context);

@@ -4,13 +4,14 @@ import { MessageChannel } from 'node:worker_threads';
 import { EACH, stepsOf } from '../../base/data-path.js';
 import { Failure } from '../../base/failures.js';
 import { getOwn, type JsonObject } from '../../base/json.js';
-import type { SdkArgument } from '../../catalog/config.js';
+import { BUILD_FOLDER } from '../../base/package-files.js';
 import type { Tool } from '../../catalog/model.js';
 import { keysOfPath, pathOfKeys, type Selection, selectionOf } from '../../catalog/pick.js';
 import { findProjectRoot } from '../../catalog/project-root.js';
 import { notSetUp, rateLimited } from '../../outbound/failures.js';
 import { poolsByAuthor } from '../../workers/pool.js';
 import { type Prepare, unsendableResult } from '../execution.js';
+import type { SdkArgument } from './config.js';
 import type { SdkOutcome, SdkTask } from './messages.js';
 
 const poolFor = poolsByAuthor<SdkTask, SdkOutcome>('methods/sdk/worker.js', {
@@ -20,8 +21,7 @@ const poolFor = poolsByAuthor<SdkTask, SdkOutcome>('methods/sdk/worker.js', {
 });
 
 export const prepare: Prepare<'sdk'> = ({ packageName, imports, construct, call: method }, { service, tool }) => {
-  // A built server may be deployed without toolc.yaml.
-  const from = pathToFileURL((findProjectRoot(process.cwd()) ?? process.cwd()) + sep).href;
+  const from = pathToFileURL((BUILD_FOLDER ?? findProjectRoot(process.cwd()) ?? process.cwd()) + sep).href;
   const isDefault = imports?.[0]?.isDefault ?? false;
   const wanted = wantedBy(tool);
 

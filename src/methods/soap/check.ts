@@ -1,9 +1,9 @@
 import { getOwn, type Path } from '../../base/json.js';
 import { suggest } from '../../base/words.js';
-import type { SoapConfig, SoapNode } from '../../catalog/config.js';
 import type { MethodCheck } from '../check-context.js';
 import { parseFields } from '../parameters.js';
 import { checkXmlPlaces, isBeyondXml, type Template, Templates } from '../templates.js';
+import type { SoapConfig, SoapNode } from './config.js';
 import { isXmlName, parseXml, XMLNS, type XmlElement, XmlError, XSI } from './xml.js';
 
 export const ENVELOPES = {
@@ -60,7 +60,7 @@ function trimmed(text: string): string {
   return /^\s*\n\s*(\{[^{}]+\})\s*$/.exec(text)?.[1] ?? text;
 }
 
-export const checkSoap: MethodCheck<SoapConfig> = (config, context) => {
+export const check: MethodCheck<SoapConfig> = (config, context) => {
   const { templates } = context;
   const { complain } = templates;
   const { operation, bodyTemplate, body, types } = config;

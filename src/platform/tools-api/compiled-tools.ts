@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { methodOf } from '../../catalog/config.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
+import { methodOf } from '../../methods/registry.js';
 import { standalone } from '../../schema/schema.js';
 import { executionMethodOf, type ToolFields, type ToolRecord } from './tenants/records.js';
 
@@ -23,7 +23,7 @@ function asRecord(tool: Tool, { schemas }: Catalog): CompiledTool {
     description: tool.description,
     type: 'function',
     status: tool.deprecated ? 'deprecated' : 'active',
-    executionMethod: executionMethodOf(methodOf(tool)) ?? null,
+    executionMethod: executionMethodOf(methodOf(tool)?.name) ?? null,
     // A large catalog's schemas are put together only for the page that is asked for.
     get parameters() {
       return standalone(tool.input, schemas);

@@ -1,13 +1,15 @@
 import { type JsonObject, valueAt } from '../../base/json.js';
 import { SetupError } from '../../base/setup-error.js';
 import { listOf } from '../../base/words.js';
-import { methodOf, type ProtoDefinition } from '../../catalog/config.js';
+import type { ProtoDefinition } from '../../catalog/config.js';
 import type { ToolClass } from '../../catalog/model.js';
 import { parseDocument } from '../../compiler/load/document.js';
 import { type Draft, draftTools } from '../../importers/definitions.js';
 import type { Imported } from '../../importers/imported.js';
-import { IMPORTERS } from '../../importers/index.js';
 import { isUrl, locate, readers } from '../../importers/reading.js';
+import { loadChecks } from '../../methods/check.js';
+import { loadImporter } from '../../methods/importers.js';
+import { methodOf } from '../../methods/registry.js';
 import { standalone } from '../../schema/schema.js';
 import { LARGEST_IMPORTED_OUTPUT_KB, LARGEST_PARAMETERS_KB, MOST_STORED_MB } from './limits.js';
 import { type ApiFields, EXECUTION_METHODS, executionMethodOf } from './tenants/records.js';
@@ -50,6 +52,7 @@ export default async function importSchema(task: ImportTask): Promise<ImportedSc
   try {
     const imported = await read(task);
     const { drafts, settings, skipped } = draftTools(imported, {
+      methods: await loadChecks(imported.operations.map(({ method }) => method)),
       api: 'api',
       baseUrl: api.baseUrl,
       writes: true,
@@ -71,7 +74,7 @@ export default async function importSchema(task: ImportTask): Promise<ImportedSc
 
 async function read({ api, content, url, allowed }: ImportTask): Promise<Imported> {
   const { fetch, readText } = readers({ allowed });
-  const { importer } = await IMPORTERS[KINDS[api.type]]();
+  const importer = await loadImporter(KINDS[api.type]);
   return importer({
     source: url ?? UPLOAD,
     isUrl: url !== undefined,
@@ -121,7 +124,7 @@ function toolsOf(drafts: Draft[], imported: Imported, { writes, generateTools }:
 }
 
 function fieldsOf({ operation, definition, guess }: Draft, { schemas }: Imported, writes: boolean): JsonObject {
-  const executionMethod = executionMethodOf(methodOf(operation.method ?? {})) ?? 'http';
+  const executionMethod = executionMethodOf(methodOf(operation.method ?? {})?.name) ?? 'http';
   const [method, field] = EXECUTION_METHODS[executionMethod];
   return {
     name: definition.name,

@@ -1,7 +1,7 @@
 import { type JsonObject, mapValues } from '../../base/json.js';
-import toolFormat from '../../catalog/format/tool.schema.json' with { type: 'json' };
 import { json, query, record, text } from '../../dialects/openapi.js';
 import { parametersOf } from '../../dialects/routes.js';
+import { FORMATS } from '../../methods/format.js';
 import { type Grant, refuseLimits, refuseScopes } from '../../runtime/gate.js';
 import { LOCAL, mapRefs, type Schema, type SchemaObject } from '../../schema/schema.js';
 import { ERROR_NAMES, OPERATIONS, type Operation } from './operations.js';
@@ -16,7 +16,7 @@ const fromFormat = (schema: unknown): Schema =>
   mapRefs(schema as Schema, (it) => it.replace(LOCAL, `${COMPONENT}format.`));
 
 const INPUTS = {
-  Tool: toolShape((key) => fromFormat(toolFormat.properties[key as keyof typeof toolFormat.properties])),
+  Tool: toolShape((key) => fromFormat(FORMATS.tool.properties[key])),
   Api: SHAPES.api,
   Provider: SHAPES.provider,
 };
@@ -28,7 +28,7 @@ const KEPT = { id: { type: 'string', format: 'uuid' }, version: integer, created
 const SCHEMAS: Record<string, Schema> = {
   ToolsApiError: record({ success: { const: false }, message: text, error: text, statusCode: integer }),
   ...Object.fromEntries(
-    Object.entries(toolFormat.$defs).map(([name, schema]) => [`format.${name}`, fromFormat(schema)]),
+    Object.entries(FORMATS.tool.$defs).map(([name, schema]) => [`format.${name}`, fromFormat(schema)]),
   ),
   ...Object.fromEntries(
     Object.entries(INPUTS).flatMap(([noun, input]) => {

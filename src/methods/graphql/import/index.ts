@@ -33,6 +33,7 @@ export const importer: Importer = async (context) => {
   const imported: Imported = {
     api: { baseUrl: url && url.origin + url.pathname },
     operations: [],
+    mergeRules: { selection: 'query' },
     schemas: types.shared.all,
     skipped: [],
     notes: url?.search

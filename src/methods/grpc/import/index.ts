@@ -32,6 +32,7 @@ export const importer: Importer = async (context) => {
   const imported: Imported = {
     api: { protoDefinition },
     operations: [],
+    mergeRules: { mapping: 'requestMapping' },
     schemas: schemas.shared.all,
     tags: Object.fromEntries(services.map(({ name, comment }) => [name, comment ?? ''])),
     skipped: [],

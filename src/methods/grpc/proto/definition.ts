@@ -1,6 +1,7 @@
 import type Protobuf from 'protobufjs';
 import { listOf } from '../../../base/words.js';
-import type { GrpcConfig, ProtoDefinition } from '../../../catalog/config.js';
+import type { ProtoDefinition } from '../../../catalog/config.js';
+import type { GrpcConfig } from '../config.js';
 
 /** The caller loads the library, so that a project without gRPC never pays for it. */
 type Library = typeof Protobuf;

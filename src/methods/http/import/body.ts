@@ -1,9 +1,10 @@
 import { isObject, type JsonObject, valueAt } from '../../../base/json.js';
 import { essenceOf, isJsonType, isMediaType, sequenceOf } from '../../../base/media-types.js';
-import type { HttpConfig, Style, StyledParameter } from '../../../catalog/config.js';
+import type { Style, StyledParameter } from '../../../catalog/config.js';
 import { Unimportable } from '../../../importers/imported.js';
 import { withoutHtml } from '../../../importers/markup.js';
 import type { Schema, SchemaObject } from '../../../schema/schema.js';
+import type { HttpConfig } from '../config.js';
 import { AS_JSON, chooseMedia, type Media, MULTIPART, type Reading, typesIn, URL_ENCODED } from './content.js';
 import { BYTES } from './keywords.js';
 

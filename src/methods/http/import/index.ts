@@ -1,8 +1,8 @@
 import { isObject, type JsonObject, valueAt } from '../../../base/json.js';
 import { listOf } from '../../../base/words.js';
-import type { HttpConfig } from '../../../catalog/config.js';
 import { type Importer, type Operation, Unimportable } from '../../../importers/imported.js';
 import { withoutHtml } from '../../../importers/markup.js';
+import type { HttpConfig } from '../config.js';
 import { Connections } from './connections.js';
 import { Documents } from './documents.js';
 import { evidenceOf } from './evidence.js';
@@ -67,6 +67,7 @@ export const importer: Importer = async (context) => {
     tags: Object.fromEntries(tags),
     skipped,
     notes: connections.notes,
+    mergeRules: { envelope: 'responseHeaders' },
   };
 };
 

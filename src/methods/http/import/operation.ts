@@ -1,10 +1,11 @@
 import { isObject, type JsonObject, setOwn } from '../../../base/json.js';
 import { claimName } from '../../../base/words.js';
-import type { HttpConfig, Parameter } from '../../../catalog/config.js';
+import type { Parameter } from '../../../catalog/config.js';
 import { IDEMPOTENCY_ARGUMENT } from '../../../catalog/model.js';
 import type { Operation } from '../../../importers/imported.js';
 import type { Schema, SchemaObject, Schemas } from '../../../schema/schema.js';
 import { TO_QUERY } from '../check.js';
+import type { HttpConfig } from '../config.js';
 import { type BodyArguments, readBody } from './body.js';
 import type { Reading } from './content.js';
 import { attempt, type Documents } from './documents.js';

@@ -1,8 +1,9 @@
+import { isSettableHeader } from '../../../base/headers.js';
 import { isObject, type JsonObject } from '../../../base/json.js';
 import { essenceOf, isJsonType, isMediaType } from '../../../base/media-types.js';
 import type { Style } from '../../../catalog/config.js';
 import { Unimportable } from '../../../importers/imported.js';
-import { isSettableHeader, METHOD_OVERRIDE } from '../../parameters.js';
+import { METHOD_OVERRIDE } from '../../parameters.js';
 import { type BodyField, readBody } from './body.js';
 import { chooseMedia, type Reading, URL_ENCODED } from './content.js';
 

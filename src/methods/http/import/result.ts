@@ -1,7 +1,8 @@
+import { HEADER_NAME } from '../../../base/headers.js';
 import { isObject, type JsonObject, valueAt } from '../../../base/json.js';
 import { essenceOf, isJsonType, isMediaType, sequenceOf } from '../../../base/media-types.js';
 import { isSchemaObject, type Schema, type SchemaObject } from '../../../schema/schema.js';
-import { HEADER_NAME, SECRET_HEADER } from '../../parameters.js';
+import { SECRET_HEADER } from '../../parameters.js';
 import { AS_JSON, chooseMedia, type Media, type Reading, typesIn } from './content.js';
 
 /** Headers that are about the exchange, and not about what was asked for. */

@@ -1,5 +1,5 @@
+import { isSettableHeader } from '../../../base/headers.js';
 import { type JsonObject, valueAt } from '../../../base/json.js';
-import { isSettableHeader } from '../../parameters.js';
 import { entriesIn, text } from './values.js';
 
 /** As `toolc.yaml` takes them. */

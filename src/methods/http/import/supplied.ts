@@ -1,8 +1,9 @@
 // What the server supplies in place of an argument: credentials, the API's own headers and query, an idempotency key.
 import { getOwn, type JsonObject, mapValues, valueAt } from '../../../base/json.js';
 import { namesSetBy } from '../../../catalog/api.js';
-import type { Api, FromEnv, HttpConfig } from '../../../catalog/config.js';
+import type { Api, FromEnv } from '../../../catalog/config.js';
 import type { Operation } from '../../../importers/imported.js';
+import type { HttpConfig } from '../config.js';
 import { type Field, plainName } from './credentials.js';
 import type { Security } from './security.js';
 import { text } from './values.js';

@@ -1,8 +1,8 @@
 import { listOf } from '../../../base/words.js';
-import type { SoapNode } from '../../../catalog/config.js';
 import { Unimportable } from '../../../importers/imported.js';
 import type { SchemaObject } from '../../../schema/schema.js';
 import { TYPE_KEY } from '../check.js';
+import type { SoapNode } from '../config.js';
 import { attributeOf, type XmlElement } from '../xml.js';
 import { type Declaration, type Documents, partsOf } from './documents.js';
 import { documentationOf, nameOf } from './members.js';

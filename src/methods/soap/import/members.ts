@@ -1,7 +1,7 @@
 import { setOwn } from '../../../base/json.js';
-import type { SoapNode } from '../../../catalog/config.js';
 import { Unimportable } from '../../../importers/imported.js';
 import type { SchemaObject, Schemas } from '../../../schema/schema.js';
+import type { SoapNode } from '../config.js';
 import { attributeOf, childrenOf, textIn, type XmlElement } from '../xml.js';
 import type { Declaration } from './documents.js';
 

@@ -1,6 +1,6 @@
-import type { SoapNode } from '../../../catalog/config.js';
 import { type Operation, Unimportable } from '../../../importers/imported.js';
 import { ENVELOPES } from '../check.js';
+import type { SoapNode } from '../config.js';
 import { attributeOf, childrenOf } from '../xml.js';
 import { type Declaration, type Documents, partsOf } from './documents.js';
 import { documentationOf, objectOf } from './members.js';

@@ -1,9 +1,9 @@
 import { setOwn } from '../../../base/json.js';
 import { claimName } from '../../../base/words.js';
-import type { SoapNode } from '../../../catalog/config.js';
 import { Unimportable } from '../../../importers/imported.js';
 import { type SchemaObject, type Schemas, SHARED } from '../../../schema/schema.js';
 import { SOAP_ENCODING } from '../check.js';
+import type { SoapNode } from '../config.js';
 import { attributeOf, XML, type XmlElement } from '../xml.js';
 import { type Declaration, type Documents, partsOf } from './documents.js';
 import { Hierarchy, isAbstract, unionOf, type Variant } from './hierarchy.js';

@@ -2,11 +2,13 @@ import { TOO_LONG, withinTime } from '../../../base/deadline.js';
 import type { JsonObject } from '../../../base/json.js';
 import { SchemaChecker } from '../../../catalog/checks/schemas.js';
 import { checkTool } from '../../../catalog/checks/tool.js';
-import { type MethodName, methodOf } from '../../../catalog/config.js';
 import { Findings } from '../../../catalog/diagnostics.js';
 import { argumentNames, type Catalog, type Tool } from '../../../catalog/model.js';
 import { offersOf } from '../../../dialects/exports.js';
 import { STRICTEST_DIALECTS } from '../../../dialects/providers/index.js';
+import { loadChecks } from '../../../methods/check.js';
+import type { AnyMethod } from '../../../methods/method.js';
+import { methodOf, schemasIn } from '../../../methods/registry.js';
 import { ArgumentReader } from '../../../runtime/arguments.js';
 import type { SchemaObject } from '../../../schema/schema.js';
 import { Validator } from '../../../schema/validator.js';
@@ -28,10 +30,17 @@ const MOST_CHECK_MS = 3000;
 /** Each use of an argument is a copy of it in the request. */
 const MOST_USES = 50;
 
-export default function checkAll(tasks: CheckTask[]): Verdict[] {
+export default async function checkAll(tasks: CheckTask[]): Promise<Verdict[]> {
+  const methods = await loadChecks(tasks.map(({ definition }) => definition));
   return tasks.map(({ definition, catalog, isNew }) => {
     const findings = new Findings();
-    const context = { findings, schemas: new SchemaChecker(findings), settings: catalog, isTenantDefined: true };
+    const context = {
+      findings,
+      schemas: new SchemaChecker(findings),
+      methods,
+      settings: catalog,
+      isTenantDefined: true,
+    };
     const tool = withinTime(MOST_CHECK_MS, () => checkTool(definition, { file: 'tool', path: [] }, '', context));
     if (tool === TOO_LONG)
       return {
@@ -43,14 +52,16 @@ export default function checkAll(tasks: CheckTask[]): Verdict[] {
   });
 }
 
+const configFieldOf = (tool: Tool) => EXECUTION_METHODS[executionMethodOf(methodOf(tool)?.name) ?? 'custom'][1];
+
 function overusedArgument(tool: Tool): string | undefined {
-  const method = methodOf(tool) as MethodName;
-  const text = method === 'code' ? '' : JSON.stringify(tool[method]);
+  const config = tool[(methodOf(tool) as AnyMethod).name];
+  // Source text is no template.
+  const text = typeof config === 'string' ? '' : JSON.stringify(config);
   const uses = (name: string) =>
     text.split(`{${name}}`).length + text.split(`"key":${JSON.stringify(name)}`).length - 2;
   const name = argumentNames(tool, {}).find((it) => uses(it) > MOST_USES);
-  const [, field] = EXECUTION_METHODS[executionMethodOf(method) ?? 'custom'];
-  return name && `${field}: The argument ${name} is used more than ${MOST_USES} times.`;
+  return name && `${configFieldOf(tool)}: The argument ${name} is used more than ${MOST_USES} times.`;
 }
 
 /** Does what serving the tool will take, to see that it is quick. */
@@ -60,7 +71,10 @@ function costlySchema(tool: Tool, catalog: Catalog): string | undefined {
     ['parameters', validate(tool.input)],
     ['parameters', () => new ArgumentReader(tool, {}).read({}, 'actions')],
     ['output', validate(tool.output)],
-    ['llmConfig.outputSchema', validate(tool.llm?.outputSchema)],
+    ...schemasIn(tool).map(([key, schema]): [string, () => unknown] => [
+      `${configFieldOf(tool)}.${key}`,
+      validate(schema),
+    ]),
     ...STRICTEST_DIALECTS.map((dialect): [string, () => unknown] => [
       'parameters',
       () => [...offersOf([tool], catalog, dialect)],

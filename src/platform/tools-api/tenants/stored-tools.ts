@@ -1,14 +1,16 @@
 import pLimit from 'p-limit';
+import { Failure } from '../../../base/failures.js';
 import type { Auth } from '../../../catalog/config.js';
 import type { Catalog, Tool } from '../../../catalog/model.js';
 import { TENANT_WORKERS } from '../../../limits/seats.js';
-import type { Bounded } from '../../../methods/execution.js';
-import { AnswerError } from '../../../runtime/errors.js';
+
+import { methodOf } from '../../../methods/registry.js';
 import { Methods } from '../../../runtime/methods.js';
 import { type Loaded, ServedTool } from '../../../runtime/served-tool.js';
 import type { StandIn } from '../../../server/tenants.js';
 import { SecretUnavailable } from '../../../store/cipher.js';
 import { type Secret, sealingContext } from '../../../store/secret.js';
+import type { Bounded } from '../../../workers/patterns/judge.js';
 import { type Connection, catalogFor, connectionOf } from './connection.js';
 import type { Records, ToolRecord } from './records.js';
 
@@ -50,7 +52,7 @@ export class StoredTools {
       });
     if (isReused) this.#methods.set(key, methods);
     const loaded = await methods.load(tool);
-    if (tool.code === undefined && !tool.sdk) return loaded;
+    if (!methodOf(tool)?.runsInWorker) return loaded;
     return { ...loaded, run: (input, context) => this.#inWorker(() => loaded.run(input, context)) };
   }
 
@@ -61,7 +63,7 @@ export class StoredTools {
     const auth = (await this.secret
       .open(holder.auth.text, sealingContext(this.org, holder.id, holder.auth.origin))
       .catch((error) => {
-        throw error instanceof SecretUnavailable ? new AnswerError('upstream_error', error.message) : error;
+        throw error instanceof SecretUnavailable ? new Failure('upstream_error', error.message) : error;
       })) as Auth;
     const apiKey = auth.type === 'bearer' ? auth.token : undefined;
     return { ...connection, api: api && { ...api, auth }, provider: provider && { ...provider, apiKey } };
