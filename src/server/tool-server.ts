@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { findProjectRoot, stateDirOf } from '../catalog/project-root.js';
+import { EXTENSIONS } from '../platform/index.js';
 import { Store } from '../store/store.js';
 import { registerRoutes } from './adapters/fastify.js';
 import { type FetchHandler, fetchHandler } from './adapters/fetch-handler.js';
@@ -25,7 +26,7 @@ export function createToolServer<HostRequest = IncomingMessage>(
   options: ServerOptions<unknown, HostRequest> = {},
 ): ToolServer {
   const root = findProjectRoot(process.cwd());
-  const core = new Core(source, options as ServerOptions, Store.fromEnvironment(root && stateDirOf(root)));
+  const core = new Core(source, options as ServerOptions, Store.fromEnvironment(root && stateDirOf(root)), EXTENSIONS);
 
   function server(request: Incoming, response: ServerResponse, nextOrBody?: unknown): Promise<void> {
     if (typeof response?.writeHead !== 'function')

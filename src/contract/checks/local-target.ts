@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getOwn, type JsonObject } from '../../base/json.js';
 import { type Catalog, hasHandler, type Tool } from '../../catalog/model.js';
+import { EXTENSIONS } from '../../platform/index.js';
 import { ArgumentReader } from '../../runtime/arguments.js';
 import type { Context } from '../../runtime/context.js';
 import { toCaller } from '../../runtime/credentials.js';
@@ -102,7 +103,7 @@ export async function localTarget(
     },
     handlers: Object.fromEntries(catalog.tools.map((tool) => [tool.name, async () => ({ default: switchFor(tool) })])),
   };
-  const core = new Core(source, { services: options.services, log }, Store.inMemory());
+  const core = new Core(source, { services: options.services, log }, Store.inMemory(), EXTENSIONS);
   // The checks share this thread. After a slow one, an idle timer would close a connection just as it is used again.
   const server = createServer({ keepAliveTimeout: 0 }, (request, response) => handleNode(core, request, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');

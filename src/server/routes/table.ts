@@ -11,6 +11,7 @@ export interface Match {
 export class RouteTable {
   readonly #byPath = new Map<string, [Route, ...Route[]]>();
   readonly #literal = new Map<string, Match>();
+  readonly #longestLiteral: number;
   readonly #patterns: { pattern: RegExp; names: string[]; routes: Match['routes'] }[] = [];
 
   constructor(routes: readonly Route[]) {
@@ -24,10 +25,12 @@ export class RouteTable {
       if (/[{*]/.test(path)) this.#patterns.push({ pattern: patternOf(path), names: parametersOf(path), routes });
       else for (const spelling of [path, `${path}/`]) this.#literal.set(spelling, { routes, parameters: {} });
     }
+    this.#longestLiteral = Math.max(...[...this.#literal.keys()].map((path) => path.length));
   }
 
   match(path: string): Match | undefined {
-    const literal = this.#literal.get(path);
+    // Looking a path up takes hashing all of it, which a call's long one is spared.
+    const literal = path.length <= this.#longestLiteral && this.#literal.get(path);
     if (literal) return literal;
     for (const { pattern, names, routes } of this.#patterns) {
       const found = pattern.exec(path);
