@@ -2,7 +2,7 @@
 // much that it does not know. This file imports nothing and uses nothing of Node, since the sandbox of `code` runs it too.
 
 export const DEEPEST_RESULT = 500;
-export const LARGEST_RESULT = 16 * 2 ** 20;
+export const MAX_RESULT_BYTES = 16 * 2 ** 20;
 
 /** A value that cannot be sent as it is. The message completes a sentence about the place at `path`. */
 export class Unwritable extends Error {
@@ -24,7 +24,7 @@ export class Unwritable extends Error {
   }
 }
 
-export const tooLarge = () => new Unwritable('size', `is larger than ${LARGEST_RESULT / 2 ** 20} MB`);
+export const tooLarge = () => new Unwritable('size', `is larger than ${MAX_RESULT_BYTES / 2 ** 20} MB`);
 export const tooDeep = () => new Unwritable('depth', `is nested deeper than ${DEEPEST_RESULT} levels, or holds itself`);
 const notJson = (what: string) => new Unwritable('value', `is ${what}, which JSON cannot hold`);
 
@@ -66,7 +66,7 @@ function instanceForm(value: object): unknown {
   if (ArrayBuffer.isView(value) && tag !== 'DataView') {
     // Only Node's Buffer has a toJSON.
     const isBuffer = 'toJSON' in value;
-    if ((value as Uint8Array).length * (isBuffer ? 4 / 3 : 2) > LARGEST_RESULT) return tooLarge();
+    if ((value as Uint8Array).length * (isBuffer ? 4 / 3 : 2) > MAX_RESULT_BYTES) return tooLarge();
     return isBuffer ? (value as Buffer).toString('base64') : [...(value as Uint8Array)];
   }
   const members = value as Members;
@@ -121,7 +121,7 @@ function classOf(prototype: object | null): Class {
  * and for a value that is far too large it does so before any text is made.
  */
 export function toJsonData(root: unknown): unknown {
-  return convert(root, DEEPEST_RESULT, { left: LARGEST_RESULT }) ?? null;
+  return convert(root, DEEPEST_RESULT, { left: MAX_RESULT_BYTES }) ?? null;
 }
 
 /** How many characters the value may still take. */

@@ -1,6 +1,6 @@
 // Which decimal numbers survive being read as a double and written again.
 
-const MOST_SHORT_DIGITS = 12;
+const MAX_SHORT_DIGITS = 12;
 
 /** The significant digits and their power of ten, so that `1.50e2` and `150` look the same. */
 function normalised(decimal: string): string {
@@ -27,5 +27,5 @@ export function fitsDouble(decimal: string): boolean {
   const least = normalised(shortest);
   if (given === least) return true;
   // C prints the double 0.1 as 0.10000000000000001. Only on a short number can that be told from a 17th digit that counts.
-  return least.indexOf('e') <= MOST_SHORT_DIGITS && size < 1e12 && given === normalised(number.toPrecision(17));
+  return least.indexOf('e') <= MAX_SHORT_DIGITS && size < 1e12 && given === normalised(number.toPrecision(17));
 }

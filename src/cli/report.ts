@@ -15,7 +15,7 @@ export interface Report {
   verbose?: boolean;
 }
 
-const WIDEST_SOURCE = 160;
+const MAX_SOURCE_WIDTH = 160;
 /** An imported API can have hundreds of one warning or note, among which an error would be lost. */
 const SHOWN_OF_A_KIND = { error: Number.POSITIVE_INFINITY, warning: 3, note: 1 };
 
@@ -85,8 +85,8 @@ function asText(diagnostic: Diagnostic): string {
   const { line, column, hint, source } = diagnostic;
   const lines = [headline(diagnostic)];
   if (source?.trim()) {
-    const start = Math.max(0, column - WIDEST_SOURCE / 2);
-    const shown = source.slice(start, start + WIDEST_SOURCE).replaceAll('\t', ' ');
+    const start = Math.max(0, column - MAX_SOURCE_WIDTH / 2);
+    const shown = source.slice(start, start + MAX_SOURCE_WIDTH).replaceAll('\t', ' ');
     lines.push(`  ${line} | ${shown}`, `  ${' '.repeat(String(line).length)} | ${' '.repeat(column - 1 - start)}^`);
   }
   return [...lines, `  hint: ${hint}`].map(printable).join('\n');

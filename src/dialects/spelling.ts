@@ -15,7 +15,7 @@ interface WireKey {
 
 /** Every wire key holds this, so arguments without it need no closer look. */
 export const MARK = '__';
-const LONGEST_KEY = 64;
+const MAX_KEY_LENGTH = 64;
 
 /** One tool's wire keys: a stem for each declared name, and a suffix that no declared name bears. */
 export class Spelling {
@@ -39,7 +39,7 @@ export class Spelling {
     for (let number = 2; isBorne(); number++) separator = `${MARK}${number}_`;
     this.#separator = separator;
 
-    const room = LONGEST_KEY - separator.length - 'entries'.length;
+    const room = MAX_KEY_LENGTH - separator.length - 'entries'.length;
     const isOwnStem = (name: string) => /^[A-Za-z_]\w*$/.test(name) && name.length <= room;
     const taken = new Set([...declared].filter(isOwnStem));
     for (const name of declared) {

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 
-const LONGEST_NAME = 64;
+const MAX_NAME_LENGTH = 64;
 const WORD = /[a-z\d]+/g;
 
 const digest = (text: string): string => hash('sha256', text).slice(0, 6);
@@ -43,7 +43,7 @@ export function nameAll(
   return wanted.map((name, index) => {
     // A file whose name starts with "_" would not be read as a tool.
     const legal = name.replace(/^_/, 'op_');
-    if (counts.get(name) === 1 && legal.length <= LONGEST_NAME && !taken.has(legal)) return legal;
-    return `${legal.slice(0, LONGEST_NAME - 7).replace(/_$/, '')}_${digest(`${api} ${operations[index]?.id}`)}`;
+    if (counts.get(name) === 1 && legal.length <= MAX_NAME_LENGTH && !taken.has(legal)) return legal;
+    return `${legal.slice(0, MAX_NAME_LENGTH - 7).replace(/_$/, '')}_${digest(`${api} ${operations[index]?.id}`)}`;
   });
 }

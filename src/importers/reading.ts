@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { SetupError } from '../base/setup-error.js';
 import type { ImportContext } from './imported.js';
 
-const LARGEST_DOCUMENT = 100 * 1024 * 1024;
+const MAX_DOCUMENT_BYTES = 100 * 1024 * 1024;
 const TIMEOUT_MS = 60_000;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -15,7 +15,7 @@ export function locate(reference: string, from: string): string {
 }
 
 async function readLocal(path: string): Promise<Buffer> {
-  if ((await stat(path)).size > LARGEST_DOCUMENT) throw new Error('It is larger than 100 MB.');
+  if ((await stat(path)).size > MAX_DOCUMENT_BYTES) throw new Error('It is larger than 100 MB.');
   return readFile(path);
 }
 
@@ -30,7 +30,7 @@ export function readers({ allowed, typed = '' }: Reach): Pick<ImportContext, 'fe
   const readsFiles = typed !== '' && !isUrl(typed);
   const fetch: ImportContext['fetch'] = async (url, init) => {
     const { fetchThrough, Outbound } = await import('../outbound/client.js');
-    const outbound = new Outbound(new Set(isUrl(typed) ? [new URL(typed).origin] : []), allowed, LARGEST_DOCUMENT);
+    const outbound = new Outbound(new Set(isUrl(typed) ? [new URL(typed).origin] : []), allowed, MAX_DOCUMENT_BYTES);
     return fetchThrough(outbound, url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
   };
   async function download(url: string, json: unknown): Promise<ArrayBuffer> {

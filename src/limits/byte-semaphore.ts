@@ -32,7 +32,7 @@ export class ByteSemaphore {
   }
 
   /** Adds `bytes` once there is room. If that is not at once, gives whether it came in time and before a release. */
-  take(holder: object, bytes: number, patienceMs?: number): Promise<boolean> | undefined {
+  take(holder: object, bytes: number, timeoutMs?: number): Promise<boolean> | undefined {
     if (this.hasRoomFor(holder)) return void this.add(holder, bytes);
     return new Promise((resolve) => {
       const settle = (hasRoom: boolean) => {
@@ -42,7 +42,7 @@ export class ByteSemaphore {
         resolve(hasRoom);
       };
       const waiter = { holder, bytes, settle };
-      const timer = patienceMs === undefined ? undefined : setTimeout(settle, patienceMs, false);
+      const timer = timeoutMs === undefined ? undefined : setTimeout(settle, timeoutMs, false);
       this.#waiters.add(waiter);
     });
   }

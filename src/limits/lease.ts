@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import type { Failure } from '../base/failures.js';
 import { ByteSemaphore } from './byte-semaphore.js';
-import { Forecast } from './forecast.js';
 import { BUDGETS, CROWDED_QUEUE_TIMEOUT_MS, MOST_OPEN, NO_ROOM, QUEUE_TIMEOUT_MS, SMALL, TOO_MANY } from './limits.js';
-import { Turns } from './turns.js';
+import { ResultEstimate } from './result-estimate.js';
+import { TimeSlices } from './turns.js';
 
 const totals = {
   bodies: { held: 0 },
@@ -16,23 +16,23 @@ const totals = {
 /** What one caller is using. Like the thread and the memory, it is the process's and not one server's. */
 export class Share {
   open = 0;
-  readonly turns = new Turns();
+  readonly turns = new TimeSlices();
   readonly bodies = new ByteSemaphore(BUDGETS.bodies, totals.bodies);
   readonly parsed = new ByteSemaphore(BUDGETS.parsed, totals.parsed);
   readonly expected = new ByteSemaphore(BUDGETS.expected, totals.expected);
   readonly replies = new ByteSemaphore(BUDGETS.replies, totals.replies);
   readonly answers = new ByteSemaphore(BUDGETS.answers, totals.answers);
-  readonly #forecasts = new WeakMap<object, Forecast>();
+  readonly #estimates = new WeakMap<object, ResultEstimate>();
 
   constructor(readonly org: string) {}
 
-  forecastOf(tool: object): Forecast {
-    let forecast = this.#forecasts.get(tool);
-    if (!forecast) {
-      forecast = new Forecast();
-      this.#forecasts.set(tool, forecast);
+  estimateOf(tool: object): ResultEstimate {
+    let estimate = this.#estimates.get(tool);
+    if (!estimate) {
+      estimate = new ResultEstimate();
+      this.#estimates.set(tool, estimate);
     }
-    return forecast;
+    return estimate;
   }
 }
 
@@ -124,8 +124,8 @@ export class Lease {
     await first;
     while (!answers.hasRoomFor(this)) {
       const isCrowded = answers.waiting * resultBytes > BUDGETS.expected;
-      const patience = isCrowded ? CROWDED_QUEUE_TIMEOUT_MS : Math.max(1, deadline - performance.now());
-      const hasRoom = !this.#isEnded && (await answers.take(this, 0, patience));
+      const timeoutMs = isCrowded ? CROWDED_QUEUE_TIMEOUT_MS : Math.max(1, deadline - performance.now());
+      const hasRoom = !this.#isEnded && (await answers.take(this, 0, timeoutMs));
       await turns.queue();
       if (!hasRoom) return NO_ROOM;
     }

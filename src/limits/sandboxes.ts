@@ -15,7 +15,7 @@ const POLL_MS = 10;
 let account: Growth | undefined;
 
 /** Says whose call this worker runs next. */
-export function growOn(growth: Growth): void {
+export function chargeGrowthTo(growth: Growth): void {
   account = growth;
 }
 
@@ -37,7 +37,7 @@ export function waitToGrow(bytes: number): void {
 let collect: (() => void) | undefined;
 
 /** Frees a sandbox that has been dropped. An idle worker makes no garbage, and would keep it until it ends. */
-export function freeSoon(): void {
+export function collectGarbageSoon(): void {
   if (!collect) setFlagsFromString('--expose-gc');
   collect ??= runInNewContext('gc') as () => void;
   setImmediate(collect);

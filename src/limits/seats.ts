@@ -7,70 +7,70 @@ export const MOST_WORKERS = 24;
 /** For one organization's `custom` and `sdk` calls together. */
 export const TENANT_WORKERS = 4;
 
-export interface Seat {
+export interface WorkerSlot {
   growth: Growth;
   leave(): void;
 }
 
 interface Waiter {
   owner: unknown;
-  seat(): void;
+  grant(): void;
 }
 
 /** Says whose task gets a pool's next worker. */
 export class Seats {
   #taken = 0;
-  readonly #held = new Map<unknown, { seats: number; cells: Int32Array }>();
+  readonly #held = new Map<unknown, { slots: number; cells: Int32Array }>();
   readonly #waiters = new Set<Waiter>();
 
   /** Rejects if `signal` aborts first. */
-  take(owner: unknown, signal: AbortSignal): Promise<Seat> {
+  take(owner: unknown, signal: AbortSignal): Promise<WorkerSlot> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const giveUp = () => {
         this.#waiters.delete(waiter);
         reject(signal.reason);
       };
-      const seat = () => {
+      const grant = () => {
         signal.removeEventListener('abort', giveUp);
         this.#waiters.delete(waiter);
-        resolve(this.#seat(owner));
+        resolve(this.#grant(owner));
       };
-      const waiter = { owner, seat };
-      if (this.#hasSeatFor(owner)) return seat();
+      const waiter = { owner, grant };
+      if (this.#hasSlotFor(owner)) return grant();
       this.#waiters.add(waiter);
       signal.addEventListener('abort', giveUp);
     });
   }
 
-  #hasSeatFor(owner: unknown): boolean {
+  #hasSlotFor(owner: unknown): boolean {
     return this.#taken < (this.#held.has(owner) ? COMMON_WORKERS : MOST_WORKERS);
   }
 
   /** The owner who has the fewest comes first. */
-  #seatNext(): void {
-    const heldBy = ({ owner }: Waiter) => this.#held.get(owner)?.seats ?? 0;
+  #grantNext(): void {
+    const heldBy = ({ owner }: Waiter) => this.#held.get(owner)?.slots ?? 0;
     let next: Waiter | undefined;
     for (const waiter of this.#waiters) if (!next || heldBy(waiter) < heldBy(next)) next = waiter;
-    if (next && this.#hasSeatFor(next.owner)) next.seat();
+    if (next && this.#hasSlotFor(next.owner)) next.grant();
   }
 
-  #seat(owner: unknown): Seat {
+  #grant(owner: unknown): WorkerSlot {
     const held = this.#held.get(owner) ?? {
-      seats: 0,
+      slots: 0,
       cells: new Int32Array(new SharedArrayBuffer(4 * COMMON_WORKERS)).fill(VACANT),
     };
     const { cells } = held;
     const index = cells.indexOf(VACANT);
     Atomics.store(cells, index, 0);
     this.#held.set(owner, held);
-    held.seats++;
+    held.slots++;
     this.#taken++;
     const leave = () => {
       Atomics.store(cells, index, VACANT);
-      if (--held.seats === 0) this.#held.delete(owner);
+      if (--held.slots === 0) this.#held.delete(owner);
       this.#taken--;
-      this.#seatNext();
+      this.#grantNext();
     };
     return { growth: { cells, index }, leave };
   }

@@ -4,19 +4,19 @@ import { setImmediate as nextRound, setTimeout as sleep } from 'node:timers/prom
 /** How much of one round of the event loop a caller gets before its further work waits. */
 const SLICE_MS = 10;
 /** A call needs several rounds. After a long piece of work, its caller leaves the thread to others for that long. */
-const LONGEST_REST_MS = 25;
+const MAX_REST_MS = 25;
 
 /** Resolves once all the work that can go on without the event loop has been done. */
 export const settled = (): Promise<void> => new Promise((resolve) => queueMicrotask(() => process.nextTick(resolve)));
 
 /** One caller's use of the server's one thread. */
-export class Turns {
+export class TimeSlices {
   static #round = 0;
   /** Who last asked in this round, and when. The time until the next one asks is counted as theirs. */
-  static #current: Turns | undefined;
+  static #current: TimeSlices | undefined;
   static #since = 0;
   /** The callers that have work waiting, in the order in which they are served. */
-  static readonly #line = new Set<Turns>();
+  static readonly #line = new Set<TimeSlices>();
   static #isServing = false;
 
   readonly #waiting: (() => void)[] = [];
@@ -26,7 +26,7 @@ export class Turns {
 
   /** Asked before each piece of work that may be long. Gives a promise if the piece has to wait. */
   next(): Promise<void> | undefined {
-    const now = Turns.#switchTo(this);
+    const now = TimeSlices.#switchTo(this);
     return this.#waiting.length === 0 && this.#mayWork(now) ? undefined : this.queue();
   }
 
@@ -37,57 +37,57 @@ export class Turns {
 
   /** Asked within a piece of work. Other callers may go first, but none of this one's other work, which would add to its memory. */
   pause(): Promise<void> | undefined {
-    return this.#mayWork(Turns.#switchTo(this)) ? undefined : this.#wait('unshift');
+    return this.#mayWork(TimeSlices.#switchTo(this)) ? undefined : this.#wait('unshift');
   }
 
   #wait(join: 'push' | 'unshift'): Promise<void> {
-    Turns.#line.add(this);
-    if (!Turns.#isServing) void Turns.#serve();
+    TimeSlices.#line.add(this);
+    if (!TimeSlices.#isServing) void TimeSlices.#serve();
     return new Promise((resolve) => this.#waiting[join](resolve));
   }
 
   #mayWork(now: number): boolean {
-    return now >= this.#restsUntil && (this.#usedIn !== Turns.#round || this.#used < SLICE_MS);
+    return now >= this.#restsUntil && (this.#usedIn !== TimeSlices.#round || this.#used < SLICE_MS);
   }
 
-  static #switchTo(next: Turns | undefined): number {
+  static #switchTo(next: TimeSlices | undefined): number {
     const now = performance.now();
-    const last = Turns.#current;
+    const last = TimeSlices.#current;
     if (last) {
-      const took = now - Turns.#since;
-      last.#used = (last.#usedIn === Turns.#round ? last.#used : 0) + took;
-      last.#usedIn = Turns.#round;
-      if (took > 2 * SLICE_MS) last.#restsUntil = now + Math.min(took / 3, LONGEST_REST_MS);
-    } else setImmediate(Turns.#endRound);
-    Turns.#current = next;
-    Turns.#since = now;
+      const took = now - TimeSlices.#since;
+      last.#used = (last.#usedIn === TimeSlices.#round ? last.#used : 0) + took;
+      last.#usedIn = TimeSlices.#round;
+      if (took > 2 * SLICE_MS) last.#restsUntil = now + Math.min(took / 3, MAX_REST_MS);
+    } else setImmediate(TimeSlices.#endRound);
+    TimeSlices.#current = next;
+    TimeSlices.#since = now;
     return now;
   }
 
   static #endRound(): void {
-    Turns.#switchTo(undefined);
-    Turns.#round++;
+    TimeSlices.#switchTo(undefined);
+    TimeSlices.#round++;
   }
 
   /** Gives one caller a slice in each round. */
   static async #serve(): Promise<void> {
-    Turns.#isServing = true;
-    while (Turns.#line.size > 0) {
+    TimeSlices.#isServing = true;
+    while (TimeSlices.#line.size > 0) {
       await nextRound();
       const now = performance.now();
-      const turns = [...Turns.#line].find((it) => now >= it.#restsUntil);
+      const turns = [...TimeSlices.#line].find((it) => now >= it.#restsUntil);
       if (!turns) await sleep(1);
       else await turns.#work();
     }
-    Turns.#isServing = false;
+    TimeSlices.#isServing = false;
   }
 
   async #work(): Promise<void> {
-    while (this.#mayWork(Turns.#switchTo(this)) && this.#waiting.length > 0) {
+    while (this.#mayWork(TimeSlices.#switchTo(this)) && this.#waiting.length > 0) {
       this.#waiting.shift()?.();
       await settled();
     }
-    Turns.#line.delete(this);
-    if (this.#waiting.length > 0) Turns.#line.add(this);
+    TimeSlices.#line.delete(this);
+    if (this.#waiting.length > 0) TimeSlices.#line.add(this);
   }
 }

@@ -9,7 +9,7 @@ import type { Bounded } from '../workers/patterns/judge.js';
 import type { Templates } from './templates.js';
 
 /** What a method is given to prepare a tool with, on that tool's first call. */
-export interface Surroundings {
+export interface PrepareContext {
   tool: Tool;
   catalog: Catalog;
   /** For parsing the configuration's templates, which have been checked. */
@@ -23,7 +23,7 @@ export interface Surroundings {
 }
 
 /** What a method is told of the call that it runs. */
-export interface Attempt {
+export interface MethodCall {
   /** Both abort when the call times out or is cancelled. `signal` is for libraries, and is made when it is first read. */
   readonly signal: AbortSignal;
   readonly cancellation: Abortable;
@@ -36,15 +36,15 @@ export interface Attempt {
 }
 
 /** What each request that is made for a call carries of it. */
-export function during({ cancellation, effects, idempotencyKey }: Attempt) {
+export function requestOptionsOf({ cancellation, effects, idempotencyKey }: MethodCall) {
   return { signal: cancellation, effects, idempotencyKey };
 }
 
-export type Executor = (input: JsonObject, call: Attempt) => Promise<unknown>;
+export type Executor = (input: JsonObject, call: MethodCall) => Promise<unknown>;
 
 export type Prepare<Name extends MethodName> = (
   config: MethodConfigs[Name],
-  surroundings: Surroundings,
+  context: PrepareContext,
 ) => Executor | Promise<Executor>;
 
 /** A read's data, of which some parts are missing for these errors. */

@@ -20,13 +20,13 @@ export interface OutboundRequest {
   vet?(url: URL): unknown;
 }
 
-export interface Answer {
+export interface RawReply {
   status: number;
   headers: Dispatcher.ResponseData['headers'];
   body: Buffer;
 }
 
-export interface Reply extends Answer {
+export interface Reply extends RawReply {
   /** Where it came from, after redirects. */
   url: URL;
   /** On whose share it is read. */

@@ -3,7 +3,7 @@ import type { OutboundRequest, Reply } from './messages.js';
 import { pairsOf } from './query.js';
 import { isPage, isSignInForm, isSignInPage, leadsToSignIn } from './sign-in.js';
 
-const MOST_REDIRECTS = 5;
+const MAX_REDIRECTS = 5;
 /** These say that the request was not acted on here. A 302 or a 303 may come after it was. */
 export const MOVED = [301, 307, 308];
 const REDIRECTS = [...MOVED, 302, 303];
@@ -29,7 +29,7 @@ export async function follow(
   let request = first;
   let reply = redirect;
   for (let redirects = 0; isRedirect(reply); redirects++) {
-    if (redirects === MOST_REDIRECTS) throw failed('The service redirects without end.');
+    if (redirects === MAX_REDIRECTS) throw failed('The service redirects without end.');
     const url = targetOf(request, String(reply.headers.location));
     if (isWrite(first) && leadsToSignIn(first.url, url)) throw failed(SIGN_IN);
     request = redirected(request, reply.status, url);

@@ -3,7 +3,7 @@ import { LONGEST_WHOLE, outlineOf, parseInPieces } from '../base/json-pieces.js'
 import { parseKeepingDigits, Unreadable } from '../base/json-text.js';
 import { essenceOf } from '../base/media-types.js';
 import type { Lease } from '../limits/lease.js';
-import { MOST_CONTAINERS, MOST_MEMBERS } from '../limits/limits.js';
+import { MAX_CONTAINERS, MOST_MEMBERS } from '../limits/limits.js';
 import { charsetOf, decode } from './charsets.js';
 import type { Reply } from './messages.js';
 
@@ -39,8 +39,8 @@ export async function parseReply(text: string, lease: Lease | undefined): Promis
   try {
     if (text.length <= LONGEST_WHOLE) return parseKeepingDigits(text);
     const outline = outlineOf(text);
-    if (outline.containers > MOST_CONTAINERS)
-      throw new Unreadable(`holds more than ${MOST_CONTAINERS} objects and arrays`);
+    if (outline.containers > MAX_CONTAINERS)
+      throw new Unreadable(`holds more than ${MAX_CONTAINERS} objects and arrays`);
     if (outline.widest > MOST_MEMBERS) throw new Unreadable(`holds an object of more than ${MOST_MEMBERS} members`);
     return await parseInPieces(text, outline, parseKeepingDigits, () => lease?.pause());
   } catch (error) {

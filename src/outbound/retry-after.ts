@@ -1,8 +1,8 @@
-import type { Answer } from './messages.js';
+import type { RawReply } from './messages.js';
 
 /** A reset of more seconds than this is a Unix time. */
 const EPOCH_FROM = 1e9;
-const LONGEST_WAIT_MS = 7 * 24 * 3_600_000;
+const MAX_WAIT_MS = 7 * 24 * 3_600_000;
 const LIMIT_PREFIXES = ['x-ratelimit', 'x-rate-limit', 'ratelimit'];
 
 function numberIn(header: string | string[] | undefined): number | undefined {
@@ -18,7 +18,7 @@ function timeIn(header: string | string[] | undefined): number | undefined {
 }
 
 /** How many milliseconds a reply asks its client to wait, if it says. */
-export function waitIn(headers: Answer['headers']): number | undefined {
+export function waitIn(headers: RawReply['headers']): number | undefined {
   // A date is read by the service's own clock, which may differ from ours.
   const until = (time: number | undefined) => time && time - (timeIn(headers.date) ?? Date.now());
   const seconds = numberIn(headers['retry-after']);
@@ -28,5 +28,5 @@ export function waitIn(headers: Answer['headers']): number | undefined {
     numberIn(headers['retry-after-ms']) ??
     (seconds === undefined ? until(timeIn(headers['retry-after'])) : seconds * 1000) ??
     (reset && (reset > EPOCH_FROM ? until(reset > EPOCH_FROM * 1000 ? reset : reset * 1000) : reset * 1000));
-  return wait && Math.min(Math.max(0, wait), LONGEST_WAIT_MS);
+  return wait && Math.min(Math.max(0, wait), MAX_WAIT_MS);
 }

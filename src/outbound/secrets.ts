@@ -4,9 +4,9 @@ import type { Setting } from '../catalog/config.js';
 import { notSetUp } from './failures.js';
 
 /** Anything shorter would be found in ordinary text. */
-const SHORTEST_SECRET = 6;
+const MIN_SECRET_LENGTH = 6;
 /** Tokens that were fetched are replaced as they expire, and only the latest can still do harm. */
-const MOST_SECRETS = 200;
+const MAX_SECRETS = 200;
 
 const SHORT_NUMBER = /^\d{1,10}$/;
 /** What settings hold that are no secrets, and that results are full of. */
@@ -75,19 +75,19 @@ export class Secrets {
   readLogin(login: { username: Setting; password: Setting }): { username: string; password: string } {
     const [username, password] = [readSetting(login.username), this.read(login.password)];
     const isNamedSo = typeof login.username !== 'string' && namesCredential(login.username.env);
-    if (isNamedSo || (password.length < SHORTEST_SECRET && /^[^@]{16,}$/.test(username))) this.note(username);
+    if (isNamedSo || (password.length < MIN_SECRET_LENGTH && /^[^@]{16,}$/.test(username))) this.note(username);
     return { username, password };
   }
 
   note(secret: string): string {
-    if (secret.length < SHORTEST_SECRET || this.#spellings.includes(secret)) return secret;
+    if (secret.length < MIN_SECRET_LENGTH || this.#spellings.includes(secret)) return secret;
     // Longest first, or a secret that begins with another would keep its end.
     this.#spellings = [...new Set([...this.#spellings, ...spellingsOf(secret)])].sort((a, b) => b.length - a.length);
     return secret;
   }
 
   forget(secret: string): void {
-    if (this.#spellings.length <= MOST_SECRETS) return;
+    if (this.#spellings.length <= MAX_SECRETS) return;
     const stale = spellingsOf(secret);
     this.#spellings = this.#spellings.filter((spelling) => !stale.includes(spelling));
   }
@@ -121,7 +121,7 @@ export class Secrets {
   scrubJson(json: string): string {
     if (this.scrub(json) === json) return json;
     return replaceTokens(json, (token, start, end) => {
-      if (end - start < SHORTEST_SECRET) return undefined;
+      if (end - start < MIN_SECRET_LENGTH) return undefined;
       const written = json.slice(start, end);
       const text = token === 'string' ? JSON.parse(written) : written;
       const scrubbed = this.scrub(text);

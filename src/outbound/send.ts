@@ -3,7 +3,7 @@ import { Failure } from '../base/failures.js';
 import type { Abortable } from '../limits/cancellation.js';
 import type { Intake } from '../limits/intake.js';
 import { tooLarge } from './failures.js';
-import type { Answer } from './messages.js';
+import type { RawReply } from './messages.js';
 
 interface Watch {
   /** The most bytes that the answer may have. */
@@ -19,13 +19,13 @@ export function exchange(
   agent: Dispatcher,
   options: Dispatcher.DispatchOptions,
   { largest, intake, signal, onStart }: Watch,
-): Promise<Answer> {
+): Promise<RawReply> {
   return new Promise((resolve, reject) => {
     if (signal?.aborted) return reject(signal.reason);
     const chunks: Buffer[] = [];
     let size = 0;
     let status = 0;
-    let headers: Answer['headers'] = {};
+    let headers: RawReply['headers'] = {};
     let started: Dispatcher.DispatchController | undefined;
     function abort(): void {
       reject(signal?.reason);

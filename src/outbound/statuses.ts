@@ -1,6 +1,6 @@
 import { Failure } from '../base/failures.js';
 import { rateLimited } from './failures.js';
-import type { Answer, Reply } from './messages.js';
+import type { RawReply, Reply } from './messages.js';
 import { textOf } from './replies.js';
 import { waitIn } from './retry-after.js';
 
@@ -8,17 +8,17 @@ const RETRYABLE = [408, 502, 503, 504];
 const TEMPORARY = [401, 403, 407, 408, 423, 425];
 
 /** Whether the status says that the request was not acted on. A proxy also gives a bare 503 when it loses a service in mid-call. */
-export function isDeclined({ status, headers }: Answer): boolean {
+export function isDeclined({ status, headers }: RawReply): boolean {
   return (status >= 400 && status < 500) || (status === 503 && headers['retry-after'] !== undefined);
 }
 
 /** Whether the service is over a limit or overloaded, whatever the body says. Some give a 403 for their rate limit. */
-export function asksToWait({ status, headers }: Answer): boolean {
+export function asksToWait({ status, headers }: RawReply): boolean {
   return status === 429 || ((status === 403 || status === 503) && waitIn(headers) !== undefined);
 }
 
 /** Whether the answer is about the credential or the moment, so that the same request may succeed later. */
-export function isTemporary(answer: Answer): boolean {
+export function isTemporary(answer: RawReply): boolean {
   return (
     TEMPORARY.includes(answer.status) || asksToWait(answer) || (isDeclined(answer) && 'retry-after' in answer.headers)
   );

@@ -22,7 +22,7 @@ export interface Arguments {
 }
 
 /** A small call could otherwise grow to any size, by defaults that nest or that fill each item of a list. */
-const MOST_TENANT_DEFAULTS_MB = 1;
+const MAX_TENANT_DEFAULTS_MB = 1;
 
 function invalid(problems: Problem[]): Failure {
   const code = problems.some(({ keyword }) => keyword === 'depth') ? 'payload_too_large' : 'unprocessable';
@@ -43,7 +43,7 @@ export class ArgumentReader {
     this.#source = new Source(standalone(tool.input, shared), { exactIntegers: true });
     this.#fillDefaults = defaultsFiller(
       this.#source.validator,
-      isTenantDefined ? MOST_TENANT_DEFAULTS_MB * 2 ** 20 : undefined,
+      isTenantDefined ? MAX_TENANT_DEFAULTS_MB * 2 ** 20 : undefined,
     );
     this.#bound = Object.entries(tool.bind ?? {}).map(([name, { from, schema }]) => ({
       name,
@@ -86,8 +86,7 @@ export class ArgumentReader {
       return invalid([...problems, ...(read.problems ?? []).filter(isNew)]);
     }
     const input = this.#fillDefaults(read.value);
-    if (!input)
-      return invalid([{ path: [], message: `would be given over ${MOST_TENANT_DEFAULTS_MB} MB of defaults` }]);
+    if (!input) return invalid([{ path: [], message: `would be given over ${MAX_TENANT_DEFAULTS_MB} MB of defaults` }]);
     return { input, given: read.value, idempotencyKey };
   }
 

@@ -1,9 +1,9 @@
 import type { Eventually } from '../base/eventually.js';
 import { Failure } from '../base/failures.js';
 import type { Tool } from '../catalog/model.js';
-import type { Forecast } from '../limits/forecast.js';
 import type { Lease } from '../limits/lease.js';
 import { NO_ROOM, QUEUE_TIMEOUT_MS, SMALL } from '../limits/limits.js';
+import type { ResultEstimate } from '../limits/result-estimate.js';
 import { CANCELLED, type Call, type Outcome } from './call.js';
 import type { Success } from './served-tool.js';
 import { withVerdict } from './verdict.js';
@@ -14,7 +14,7 @@ export const leaseOf = (call: Call): Lease | undefined => call.via?.lease;
 
 /** One call's use of its caller's share. It starts when that has time and room for it. */
 export class Turn {
-  readonly #forecast: Forecast;
+  readonly #estimate: ResultEstimate;
 
   /** `tool` is missing if there is none of the call's name. */
   constructor(
@@ -22,20 +22,20 @@ export class Turn {
     private readonly lease: Lease,
     tool: Tool | undefined,
   ) {
-    this.#forecast = lease.share.forecastOf(tool ?? NO_TOOL);
+    this.#estimate = lease.share.estimateOf(tool ?? NO_TOOL);
   }
 
   /** Gives the reason why the call is not to start, if there is one. `end` follows either way. */
   begin(): Eventually<Failure | undefined> {
     this.lease.callBegan();
-    const first = this.#forecast.begin();
-    const wait = first || expectedOf(this.#forecast) > 0 ? this.#waitForRoom(first) : this.lease.turn();
+    const first = this.#estimate.begin();
+    const wait = first || expectedOf(this.#estimate) > 0 ? this.#waitForRoom(first) : this.lease.turn();
     return wait ? wait.then((refusal) => refusal ?? this.#cancelled) : this.#cancelled;
   }
 
   async #waitForRoom(first: Promise<void> | undefined): Promise<Failure | undefined> {
     if (first) await first;
-    const size = expectedOf(this.#forecast);
+    const size = expectedOf(this.#estimate);
     const room = size > 0 && this.lease.share.expected.take(this, size, QUEUE_TIMEOUT_MS);
     return room && !(await room) ? NO_ROOM : this.lease.turn();
   }
@@ -49,7 +49,7 @@ export class Turn {
     if (outcome instanceof Failure) return outcome;
     const { answers } = this.lease.share;
     const size = sizeOf(outcome);
-    this.#forecast.learn(size);
+    this.#estimate.learn(size);
     // It has waited for room before it was serialised, and none came.
     return size >= SMALL && answers.held > 2 * answers.limit && !answers.hasRoomFor(this.lease)
       ? leftOut(outcome.tool, "this caller's unread answers fill its share of the server's memory", 'Read those first.')
@@ -57,31 +57,31 @@ export class Turn {
   }
 
   end(): void {
-    this.#forecast.end();
+    this.#estimate.end();
     this.lease.share.expected.release(this);
     this.lease.callEnded();
   }
 }
 
 /** What is small is not counted. */
-const expectedOf = ({ size = 0 }: Forecast): number => (size < SMALL ? 0 : size);
+const expectedOf = ({ size = 0 }: ResultEstimate): number => (size < SMALL ? 0 : size);
 
 /** Results that arrive together are serialised one at a time, and as their client reads them. */
 export function beforeResult(call: Call, tool: Tool): Promise<void> | undefined {
   const lease = leaseOf(call);
   if (!lease) return undefined;
-  const forecast = lease.share.forecastOf(tool);
-  return lease.turn(expectedOf(forecast))?.then(() => {
+  const estimate = lease.share.estimateOf(tool);
+  return lease.turn(expectedOf(estimate))?.then(() => {
     // Writing out what would only be dropped keeps the results behind it in memory.
     const { whenFull } = lease;
-    if (whenFull && tool.class === 'read' && expectedOf(forecast) > 0) throw whenFull;
+    if (whenFull && tool.class === 'read' && expectedOf(estimate) > 0) throw whenFull;
   });
 }
 
 /** Lets other callers in while a large result is made ready. Calls that arrive meanwhile are expected to give as much. */
 export function withinResult(call: Call, tool: Tool, size: number): Promise<void> | undefined {
   const lease = leaseOf(call);
-  lease?.share.forecastOf(tool).learn(size);
+  lease?.share.estimateOf(tool).learn(size);
   return lease?.pause();
 }
 

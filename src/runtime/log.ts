@@ -1,7 +1,7 @@
 import { SetupError } from '../base/setup-error.js';
 
 const LEVELS = ['debug', 'info', 'warn', 'error'] as const;
-const MOST_UNREAD = 8 * 1024 * 1024;
+const MAX_BUFFERED_BYTES = 8 * 1024 * 1024;
 type Level = (typeof LEVELS)[number];
 type Fields = Record<string, unknown>;
 
@@ -34,7 +34,7 @@ export function createLog(): Log {
   if (least < 0) throw new SetupError(`TOOLC_LOG_LEVEL must be ${LEVELS.join(', ')} or silent.`);
   return logOf((level, message, fields) => {
     // A reader that has stopped must not make the server hold its log in memory.
-    if (LEVELS.indexOf(level) < least || process.stderr.writableLength > MOST_UNREAD) return;
+    if (LEVELS.indexOf(level) < least || process.stderr.writableLength > MAX_BUFFERED_BYTES) return;
     write(
       `{"time":"${new Date().toISOString()}","level":"${level}","message":${toJson(message)}${members(fields ?? {})}}\n`,
       level !== 'info',

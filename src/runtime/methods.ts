@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Failure } from '../base/failures.js';
 import { getOwn } from '../base/json.js';
 import type { Catalog, Tool } from '../catalog/model.js';
-import { type Attempt, PartialData } from '../methods/execution.js';
+import { type MethodCall, PartialData } from '../methods/execution.js';
 import type { Executors, Tenancy } from '../methods/executors.js';
 import { WithHeaders } from '../methods/reply-headers.js';
 import { derivedKey } from '../outbound/idempotency-key.js';
@@ -61,7 +61,7 @@ export class Methods {
 }
 
 /** A call without a key gets a random one: some services require it, and two such calls are meant to act twice. */
-function keyed(context: CallContext, tool: Tool): Attempt {
+function keyed(context: CallContext, tool: Tool): MethodCall {
   const { caller, signal, cancellation, deadline, effects } = context;
   const key = CallContext.keyOf(context);
   const idempotencyKey = key === undefined ? randomUUID() : derivedKey(caller.org, caller.credentialId, tool.name, key);

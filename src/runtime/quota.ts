@@ -6,7 +6,7 @@ import { SetupError } from '../base/setup-error.js';
 import { shorten } from '../base/words.js';
 import type { Tool } from '../catalog/model.js';
 import type { Store } from '../store/store.js';
-import { Account } from './account.js';
+import { UsageCounter } from './usage-counter.js';
 
 export const DAY_MS = 24 * 3_600_000;
 /** About what a row and its index entries take, apart from a result or arguments. */
@@ -52,9 +52,9 @@ export class Quotas {
 
 export class Quota {
   /** Claims with their results, and calls that wait for a person. */
-  readonly kept: Account;
+  readonly kept: UsageCounter;
   /** The audit records of the last day. */
-  readonly audit: Account;
+  readonly audit: UsageCounter;
   readonly #bytes: number;
   /** About the largest of each tool's recent results. */
   readonly #sizes = new WeakMap<Tool, number>();
@@ -66,7 +66,7 @@ export class Quota {
   ) {
     this.#bytes = megabytes * 1e6;
     const account = (kind: string) =>
-      new Account(store, hash('sha256', `${kind} ${org}`, 'base64url'), this.#bytes / 100);
+      new UsageCounter(store, hash('sha256', `${kind} ${org}`, 'base64url'), this.#bytes / 100);
     this.kept = account('kept');
     this.audit = account('audit');
   }

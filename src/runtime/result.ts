@@ -1,10 +1,10 @@
 import { Failure } from '../base/failures.js';
-import { LARGEST_RESULT, toJsonData, tooLarge, Unwritable } from '../base/json-data.js';
+import { MAX_RESULT_BYTES, toJsonData, tooLarge, Unwritable } from '../base/json-data.js';
 import type { Tool } from '../catalog/model.js';
 import { type Block, blocksOf, lengthOfBlocks, type WithContent } from './content.js';
 import type { Context } from './context.js';
 
-export interface Written {
+export interface SerializedResult {
   /** What parsing `json` gives. */
   data: unknown;
   json: string;
@@ -17,9 +17,9 @@ export function writeResult(
   content: WithContent<unknown> | undefined,
   tool: Tool,
   context: Context<unknown>,
-): Written {
+): SerializedResult {
   try {
-    const room = LARGEST_RESULT - (content ? lengthOfBlocks(content) : 0);
+    const room = MAX_RESULT_BYTES - (content ? lengthOfBlocks(content) : 0);
     const data = toJsonData(value);
     const json = JSON.stringify(data);
     // No character takes more than three bytes.

@@ -2,7 +2,7 @@ import type { Database } from './driver.js';
 import type { Store } from './store.js';
 
 /** Keeps a statement well within the number of parameters that either database takes. */
-const LARGEST_BATCH = 500;
+const MAX_BATCH_SIZE = 500;
 
 /** Makes a function that writes one item, where the items that are waiting at the same time share one statement. */
 export function batched<Item, Result>(
@@ -26,7 +26,7 @@ export function batched<Item, Result>(
   }
 
   return (item) => {
-    if (open === undefined || open.items.length === LARGEST_BATCH) open = start();
+    if (open === undefined || open.items.length === MAX_BATCH_SIZE) open = start();
     open.items.push(item);
     return open.result;
   };

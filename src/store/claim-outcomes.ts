@@ -10,7 +10,7 @@ type Claim = Tables['claims'];
 const RETRY_MS = 1000;
 const KEYS_AT_ONCE = 50;
 /** An outcome that is dropped leaves its key's outcome unknown, which is safe. */
-const MOST_OWED = 10_000;
+const MAX_PENDING_OUTCOMES = 10_000;
 
 /** Statements take their rows' locks in one order, so that replicas cannot deadlock. */
 export const inLockOrder = (claims: Claim[]): Claim[] => claims.toSorted((a, b) => (a.id < b.id ? -1 : 1));
@@ -38,7 +38,7 @@ export class ClaimOutcomes {
 
   owe(claim: Claim): void {
     // A flood of calls that never ran must leave room for the results of those that did.
-    if (this.#owed.size >= (claim.outcome === null ? MOST_OWED / 2 : MOST_OWED)) return;
+    if (this.#owed.size >= (claim.outcome === null ? MAX_PENDING_OUTCOMES / 2 : MAX_PENDING_OUTCOMES)) return;
     this.#owed.set(claim.id, [...(this.#owed.get(claim.id) ?? []), claim]);
     if (!this.#isRetrying) void this.#keepTrying();
   }

@@ -22,7 +22,7 @@ export class ExpiringRecords<Content> {
     this.#clock = clockOf(store);
   }
 
-  /** Replaces any ticket of that name. */
+  /** Replaces any record of that name. */
   async put(name: string, content: Content, lifetimeMs: number, owner?: string): Promise<void> {
     const row = {
       owner: owner ? digest(owner) : null,
@@ -47,7 +47,7 @@ export class ExpiringRecords<Content> {
     return { content: JSON.parse(row.content), markedAt: row.marked_at, expiresAt: row.expires_at };
   }
 
-  /** Of all who try, in whichever process, one is given `true`. With `lifetimeMs`, the ticket lasts that long from now. */
+  /** Of all who try, in whichever process, one is given `true`. With `lifetimeMs`, the record lasts that long from now. */
   async mark(name: string, lifetimeMs?: number): Promise<boolean> {
     if (!(await this.find(name))) return false;
     const now = this.#clock.latest();
@@ -62,7 +62,7 @@ export class ExpiringRecords<Content> {
     return numUpdatedRows > 0;
   }
 
-  /** Deletes a ticket that is marked. Of all who try, one is given `true`. */
+  /** Deletes a record that is marked. Of all who try, one is given `true`. */
   async takeMarked(name: string): Promise<boolean> {
     if (!(await this.find(name))?.markedAt) return false;
     const { numDeletedRows } = await this.store.write((db) =>
@@ -75,7 +75,7 @@ export class ExpiringRecords<Content> {
     return numDeletedRows > 0;
   }
 
-  /** Keeps a ticket for at least that long from now. With `disown`, it is nobody's from then on. */
+  /** Keeps a record for at least that long from now. With `disown`, it is nobody's from then on. */
   async extend(name: string, lifetimeMs: number, { disown = false } = {}): Promise<void> {
     const expiresAt = this.#clock.latest() + lifetimeMs;
     await this.store.write((db) =>
@@ -101,7 +101,7 @@ export async function deleteRecordsOf(store: Store, owner: string): Promise<void
   await store.write((db) => db.deleteFrom('tickets').where('owner', '=', digest(owner)).execute());
 }
 
-/** Deletes an owner's tickets, but for the `kept` that expire last. */
+/** Deletes an owner's records, but for the `kept` that expire last. */
 export async function trimRecordsOf(store: Store, owner: string, kept: number): Promise<void> {
   await store.write((db) => {
     const owned = db.selectFrom('tickets').select('expires_at').where('owner', '=', digest(owner));

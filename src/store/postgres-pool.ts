@@ -5,7 +5,7 @@ import { connectionUrls } from './postgres-url.js';
 
 /** A serialization failure, where a database's default isolation is strict, and a deadlock. Neither changed anything. */
 const LOST_RACE = ['40001', '40P01'];
-const MOST_ATTEMPTS = 20;
+const MAX_ATTEMPTS = 20;
 const READ_ONLY = '25006';
 const NOT_AUTHORIZED = '28000';
 
@@ -57,7 +57,7 @@ export class Pool implements PostgresPool {
         } catch (error) {
           if (!(error instanceof pg.DatabaseError)) broken = error as Error;
           else if (error.code === READ_ONLY) this.#readOnlyAt = performance.now();
-          if (!LOST_RACE.includes((error as pg.DatabaseError).code ?? '') || attempt === MOST_ATTEMPTS) throw error;
+          if (!LOST_RACE.includes((error as pg.DatabaseError).code ?? '') || attempt === MAX_ATTEMPTS) throw error;
         }
       }
       throw broken;

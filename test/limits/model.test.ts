@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { ByteSemaphore } from '../../src/limits/byte-semaphore.js';
-import { Forecast } from '../../src/limits/forecast.js';
 import { Lease, Share } from '../../src/limits/lease.js';
 import { FIRST_CALLS, FIRST_CALLS_MS, MOST_OPEN } from '../../src/limits/limits.js';
+import { ResultEstimate } from '../../src/limits/result-estimate.js';
 import { COMMON_WORKERS, MOST_WORKERS, Seats } from '../../src/limits/seats.js';
-import { settled, Turns } from '../../src/limits/turns.js';
+import { settled, TimeSlices } from '../../src/limits/turns.js';
 
 const RUNS = { seed: 15, numRuns: 150 };
 const steps = (fields) => fc.array(fc.record({ pick: fc.nat(), ...fields }), { minLength: 40, maxLength: 150 });
@@ -96,7 +96,7 @@ test('an owner without a worker gets one at once, however the others behave', ()
   ));
 
 test("a caller's long pieces of work run in order, and another caller's does not wait for them", async () => {
-  const [loud, quiet] = [new Turns(), new Turns()];
+  const [loud, quiet] = [new TimeSlices(), new TimeSlices()];
   const done = [];
   const work = async (turns, name, ms) => {
     const turn = turns.next();
@@ -112,7 +112,7 @@ test("a caller's long pieces of work run in order, and another caller's does not
 });
 
 test("work that pauses lets another caller in, but none of its own caller's", async () => {
-  const [loud, quiet] = [new Turns(), new Turns()];
+  const [loud, quiet] = [new TimeSlices(), new TimeSlices()];
   const done = [];
   const work = async (name) => {
     await loud.queue();
@@ -129,7 +129,7 @@ test("work that pauses lets another caller in, but none of its own caller's", as
 test("a tool's calls start in order and in growing groups, until one has given a result", async () => {
   vi.useFakeTimers({ toFake: ['setTimeout'] });
   onTestFinished(() => void vi.useRealTimers());
-  const forecast = new Forecast();
+  const forecast = new ResultEstimate();
   const started = [];
   for (let call = 0; call < 500; call++) Promise.resolve(forecast.begin()).then(() => started.push(call));
   const counts = [];

@@ -12,9 +12,9 @@ export type Verdicts = Map<string, Map<string, boolean>>;
 /** A few milliseconds at the very most. */
 const FREE_STEPS = 2_000_000;
 const FIRST_TRY_MS = 10;
-const FIRST_TRY_CHARACTERS_A_MS = 20_000;
+const FIRST_TRY_CHARACTERS_PER_MS = 20_000;
 export const MATCH_TIMEOUT_MS = 1000;
-const CHARACTERS_A_MS = 500;
+const CHARACTERS_PER_MS = 500;
 
 export class TooSlow extends Error {
   constructor(readonly pattern: string) {
@@ -89,7 +89,7 @@ const decided = new LRUCache<string, { verdict?: boolean }, [pattern: string, te
   maxSize: 2 ** 20,
   sizeCalculation: (_, key) => key.length + 100,
   memoMethod: (_key, _stale, { context: [pattern, text] }) => {
-    const verdicts = decide(new Map([[pattern, new Set([text])]]), MATCH_TIMEOUT_MS);
+    const verdicts = matchAll(new Map([[pattern, new Set([text])]]), MATCH_TIMEOUT_MS);
     return { verdict: verdicts.get(pattern)?.get(text) };
   },
 });
@@ -123,12 +123,12 @@ export function answer(questions: Questions, verdicts: Verdicts, ms: number, eng
 }
 
 /** The verdicts that can be reached in time. JavaScript's engine is much the quicker when it is quick, so it tries first. */
-export function decide(questions: Questions, patienceMs: number, charactersAMs = CHARACTERS_A_MS): Verdicts {
+export function matchAll(questions: Questions, timeoutMs: number, charactersPerMs = CHARACTERS_PER_MS): Verdicts {
   let characters = 0;
   for (const texts of questions.values()) for (const text of texts) characters += text.length + 10;
   const verdicts: Verdicts = new Map();
-  if (answer(questions, verdicts, FIRST_TRY_MS + characters / FIRST_TRY_CHARACTERS_A_MS)) return verdicts;
+  if (answer(questions, verdicts, FIRST_TRY_MS + characters / FIRST_TRY_CHARACTERS_PER_MS)) return verdicts;
   loadLinearEngine();
-  answer(questions, verdicts, patienceMs + characters / charactersAMs, linearIfAble);
+  answer(questions, verdicts, timeoutMs + characters / charactersPerMs, linearIfAble);
   return verdicts;
 }

@@ -16,8 +16,8 @@ interface Options {
   notices: string[];
 }
 
-const MOST_LINES = 5;
-const MOST_NAMES = 4;
+const MAX_LINES = 5;
+const MAX_NAMES = 4;
 
 /** The report on the sources of one API. */
 export function summarise(plans: Plan[], options: Options): string {
@@ -26,7 +26,7 @@ export function summarise(plans: Plan[], options: Options): string {
   const rows = found.added
     .map(({ name, draft: { guess } }) => [name, guess.class, guess.reason] as [string, string, string])
     .sort((a, b) => a[1].localeCompare(b[1]) || a[0].localeCompare(b[0]));
-  const shown = options.isUpdate && !options.verbose ? rows.slice(0, 2 * MOST_LINES) : rows;
+  const shown = options.isUpdate && !options.verbose ? rows.slice(0, 2 * MAX_LINES) : rows;
   const more = rows.length > shown.length ? `… and ${rows.length - shown.length} more\n` : '';
   const lines = [
     ...(options.check ? [] : report.changes()),
@@ -146,7 +146,7 @@ class Report {
     const classes = unsafe.map(
       (it) => `class ${it.name}: it is ${it.class}, and would be imported as ${it.guess.class}: ${it.guess.reason}`,
     );
-    const rest = unsafe.slice(verbose ? unsafe.length : MOST_LINES).map(({ name }) => name);
+    const rest = unsafe.slice(verbose ? unsafe.length : MAX_LINES).map(({ name }) => name);
     return [
       ...this.#few(texts, 'description', 3),
       ...classes.slice(0, classes.length - rest.length),
@@ -220,12 +220,12 @@ class Report {
     ];
   }
 
-  #few(lines: string[], noun: string, most = MOST_LINES): string[] {
+  #few(lines: string[], noun: string, most = MAX_LINES): string[] {
     if (this.options.verbose || lines.length <= most + 1) return lines;
     return [...lines.slice(0, most), `… and ${count(lines.length - most, `more ${noun}`)}, which --verbose lists`];
   }
 
-  #names(names: string[], most = MOST_NAMES): string {
+  #names(names: string[], most = MAX_NAMES): string {
     return listOf(names, 'and', this.options.verbose ? names.length : most);
   }
 }

@@ -2,7 +2,7 @@ import type { Finding, Findings, Place, Severity } from '../../catalog/diagnosti
 import type { ProjectFiles } from './files.js';
 import { offsetFinder, parseYaml, positionAt } from './yaml.js';
 
-const LARGEST_FILE = 32 * 1024 * 1024;
+const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 export interface Location {
@@ -77,7 +77,7 @@ export class Sources {
     const place = { file, path: [] };
     let text: string;
     try {
-      if (this.files.size(file) > LARGEST_FILE) {
+      if (this.files.size(file) > MAX_FILE_BYTES) {
         this.findings.report('file-too-large', place, '32 MB');
         return {};
       }

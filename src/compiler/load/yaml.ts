@@ -14,7 +14,7 @@ import type { Path } from '../../base/json.js';
 import type { Findings } from '../../catalog/diagnostics.js';
 
 const YAML_1_2 = CORE_SCHEMA.withTags(mergeTag);
-const MOST_ALIASED_VALUES = 100_000;
+const MAX_ALIASED_VALUES = 100_000;
 export const DEEPEST = 200;
 
 /** Where a value was written, and how large it is once its aliases are expanded. */
@@ -41,7 +41,7 @@ export function parseYaml(text: string, file: string, findings: Findings): { val
         aliased += target?.size ?? 0;
         const fault =
           (target === undefined && 'is inside the value that it stands for') ||
-          (aliased > MOST_ALIASED_VALUES && 'takes the file past 100,000 repeated values') ||
+          (aliased > MAX_ALIASED_VALUES && 'takes the file past 100,000 repeated values') ||
           (depth + (target?.height ?? 0) > DEEPEST && `nests the file deeper than ${DEEPEST} levels`);
         if (fault && isExpandable) findings.report('alias-limit', at(offset), fault);
         if (fault) isExpandable = false;

@@ -9,7 +9,7 @@ import { keyOf, keysAround, placeName } from './places.js';
 import type { ChangeCode, Note } from './rules.js';
 import type { SchemaPair } from './versions.js';
 
-const MOST_PLACES = 200_000;
+const MAX_PLACES = 200_000;
 
 type Survey = ReturnType<typeof survey>;
 const surveys = new WeakMap<Reader, Map<string, Survey>>();
@@ -30,7 +30,7 @@ export function describedChanges(pair: SchemaPair, gaps: Gap[]): Note[] | undefi
     const [a, b] = [surveyOnce(oldTerms, old), surveyOnce(newTerms, now)];
     if (seen.has(`${a.id} ${b.id}`)) continue;
     seen.add(`${a.id} ${b.id}`);
-    if (seen.size > MOST_PLACES || old.isSpent || now.isSpent) return undefined;
+    if (seen.size > MAX_PLACES || old.isSpent || now.isSpent) return undefined;
     const add = (code: ChangeCode, message: string, node: SchemaObject | undefined, ...facts: string[]) =>
       notes.push({ code, message, path: [side], node: b.node, site: versions.siteOf(pair, node, facts) });
     if (a.descriptions !== b.descriptions) {

@@ -5,7 +5,7 @@ import { nearestFirst } from './places.js';
 import type { SchemaPair } from './versions.js';
 
 /** Of the tools that have one gap, so many are searched for a witness. */
-const MOST_SEARCHED = 3;
+const MAX_SEARCHED = 3;
 
 /** A gap in one tool's schema. */
 export interface Lead extends Gap {
@@ -50,7 +50,7 @@ export function findWitnesses(leads: Lead[]): void {
     group.push(lead);
   }
   for (const group of bySite.values()) {
-    const isShown = group.slice(0, MOST_SEARCHED).some((lead) => (lead.witness = lead.search()));
+    const isShown = group.slice(0, MAX_SEARCHED).some((lead) => (lead.witness = lead.search()));
     const isUnsure = group.every((lead) => lead.isUnsure);
     for (const lead of group) Object.assign(lead, { isShown, isUnsure });
   }

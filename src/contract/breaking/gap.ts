@@ -87,7 +87,7 @@ export function unsure(gap: Gap): Gap {
   return gap.kind === 'claimed' ? gap : { ...gap, isUnsure: true };
 }
 
-const MOST_TWINS = 8;
+const MAX_TWINS = 8;
 
 /** Gaps with one place and one demand are one gap, with the suspects of all. */
 export function distinct(gaps: Gap[]): Gap[] {
@@ -104,7 +104,7 @@ export function distinct(gaps: Gap[]): Gap[] {
             ...(group.find((gap) => !gap.isUnsure) ?? (group[0] as Gap)),
             identity: hash('sha256', [...new Set(group.map((gap) => gap.identity))].sort().join()),
             *suspects() {
-              for (const gap of group.slice(0, MOST_TWINS)) yield* gap.suspects();
+              for (const gap of group.slice(0, MAX_TWINS)) yield* gap.suspects();
             },
           },
   );

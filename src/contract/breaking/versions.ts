@@ -6,7 +6,7 @@ import type { Catalogs } from './fields.js';
 import { Inclusion } from './inclusion.js';
 import type { Side } from './places.js';
 
-const MOST_READING = 5_000_000;
+const MAX_READING = 5_000_000;
 
 /** Two versions of one schema of a tool. */
 export interface SchemaPair {
@@ -30,7 +30,7 @@ export class Versions {
     after: Validator,
     private readonly sharedNodes: Map<SchemaObject, number>,
   ) {
-    this.readers = [new Reader(before.resolve, MOST_READING), new Reader(after.resolve, MOST_READING)];
+    this.readers = [new Reader(before.resolve, MAX_READING), new Reader(after.resolve, MAX_READING)];
     this.kept = new Inclusion(before, after);
     this.confined = new Inclusion(after, before);
   }

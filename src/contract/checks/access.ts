@@ -3,7 +3,7 @@ import { valueAt } from '../../base/json.js';
 import { listOf } from '../../base/words.js';
 import { reachesModels } from '../../catalog/model.js';
 import { EXPORT_NAMES } from '../../dialects/formats.js';
-import { Broken, expectCode, NEVER_VALID, type Probe, type Route, Skipped, summary } from './probe.js';
+import { CheckFailed, CheckSkipped, expectCode, NEVER_VALID, type Probe, type Route, summary } from './probe.js';
 import { UNKNOWN_KEY } from './requests.js';
 import type { Credential } from './target.js';
 
@@ -20,7 +20,7 @@ export async function credential(probe: Probe): Promise<void> {
   for (const route of ROUTES) {
     const answer = await probe.call(undefined, NEVER_VALID, route);
     if (answer.status !== 401)
-      throw new Broken(`A call without a credential must be a 401, and gave ${summary(answer)}`, answer);
+      throw new CheckFailed(`A call without a credential must be a 401, and gave ${summary(answer)}`, answer);
   }
   expectCode(await probe.call(unknown, NEVER_VALID, 'agent'), 'unauthorized', 'A call with an unknown key');
 }
@@ -30,19 +30,20 @@ export async function scope(probe: Probe): Promise<void> {
   const { scopes } = tool;
   const isSend = probe.route === 'actions';
   const needs = Array.isArray(scopes) ? scopes.map((it) => [it]) : [scopes.anyOf];
-  if (needs.length === 0) throw new Skipped('It needs no scope.');
+  if (needs.length === 0) throw new CheckSkipped('It needs no scope.');
   for (const missing of needs) {
     const others = Object.keys(session.catalog.scopes).filter((it) => !missing.includes(it));
     const lacking = await session.target.credential({ scopes: others, canSend: isSend });
     // Without --can-send the answer is a 404 whatever the scopes are, which would prove nothing.
-    if (isSend && !lacking.canSend) throw new Skipped('A send tool is not called on a deployed server.');
-    if (holdsScopes(lacking, probe)) throw new Skipped('The key holds its scopes. Run again with one that does not.');
+    if (isSend && !lacking.canSend) throw new CheckSkipped('A send tool is not called on a deployed server.');
+    if (holdsScopes(lacking, probe))
+      throw new CheckSkipped('The key holds its scopes. Run again with one that does not.');
     for (const route of isSend ? (['actions'] as const) : ROUTES) {
       const named = missing.filter((it) => !lacking.scopes.includes(it));
       const answer = await probe.call(lacking, NEVER_VALID, route);
       expectCode(answer, isSend ? 'not_found' : 'forbidden', `A call without ${listOf(named, 'or') || 'its scopes'}`);
       if (!isSend && !named.every((it) => answer.message.includes(it)))
-        throw new Broken(`The 403 does not name ${listOf(named, 'or')}.`, answer);
+        throw new CheckFailed(`The 403 does not name ${listOf(named, 'or')}.`, answer);
     }
   }
 }
@@ -59,12 +60,12 @@ export async function listEqualsCall(probe: Probe): Promise<void> {
       const isCallable = !['not_found', 'forbidden'].includes(answer.code ?? '');
       const where = `${route === 'mcp' ? 'Over MCP' : 'On the tool surface'}, a key with ${listOf(held.scopes, 'and', 5) || 'no scopes'}`;
       if (isListed !== isCallable)
-        throw new Broken(
+        throw new CheckFailed(
           `${where} ${isListed ? 'is shown it and cannot call it' : 'can call it and is not shown it'}.`,
           answer,
         );
       if (isListed !== isMeant)
-        throw new Broken(
+        throw new CheckFailed(
           `${where} ${isListed ? 'has it, and should not' : 'does not have it, and should'}.`,
           list.answer,
         );
@@ -77,7 +78,8 @@ export async function hidden(probe: Probe): Promise<void> {
   for (const held of new Set([await session.target.credential(), await session.target.credential({ canSend: true })])) {
     for (const name of [undefined, ...EXPORT_NAMES]) {
       const { answer, items } = await session.list(held, name);
-      if (items.has(tool.name)) throw new Broken(`This ${tool.class} tool is in a list that models are given.`, answer);
+      if (items.has(tool.name))
+        throw new CheckFailed(`This ${tool.class} tool is in a list that models are given.`, answer);
     }
     // Whether a deployed key was minted with --can-send shows only in the document that the server gives it.
     const document = await session.once(`openapi ${held.secret}`, () =>

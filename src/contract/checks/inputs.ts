@@ -5,8 +5,8 @@ import { type Schemas, standalone } from '../../schema/schema.js';
 import { Sampler } from '../samples/sampler.js';
 import { take } from '../samples/sequences.js';
 
-const MOST_VARIATIONS = 600;
-const MOST_OF_EACH = 60;
+const MAX_VARIATIONS = 600;
+const MAX_OF_EACH = 60;
 const RANDOM_INPUTS = 6;
 
 /** The arguments that one tool is tried with. */
@@ -22,7 +22,7 @@ export function inputsFor(tool: Tool, shared: Schemas, seed: number): Inputs {
   const source = new Source(standalone(tool.input, shared), { exactIntegers: true });
   const { validator } = source;
   const sampler = new Sampler(validator, seed);
-  const variations = [...take(sampler.variations(sampler.root), MOST_VARIATIONS)];
+  const variations = [...take(sampler.variations(sampler.root), MAX_VARIATIONS)];
   const examples = (tool.examples ?? []).map((example) => example.input);
   const random = Array.from({ length: RANDOM_INPUTS }, () => sampler.random());
 
@@ -39,7 +39,7 @@ export function inputsFor(tool: Tool, shared: Schemas, seed: number): Inputs {
     ...new Map(values.filter(isValid).map((value) => [canonicalJson(value), value])).values(),
   ];
   const edges = [variations.map(({ value }) => value), onExamples].flatMap((values) =>
-    distinct(values).slice(0, MOST_OF_EACH),
+    distinct(values).slice(0, MAX_OF_EACH),
   );
   const valid = distinct([sampler.smallest(sampler.root), sampler.fullest(), ...examples, ...random, ...edges]);
 
@@ -51,5 +51,5 @@ export function inputsFor(tool: Tool, shared: Schemas, seed: number): Inputs {
     if (problem && constraint && more.length < 2 && !invalid.has(constraint))
       invalid.set(constraint, { input: value as JsonObject, path: problem.path });
   }
-  return { source, valid, invalid: [...invalid.values()].slice(0, MOST_OF_EACH) };
+  return { source, valid, invalid: [...invalid.values()].slice(0, MAX_OF_EACH) };
 }

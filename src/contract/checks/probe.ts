@@ -20,7 +20,7 @@ interface ListedItem {
 export type Route = 'agent' | 'actions' | 'mcp';
 
 /** Ends a check that does not hold. */
-export class Broken extends Error {
+export class CheckFailed extends Error {
   constructor(
     message: string,
     readonly answer?: Answer,
@@ -30,11 +30,11 @@ export class Broken extends Error {
 }
 
 /** Ends a check that cannot be run. */
-export class Skipped extends Error {}
+export class CheckSkipped extends Error {}
 
 /** No tool takes this, whatever its schema is on the server: arguments are an object. */
 export const NEVER_VALID: unknown = ['not', 'arguments'];
-const MOST_SHRINKS = 100;
+const MAX_SHRINKS = 100;
 
 /** What the checks of all tools share. */
 export class Session {
@@ -68,7 +68,7 @@ export class Session {
       );
       const items = valueAt(answer.body, query === undefined ? ['result', 'tools'] : ['data']);
       if (!Array.isArray(items) || !items.every(isObject))
-        throw new Broken(`A list was expected, and the server answered ${summary(answer)}`, answer);
+        throw new CheckFailed(`A list was expected, and the server answered ${summary(answer)}`, answer);
       const { paths } = ITEM_FORMATS[EXPORTS[name ?? 'mcp'].item] as ItemFormat;
       const read = (item: JsonObject): ListedItem => ({
         item,
@@ -96,7 +96,7 @@ export class Probe {
 
   /** The route that can run the tool. */
   get route(): Route {
-    if (this.tool.class === 'operator') throw new Skipped('No route runs an operator tool.');
+    if (this.tool.class === 'operator') throw new CheckSkipped('No route runs an operator tool.');
     return this.tool.class === 'send' ? 'actions' : 'agent';
   }
 
@@ -104,24 +104,24 @@ export class Probe {
   async permitted(behaviour: 'real' | 'mock' | 'hostile' = 'mock'): Promise<Credential> {
     const canSend = this.route === 'actions';
     const credential = await this.session.target.credential({ canSend, behaviour });
-    if (canSend && !credential.canSend) throw new Skipped('A send tool is not called on a deployed server.');
+    if (canSend && !credential.canSend) throw new CheckSkipped('A send tool is not called on a deployed server.');
     const refusal = refuseScopes({ ...credential, limits: {} }, this.tool.scopes);
-    if (refusal) throw new Skipped(`The key cannot call it. ${refusal.message}`);
+    if (refusal) throw new CheckSkipped(`The key cannot call it. ${refusal.message}`);
     return credential;
   }
 
   /** For a check that needs the tool to run. */
   skipIfConfirmed(): void {
-    if (this.tool.confirm) throw new Skipped('A person must confirm each call.');
+    if (this.tool.confirm) throw new CheckSkipped('A person must confirm each call.');
   }
 
   /** Valid arguments, for a check that needs them. They go only where they can do no harm. */
   validInputs(): [JsonObject, ...JsonObject[]] {
     const { target } = this.session;
     const reason = target.inside ? undefined : target.whyNotReal(this.tool);
-    if (reason) throw new Skipped(reason);
+    if (reason) throw new CheckSkipped(reason);
     const [first, ...rest] = this.inputs.valid;
-    if (!first) throw new Skipped('No valid arguments could be made up. Give the tool an example.');
+    if (!first) throw new CheckSkipped('No valid arguments could be made up. Give the tool an example.');
     return [first, ...rest];
   }
 
@@ -157,13 +157,13 @@ export class Probe {
     const attempt = async (input: unknown) => {
       const answer = await this.call(credential, input);
       const fault = faultOf(answer);
-      return fault === undefined ? undefined : new Broken(fault, answer);
+      return fault === undefined ? undefined : new CheckFailed(fault, answer);
     };
     for (const input of inputs) {
       let broken = await attempt(input);
       if (!broken) continue;
       let candidates = simpler(input);
-      for (let tries = 0, next = candidates.next(); !next.done && tries < MOST_SHRINKS; next = candidates.next()) {
+      for (let tries = 0, next = candidates.next(); !next.done && tries < MAX_SHRINKS; next = candidates.next()) {
         // Each try of a call that timed out would take as long.
         if (broken.answer?.code === 'timeout') break;
         if (!this.inputs.source.validator.accepts(next.value)) continue;
@@ -189,7 +189,10 @@ export function summary({ status, code, message, text }: Answer): string {
 
 export function expectCode(answer: Answer, code: string, situation: string): void {
   if (answer.code !== code)
-    throw new Broken(`${situation} must be refused with ${code}, and the server answered ${summary(answer)}`, answer);
+    throw new CheckFailed(
+      `${situation} must be refused with ${code}, and the server answered ${summary(answer)}`,
+      answer,
+    );
 }
 
 /** Whether the arguments themselves were refused, and not the call by the tool. */

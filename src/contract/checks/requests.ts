@@ -25,7 +25,7 @@ export interface Answer {
 
 /** Longer than any tool's timeout. */
 const TIMEOUT_MS = 310_000;
-const MOST_WAITS = 5;
+const MAX_WAITS = 5;
 /** Well formed, and of no server. */
 export const UNKNOWN_KEY = `toolc_${'0'.repeat(48)}`;
 
@@ -46,15 +46,15 @@ export async function send(fetch: Fetch, url: string, request: Request, waits = 
   let text: string;
   // Node's fetch may never settle when a connection is dropped as it opens. AbortSignal.timeout would not keep the
   // process alive, which would then end without a word.
-  const patience = new AbortController();
-  const timer = setTimeout(() => patience.abort(new Error('no answer in time')), isCall ? TIMEOUT_MS : 30_000);
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(new Error('no answer in time')), isCall ? TIMEOUT_MS : 30_000);
   try {
     response = await fetch(url + path, {
       method: isCall ? 'POST' : 'GET',
       headers,
       body: JSON.stringify(body),
       redirect: 'manual',
-      signal: patience.signal,
+      signal: timeout.signal,
     });
     text = await response.text();
   } catch (error) {
@@ -66,7 +66,7 @@ export async function send(fetch: Fetch, url: string, request: Request, waits = 
     clearTimeout(timer);
   }
   if (response.status === 429) {
-    if (waits === MOST_WAITS) throw new SetupError('The server keeps answering 429. Use a key with a higher --rate.');
+    if (waits === MAX_WAITS) throw new SetupError('The server keeps answering 429. Use a key with a higher --rate.');
     await sleep(1000 * Math.min(60, Number(response.headers.get('retry-after')) || 1));
     return send(fetch, url, request, waits + 1);
   }

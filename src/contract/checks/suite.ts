@@ -4,7 +4,7 @@ import { DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/bind.js';
 import { optionsOf, type ToolSource } from '../../server/options.js';
 import { credential, hidden, listEqualsCall, scope } from './access.js';
 import { localTarget } from './local-target.js';
-import { Broken, Probe, Session, Skipped } from './probe.js';
+import { CheckFailed, CheckSkipped, Probe, Session } from './probe.js';
 import { remoteTarget } from './remote-target.js';
 import { asCurl, type Fetch } from './requests.js';
 import { examples, invalidInput, output, validInput } from './values.js';
@@ -93,8 +93,8 @@ export function contractSuite(source: ToolSource, options: SuiteOptions = {}): C
       await CHECKS[check][0](probe);
       return { ...named, status: 'passed' };
     } catch (error) {
-      if (error instanceof Skipped) return { ...named, status: 'skipped', message: error.message };
-      if (!(error instanceof Broken)) throw error;
+      if (error instanceof CheckSkipped) return { ...named, status: 'skipped', message: error.message };
+      if (!(error instanceof CheckFailed)) throw error;
       const request = error.answer?.request;
       const input = request?.path === '/v1/mcp' ? valueAt(request.body, ['params', 'arguments']) : request?.body;
       // The server in this process ends with the run, so its line is for `toolc serve`.

@@ -4,7 +4,7 @@ import { show, showPath } from '../../base/words.js';
 import { offersOf } from '../../dialects/exports.js';
 import { showProblems } from '../../schema/problems.js';
 import { Validator } from '../../schema/validator.js';
-import { Broken, NEVER_VALID, type Probe, refusesArguments, Skipped, summary } from './probe.js';
+import { CheckFailed, CheckSkipped, NEVER_VALID, type Probe, refusesArguments, summary } from './probe.js';
 import type { Answer } from './requests.js';
 
 /** What a handler may answer valid arguments with, other than a result. */
@@ -15,7 +15,7 @@ function resultJudge(probe: Probe): (answer: Answer) => string | undefined {
   const { tool, session, route } = probe;
   const output = tool.output && new Validator(tool.output, { shared: session.catalog.schemas });
   return (answer) => {
-    if (answer.code === 'not_implemented') throw new Skipped(answer.message);
+    if (answer.code === 'not_implemented') throw new CheckSkipped(answer.message);
     if (refusesArguments(answer)) return `Valid arguments were refused: ${answer.message}`;
     if (answer.status !== 200)
       return FAIR_REFUSALS.includes(answer.code ?? '') ? undefined : `Valid arguments gave ${probe.describe(answer)}`;
@@ -26,22 +26,23 @@ function resultJudge(probe: Probe): (answer: Answer) => string | undefined {
 
 export async function examples(probe: Probe): Promise<void> {
   const inputs = (probe.tool.examples ?? []).map((example) => example.input);
-  if (inputs.length === 0) throw new Skipped('It has no examples.');
+  if (inputs.length === 0) throw new CheckSkipped('It has no examples.');
   const credential = await probe.permitted('real');
   probe.validInputs();
   // A mock stands in for a handler that must not run, and not for one that cannot.
   const reason = probe.tool.class === 'read' && probe.session.target.whyNotReal(probe.tool);
-  if (reason) throw new Skipped(reason);
+  if (reason) throw new CheckSkipped(reason);
   probe.skipIfConfirmed();
   let refused: Answer | undefined;
   const judge = resultJudge(probe);
   for (const input of inputs) {
     const answer = await probe.call(credential, input);
     const fault = judge(answer);
-    if (fault) throw new Broken(fault, answer);
+    if (fault) throw new CheckFailed(fault, answer);
     if (answer.status !== 200) refused ??= answer;
   }
-  if (refused) throw new Skipped(`The handler refused an example, so it gave no result to check: ${summary(refused)}`);
+  if (refused)
+    throw new CheckSkipped(`The handler refused an example, so it gave no result to check: ${summary(refused)}`);
 }
 
 export async function validInput(probe: Probe): Promise<void> {
@@ -55,11 +56,11 @@ export async function invalidInput(probe: Probe): Promise<void> {
   const { tool, session } = probe;
   const credential = await probe.permitted();
   const first = await probe.call(credential, NEVER_VALID);
-  if (!refusesArguments(first)) throw new Broken(`Arguments that are not an object gave ${summary(first)}`, first);
+  if (!refusesArguments(first)) throw new CheckFailed(`Arguments that are not an object gave ${summary(first)}`, first);
   if (!session.target.inside && tool.class !== 'read') {
     const listed = (await session.list(credential, 'ayinbox')).items.get(tool.name)?.item;
     if (canonicalJson(listed?.input_schema ?? null) !== canonicalJson(expectedSchema(probe))) {
-      throw new Skipped(
+      throw new CheckSkipped(
         "The server's schema differs from this one, so arguments that are invalid here could run there.",
       );
     }
@@ -68,9 +69,12 @@ export async function invalidInput(probe: Probe): Promise<void> {
     const answer = await probe.call(credential, input);
     const place = showPath(path);
     if (answer.status !== 422 || !refusesArguments(answer))
-      throw new Broken(`A wrong ${place || 'set of arguments'} must be a 422, and gave ${summary(answer)}`, answer);
+      throw new CheckFailed(
+        `A wrong ${place || 'set of arguments'} must be a 422, and gave ${summary(answer)}`,
+        answer,
+      );
     if (!answer.message.includes(place))
-      throw new Broken(`The 422 does not name ${place}: ${show(answer.message)}`, answer);
+      throw new CheckFailed(`The 422 does not name ${place}: ${show(answer.message)}`, answer);
   }
 }
 
@@ -81,7 +85,7 @@ function expectedSchema({ tool, session: { catalog } }: Probe): unknown {
 export async function output(probe: Probe): Promise<void> {
   const { tool, session } = probe;
   const reason = session.target.whyNotReal(tool);
-  if (reason) throw new Skipped(reason);
+  if (reason) throw new CheckSkipped(reason);
   probe.skipIfConfirmed();
   const judge = resultJudge(probe);
   let hadResult = false;
@@ -89,5 +93,5 @@ export async function output(probe: Probe): Promise<void> {
     hadResult ||= answer.status === 200;
     return judge(answer);
   });
-  if (!hadResult) throw new Skipped('The handler refused every call. Give the tool an example that it answers.');
+  if (!hadResult) throw new CheckSkipped('The handler refused every call. Give the tool an example that it answers.');
 }

@@ -11,7 +11,7 @@ import { showProblems } from '../../schema/problems.js';
 import { mapRefs, type Schema, type SchemaObject, SHARED } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
 import { withText } from '../samples/edits.js';
-import { Broken, expectCode, NEVER_VALID, type Probe, Skipped, summary } from './probe.js';
+import { CheckFailed, CheckSkipped, expectCode, NEVER_VALID, type Probe, summary } from './probe.js';
 import type { Answer } from './requests.js';
 import { FENCE_BREAKER } from './target.js';
 
@@ -21,28 +21,28 @@ export async function dialects(probe: Probe): Promise<void> {
   const { tool, session, inputs } = probe;
   const credential = await probe.permitted();
   const { inside } = session.target;
-  if (session.catalog.exports.length === 0) throw new Skipped('The project has no exports.');
+  if (session.catalog.exports.length === 0) throw new CheckSkipped('The project has no exports.');
   for (const name of session.catalog.exports as ExportName[]) {
     const asked = EXPORTS[name].dialect;
     const { answer, items } = await session.list(credential, name);
     const { schema, isStrict } = items.get(tool.name) ?? {};
-    if (!isObject(schema)) throw new Broken(`It is missing from the ${name} list.`, answer);
+    if (!isObject(schema)) throw new CheckFailed(`It is missing from the ${name} list.`, answer);
     const dialect = isStrict ? asked : relaxed(asked);
     const violations = violationsOf(schema, DIALECTS[dialect]);
     if (violations.length > 0)
-      throw new Broken(`Its provider would refuse the ${name} schema: ${listOf(violations, 'and')}.`, answer);
+      throw new CheckFailed(`Its provider would refuse the ${name} schema: ${listOf(violations, 'and')}.`, answer);
 
     const { encode } = wireOf(inputs.source, dialect);
     for (const input of inputs.valid.slice(0, ROUND_TRIPS)) {
       const sent = encode(input as never) as JsonObject;
       if (canonicalJson(inputs.source.decode(sent)) !== canonicalJson({ value: input }))
-        throw new Broken(`${canonicalJson(input)} does not survive the ${name} round trip.`);
+        throw new CheckFailed(`${canonicalJson(input)} does not survive the ${name} round trip.`);
       if (canonicalJson(sent) === canonicalJson(input) || (!inside && session.target.whyNotReal(tool))) continue;
       inside?.takeInputs(tool);
       const [plain, spelt] = [await probe.call(credential, input), await probe.call(credential, sent)];
       const [given, decoded] = inside?.takeInputs(tool) ?? [];
       if (plain.code !== spelt.code || canonicalJson([given ?? null]) !== canonicalJson([decoded ?? null])) {
-        throw new Broken(
+        throw new CheckFailed(
           `Arguments as ${name} spells them do not reach the handler as plain ones do: ${summary(spelt)}`,
           spelt,
         );
@@ -62,12 +62,12 @@ export async function idempotency(probe: Probe): Promise<void> {
 
   runs();
   const [first, second] = [await call(input), await call(input)];
-  if (first.code === 'not_implemented') throw new Skipped(first.message);
+  if (first.code === 'not_implemented') throw new CheckSkipped(first.message);
   const [received, ...again] = runs();
-  if (!received) throw new Broken(`A keyed call did not run: ${probe.describe(first)}`, first);
-  if (again.length > 0) throw new Broken('A call that was repeated with its key ran again.', second);
+  if (!received) throw new CheckFailed(`A keyed call did not run: ${probe.describe(first)}`, first);
+  if (again.length > 0) throw new CheckFailed('A call that was repeated with its key ran again.', second);
   if (second.text !== first.text || second.headers.get('x-idempotent-replayed') !== 'true') {
-    throw new Broken(
+    throw new CheckFailed(
       `A repeated call must give the first answer, with X-Idempotent-Replayed. It gave ${summary(second)}`,
       second,
     );
@@ -92,26 +92,26 @@ export async function fence(probe: Probe): Promise<void> {
     if (answer.status !== 200) continue;
     const data = valueAt(answer.body, ['data']);
     const { result = null, result_text: text, untrusted }: JsonObject = isObject(data) ? data : {};
-    if (untrusted !== true) throw new Broken('The result is not marked as untrusted.', answer);
+    if (untrusted !== true) throw new CheckFailed('The result is not marked as untrusted.', answer);
     if (canonicalJson(fenced(text, answer)) !== canonicalJson(result))
-      throw new Broken('The fenced text is not the result.', answer);
+      throw new CheckFailed('The fenced text is not the result.', answer);
     if (!overMcp.code) fenced(valueAt(overMcp.body, ['result', 'content', 0, 'text']), overMcp);
     if (!probe.session.catalog.mcp.structuredContent && valueAt(overMcp.body, ['result', 'structuredContent'])) {
-      throw new Broken('The result is also sent unfenced, as structured content.', overMcp);
+      throw new CheckFailed('The result is also sent unfenced, as structured content.', overMcp);
     }
     wasTried ||= JSON.stringify(result).includes('<<<');
   }
-  if (!wasTried) throw new Skipped('No result could be made to hold the markers.');
+  if (!wasTried) throw new CheckSkipped('No result could be made to hold the markers.');
 }
 
 /** What a fenced text holds. */
 function fenced(text: unknown, answer: Answer): unknown {
   const [, json] = /^[^\n<]+\n<<<UNTRUSTED_CONTENT>>>\n([^\n]*)\n<<<END_UNTRUSTED_CONTENT>>>$/.exec(String(text)) ?? [];
-  if (json === undefined || json.includes('<<')) throw new Broken('The result can leave its fence.', answer);
+  if (json === undefined || json.includes('<<')) throw new CheckFailed('The result can leave its fence.', answer);
   try {
     return JSON.parse(json);
   } catch {
-    throw new Broken('The fenced text is not JSON.', answer);
+    throw new CheckFailed('The fenced text is not JSON.', answer);
   }
 }
 
@@ -121,7 +121,7 @@ export async function openApi(probe: Probe): Promise<void> {
   const { document, shared } = await session.once(`document ${credential.secret}`, async () => {
     const answer = await session.send({ path: '/openapi.json', secret: credential.secret });
     await validateOpenApi(answer.text).catch((error: Error) => {
-      throw new Broken(`The OpenAPI document is not valid: ${error.message.trim()}`, answer);
+      throw new CheckFailed(`The OpenAPI document is not valid: ${error.message.trim()}`, answer);
     });
     return {
       document: answer,
@@ -138,14 +138,15 @@ export async function openApi(probe: Probe): Promise<void> {
       const ref = valueAt(stated, ['$ref']);
       const response = typeof ref === 'string' ? valueAt(document.body, ref.split('/').slice(1)) : stated;
       const schema = valueAt(response, ['content', 'application/json', 'schema']);
-      if (!isObject(schema)) throw new Broken(`The OpenAPI document does not describe this ${answer.status}.`, answer);
+      if (!isObject(schema))
+        throw new CheckFailed(`The OpenAPI document does not describe this ${answer.status}.`, answer);
       const validator =
         typeof ref === 'string'
           ? session.once(`${credential.secret} ${ref}`, () => new Validator(asShared(schema), { shared }))
           : new Validator(asShared(schema), { shared });
       const problems = validator.problems(answer.body ?? null);
       if (problems.length > 0)
-        throw new Broken(`The answer does not fit the OpenAPI document: ${showProblems(problems, 'it')}.`, answer);
+        throw new CheckFailed(`The answer does not fit the OpenAPI document: ${showProblems(problems, 'it')}.`, answer);
     }
   }
 }

@@ -16,8 +16,8 @@ export interface Variation {
   path: Path;
 }
 
-const MOST_WORK = 500_000;
-const LONGEST_ARRAY = 2000;
+const MAX_WORK = 500_000;
+const MAX_ARRAY_LENGTH = 2000;
 const DEEPEST = 8;
 const OF_EACH_KIND = ['a', 1, true, null, [], {}];
 const UNKNOWN_KEY = 'unexpected_key';
@@ -37,7 +37,7 @@ export class Sampler {
     readonly validator: Validator,
     private readonly seed = 1,
   ) {
-    this.reader = new Reader(validator.resolve, MOST_WORK);
+    this.reader = new Reader(validator.resolve, MAX_WORK);
     this.root = [[validator.schema]];
     this.#state = seed;
   }
@@ -117,7 +117,7 @@ export class Sampler {
 
   /** An array with `length` items, which differ from each other as far as they can. */
   arrayOf(reading: Reading, length: number): unknown[] | undefined {
-    if (length > LONGEST_ARRAY) return undefined;
+    if (length > MAX_ARRAY_LENGTH) return undefined;
     const { positions, rest } = draftArray(reading, this.reader);
     const others = length > positions.length ? this.#distinct(rest, length - positions.length) : [];
     const items = Array.from({ length }, (_, index) =>

@@ -3,7 +3,7 @@ import { getOwn } from '../../base/json.js';
 import { patternOf } from '../../base/regexp/match.js';
 import type { Constraint } from '../../schema/normal-form/shape.js';
 
-const LONGEST_TEXT = 100_000;
+const MAX_TEXT_LENGTH = 100_000;
 
 /** Plainly sample data, since a read handler really gets it. */
 const FORMAT_SAMPLES: Record<string, string> = {
@@ -32,7 +32,7 @@ function valuesOf<T>(constraints: readonly Constraint[], ...keywords: string[]):
 
 /** Strings on both sides of each constraint, the likeliest to be valid first. */
 export function stringEdges(constraints: readonly Constraint[], seed: number): string[] {
-  const limits = valuesOf<number>(constraints, 'minLength', 'maxLength').filter((limit) => limit < LONGEST_TEXT);
+  const limits = valuesOf<number>(constraints, 'minLength', 'maxLength').filter((limit) => limit < MAX_TEXT_LENGTH);
   const lengths = limits.flatMap((limit) => [limit, limit + 1, Math.max(0, limit - 1)]);
   const [minLength, maxLength] = [
     valuesOf<number>(constraints, 'minLength')[0],

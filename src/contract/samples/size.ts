@@ -1,4 +1,4 @@
-const MOST_VALUES = 20_000;
+const MAX_VALUES = 20_000;
 
 const sizes = new WeakMap<object, number>();
 
@@ -11,5 +11,5 @@ function sizeOf(value: unknown): number {
 
 /** Samples share their parts, so one that is small in memory can take for ever to check or print. */
 export function isHuge(value: unknown): boolean {
-  return sizeOf(value) > MOST_VALUES;
+  return sizeOf(value) > MAX_VALUES;
 }

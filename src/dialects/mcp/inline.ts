@@ -12,9 +12,9 @@ import {
 } from '../../schema/schema.js';
 
 /** A schema may double, or grow by this many characters if that is more. */
-const LEAST_ROOM = 4000;
+const MIN_GROWTH_ALLOWED = 4000;
 /** Definitions inside definitions. Some clients refuse JSON that nests deeply. */
-const MOST_LEVELS = 12;
+const MAX_LEVELS = 12;
 
 /**
  * `schema` with its definitions written where they are used, since some clients cannot follow a `$ref`. What recurs,
@@ -24,9 +24,9 @@ export function inlined(schema: SchemaObject): SchemaObject {
   if (!schema.$defs) return schema;
   const refs = Object.keys(schema.$defs).map((name) => LOCAL + name);
   const waiting = new Set(refs.filter((ref) => !recurs(ref, schema)));
-  let room = Math.max(LEAST_ROOM, JSON.stringify(schema).length);
+  let room = Math.max(MIN_GROWTH_ALLOWED, JSON.stringify(schema).length);
   let root = schema;
-  for (let level = 0; level < MOST_LEVELS && waiting.size > 0; level++) {
+  for (let level = 0; level < MAX_LEVELS && waiting.size > 0; level++) {
     const uses = new Map<string | undefined, number>();
     walkSchema(root, ({ $ref }) => uses.set($ref, (uses.get($ref) ?? 0) + 1));
     const innermost = [...waiting]

@@ -26,8 +26,8 @@ const AGREED = new Set([
 ]);
 
 /** Clients compile every listed schema, and do so by recursion, which a long chain or union overflows. */
-const MOST_DEFINITIONS = 60;
-const MOST_BRANCHES = 100;
+const MAX_DEFINITIONS = 60;
+const MAX_BRANCHES = 100;
 
 /** A self-contained schema that every client can compile, and that lets by at least all that `schema` does. */
 export function portable(schema: SchemaObject, resolve: Resolve): SchemaObject {
@@ -36,7 +36,7 @@ export function portable(schema: SchemaObject, resolve: Resolve): SchemaObject {
   const loosen = (node: Schema): Schema => {
     if (!isSchemaObject(node)) return node;
     const { $ref, ...rest } = agreed(node);
-    if ($ref !== undefined && !names.has($ref) && names.size < MOST_DEFINITIONS)
+    if ($ref !== undefined && !names.has($ref) && names.size < MAX_DEFINITIONS)
       names.set($ref, claimName($ref.slice($ref.lastIndexOf('/') + 1), taken));
     const name = $ref === undefined ? undefined : names.get($ref);
     return { ...(name && { $ref: LOCAL + name }), ...mapSubschemas(rest, loosen) };
@@ -58,7 +58,7 @@ function agreed(written: SchemaObject): SchemaObject {
   const isPlain = (value: unknown) => typeof value !== 'object' || value === null;
   const hasOddKeyPattern = !Object.keys(node.patternProperties ?? {}).every(isAgreedPattern);
   const differs: Record<string, unknown> = {
-    anyOf: node.anyOf && node.anyOf.length > MOST_BRANCHES,
+    anyOf: node.anyOf && node.anyOf.length > MAX_BRANCHES,
     enum: node.enum?.length === 0 || !node.enum?.every(isPlain),
     const: !isPlain(node.const),
     format: node.format === 'url' || !FORMATS.includes(node.format as string),

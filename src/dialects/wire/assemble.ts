@@ -30,7 +30,7 @@ interface Use extends Pick<Slot, 'title' | 'description' | 'default'> {
 }
 
 const USE = Symbol('use');
-const DEEPEST_INLINE = 30;
+const MAX_INLINE_DEPTH = 30;
 
 /** Stands in a branch where a node is used, until it is known whether that node is written in place or once in `$defs`. */
 export function use(details: Use): SchemaObject {
@@ -99,7 +99,7 @@ export function assemble(root: Branch, rules: Rules, $defs: Schemas = {}): Assem
     const isSmall = node.branches.every(
       (it) => !it.properties && !it.items && !it.additionalProperties && (it.enum?.length ?? 0) <= 8,
     );
-    const isInline = isSmall || (uses.get(node) === 1 && depth < DEEPEST_INLINE);
+    const isInline = isSmall || (uses.get(node) === 1 && depth < MAX_INLINE_DEPTH);
     if (!isInline && !defined.has(node))
       defined.set(node, { name: claimName(node.shape.name ?? 'Value', taken), place });
     const own = isInline

@@ -7,7 +7,7 @@ import { violationsOf } from '../rules/violations.js';
 import type { Source } from '../source.js';
 import { type Assembly, assemble, notice, sentences } from './assemble.js';
 import { withIdempotencyKey } from './idempotency-key.js';
-import { type Plan, StrictPlanner, TooLarge } from './strict.js';
+import { type Plan, StrictPlanner, WireTooLargeError } from './strict.js';
 import { enumInWords, sketch } from './words.js';
 
 export interface Wire {
@@ -63,7 +63,7 @@ function plan(source: Source, rules: Rules, make: () => Plan): Wire | undefined 
     if (rules.limits) fitEnums(assembly, rules.limits);
     return { schema: assembly.schema, notices: [...assembly.notices], subjects: [...assembly.subjects], encode };
   } catch (error) {
-    if (error instanceof TooLarge) return undefined;
+    if (error instanceof WireTooLargeError) return undefined;
     throw error;
   }
 }

@@ -21,7 +21,7 @@ import type { Wire } from './fit.js';
 import { type Branch, constrained, scalarBranch, sketchTerms } from './words.js';
 
 /** A chain of required values longer than this describes no arguments that would be let in. */
-const LONGEST_CHAIN = 200;
+const MAX_CHAIN_LENGTH = 200;
 
 /** The wire for a provider outside strict mode. Whatever part of the schema it takes is left as it was written. */
 export function relaxedWire(source: Source, rules: Rules): Wire {
@@ -122,7 +122,7 @@ class RelaxedWriter {
       return source;
     }
     const mustRecur = this.rules.refusedCycles === 'required' && !isOptional;
-    if (mustRecur && (this.#chain.has(shape) || this.#chain.size > LONGEST_CHAIN)) {
+    if (mustRecur && (this.#chain.has(shape) || this.#chain.size > MAX_CHAIN_LENGTH)) {
       return use({
         ...slot,
         hints,

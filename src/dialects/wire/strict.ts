@@ -43,7 +43,7 @@ interface Node extends WireNode {
 }
 
 /** The wire would have more properties than the provider takes, or write out recurring shapes so often that fewer levels are better. */
-export class TooLarge extends Error {}
+export class WireTooLargeError extends Error {}
 
 const NULL: SchemaObject = { type: 'null' };
 
@@ -104,7 +104,7 @@ export class StrictPlanner {
   }
 
   #plan(shape: Shape, depth: number): Node | undefined {
-    if (this.#nodesLeft-- === 0) throw new TooLarge();
+    if (this.#nodesLeft-- === 0) throw new WireTooLargeError();
     const node: Node = {
       shape,
       depth,
@@ -223,7 +223,7 @@ export class StrictPlanner {
   #object(form: ObjectForm, depth: number): Plan | undefined {
     if (!this.#reach(depth + 1)) return undefined;
     this.#propertiesLeft -= form.properties.size;
-    if (this.#propertiesLeft < 0) throw new TooLarge();
+    if (this.#propertiesLeft < 0) throw new WireTooLargeError();
     const fields = [...form.properties].map(([name, property]) => ({
       name,
       property,

@@ -19,11 +19,11 @@ export interface Branch extends SchemaObject {
   unenforcedKeywords?: string[];
 }
 
-const MOST_SKETCHED = 40;
+const MAX_SKETCHED = 40;
 
 /** A schema as short JSON with its references filled in, for a description. */
 export function sketch(schema: unknown, resolve: Resolve): string {
-  let room = MOST_SKETCHED;
+  let room = MAX_SKETCHED;
   const trim = (node: Schema, trail: string[]): Schema => {
     if (!isSchemaObject(node)) return node;
     if (--room < 0 || trail.includes(node.$ref ?? '')) return {};

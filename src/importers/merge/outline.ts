@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import { getOwn, isObject, mapValues } from '../../base/json.js';
 
-const LONGEST_KEPT = 24;
+const MAX_KEPT_LENGTH = 24;
 
 export const digest = (text: string): string => `#${hash('sha256', text, 'base64url').slice(0, 8)}`;
 
-const outlineOfText = (text: string): string => (text.length > LONGEST_KEPT ? digest(text) : text);
+const outlineOfText = (text: string): string => (text.length > MAX_KEPT_LENGTH ? digest(text) : text);
 
 /** A value with a digest in place of each long text. A merge asks only whether something changed, and this is enough to tell. */
 export function outlineOf<T>(value: T): T {

@@ -2,8 +2,8 @@ import type { MessagePort } from 'node:worker_threads';
 import { LARGEST_REPLY } from '../../outbound/failures.js';
 import { type FetchAnswer, type FetchOrder, SAFE_METHODS } from './messages.js';
 
-const MOST_REQUESTS = 100;
-const MOST_AT_ONCE = 6;
+const MAX_REQUESTS = 100;
+const MAX_CONCURRENT_REQUESTS = 6;
 
 /** One call's requests, on the worker's side. They are held outside the sandbox's memory, so they have limits of their own. */
 export class Requests {
@@ -23,7 +23,7 @@ export class Requests {
 
   /** Gives the reason, if the request is refused. */
   add(order: FetchOrder): string | undefined {
-    if (++this.#made > MOST_REQUESTS) return `A call may make at most ${MOST_REQUESTS} requests.`;
+    if (++this.#made > MAX_REQUESTS) return `A call may make at most ${MAX_REQUESTS} requests.`;
     if (this.#queued.reduce((size, it) => size + it.request.length, order.request.length) > LARGEST_REPLY)
       return 'The requests that wait to be sent are larger than 10 MB.';
     const { method = 'GET' } = JSON.parse(order.request);
@@ -52,7 +52,7 @@ export class Requests {
   }
 
   #send(): void {
-    for (; this.#underWay < MOST_AT_ONCE && this.#queued.length > 0; this.#underWay++)
+    for (; this.#underWay < MAX_CONCURRENT_REQUESTS && this.#queued.length > 0; this.#underWay++)
       this.port.postMessage(this.#queued.shift());
   }
 }

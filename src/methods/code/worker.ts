@@ -1,4 +1,4 @@
-import { freeSoon, growOn } from '../../limits/sandboxes.js';
+import { chargeGrowthTo, collectGarbageSoon } from '../../limits/sandboxes.js';
 import { LARGEST_REPLY } from '../../outbound/failures.js';
 import { Engine } from './engine.js';
 import type { CodeOutcome, CodeTask } from './messages.js';
@@ -8,13 +8,13 @@ import { Requests } from './requests.js';
 let spare: Engine | undefined;
 
 export default async function runCode(task: CodeTask): Promise<CodeOutcome> {
-  growOn(task.growth);
+  chargeGrowthTo(task.growth);
   const engine = spare ?? (await Engine.create());
   spare = undefined;
   // A built-in that recurses, such as JSON.parse, can overflow the host's stack, and then the host throws.
   const outcome = await evaluate(engine, task).catch((error): CodeOutcome => ({ thrown: String(error) }));
   if ('json' in outcome && engine.reset()) spare = engine;
-  else freeSoon();
+  else collectGarbageSoon();
   if ('json' in outcome) return outcome;
   const thrown = 'thrown' in outcome ? outcome.thrown : '';
   if (engine.isFull || /InternalError: (out of memory|string too long)/.test(thrown)) return { limit: 'memory' };

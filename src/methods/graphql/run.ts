@@ -5,12 +5,12 @@ import { jsonOf } from '../../outbound/replies.js';
 import { waitIn } from '../../outbound/retry-after.js';
 import { refuseStatus } from '../../outbound/statuses.js';
 import { picker } from '../data-path.js';
-import { during, PartialData, type Prepare } from '../execution.js';
+import { PartialData, type Prepare, requestOptionsOf } from '../execution.js';
 import { parseFields } from '../parameters.js';
 import { headersOf } from '../styles.js';
 import { failureOfErrors, hasValue, messagesOf } from './errors.js';
 
-const MOST_ERRORS = 50;
+const MAX_ERRORS = 50;
 
 export const prepare: Prepare<'graphql'> = ({ endpoint, query, variables, headers }, { templates, service, tool }) => {
   const url = service.endpoint(endpoint);
@@ -45,7 +45,7 @@ export const prepare: Prepare<'graphql'> = ({ endpoint, query, variables, header
         ...headersOf(fields, input, service),
       },
       body: JSON.stringify({ query, variables: variablesOf(input) }),
-      ...during(call),
+      ...requestOptionsOf(call),
       isSafe,
     });
     refuseStatus(reply);
@@ -70,9 +70,9 @@ export const prepare: Prepare<'graphql'> = ({ endpoint, query, variables, header
 
 /** An error's extensions are left out, as they may hold a stack trace or data that `pick` hides. A list may have an error for each item. */
 function outlined(errors: unknown[]): unknown[] {
-  const shown = errors.slice(0, MOST_ERRORS).map((error) => ({
+  const shown = errors.slice(0, MAX_ERRORS).map((error) => ({
     message: valueAt(error, ['message']) ?? 'An error without a message.',
     path: valueAt(error, ['path']),
   }));
-  return errors.length > MOST_ERRORS ? [...shown, { message: `${errors.length - MOST_ERRORS} more errors.` }] : shown;
+  return errors.length > MAX_ERRORS ? [...shown, { message: `${errors.length - MAX_ERRORS} more errors.` }] : shown;
 }

@@ -2,7 +2,7 @@ import { Metadata, type ServiceError, status } from '@grpc/grpc-js';
 import type { Intake } from '../../limits/intake.js';
 import { LARGEST_REPLY, notSetUp, tooLarge } from '../../outbound/failures.js';
 import type { Authorisation } from '../../outbound/service.js';
-import type { Attempt } from '../execution.js';
+import type { MethodCall } from '../execution.js';
 import { clientOf, connected, retire } from './channels.js';
 import type { Rpc } from './proto/definition.js';
 import { failureOfStatus, isDeclined } from './statuses.js';
@@ -24,7 +24,7 @@ interface GrpcCall extends Authorisation {
 /** Sends encoded messages and gathers the replies. On the wire, all four kinds of method are a two-way stream. */
 export async function exchange(
   { url, host, rpc, headers, refuseToken, requests, intake }: GrpcCall,
-  { signal, deadline, effects }: Attempt,
+  { signal, deadline, effects }: MethodCall,
 ): Promise<Buffer[]> {
   const metadata = metadataOf(headers);
   const client = clientOf(url, host);

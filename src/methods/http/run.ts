@@ -9,7 +9,7 @@ import { contentOf } from '../../outbound/replies.js';
 import { refuseStatus } from '../../outbound/statuses.js';
 import { composition, isSchemaObject, resolver, type Schemas, typesOf } from '../../schema/schema.js';
 import { projectJudge } from '../../workers/patterns/judge.js';
-import { during, type Prepare } from '../execution.js';
+import { type Prepare, requestOptionsOf } from '../execution.js';
 import type { Field } from '../parameters.js';
 import { WithHeaders } from '../reply-headers.js';
 import { allPairs, asQuery, fieldValue, headersOf, joined, valueEncoder } from '../styles.js';
@@ -69,7 +69,7 @@ export const prepare: Prepare<'http'> = (config, { templates, service, tool, cat
       method: config.method,
       headers,
       body: body?.content,
-      ...during(call),
+      ...requestOptionsOf(call),
     });
     refuseStatus(reply);
     const sequence = isList && sequenceOf(String(reply.headers['content-type']));

@@ -9,7 +9,7 @@ import { refuseStatus } from '../../outbound/statuses.js';
 import { showProblems } from '../../schema/problems.js';
 import { type SchemaObject, standalone } from '../../schema/schema.js';
 import { type Bounded, projectBounds } from '../../workers/patterns/judge.js';
-import { during, type Prepare } from '../execution.js';
+import { type Prepare, requestOptionsOf } from '../execution.js';
 import { fillText } from '../templates.js';
 
 /** The reasons for finishing after which any text is only part of an answer. */
@@ -66,7 +66,7 @@ export const prepare: Prepare<'llm'> = (config, { templates, provider, catalog, 
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body,
-      ...during(call),
+      ...requestOptionsOf(call),
     });
     refuseStatus(reply);
     const choice = valueAt(await jsonOf(reply), ['choices', 0]);

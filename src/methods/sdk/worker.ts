@@ -11,7 +11,7 @@ for (const stream of [process.stdout, process.stderr])
     return true;
   };
 
-class Unusable extends Error {}
+class UnusablePackageError extends Error {}
 
 export default async function callPackage(task: SdkTask): Promise<SdkOutcome> {
   const { construct, call } = task;
@@ -22,7 +22,7 @@ export default async function callPackage(task: SdkTask): Promise<SdkOutcome> {
     const { owner, target } = find(root, call.path);
     return serialise(await Reflect.apply(target, owner, call.args), task.wanted);
   } catch (error) {
-    if (error instanceof Unusable) return { unusable: error.message };
+    if (error instanceof UnusablePackageError) return { unusable: error.message };
     return thrownBy(error);
   }
 }
@@ -39,7 +39,7 @@ async function load({ packageName, from, isDefault, construct, call }: SdkTask):
   } catch (error) {
     // Only the code is told, as the message holds the server's paths.
     const { code = 'it throws' } = error as NodeJS.ErrnoException;
-    throw new Unusable(
+    throw new UnusablePackageError(
       code === 'ERR_MODULE_NOT_FOUND'
         ? `${packageName} or a package that it needs is not installed`
         : `${packageName} cannot be loaded (${code})`,
@@ -54,7 +54,7 @@ function find(root: unknown, path: string) {
     owner = target;
     target = memberOf(owner, key);
   }
-  if (typeof target !== 'function') throw new Unusable(`the package has no function ${path}`);
+  if (typeof target !== 'function') throw new UnusablePackageError(`the package has no function ${path}`);
   return { owner, target };
 }
 

@@ -1,7 +1,7 @@
 import { EACH, stepsOf } from '../../base/data-path.js';
 import { isTemporary, refuseStatus } from '../../outbound/statuses.js';
 import { composition, isSchemaObject, type Resolve, resolver, type Schema } from '../../schema/schema.js';
-import { during, type Prepare } from '../execution.js';
+import { type Prepare, requestOptionsOf } from '../execution.js';
 import { parseFields } from '../parameters.js';
 import { headersOf } from '../styles.js';
 import { actionOf, versionOf } from './check.js';
@@ -28,7 +28,7 @@ export const prepare: Prepare<'soap'> = (config, { tool, catalog, templates, ser
       method: 'POST',
       headers: { accept: 'text/xml, application/soap+xml', ...headers, ...headersOf(fields, input, service) },
       body: write(input),
-      ...during(call),
+      ...requestOptionsOf(call),
     });
     // Such a status says more than the code of a fault that comes with it.
     if (isTemporary(reply)) refuseStatus(reply);

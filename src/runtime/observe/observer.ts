@@ -14,7 +14,7 @@ import { AuditTrail } from './audit-trail.js';
 import { Metrics } from './metrics.js';
 import { redactedJson } from './redact.js';
 
-const LONGEST_ARGUMENTS = 10_000;
+const MAX_ARGUMENTS_LENGTH = 10_000;
 
 /** A request, as far as it was known when it was refused. */
 export interface Asked {
@@ -48,12 +48,12 @@ export class Observer {
   argumentsOf(call: Call): string | null {
     if (!this.settings.arguments || call.arguments instanceof Failure || findExcess(call.arguments)) return null;
     if (this.quotas.of(call.caller.org).isAuditTight) return null;
-    return shorten(redactedJson(call.arguments), LONGEST_ARGUMENTS);
+    return shorten(redactedJson(call.arguments), MAX_ARGUMENTS_LENGTH);
   }
 
   /** The record that a write must have in the store before it starts. It stays `unknown` if the process is lost. */
   starting(call: Call, sent: string | null): AuditRecord {
-    call.record = this.#recordOf(askedIn(call), 'unknown', 0, sent);
+    call.record = this.#recordOf(summaryOf(call), 'unknown', 0, sent);
     call.record.id = randomUUID().slice(-12);
     return call.record;
   }
@@ -74,20 +74,20 @@ export class Observer {
     if (word === 'ok' && tool?.class === 'read' && !this.auditsReads && call.surface !== 'console') return;
     if (call.record) this.ended(call, outcome, ms);
     else if (this.quotas.of(call.caller.org).isAuditTight)
-      this.trail.addUnlimited(this.#recordOf(askedIn(call), word, ms, null));
-    else this.trail.add(this.#recordOf(askedIn(call), word, ms, sent));
+      this.trail.addUnlimited(this.#recordOf(summaryOf(call), word, ms, null));
+    else this.trail.add(this.#recordOf(summaryOf(call), word, ms, sent));
   }
 
   /** For a request that changed what the server holds. */
-  changed(asked: Asked, ms: number): void {
-    this.trail.add(this.#recordOf(asked, 'ok', ms, null));
+  changed(request: Asked, ms: number): void {
+    this.trail.add(this.#recordOf(request, 'ok', ms, null));
   }
 
   /** For a request that did not reach a tool. */
-  refused(asked: Asked, { code }: Failure, ms = 0): void {
+  refused(request: Asked, { code }: Failure, ms = 0): void {
     this.metrics.countRefusal(code);
-    const record = this.#recordOf(asked, code, ms, null);
-    if (asked.caller && code !== 'rate_limit_exceeded' && !this.quotas.of(asked.caller.org).isAuditTight)
+    const record = this.#recordOf(request, code, ms, null);
+    if (request.caller && code !== 'rate_limit_exceeded' && !this.quotas.of(request.caller.org).isAuditTight)
       this.trail.add(record);
     else this.trail.addUnlimited(record);
   }
@@ -122,7 +122,7 @@ function wordOf({ isReplay }: Call, outcome: Outcome): string {
   return isReplay ? 'replayed' : outcome instanceof Failure ? outcome.code : 'ok';
 }
 
-function askedIn({ requestId, surface, caller, name }: Call): Asked {
+function summaryOf({ requestId, surface, caller, name }: Call): Asked {
   return { requestId, route: surface, caller, tool: name };
 }
 

@@ -15,7 +15,7 @@ import type { Call, Outcome } from '../call.js';
 
 const OPENTELEMETRY = Symbol.for('opentelemetry.js.api.1');
 /** Of text that the caller chose. */
-const LONGEST_ATTRIBUTE = 200;
+const MAX_ATTRIBUTE_LENGTH = 200;
 
 /** Whether the application has set up a tracer. Without one, a call does not even make the API's empty spans. */
 export function isTracing(): boolean {
@@ -62,7 +62,7 @@ function mcpAttributes({ message, traceCarrier: headers }: Call): Attributes | u
   return {
     'mcp.method.name': 'tools/call',
     'mcp.protocol.version': version as string | undefined,
-    'jsonrpc.request.id': String(message.id).slice(0, LONGEST_ATTRIBUTE),
+    'jsonrpc.request.id': String(message.id).slice(0, MAX_ATTRIBUTE_LENGTH),
     ...(headers ? { 'network.transport': 'tcp', 'network.protocol.name': 'http' } : { 'network.transport': 'pipe' }),
   };
 }

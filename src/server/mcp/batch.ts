@@ -2,12 +2,12 @@ import type { Eventually } from '../../base/eventually.js';
 import type { Failure } from '../../base/failures.js';
 import { valueAt } from '../../base/json.js';
 import type { Lease } from '../../limits/lease.js';
-import { LARGEST_BATCH_ANSWER, SMALL } from '../../limits/limits.js';
+import { MAX_BATCH_ANSWER_BYTES, SMALL } from '../../limits/limits.js';
 import { settled } from '../../limits/turns.js';
 import { leftOut } from '../../runtime/in-turn.js';
 import { errorReply, INVALID_REQUEST, isRequestId, type Reply, wholeText } from './json-rpc.js';
 
-const FULL = `a batch's answers are limited to ${LARGEST_BATCH_ANSWER / 2 ** 20} MB`;
+const FULL = `a batch's answers are limited to ${MAX_BATCH_ANSWER_BYTES / 2 ** 20} MB`;
 const ADVICE = 'Send it alone, or in a smaller batch.';
 
 /** Answers a batch's messages side by side. Each starts in its caller's turn, and none once the answers are at their limit. */
@@ -23,7 +23,7 @@ export async function answerBatch(
     const text = wholeText(reply);
     const bytes = Buffer.byteLength(text);
     // What could be had alone can be had as a batch's first large answer.
-    if (bytes >= SMALL && size >= SMALL * messages.length && size + bytes > LARGEST_BATCH_ANSWER) {
+    if (bytes >= SMALL && size >= SMALL * messages.length && size + bytes > MAX_BATCH_ANSWER_BYTES) {
       isFull = true;
       if (lease) lease.whenFull = leftOut({ class: 'read' }, FULL, ADVICE);
       if (reply.without) return reply.without(FULL, ADVICE);

@@ -39,13 +39,13 @@ export interface Peer {
   onCall(call: Call): void;
 }
 
-const LARGEST_BATCH = 100;
+const MAX_BATCH_SIZE = 100;
 const CAPABILITIES = { tools: {} };
 const CACHING = { ttlMs: 60_000, cacheScope: 'private' };
 
 /** What a body counts against the rate. A batch that is refused whole is one request: waiting would not help it. */
 export function requestsIn(body: unknown): number {
-  return Array.isArray(body) && body.length > 0 && body.length <= LARGEST_BATCH ? body.length : 1;
+  return Array.isArray(body) && body.length > 0 && body.length <= MAX_BATCH_SIZE ? body.length : 1;
 }
 
 /** MCP for both eras and both transports. It keeps no session, so any replica can answer any message. */
@@ -84,8 +84,8 @@ export class Dispatcher {
     const refuse = (reason: string) => errorReply(400, unreadableId(peer), INVALID_REQUEST, reason);
     if ((peer.headers?.['mcp-protocol-version'] ?? BATCHING) !== BATCHING)
       return refuse(`Only ${BATCHING} has batches.`);
-    if (messages.length === 0 || messages.length > LARGEST_BATCH)
-      return refuse(`A batch holds 1 to ${LARGEST_BATCH} messages.`);
+    if (messages.length === 0 || messages.length > MAX_BATCH_SIZE)
+      return refuse(`A batch holds 1 to ${MAX_BATCH_SIZE} messages.`);
     const seen = new Map<string, number>();
     return answerBatch(messages, peer.exchange?.lease, (message, place) =>
       this.#message(message, peer, { seen, place }),

@@ -1,5 +1,5 @@
-import { decide, type Verdicts } from '../../base/regexp/match.js';
+import { matchAll, type Verdicts } from '../../base/regexp/match.js';
 
-export type Task = Parameters<typeof decide>;
+export type Task = Parameters<typeof matchAll>;
 
-export default (task: Task): Verdicts => decide(...task);
+export default (task: Task): Verdicts => matchAll(...task);

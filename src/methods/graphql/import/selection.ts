@@ -20,11 +20,11 @@ import {
 } from './fields.js';
 import { type TypeSchemas, wrapped } from './schemas.js';
 
-const MOST_FIELDS = 100;
-const LEAST_SHARE = 30;
+const MAX_FIELDS = 100;
+const MIN_SHARE = 30;
 /** As many fields as a value such as an address has, or as many objects as a payload has. */
 const FEW = 8;
-const MOST_CASES = 40;
+const MAX_CASES = 40;
 
 /** How much is asked of an object. In a `brief` plan, the objects inside it only say which they are. */
 interface Plan {
@@ -91,7 +91,7 @@ export class Selector {
     // A payload or a page has no identity of its own.
     const isWrapper = isObjectType(type) && (isConnection(type) || (!has(type, 'id') && objects.length <= FEW));
     if (isLeaf(field)) return this.#leaf(field);
-    const inner = isWrapper ? this.#wrapper(type, MOST_FIELDS, []) : this.#fit(type, MOST_FIELDS);
+    const inner = isWrapper ? this.#wrapper(type, MAX_FIELDS, []) : this.#fit(type, MAX_FIELDS);
     return memberOf(field, inner ?? ONLY_TYPENAME);
   }
 
@@ -107,13 +107,13 @@ export class Selector {
     const isPagedLeftOut = unpaged.length > 0 && unpaged.length < objects.length;
     if (isPagedLeftOut) objects = unpaged;
     const subjects = objects.filter((it) => !/^pageInfo$|(errors|warnings)$/i.test(it.name));
-    const share = Math.max(LEAST_SHARE, Math.floor(room / Math.max(1, subjects.length)));
+    const share = Math.max(MIN_SHARE, Math.floor(room / Math.max(1, subjects.length)));
 
     const members = usable.flatMap((field) => {
       if (isLeaf(field)) return this.#leaf(field);
       if (!objects.includes(field)) return [];
       const inner = typeOf(field);
-      const own = isPage || isEdge(type) ? (isCore(field) ? room : LEAST_SHARE) : share;
+      const own = isPage || isEdge(type) ? (isCore(field) ? room : MIN_SHARE) : share;
       const wraps = (isEdge(inner) || isConnection(inner)) && !above.includes(inner) && above.length < 2;
       const selection = wraps ? this.#wrapper(inner, own, [...above, type]) : this.#fit(inner, own);
       const size = openPageSize(field) ? `(first: ${PAGE_SIZE})` : '';
@@ -142,7 +142,7 @@ export class Selector {
     const membersOf = (owner: GraphQLNamedType, offered: Field[]): Member[] => {
       const usable = offered.filter((it) => !needsArguments(it) && !isPaged(it));
       // A secret is not what an operation is for when it is one field of many, or of an object that is only mentioned.
-      const isIncidental = above.length > 0 || usable.length > LEAST_SHARE;
+      const isIncidental = above.length > 0 || usable.length > MIN_SHARE;
       const all = usable.filter((it) => isLeaf(it) && !(isIncidental && holdsSecret(it)));
       const secrets = usable.filter(isLeaf).length - all.length;
       if (secrets > 0) omissions.push('secret');
@@ -172,7 +172,7 @@ export class Selector {
     const possible = isAbstractType(type) ? this.schema.getPossibleTypes(type) : [];
     // Beside the point, what an interface's types have in common is enough.
     const isEnough = isBrief && (own.length > 0 || possible.length > FEW);
-    const isVast = possible.length > (own.length > 0 ? MOST_CASES : MOST_FIELDS);
+    const isVast = possible.length > (own.length > 0 ? MAX_CASES : MAX_FIELDS);
     const main = () => this.#main.filter((it) => possible.some((other) => other === it)).slice(0, 2 * FEW);
     const asked: readonly GraphQLNamedType[] = isEnough ? [] : isVast ? main() : possible;
     if (asked.length < possible.length) omissions.push('size');
@@ -226,7 +226,7 @@ function joined(own: Member[], cases: Case[], omissions: Omission[]): Selection 
     required.unshift('__typename');
     properties.__typename = {
       type: 'string',
-      ...(cases.length <= MOST_CASES && { enum: cases.map(([name]) => name) }),
+      ...(cases.length <= MAX_CASES && { enum: cases.map(([name]) => name) }),
     };
   }
   if (lines.length === 0) return undefined;

@@ -18,7 +18,7 @@ import { SetupError } from '../../../base/setup-error.js';
 import { show } from '../../../base/words.js';
 import type { ImportContext } from '../../../importers/imported.js';
 
-const DEEPEST_SDL = 100;
+const MAX_SDL_DEPTH = 100;
 
 /** A URL is a running endpoint, unless it ends like a file. */
 export function isEndpoint({ source, isUrl }: ImportContext): boolean {
@@ -65,8 +65,8 @@ function checkDepth(source: Source): void {
     const { kind, start } = lexer.token;
     if (kind === TokenKind.BRACKET_L || kind === TokenKind.BRACE_L) depth++;
     if (kind === TokenKind.BRACKET_R || kind === TokenKind.BRACE_R) depth--;
-    if (depth > DEEPEST_SDL)
-      throw new GraphQLError(`It is nested deeper than ${DEEPEST_SDL} levels.`, { source, positions: [start] });
+    if (depth > MAX_SDL_DEPTH)
+      throw new GraphQLError(`It is nested deeper than ${MAX_SDL_DEPTH} levels.`, { source, positions: [start] });
   }
 }
 

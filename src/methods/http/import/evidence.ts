@@ -12,7 +12,7 @@ export interface Written {
   operation: JsonObject;
 }
 
-const DEEPEST_EXAMPLE = 8;
+const MAX_EXAMPLE_DEPTH = 8;
 
 export function evidenceOf(written: Written, documents: Documents): Evidence {
   const { path, item, method, operation } = written;
@@ -57,7 +57,7 @@ function repliesOf({ responses }: JsonObject, documents: Documents): unknown[] {
     return [response, ...valuesOf(response.content).filter(isObject)].flatMap(({ schema, example, examples }) => {
       if (isObject(schema) && ['$ref', 'properties', 'items', 'allOf'].some((key) => key in schema)) return [schema];
       const shown = [example, valueAt(schema, ['example']), ...valuesOf(examples).map((it) => follow(it).value ?? it)];
-      return [schema, ...shown.map((it) => shapeOf(it, DEEPEST_EXAMPLE))];
+      return [schema, ...shown.map((it) => shapeOf(it, MAX_EXAMPLE_DEPTH))];
     });
   });
 }

@@ -3,7 +3,7 @@ import { type ImportContext, Unimportable } from '../../../importers/imported.js
 import { attributeOf, childrenOf, parseXml, qualify, type XmlElement, XmlError, type XmlName } from '../xml.js';
 
 const WSDL = 'http://schemas.xmlsoap.org/wsdl/';
-const MOST_DOCUMENTS = 1000;
+const MAX_DOCUMENTS = 1000;
 
 /** A part of a WSDL or a schema, with what it takes from the document that it stands in. */
 export interface Declaration {
@@ -98,8 +98,8 @@ export class Documents {
     try {
       const location = this.context.locate(reference, from);
       if (this.#seen.has(`${inherited} ${location}`)) return;
-      if (this.#seen.add(`${inherited} ${location}`).size > MOST_DOCUMENTS)
-        throw new SetupError(`${location} was not read: there are over ${MOST_DOCUMENTS} documents.`);
+      if (this.#seen.add(`${inherited} ${location}`).size > MAX_DOCUMENTS)
+        throw new SetupError(`${location} was not read: there are over ${MAX_DOCUMENTS} documents.`);
       await this.#add(await this.#read(location), location, inherited);
     } catch (error) {
       if (error instanceof SetupError) this.notes.push(error.message);

@@ -8,7 +8,7 @@ const STALE_MS = 1000;
 const SPAN_MS = 10 * 60_000;
 
 /** The bytes of one kind that an organization has in the store. They are counted in bulk, so that a call waits for no count. */
-export class Account {
+export class UsageCounter {
   /** What the calls that are running are expected to add. */
   reserved = 0;
   #stored = 0;

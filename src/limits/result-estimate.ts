@@ -4,7 +4,7 @@ import { FIRST_CALLS, FIRST_CALLS_MS } from './limits.js';
  * What one caller's calls of one tool are expected to return. Until that is known they start in groups, as hundreds
  * that each make a large result would otherwise do so at once. The groups double, so a slow tool is not held back for long.
  */
-export class Forecast {
+export class ResultEstimate {
   /** Of the last result. */
   size: number | undefined;
   #running = 0;
