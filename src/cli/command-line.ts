@@ -2,7 +2,7 @@
 import yargs, { type Argv } from 'yargs';
 import { SetupError } from '../base/setup-error.js';
 import { VERSION } from '../base/version.js';
-import { EXPORT_NAMES } from '../catalog/model.js';
+import { EXPORT_NAMES } from '../dialects/formats.js';
 import type { ExitCode } from './exit-code.js';
 import { flag, format, names, preset, scopes, tableFormat, text, toolsets } from './options.js';
 
