@@ -1,31 +1,16 @@
 // Every run loads this file, `--help` too, so it imports next to nothing.
-import yargs, { type Argv } from 'yargs';
-import { SetupError } from '../base/setup-error.js';
-import { VERSION } from '../base/version.js';
 import { EXPORT_NAMES } from '../dialects/formats.js';
-import type { ExitCode } from './exit-code.js';
-import { flag, format, names, preset, scopes, tableFormat, text, toolsets } from './options.js';
+import { addAdminCommands } from './admin-commands.js';
+import { flag, format, names, preset, scopes, text, toolsets } from './options.js';
+import { lazy, program } from './program.js';
 
-/** Loads a command's file only when it is the one that runs. */
-function lazy<Options>(load: () => Promise<(options: Options) => Promise<ExitCode>>) {
-  return async (options: Options & { cwd?: string }): Promise<void> => {
-    if (options.cwd !== undefined) process.chdir(options.cwd);
-    process.exitCode = await (await load())(options);
-  };
-}
-
-const role = { ...text('A role from toolc.yaml'), demandOption: true } as const;
-const passwordStdin = flag('Read the password from stdin, and make none up');
 const merging = {
   overwrite: flag("Where you and the source changed the same thing, take the source's side"),
   'dry-run': flag('Report what would change, and write nothing'),
   verbose: flag('List every change, conflict and note'),
 };
-const withEmail = <T>(command: Argv<T>) => command.positional('email', { type: 'string', demandOption: true });
-const withFile = <T>(command: Argv<T>) => command.positional('file', { type: 'string', demandOption: true });
 
-export const commandLine = yargs()
-  .scriptName('toolc')
+const projectCommands = program('toolc')
   .usage('$0 <command>\n\nCompile YAML tool definitions, and serve them to agents.')
   .option('cwd', text('Run as if started in this folder'))
   .command(
@@ -77,8 +62,8 @@ export const commandLine = yargs()
   )
   .command(
     'build',
-    'Write a server that plain node runs',
-    { out: text('The folder for server.js [build]') },
+    'Write a folder that is the whole deployment',
+    { out: text('The folder [build]') },
     lazy(async () => (await import('./commands/build.js')).build),
   )
   .command(
@@ -150,121 +135,8 @@ export const commandLine = yargs()
           }),
         lazy(async () => (await import('./commands/import-update.js')).updateImports),
       ),
-  )
-  .command('keys', 'Create, list and revoke API keys', (keys) =>
-    keys
-      .command(
-        'create',
-        'Mint a key and print its secret',
-        {
-          scopes: { ...scopes, conflicts: 'preset' },
-          preset,
-          name: text('What the key is for'),
-          org: text('Its organization [default]'),
-          expires: text('Its lifetime, such as 90d'),
-          rate: text('Requests a minute [600]'),
-          limit: names('Confine it to a resource, as in mailbox=ID; may be repeated'),
-          'can-send': flag('Let it run send tools on /v1/actions. Never give such a key to a model'),
-        },
-        lazy(async () => (await import('./commands/keys.js')).create),
-      )
-      .command(
-        'list',
-        'List the keys',
-        { format: tableFormat },
-        lazy(async () => (await import('./commands/keys.js')).list),
-      )
-      .command(
-        'revoke <id>',
-        'Stop a key from working',
-        (command) => command.positional('id', { type: 'string', demandOption: true }),
-        lazy(async () => (await import('./commands/keys.js')).revoke),
-      )
-      .demandCommand(1, 'Name what to do with keys.'),
-  )
-  .command('users', 'Add, list, change and remove the people who can sign in', (users) =>
-    users
-      .command(
-        'add <email>',
-        'Add a person, and print a password for them',
-        (command) =>
-          withEmail(command).options({
-            role,
-            org: text('Their organization [default]'),
-            'password-stdin': passwordStdin,
-          }),
-        lazy(async () => (await import('./commands/users.js')).add),
-      )
-      .command(
-        'list',
-        'List the people',
-        { format: tableFormat },
-        lazy(async () => (await import('./commands/users.js')).list),
-      )
-      .command(
-        'set-role <email> [role]',
-        "Change a person's role, which their tokens follow",
-        (command) => withEmail(command).options({ role }),
-        lazy(async () => (await import('./commands/users.js')).setRole),
-      )
-      .command(
-        'reset-password <email>',
-        'Print a new password, and end their sessions and grants',
-        (command) => withEmail(command).options({ 'password-stdin': passwordStdin }),
-        lazy(async () => (await import('./commands/users.js')).resetPassword),
-      )
-      .command(
-        'remove <email>',
-        'Remove a person, and end their grants',
-        withEmail,
-        lazy(async () => (await import('./commands/users.js')).remove),
-      )
-      .demandCommand(1, 'Name what to do with users.'),
-  )
-  .command(
-    'audit',
-    'Show the record of calls and refusals',
-    {
-      since: text('Only since a duration ago, such as 24h, or a date'),
-      org: text('Only this organization'),
-      key: text('Only the credential with this id'),
-      tool: text('Only this tool'),
-      outcome: text("Only this outcome: ok, replayed or an error's code"),
-      request: text('Only the request with this id'),
-      limit: text('How many of the newest records [100]'),
-      format: tableFormat,
-    },
-    lazy(async () => (await import('./commands/audit.js')).audit),
-  )
-  .command(
-    'backup <file>',
-    'Write the store to a new file, while servers go on using it',
-    withFile,
-    lazy(async () => (await import('./commands/backup.js')).backup),
-  )
-  .command(
-    'restore <file>',
-    'Fill an empty store from a backup',
-    withFile,
-    lazy(async () => (await import('./commands/backup.js')).restore),
-  )
-  .command('secret', 'Replace a lost TOOLC_SECRET', (secret) =>
-    secret
-      .command(
-        'reset',
-        'Have the store take this TOOLC_SECRET. Stored credentials must then be sent again',
-        {},
-        lazy(async () => (await import('./commands/secret.js')).reset),
-      )
-      .demandCommand(1, 'Name what to do with the secret.'),
-  )
-  .demandCommand(1, 'Name a command.')
-  .recommendCommands()
-  .strict()
-  .locale('en')
-  .version(VERSION)
-  .alias('h', 'help')
-  .wrap(Math.min(110, process.stdout.columns ?? 110))
-  .fail((message, error) => {
-    throw message ? new SetupError(`${message}\nRun "toolc --help" for usage.`) : error;
-  });
+  );
+
+export const commandLine = addAdminCommands(projectCommands, async () =>
+  (await import('./project-deployment.js')).projectDeployment(),
+);

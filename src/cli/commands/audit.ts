@@ -1,8 +1,8 @@
 import { SetupError } from '../../base/setup-error.js';
 import { parseDuration, show } from '../../base/words.js';
 import { readAudit } from '../../store/audit.js';
+import { type Deployment, withStore } from '../deployment.js';
 import type { ExitCode } from '../exit-code.js';
-import { withStore } from '../store.js';
 import { table } from '../terminal.js';
 
 interface Options {
@@ -16,20 +16,14 @@ interface Options {
   format: 'text' | 'json';
 }
 
-export async function audit({
-  since,
-  org,
-  key,
-  tool,
-  outcome,
-  request,
-  limit = '100',
-  format,
-}: Options): Promise<ExitCode> {
+export async function audit(
+  { since, org, key, tool, outcome, request, limit = '100', format }: Options,
+  deployment: Deployment,
+): Promise<ExitCode> {
   if (!/^[1-9]\d{0,8}$/.test(limit)) throw new SetupError(`--limit takes a number of records, and not ${show(limit)}.`);
   const wanted = Object.entries({ org, credential_id: key, tool, outcome, request_id: request });
   const equal = Object.fromEntries(wanted.filter(([, value]) => value !== undefined));
-  const records = await withStore((store) =>
+  const records = await withStore(deployment, (store) =>
     readAudit(store, { equal, since: parseSince(since), limit: Number(limit) }),
   );
   const dated = records.map((record) => ({ ...record, at: new Date(record.at).toISOString() }));

@@ -2,9 +2,11 @@ import { execFile } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { PROJECT_FILE } from '../../catalog/model.js';
+import { stateDirOf } from '../../catalog/project-root.js';
 import { DEFINITION_EXTENSIONS } from '../../compiler/load/files.js';
 import { createSignInLink } from '../../platform/console/link.js';
 import { bind, DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/bind.js';
+import { withStore } from '../deployment.js';
 import { createProxy } from '../dev/proxy.js';
 import { CODE, Reloader } from '../dev/reloader.js';
 import { Repeater } from '../dev/repeater.js';
@@ -12,7 +14,6 @@ import { Servers } from '../dev/servers.js';
 import { watchProject } from '../dev/watch.js';
 import type { ExitCode } from '../exit-code.js';
 import { projectRoot } from '../root.js';
-import { withStore } from '../store.js';
 
 const CLI = fileURLToPath(new URL('../main.js', import.meta.url));
 /** An editor saves in steps, and the watcher tells of one change to a file in 50 ms, so files are read only after that. */
@@ -54,7 +55,8 @@ export async function dev({ port }: { port?: string }): Promise<ExitCode> {
   await Promise.all([generating.current, preparing.current]);
 
   const site = () => origin + (servers.url?.pathname.replace(/\/$/, '') ?? '');
-  const printLink = async () => console.log(`Console: ${site()}${await withStore(createSignInLink)}`);
+  const printLink = async () =>
+    console.log(`Console: ${site()}${await withStore({ stateDir: stateDirOf(root) }, createSignInLink)}`);
   console.log(`Listening on ${site()}`);
   console.log("The console's link signs you in once. Press Enter for another.");
   await printLink();

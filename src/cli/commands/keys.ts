@@ -1,9 +1,9 @@
 import { SetupError } from '../../base/setup-error.js';
 import { parseDuration, show } from '../../base/words.js';
 import { type ApiKey, createKey, listKeys, revokeKey, statusOf } from '../../store/keys.js';
+import { type Deployment, withStore } from '../deployment.js';
 import type { ExitCode } from '../exit-code.js';
-import { chosenScopes, projectSettings, type ScopeChoice } from '../project.js';
-import { withStore } from '../store.js';
+import { chosenScopes, type ScopeChoice } from '../scopes.js';
 import { table } from '../terminal.js';
 
 interface CreateOptions extends ScopeChoice {
@@ -15,8 +15,8 @@ interface CreateOptions extends ScopeChoice {
   canSend?: boolean;
 }
 
-export async function create(options: CreateOptions): Promise<ExitCode> {
-  const scopes = chosenScopes(projectSettings(), options);
+export async function create(options: CreateOptions, deployment: Deployment): Promise<ExitCode> {
+  const scopes = chosenScopes(await deployment.settings(), options);
   if (!scopes) throw new SetupError('Say what the key may do, with --scopes A,B or --preset NAME.');
   if (options.org?.trim() === '') throw new SetupError('--org takes the name of an organization.');
   const grant = {
@@ -28,14 +28,14 @@ export async function create(options: CreateOptions): Promise<ExitCode> {
     rate: options.rate === undefined ? undefined : parseRate(options.rate),
     expiresAt: options.expires === undefined ? null : parseExpiry(options.expires),
   };
-  const { id, secret } = await withStore((store) => createKey(store, grant));
+  const { id, secret } = await withStore(deployment, (store) => createKey(store, grant));
   console.error(`Created ${id} with ${scopes.join(', ') || 'no scopes'}. Its secret is shown only this once.`);
   console.log(secret);
   return 0;
 }
 
-export async function list({ format }: { format: 'text' | 'json' }): Promise<ExitCode> {
-  const keys = (await withStore(listKeys)).map(describe);
+export async function list({ format }: { format: 'text' | 'json' }, deployment: Deployment): Promise<ExitCode> {
+  const keys = (await withStore(deployment, listKeys)).map(describe);
   const rows = keys.map((key) => {
     const limits = Object.entries(key.limits).map(([resource, ids]) => `${resource}=${ids.join()}`);
     const notes = [...(key.canSend ? ['can send'] : []), ...limits].join('; ');
@@ -55,9 +55,9 @@ export async function list({ format }: { format: 'text' | 'json' }): Promise<Exi
   return 0;
 }
 
-export async function revoke({ id }: { id: string }): Promise<ExitCode> {
-  if (!(await withStore((store) => revokeKey(store, id))))
-    throw new SetupError('There is no key with that id. "toolc keys list" shows them.');
+export async function revoke({ id }: { id: string }, deployment: Deployment): Promise<ExitCode> {
+  if (!(await withStore(deployment, (store) => revokeKey(store, id))))
+    throw new SetupError(`There is no key with that id. "${deployment.program} keys list" shows them.`);
   console.error(`Revoked ${id}.`);
   return 0;
 }

@@ -2,14 +2,13 @@ import { randomBytes } from 'node:crypto';
 import { text } from 'node:stream/consumers';
 import { SetupError } from '../../base/setup-error.js';
 import { show, suggest } from '../../base/words.js';
-import { PROJECT_FILE } from '../../catalog/model.js';
+import { PROJECT_FILE, type Settings } from '../../catalog/model.js';
 import { deleteRecordsOf } from '../../store/expiring-records.js';
 import { hashPassword } from '../../store/passwords.js';
 import type { Store } from '../../store/store.js';
 import { addUser, listUsers, removeUser, type User, updateUser } from '../../store/users.js';
+import { type Deployment, withStore } from '../deployment.js';
 import type { ExitCode } from '../exit-code.js';
-import { projectSettings } from '../project.js';
-import { withStore } from '../store.js';
 import { table } from '../terminal.js';
 
 const SHORTEST_PASSWORD = 12;
@@ -21,20 +20,23 @@ interface Options {
   passwordStdin?: boolean;
 }
 
-export async function add({ email, role, org = 'default', passwordStdin }: Options): Promise<ExitCode> {
+export async function add(
+  { email, role, org = 'default', passwordStdin }: Options,
+  deployment: Deployment,
+): Promise<ExitCode> {
   if (!/^[^\s@]{1,64}@[^\s@]{1,255}$/.test(email.trim()))
     throw new SetupError(`${show(email)} is not an email address.`);
   if (org.trim() === '') throw new SetupError('--org takes the name of an organization.');
-  checkRole(role);
+  checkRole(await deployment.settings(), role);
   const password = await choosePassword(passwordStdin);
   const user = { email, org, role, password_hash: await hashPassword(password) };
-  const added = await withStore((store) => addUser(store, user));
+  const added = await withStore(deployment, (store) => addUser(store, user));
   if (!added) throw new SetupError(`${email} has an account already. An address belongs to one organization.`);
   return announce(`Added ${added.email} to ${org} as ${role}.`, passwordStdin ? undefined : password);
 }
 
-export async function list({ format }: { format: 'text' | 'json' }): Promise<ExitCode> {
-  const users = (await withStore(listUsers)).map(({ id, email, org, role, created_at }) => ({
+export async function list({ format }: { format: 'text' | 'json' }, deployment: Deployment): Promise<ExitCode> {
+  const users = (await withStore(deployment, listUsers)).map(({ id, email, org, role, created_at }) => ({
     id,
     email,
     org,
@@ -46,42 +48,45 @@ export async function list({ format }: { format: 'text' | 'json' }): Promise<Exi
   return 0;
 }
 
-export async function setRole({ email, role }: Options): Promise<ExitCode> {
-  checkRole(role);
-  const user = known(await withStore((store) => updateUser(store, email, { role })));
+export async function setRole({ email, role }: Options, deployment: Deployment): Promise<ExitCode> {
+  checkRole(await deployment.settings(), role);
+  const user = known(deployment, await withStore(deployment, (store) => updateUser(store, email, { role })));
   return announce(`${user.email} is now ${role}.`);
 }
 
-export async function resetPassword({ email, passwordStdin }: Omit<Options, 'role'>): Promise<ExitCode> {
+export async function resetPassword(
+  { email, passwordStdin }: Omit<Options, 'role'>,
+  deployment: Deployment,
+): Promise<ExitCode> {
   const password = await choosePassword(passwordStdin);
   const password_hash = await hashPassword(password);
-  const user = await signedOut((store) => updateUser(store, email, { password_hash }));
+  const user = await signedOut(deployment, (store) => updateUser(store, email, { password_hash }));
   return announce(
     `${user.email} has a new password, and is signed out everywhere.`,
     passwordStdin ? undefined : password,
   );
 }
 
-export async function remove({ email }: Pick<Options, 'email'>): Promise<ExitCode> {
-  return announce(`Removed ${(await signedOut((store) => removeUser(store, email))).email}.`);
+export async function remove({ email }: Pick<Options, 'email'>, deployment: Deployment): Promise<ExitCode> {
+  return announce(`Removed ${(await signedOut(deployment, (store) => removeUser(store, email))).email}.`);
 }
 
 /** Makes a change to a user, and ends their sessions and grants. */
-function signedOut(change: (store: Store) => Promise<User | undefined>): Promise<User> {
-  return withStore(async (store) => {
-    const user = known(await change(store));
+function signedOut(deployment: Deployment, change: (store: Store) => Promise<User | undefined>): Promise<User> {
+  return withStore(deployment, async (store) => {
+    const user = known(deployment, await change(store));
     await deleteRecordsOf(store, user.id);
     return user;
   });
 }
 
-function known(user: User | undefined): User {
+function known(deployment: Deployment, user: User | undefined): User {
   if (user) return user;
-  throw new SetupError('Nobody has that address. "toolc users list" shows who does.');
+  throw new SetupError(`Nobody has that address. "${deployment.program} users list" shows who does.`);
 }
 
-function checkRole(role: string): void {
-  const roles = Object.keys(projectSettings().roles);
+function checkRole(settings: Settings, role: string): void {
+  const roles = Object.keys(settings.roles);
   if (!roles.includes(role))
     throw new SetupError(
       `There is no role ${show(role)}. ${suggest(role, roles)} Roles are declared under "roles" in ${PROJECT_FILE}.`,
