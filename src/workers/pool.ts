@@ -1,11 +1,10 @@
 import type { MessagePort, WorkerOptions } from 'node:worker_threads';
 import { Piscina } from 'piscina';
+import { Failure } from '../base/failures.js';
 import { packageFile } from '../base/package-files.js';
 import type { Lease } from '../limits/lease.js';
 import type { Growth } from '../limits/sandboxes.js';
 import { MOST_WORKERS, Seats } from '../limits/seats.js';
-import { ExecutionError } from '../methods/execution.js';
-import type { Access } from '../outbound/service.js';
 
 const IDLE_MS = 60_000;
 
@@ -23,12 +22,12 @@ interface Run {
 export function poolsByAuthor<Task, Outcome>(
   file: string,
   options: Options,
-): (access: Access) => WorkerPool<Task, Outcome> {
+): (author: 'project' | 'tenant' | 'shared') => WorkerPool<Task, Outcome> {
   const [ofProject, ofTenants] = [
     new WorkerPool<Task, Outcome>(file, options, 'caller'),
     new WorkerPool<Task, Outcome>(file, options),
   ];
-  return (access) => (access === 'project' ? ofProject : ofTenants);
+  return (author) => (author === 'project' ? ofProject : ofTenants);
 }
 
 /** Workers that run one task at a time, so that ending one at a timeout harms no other call. */
@@ -70,8 +69,8 @@ export class WorkerPool<Task, Outcome> {
     } catch (error) {
       if (signal.aborted) throw signal.reason;
       if ((error as NodeJS.ErrnoException | undefined)?.code === 'ERR_WORKER_OUT_OF_MEMORY')
-        throw new ExecutionError('upstream_error', 'The tool ran out of memory.');
-      throw new ExecutionError('upstream_error', "The tool's worker stopped.", { outside: String(error) });
+        throw new Failure('upstream_error', 'The tool ran out of memory.');
+      throw new Failure('upstream_error', "The tool's worker stopped.", { outside: String(error) });
     } finally {
       leave();
     }
