@@ -41,8 +41,6 @@ export interface FailureDetails {
   isRetryable?: boolean;
   /** How long to wait before repeating the call. */
   retryAfterMs?: number;
-  /** Alias for files that have yet to read `Failure.retryAfter`. */
-  retryAfter?: number;
   /** Text from outside. It never goes in a message as it is: `runtime/methods.ts` scrubs, shortens and fences it. */
   outside?: string;
   /** The message without the piece of the request that it quotes, for a request that may hold a secret. */
@@ -72,9 +70,7 @@ export class Failure implements Error {
     readonly code: FailureCode,
     readonly message: string,
     readonly details: FailureDetails = {},
-  ) {
-    if (details.retryAfterMs !== undefined) details.retryAfter = this.retryAfter;
-  }
+  ) {}
 
   get status(): number {
     return this.code.startsWith('api_key_') ? 403 : FAILURES[this.code as keyof typeof FAILURES][0];

@@ -21,7 +21,3 @@ export class NotImplemented extends Failure {
     super('not_implemented', message, { verdict: 'not_done' });
   }
 }
-
-// Aliases for files that have yet to use `Failure`.
-export { Failure as AnswerError };
-export const isAnswerError = (error: unknown): error is Failure => error instanceof Failure;
