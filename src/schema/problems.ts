@@ -11,6 +11,8 @@ export interface Problem {
   description?: string;
   /** For an unknown key, those that are known. */
   known?: string[];
+  /** Whether it asks for one of some listed values other than null, alone or as a branch of a union. */
+  listsValues?: boolean;
 }
 
 /** One refusal by one keyword, as Ajv reports it. */
@@ -117,8 +119,16 @@ function explainUnion(branches: SchemaError[][], data: unknown, context: Context
   const meant = sameKind.filter((problems) => !problems.some(isOtherTag));
   if (meant.length === 1) return meant.flat();
   if (sameKind.length === 0) {
-    const kinds = new Set(readings.map((problems) => problems.findLast(isOtherKind)?.message.replace('must be ', '')));
-    return [{ path: [], keyword: 'type', message: `must be ${[...kinds].join(' or ')}` }];
+    const refusals = readings.map((problems) => problems.findLast(isOtherKind));
+    const kinds = new Set(refusals.map((it) => it?.message.replace('must be ', '')));
+    return [
+      {
+        path: [],
+        keyword: 'type',
+        listsValues: refusals.some((it) => it?.listsValues),
+        message: `must be ${[...kinds].join(' or ')}`,
+      },
+    ];
   }
   const forms = (meant.length > 0 ? meant : sameKind).map((problems) => shorten(showProblems(problems, 'it'), 300));
   return [{ path: [], message: `must fit one of its forms: (${listOf([...new Set(forms)], 'or', 8)})` }];
@@ -146,7 +156,8 @@ function describe(error: SchemaError, path: Path, { resolve }: Context): Problem
     return { keyword, known, path: [...path, extra], message: `is not known (${help})` };
   }
   const message = demandOf(error);
-  if (error.propertyName === undefined) return { ...problem, message };
+  const listsValues = (keyword === 'enum' || keyword === 'const') && error.schema !== null;
+  if (error.propertyName === undefined) return { ...problem, message, listsValues };
   return { ...problem, path: [...path, error.propertyName], message: `is a key that ${message}` };
 }
 

@@ -147,3 +147,11 @@ test('a reference is explained as its target would be in its place', () => {
     new Validator(of(Short)).problems(value),
   );
 });
+
+test.each([
+  [{ enum: ['a'] }, true],
+  [{ anyOf: [{ const: 'a' }, { type: 'null' }] }, true],
+  [{ anyOf: [{ const: null }, { type: 'integer' }] }, false],
+])('a problem says whether it lists values: %j', (schema, listsValues) => {
+  expect(new Validator(schema).problems('z')).toMatchObject([{ listsValues }]);
+});
