@@ -6,7 +6,7 @@ import { emit, emitStubs, OPTIONAL_FILES } from './emit/index.js';
 import { helper } from './helper.js';
 import { filesOnDisk } from './load/files.js';
 import { loadProject } from './load/project.js';
-import { keepReceipt, type Outcome } from './receipt.js';
+import { keepReceipt, type Outcome, type Setting } from './receipt.js';
 import { surroundingsOf } from './surroundings.js';
 import { createMissing } from './write.js';
 
@@ -15,8 +15,8 @@ export interface Generation extends Outcome {
   written?: { files: number; stubs: number };
 }
 
-/** Brings `generated/` and the stubs up to date, or with `isCheck` reports how they are not. */
-export async function generateIn(root: string, setting: string, isCheck: boolean): Promise<Generation> {
+/** Brings `generated/` and the stubs up to date, or given `'check'` reports how they are not. */
+export async function generateIn(root: string, setting: Setting | 'check'): Promise<Generation> {
   const helpers = { types: helper('types'), validate: helper('validate') };
   const { catalog, findings, sources } = await loadProject(filesOnDisk(root));
   const outcome = () => ({ tools: catalog?.tools.length ?? 0, diagnostics: sources.diagnose(findings.all) });
@@ -26,7 +26,7 @@ export async function generateIn(root: string, setting: string, isCheck: boolean
   const drift = driftOf(root, files);
   const handled = catalog.tools.filter(hasHandler);
   const unhandled = handled.filter(({ handler }) => !existsSync(join(root, handler)));
-  if (isCheck) {
+  if (setting === 'check') {
     for (const [file, state] of drift) findings.report('generated-drift', { file, path: [] }, state);
     for (const { handler } of unhandled) findings.report('missing-handler', { file: handler, path: [] }, handler);
     return outcome();

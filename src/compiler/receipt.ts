@@ -1,8 +1,9 @@
-// What a `generate` read and wrote. While all of that is as it was, another has nothing to do, and loads no compiler.
+// What a `generate` read and wrote, and with which toolc. While all of that is as it was, another has nothing to do, and
+// loads no compiler.
 import { hash } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { VERSION } from '../base/version.js';
+import { isStillInstalled, type Stamps, stampInstallation } from './installation.js';
 import { DEFINITION_EXTENSIONS, filesOnDisk, toolFiles } from './load/files.js';
 import type { Diagnostic } from './load/sources.js';
 import { surroundingsOf } from './surroundings.js';
@@ -18,8 +19,13 @@ export interface Facts {
   handlers: string[];
 }
 
-interface Receipt {
-  setting: string;
+/** What the output depends on, besides the text of the project's files. */
+export interface Setting {
+  project: string;
+  installation: Stamps;
+}
+
+interface Receipt extends Setting {
   digests: [file: string, digest: string | null][];
   handlers: string[];
   outcome: Outcome;
@@ -27,38 +33,37 @@ interface Receipt {
 
 const pathOf = (root: string): string => join(root, 'node_modules/.cache/toolc/generated.json');
 
-/** All else that the output depends on. The time of this module's file tells one build of toolc from another. */
-export function settingOf(root: string): string {
-  const definitions = toolFiles(filesOnDisk(root), DEFINITION_EXTENSIONS);
-  return hash(
-    'sha256',
-    JSON.stringify([VERSION, statSync(new URL(import.meta.url)).ctimeMs, surroundingsOf(root), definitions]),
-  );
-}
-
-/** The outcome of the last run, if it would be this one's too. */
-export function standingOutcome(root: string, setting: string): Outcome | undefined {
+/**
+ * The outcome of the last run, if it would be this one's too, and otherwise this run's setting. That is taken before
+ * compiling, so that a change meanwhile leaves a receipt that does not stand.
+ */
+export function consultReceipt(root: string): { standing: Outcome } | { setting: Setting } {
   const files = filesOnDisk(root);
+  const project = hash('sha256', JSON.stringify([surroundingsOf(root), toolFiles(files, DEFINITION_EXTENSIONS)]));
   const utf8 = new TextDecoder('utf-8', { fatal: true });
   const isAsItWas = ([file, digest]: Receipt['digests'][number]) =>
     digest === null ? !existsSync(join(root, file)) : hash('sha256', utf8.decode(files.read(file))) === digest;
+  let installation: Stamps | undefined;
   try {
     const receipt: Receipt = JSON.parse(readFileSync(pathOf(root), 'utf8'));
+    if (isStillInstalled(receipt.installation)) installation = receipt.installation;
     const stands =
-      receipt.setting === setting &&
+      installation &&
+      receipt.project === project &&
       receipt.handlers.every((file) => existsSync(join(root, file))) &&
       receipt.digests.every(isAsItWas);
-    return stands ? receipt.outcome : undefined;
+    if (stands) return { standing: receipt.outcome };
   } catch {
-    return undefined;
+    // The receipt, or a file that it names, is missing or cannot be read.
   }
+  return { setting: { project, installation: installation ?? stampInstallation() } };
 }
 
 /** Without a receipt the next run is only slower, so a folder that cannot be written is no fault. */
-export function keepReceipt(root: string, setting: string, { texts, handlers }: Facts, outcome: Outcome): void {
+export function keepReceipt(root: string, setting: Setting, { texts, handlers }: Facts, outcome: Outcome): void {
   const digests = [...texts].map(([file, text]) => [file, text === undefined ? null : hash('sha256', text)]);
   try {
     mkdirSync(dirname(pathOf(root)), { recursive: true });
-    writeFileSync(pathOf(root), JSON.stringify({ setting, digests, handlers, outcome }));
+    writeFileSync(pathOf(root), JSON.stringify({ ...setting, digests, handlers, outcome }));
   } catch {}
 }

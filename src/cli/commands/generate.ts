@@ -1,6 +1,6 @@
 import { count } from '../../base/words.js';
 import { removeLeftovers } from '../../compiler/leftovers.js';
-import { settingOf, standingOutcome } from '../../compiler/receipt.js';
+import { consultReceipt } from '../../compiler/receipt.js';
 import type { ExitCode } from '../exit-code.js';
 import { printDiagnostics, type ReportFormat } from '../report.js';
 import { projectRoot } from '../root.js';
@@ -14,12 +14,12 @@ interface Options {
 export async function generate({ check = false, format }: Options, root = projectRoot()): Promise<ExitCode> {
   tuneForShortRun();
   if (!check) removeLeftovers(root);
-  const setting = settingOf(root);
   // `--check` is what CI relies on, so it takes nothing on trust.
-  const standing = check ? undefined : standingOutcome(root, setting);
-  const { tools, diagnostics, written } = standing
-    ? { ...standing, written: { files: 0, stubs: 0 } }
-    : await (await import('../../compiler/generate.js')).generateIn(root, setting, check);
+  const last = check ? { setting: 'check' as const } : consultReceipt(root);
+  const { tools, diagnostics, written } =
+    'standing' in last
+      ? { ...last.standing, written: { files: 0, stubs: 0 } }
+      : await (await import('../../compiler/generate.js')).generateIn(root, last.setting);
   if (written)
     console.error(
       `Compiled ${count(tools, 'tool')}: ${count(written.files, 'generated file')} changed, ${count(written.stubs, 'handler stub')} created.`,
