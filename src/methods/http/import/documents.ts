@@ -1,3 +1,5 @@
+// swagger-parser validates the OpenAPI that toolc writes, but cannot load what it imports. It refuses OpenAPI 3.2, takes
+// a `$ref` in an example for a reference, and gives up a whole description for one file that is missing.
 import { posix } from 'node:path';
 import { isObject, type JsonObject, mapValues, parsePointer, valueAt } from '../../../base/json.js';
 import { SetupError } from '../../../base/setup-error.js';
