@@ -2,7 +2,8 @@ import { lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import { promisify } from 'node:util';
 import { brotliDecompress, unzip } from 'node:zlib';
-import { Agent } from 'undici';
+// In place of plain `undici`, Bun gives a module of its own, whose agents take no `lookup`.
+import { Agent } from 'undici/index.js';
 import { Failure } from '../base/failures.js';
 import { VERSION } from '../base/version.js';
 import { Intake } from '../limits/intake.js';

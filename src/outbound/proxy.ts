@@ -1,7 +1,7 @@
 // HTTP_PROXY, HTTPS_PROXY and NO_PROXY. undici reads them too, but does not say whether a URL is proxied, which the guard and gRPC must know.
 
 import ipaddr from 'ipaddr.js';
-import { type Dispatcher, ProxyAgent } from 'undici';
+import { type Dispatcher, ProxyAgent } from 'undici/index.js';
 import { portOf } from './addresses.js';
 import { notSetUp } from './failures.js';
 

@@ -4,8 +4,6 @@ import { DEEPEST_ARGUMENT, parseJson, Unreadable } from '../base/json-text.js';
 import type { Lease } from '../limits/lease.js';
 import { bodyScale, MOST_MEMBERS, MOST_VALUES } from '../limits/limits.js';
 
-export type { Incoming } from './adapters/node-body.js';
-
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 export const CUT_SHORT = new Failure('bad_request', 'The body was cut short.');
 export const TOO_DEEP = new Failure('payload_too_large', `The body is nested deeper than ${DEEPEST_ARGUMENT} levels.`);

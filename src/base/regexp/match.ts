@@ -1,6 +1,7 @@
 // Every pattern that a schema holds is matched here. One that backtracks can take years over a short text.
 import { LRUCache } from 'lru-cache';
 import { TOO_LONG, withinTime } from '../deadline.js';
+import { OTHER_RUNTIME } from '../runtimes.js';
 import { costOf } from './cost.js';
 import { linearTest, loadLinearEngine } from './linear.js';
 import { toRegExp } from './syntax.js';
@@ -96,8 +97,20 @@ const decided = new LRUCache<string, { verdict?: boolean }, [pattern: string, te
 
 type Engine = (pattern: string, texts: string[]) => (text: string) => boolean;
 
-const native: Engine = (pattern) => RegExp.prototype.test.bind(toRegExp(pattern));
+const native: Engine = (pattern) => {
+  const test = RegExp.prototype.test.bind(toRegExp(pattern));
+  return OTHER_RUNTIME === 'Bun' ? (text) => unlessGivenUp(test, text) : test;
+};
 const linearIfAble: Engine = (pattern, texts) => linearTest(pattern, texts) ?? native(pattern, texts);
+
+/** Bun's engine gives up after much backtracking, and then says that there is no match. */
+function unlessGivenUp(test: (text: string) => boolean, text: string): boolean {
+  const began = performance.now();
+  const isMatch = test(text);
+  if (!isMatch && performance.now() - began > FIRST_TRY_MS)
+    throw new RangeError('The match may not have been finished.');
+  return isMatch;
+}
 
 /** Adds to `verdicts` those that are reached in `ms`, in order. Says whether that was all of them. */
 export function answer(questions: Questions, verdicts: Verdicts, ms: number, engine = native): boolean {

@@ -71,7 +71,12 @@ export class AuditTrail {
     [this.#floods, this.#unwritten, this.#timer] = [new Map(), [], undefined];
     for (const record of unwritten) this.#store(record);
     for (const record of floods.values()) if (record) this.add(record);
-    await Promise.allSettled(this.#writing);
+    await this.written();
+  }
+
+  /** Waits for the records that are on their way to the store. */
+  written(): Promise<unknown> {
+    return Promise.allSettled(this.#writing);
   }
 
   #store(record: AuditRecord): void {

@@ -39,8 +39,8 @@ export function fetchHandler(core: Core): FetchHandler {
       // Only `mount` passes two more arguments.
       const place = more.length > 1 ? remount(target, info) : { target, mount: '' };
       const exchange = new FetchExchange(core, { request, info, ...place }, respond);
-      const answering = handle(core, exchange as never);
+      const answering = handle(core, exchange);
       if (!answering) return exchange.fail(NO_SUCH_ROUTE);
-      options.waitUntil?.(answering.then(() => core.observer.trail.flush()));
+      options.waitUntil?.(answering.then(() => core.observer.trail.written()));
     });
 }

@@ -2,8 +2,8 @@ import { type IncomingHttpHeaders, type IncomingMessage, ServerResponse } from '
 import type { AddressInfo, Server } from 'node:net';
 import type { Failure } from '../../base/failures.js';
 import { SMALL } from '../../limits/limits.js';
-import { type AnswerStream, Exchange, type Placement } from '../base-exchange.js';
 import { parseBody } from '../body.js';
+import { type AnswerStream, Exchange, type Placement } from '../exchange.js';
 import { LOOPBACK_ADDRESS } from '../origin.js';
 import { type Incoming, readBody, reparse, rewrite } from './node-body.js';
 import { isPipelined, untilFirst } from './pipelining.js';
@@ -12,8 +12,8 @@ import { isPipelined, untilFirst } from './pipelining.js';
 export class NodeExchange extends Exchange {
   constructor(
     placement: Placement,
-    readonly request: Incoming,
-    readonly response: ServerResponse,
+    private readonly request: Incoming,
+    private readonly response: ServerResponse,
   ) {
     const mount = request.baseUrl ?? '';
     // Express takes the mount off the URL, and Fastify leaves it on. `originalUrl` would undo the application's rewrites.
@@ -124,11 +124,6 @@ export class NodeExchange extends Exchange {
   queued(): Promise<boolean> | undefined {
     const { request, response } = this;
     return isPipelined(request.socket, response) ? untilFirst(request.socket, response) : undefined;
-  }
-
-  begin(status: number, ...headers: string[]): ServerResponse {
-    this.headers.push(...headers);
-    return this.#begin(status);
   }
 
   /** Sends the status and the headers. */

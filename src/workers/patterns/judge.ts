@@ -4,6 +4,7 @@ import pLimit from 'p-limit';
 import { Failure } from '../../base/failures.js';
 import { LONGEST_PLAIN_PATTERN } from '../../base/regexp/cost.js';
 import { answer, guessing, MATCH_TIMEOUT_MS, type Questions, type Verdicts } from '../../base/regexp/match.js';
+import { OTHER_RUNTIME } from '../../base/runtimes.js';
 import type { SchemaObject } from '../../schema/schema.js';
 
 export const SLOW = new Failure(
@@ -13,6 +14,8 @@ export const SLOW = new Failure(
 
 /** How long costly matches may hold the server's thread before they move to a worker. */
 const ON_THREAD_MS = 4;
+/** Bun cannot break off a match. */
+const CAN_INTERRUPT = OTHER_RUNTIME !== 'Bun';
 /** A check is run again whenever a guess was wrong, which is about once for each pattern that the value misses. */
 const MOST_RUNS = 200;
 const NEVER = new AbortController().signal;
@@ -49,7 +52,7 @@ export class PatternJudge {
 
   /** Says whether every question has its verdict. */
   async #learn(asked: Questions, known: Verdicts): Promise<boolean> {
-    const mayStay = [...asked.keys()].every(({ length }) => length <= LONGEST_PLAIN_PATTERN);
+    const mayStay = CAN_INTERRUPT && [...asked.keys()].every(({ length }) => length <= LONGEST_PLAIN_PATTERN);
     if (mayStay && answer(asked, known, ON_THREAD_MS)) return true;
     const { pool } = await import('./pool.js');
     for (const { inTurn, patienceMs, charactersAMs } of this.#lanes) {
