@@ -28,7 +28,7 @@ export class Authenticator {
 
   /** The caller of a request that has a valid credential and is within its rate and its share. */
   admit(exchange: Exchange): Eventually<Caller | Failure> {
-    exchange.challengeParameters = this.#challenge as never;
+    exchange.challengeParameters = this.#challenge;
     return andThen(this.#identify(exchange), (caller): Eventually<Caller | Failure> => {
       exchange.caller = caller;
       if (caller)

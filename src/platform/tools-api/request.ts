@@ -24,7 +24,7 @@ const validators = new WeakMap<SchemaObject, Validator>();
 export async function bodyOf({ exchange, context }: Request): Promise<JsonObject> {
   const body = (await exchange.readJson(context.bodyLimit)) ?? {};
   // The parser quotes the text around a fault, which may be a secret.
-  if (body instanceof Failure) throw new Failure(body.code, body.message.replace(/, (\.\.\.)?".*/s, '.'));
+  if (body instanceof Failure) throw new Failure(body.code, body.details.unquoted ?? body.message);
   const excess = findExcess(body);
   if (excess) throw new Failure('bad_request', `${showProblems([excessProblem(excess)], 'The body')}.`);
   if (!isObject(body)) throw new Failure('bad_request', 'The body must be a JSON object.');
