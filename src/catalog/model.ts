@@ -11,19 +11,6 @@ export const SETUP_FILE = 'tools/_setup.ts';
 /** The argument by which a model gives a write its retry key. No tool may declare it. */
 export const IDEMPOTENCY_ARGUMENT = 'idempotency_key';
 
-export const EXPORT_NAMES = [
-  'ayinbox',
-  'openai',
-  'openai-strict',
-  'openai-responses',
-  'openai-responses-strict',
-  'anthropic',
-  'anthropic-strict',
-  'gemini',
-  'mcp',
-] as const;
-export type ExportName = (typeof EXPORT_NAMES)[number];
-
 export type ToolClass = 'read' | 'write' | 'send' | 'operator';
 
 /** All the scopes of a list, or any one of `anyOf`. */
@@ -87,7 +74,8 @@ export interface Settings extends Connections {
   presets: Record<string, { title: string; scopes: string[] }>;
   roles: Record<string, string[]>;
   toolsets: Record<string, string>;
-  exports: ExportName[];
+  /** Names of `dialects/formats.ts`. */
+  exports: string[];
   /** `origins` are those of web pages that may call the endpoint. */
   mcp: { structuredContent: boolean; origins?: string[] };
   audit: { retentionMs: number; arguments: boolean };

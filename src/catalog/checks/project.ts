@@ -6,7 +6,7 @@ import { namesSetBy } from '../api.js';
 import type { Api } from '../config.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 import { failureTest } from '../fails-when.js';
-import type { ExportName, Scope, Settings } from '../model.js';
+import type { Scope, Settings } from '../model.js';
 import { BUILT_IN_SCOPES, matchScopes } from '../scopes.js';
 import type { SettingsChecks } from './context.js';
 import { SchemaChecker } from './schemas.js';
@@ -18,12 +18,12 @@ interface ProjectDefinition
   apis: Record<string, ApiDefinition>;
   presets: Record<string, { title?: string; scopes: string[] }>;
   roles: Record<string, string[]>;
-  exports: ExportName[];
+  exports: string[];
   mcp: Partial<Settings['mcp']>;
   audit: { retention?: string; arguments?: boolean };
 }
 
-const DEFAULT_EXPORTS: ExportName[] = ['ayinbox', 'openai', 'openai-strict', 'mcp'];
+const DEFAULT_EXPORTS = ['ayinbox', 'openai', 'openai-strict', 'mcp'];
 
 /** Checks what `toolc.yaml` holds. The settings are usable even with errors, so that tools can be checked too. */
 export function checkProject(written: unknown, place: Place, findings: Findings, methods: SettingsChecks): Settings {
