@@ -1,7 +1,7 @@
 // Bundles the console's browser code into dist/console/, with the licence of each package that is in it.
-import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { licencesOf, packagesOf } from '../src/compiler/build/licences.js';
 
 const { metafile } = await build({
   entryPoints: { app: 'src/platform/console/browser/main.tsx' },
@@ -15,13 +15,5 @@ const { metafile } = await build({
   logLevel: 'warning',
 });
 
-function noticeOf(folder: string): string {
-  const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-  const file = readdirSync(folder).find((it) => /^licen[cs]e/i.test(it));
-  return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8').trim() : ''}`;
-}
-
-const inputs = Object.keys(metafile.outputs['dist/console/app.js']?.inputs ?? {});
-const packages = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
-const notices = [...packages].sort().map(noticeOf).join('\n\n----\n\n');
+const notices = licencesOf(packagesOf(Object.keys(metafile.outputs['dist/console/app.js']?.inputs ?? {})));
 appendFileSync('dist/console/app.js', `/*! This file includes:\n\n${notices.replaceAll('*/', '* /')}\n*/\n`);

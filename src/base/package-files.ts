@@ -1,5 +1,6 @@
 // The one way to reach a file that no `import` names: a worker, an asset, a library that must load synchronously.
 // `toolc build` finds each by the string literal that names it, and puts it beside the bundled code.
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -23,12 +24,32 @@ export function packageFile(path: string): string {
   return bundle ? join(bundle, bundledName(path)) : join(dirname(manifest()), 'dist', path);
 }
 
-/** A file that one of toolc's dependencies exports. */
-export function libraryFile(specifier: string): string {
-  return bundle ? join(bundle, bundledName(specifier)) : createRequire(manifest()).resolve(specifier);
+/** Where a file that one of toolc's dependencies exports is installed. */
+export const resolveLibrary = (specifier: string): string => createRequire(manifest()).resolve(specifier);
+
+/** The bytes of such a file. These are large and seldom read, so a build has them compressed. */
+export function readLibraryFile(specifier: string): Buffer {
+  if (!bundle) return readFileSync(resolveLibrary(specifier));
+  return process.getBuiltinModule('node:zlib').gunzipSync(readFileSync(join(bundle, `${bundledName(specifier)}.gz`)));
 }
 
 /** One of toolc's dependencies, for code that seldom needs it and cannot await it. */
 export function requireLibrary<Library>(name: string): Library {
   return bundle ? createRequire(import.meta.url)(`./${bundledName(name)}.cjs`) : createRequire(manifest())(name);
+}
+
+/** One of toolc's dependencies that has native code. A build lists it in its package.json, and does not bundle it. */
+export function requireAddon<Library>(name: string): Library {
+  if (!BUILD_FOLDER) return requireLibrary(name);
+  // With no install of its own, a build may lie beside its project's, where only toolc itself need see toolc's packages.
+  const hasOwn = existsSync(join(BUILD_FOLDER, 'node_modules', name));
+  const from = (!hasOwn && findPackage('toolc', BUILD_FOLDER)) || BUILD_FOLDER;
+  return createRequire(join(from, 'package.json'))(name);
+}
+
+/** The real folder of the package that code in `from` gets by this name. */
+export function findPackage(name: string, from: string): string | undefined {
+  const folder = join(from, 'node_modules', name);
+  if (existsSync(join(folder, 'package.json'))) return realpathSync(folder);
+  return dirname(from) === from ? undefined : findPackage(name, dirname(from));
 }

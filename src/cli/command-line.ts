@@ -101,10 +101,10 @@ const projectCommands = program('toolc')
       .command(
         '$0 <kind> <source>',
         "Write tools for an existing API's operations",
-        (command) =>
+        async (command) =>
           command
             .positional('kind', {
-              choices: ['openapi', 'graphql', 'wsdl', 'proto', 'mcp'] as const,
+              choices: (await import('../methods/registry.js')).IMPORT_KINDS,
               demandOption: true,
             })
             .positional('source', { type: 'string', describe: 'A file or a URL', demandOption: true })

@@ -1,6 +1,5 @@
 // `toolc/server`: what generated servers call.
 export type { IncomingMessage as NodeRequest } from 'node:http';
 export type { CallerClaims } from '../runtime/caller.js';
-export { runBuiltServer } from './built.js';
 export type { PersonClaims, ServerOptions, ToolSource } from './options.js';
 export { createToolServer, type ToolServer } from './tool-server.js';

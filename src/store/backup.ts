@@ -8,6 +8,7 @@ import { databaseIn, type Location, secretIn } from './location.js';
 import { migrate, versionOf } from './migrations.js';
 import { connectPostgres, lockSchema } from './postgres.js';
 import { connectSqlite } from './sqlite.js';
+import { findAddon } from './sqlite-addon.js';
 import type { Tables } from './tables.js';
 
 /** Few, since a row may hold a large result. */
@@ -30,7 +31,7 @@ export async function backUp(location: Location, file: string): Promise<void> {
 
 /** Fills a store that does not exist yet. */
 export async function restore(file: string, location: Location): Promise<void> {
-  await usingBackup(file, async (backup) => {
+  await usingBackup(file, 'url' in location ? usingAnySqlite : usingSqlite, async (backup) => {
     if ('url' in location) return intoPostgres(backup, location.url);
     const database = databaseIn(location.dir);
     // SQLite would apply a log that is left from another database to this one.
@@ -73,7 +74,17 @@ async function usingSqlite<T>(file: string, work: (db: Database) => Promise<T>, 
   return work(db).finally(() => connection.close());
 }
 
-function usingBackup(file: string, work: (backup: Database) => Promise<void>): Promise<void> {
+/** PostgreSQL needs no addon, so neither do its backups. */
+const usingAnySqlite: typeof usingSqlite = async (file, work, readonly = false) =>
+  findAddon() instanceof SetupError
+    ? (await import('./backup-file.js')).usingWithoutAddon(file, work, readonly)
+    : usingSqlite(file, work, readonly);
+
+function usingBackup(
+  file: string,
+  using: typeof usingSqlite,
+  work: (backup: Database) => Promise<void>,
+): Promise<void> {
   if (!existsSync(file)) throw new SetupError(`${file} does not exist.`);
   const check = async (backup: Database) => {
     const { rows } = await sql<{ quick_check: string }>`pragma quick_check(1)`.execute(backup);
@@ -86,7 +97,7 @@ function usingBackup(file: string, work: (backup: Database) => Promise<void>): P
     });
     await work(backup);
   };
-  return usingSqlite(file, checked, true);
+  return using(file, checked, true);
 }
 
 async function tablesOf(backup: Database): Promise<(keyof Tables)[]> {
@@ -118,7 +129,7 @@ function fromPostgres(url: string, draft: string): Promise<void> {
       await sql`close backup`.execute(held);
     }
   };
-  return usingPostgres(url, (held) => usingSqlite(draft, (db) => db.transaction().execute((it) => copy(held, it))));
+  return usingPostgres(url, (held) => usingAnySqlite(draft, (db) => db.transaction().execute((it) => copy(held, it))));
 }
 
 function intoPostgres(backup: Database, url: string): Promise<void> {

@@ -1,11 +1,13 @@
 import { mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setImmediate, setTimeout } from 'node:timers/promises';
-import Sqlite from 'better-sqlite3';
+import type Sqlite from 'better-sqlite3';
 import { Kysely, SqliteDialect } from 'kysely';
 import { LRUCache } from 'lru-cache';
+import { SetupError } from '../base/setup-error.js';
 import { type Database, type Driver, STORE_TIMEOUT_MS, type Work } from './driver.js';
 import { migrate } from './migrations.js';
+import { findAddon } from './sqlite-addon.js';
 
 const LONGEST_PAUSE_MS = 20;
 
@@ -14,7 +16,9 @@ export function connectSqlite(
   file: string,
   options: Sqlite.Options = {},
 ): { connection: Sqlite.Database; db: Database } {
-  const connection = new Sqlite(file, { timeout: 0, ...options });
+  const Addon = findAddon();
+  if (Addon instanceof SetupError) throw Addon;
+  const connection = new Addon(file, { timeout: 0, ...options });
   const statements = new LRUCache<string, Sqlite.Statement>({
     max: 200,
     memoMethod: (text) => connection.prepare(text),
@@ -72,7 +76,7 @@ async function whenUnlocked<T>(attempt: () => Promise<T>): Promise<T> {
     try {
       return await attempt();
     } catch (error) {
-      if (!(error instanceof Sqlite.SqliteError && error.code.startsWith('SQLITE_BUSY'))) throw error;
+      if (!String((error as NodeJS.ErrnoException | undefined)?.code).startsWith('SQLITE_BUSY')) throw error;
       if (performance.now() > deadline) throw error;
     }
     // At random, or processes that started together would keep meeting.

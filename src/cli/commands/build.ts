@@ -1,10 +1,12 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { SetupError } from '../../base/setup-error.js';
 import { count } from '../../base/words.js';
-import { hasHandler } from '../../catalog/model.js';
-import { bundleServer } from '../../compiler/build.js';
-import { createMissing } from '../../compiler/write.js';
+import { type Catalog, hasHandler } from '../../catalog/model.js';
+import { writeBuild } from '../../compiler/build/folder.js';
+import { emitBuild, type Program } from '../../compiler/build/index.js';
+import { render } from '../../compiler/emit/templates.js';
+import { EXTENSIONS } from '../../platform/index.js';
 import type { ExitCode } from '../exit-code.js';
 import { projectOrReport } from '../project.js';
 import { projectRoot } from '../root.js';
@@ -18,19 +20,32 @@ export async function build({ out }: { out?: string }): Promise<ExitCode> {
     throw new SetupError(`The handler ${missing.handler} does not exist. Run "toolc generate" to create it.`);
 
   const dir = out === undefined ? join(root, 'build') : resolve(out);
-  const manifest = join(dir, 'package.json');
-  if (existsSync(manifest) && /"type"\s*:\s*"commonjs"/.test(readFileSync(manifest, 'utf8'))) {
-    const why = `${relative('.', manifest)} would have node run the server as CommonJS, and it is a module`;
-    throw new SetupError(`${why}. Give --out a folder of its own.`);
-  }
-
-  const files = await bundleServer(root, catalog, join(dir, 'server.js')).catch((error: Error) => {
+  const shown = (path: string) => relative('.', join(dir, path)) || '.';
+  const { files, outside } = await emitBuild(root, catalog, dir, programFor(catalog)).catch((error: Error) => {
     throw new SetupError(error.message);
   });
-  mkdirSync(dir, { recursive: true });
-  for (const [path, text] of files) writeFileSync(path, text);
-  // The server is a module even where the project around it is CommonJS.
-  createMissing(dir, new Map([['package.json', '{ "type": "module" }\n']]));
-  console.error(`Built ${relative('.', join(dir, 'server.js'))} with ${count(catalog.tools.length, 'tool')}.`);
+  const { hasOwnManifest } = writeBuild(dir, files);
+
+  console.error(`Built ${shown('server.js')} with ${count(catalog.tools.length, 'tool')}.`);
+  for (const { name, reason } of outside) console.error(`  ${name} is not bundled: it ${reason}.`);
+  for (const { name } of catalog.sdk?.packages ?? [])
+    if (!outside.some((it) => it.name === name))
+      console.error(`  ${name} is under sdk.packages and is not installed, so the tools that call it will fail.`);
+  const needs = outside.length > 0 ? 'It needs' : 'For SQLite, it needs';
+  console.error(
+    hasOwnManifest
+      ? `${shown('package.json')} is not of a build, and was kept. Have it list better-sqlite3 for SQLite, and any package above.`
+      : `${needs} "npm install" in ${shown('')} where it is deployed.`,
+  );
   return 0;
+}
+
+/** An extension that this catalog does not turn on is left out, with the packages that only it uses. */
+function programFor(catalog: Catalog): Program {
+  const extensions = EXTENSIONS.filter((it) => it.isOn(catalog, {})).map(({ name }) => `./${name}/index.js`);
+  return {
+    serve: 'cli/built/serve.js',
+    admin: 'cli/built/admin.js',
+    replacements: new Map([['platform/index.js', render('build-extensions.js', { extensions })]]),
+  };
 }

@@ -3,6 +3,7 @@ import { Failure } from '../../base/failures.js';
 import { SetupError } from '../../base/setup-error.js';
 import type { Catalog } from '../../catalog/model.js';
 import { stateDirOf } from '../../catalog/project-root.js';
+import { EXTENSIONS } from '../../platform/index.js';
 import type { Caller } from '../../runtime/caller.js';
 import { toCaller } from '../../runtime/credentials.js';
 import { refuseToolsets } from '../../runtime/listing.js';
@@ -15,8 +16,9 @@ import { claimStdout, serveStdio } from '../../server/mcp/stdio.js';
 import { Store } from '../../store/store.js';
 import { connect } from '../../store/upkeep.js';
 import type { ExitCode } from '../exit-code.js';
-import { chosenScopes, projectOrReport, type ScopeChoice } from '../project.js';
+import { projectOrReport } from '../project.js';
 import { projectRoot } from '../root.js';
+import { chosenScopes, type ScopeChoice } from '../scopes.js';
 import { enterProject, loadSources } from '../sources.js';
 
 interface Options extends ScopeChoice {
@@ -68,7 +70,7 @@ export async function serve(options: Options): Promise<ExitCode> {
 async function hostFor(root: string, catalog: Catalog): Promise<Core> {
   enterProject(root);
   const { source, options } = await loadSources(root, catalog);
-  return new Core(source, options, Store.fromEnvironment(stateDirOf(root)));
+  return new Core(source, options, Store.fromEnvironment(stateDirOf(root)), EXTENSIONS);
 }
 
 async function stdioIdentity(core: Core, choice: Options): Promise<() => Promise<Caller | undefined>> {
@@ -80,7 +82,7 @@ async function stdioIdentity(core: Core, choice: Options): Promise<() => Promise
     return async () => caller;
   }
   if (!secret) throw new SetupError('Say what the client may do: set TOOLC_API_KEY, or pass --preset or --scopes.');
-  if (!(await core.credentials.identify(secret)))
+  if (!(await core.authenticator.credentials.identify(secret)))
     throw new SetupError('The key in TOOLC_API_KEY is unknown, expired or revoked.');
-  return async () => core.credentials.identify(secret);
+  return async () => core.authenticator.credentials.identify(secret);
 }

@@ -1,13 +1,14 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import release from '@jitl/quickjs-wasmfile-release-sync';
 import {
   newQuickJSWASMModuleFromVariant,
   newVariant,
   type QuickJSContext,
   type QuickJSHandle,
-  RELEASE_SYNC,
-} from 'quickjs-emscripten';
+  type QuickJSSyncVariant,
+} from 'quickjs-emscripten-core';
 import { parseKeepingDigits } from '../../base/json-text.js';
+import { packageFile, readLibraryFile } from '../../base/package-files.js';
 import { waitToGrow } from '../../limits/sandboxes.js';
 import { MEMORY_MB } from './messages.js';
 import { PRELUDE } from './prelude.js';
@@ -29,12 +30,11 @@ const PAGES_PER_MB = 16;
 const INITIAL_MB = 16;
 const STACK_BYTES = 1024 * 1024;
 
-const quickjs = createRequire(import.meta.url).resolve('quickjs-emscripten');
-const wasmModule = new WebAssembly.Module(
-  readFileSync(createRequire(quickjs).resolve('@jitl/quickjs-wasmfile-release-sync/wasm')),
-);
+// Its types are those of its CommonJS form, in which the default export is one level down.
+const variant = release as unknown as QuickJSSyncVariant;
+const wasmModule = new WebAssembly.Module(readLibraryFile('@jitl/quickjs-wasmfile-release-sync/wasm'));
 
-const JSON_DATA = readFileSync(new URL('../../base/json-data.js', import.meta.url), 'utf8');
+const JSON_DATA = readFileSync(packageFile('base/json-data.js'), 'utf8');
 
 /** What the guest can call. Each takes and gives only strings and numbers. */
 export interface Bridge {
@@ -57,7 +57,7 @@ export class Engine {
       initial: INITIAL_MB * PAGES_PER_MB,
       maximum: MEMORY_MB * PAGES_PER_MB,
     });
-    const instance = await newQuickJSWASMModuleFromVariant(newVariant(RELEASE_SYNC, { wasmModule, wasmMemory }));
+    const instance = await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmModule, wasmMemory }));
     return new Engine(instance.newRuntime({ maxStackSizeBytes: STACK_BYTES }).newContext(), wasmMemory);
   }
 
