@@ -1,6 +1,5 @@
 import { SetupError } from '../base/setup-error.js';
 import { type Catalog, openCatalog } from '../catalog/model.js';
-import { EXTENSIONS } from '../platform/index.js';
 import { Runtime } from '../runtime/invoke.js';
 import { createLog, type Log } from '../runtime/log.js';
 import { Observer } from '../runtime/observe/observer.js';
@@ -44,7 +43,7 @@ export class Core implements ServerContext {
     source: ToolSource,
     readonly options: ServerOptions,
     readonly store: Store,
-    extensions: readonly Extension[] = EXTENSIONS,
+    extensions: readonly Extension[],
     readonly mode: Mode = {},
   ) {
     const catalog = openCatalog(source.catalog);
@@ -79,10 +78,6 @@ export class Core implements ServerContext {
       }),
       ...hooks.flatMap((it) => it.routes ?? []),
     ]);
-  }
-
-  get credentials() {
-    return this.authenticator.credentials;
   }
 
   /** Takes no more calls, waits for those under way, and lets go of the store. */
