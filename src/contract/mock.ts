@@ -2,7 +2,7 @@ import { canonicalJson, getOwn, type JsonObject } from '../base/json.js';
 import { failureTest } from '../catalog/fails-when.js';
 import type { Catalog, Tool } from '../catalog/model.js';
 import { NotImplemented } from '../runtime/errors.js';
-import { defaultsFiller } from '../schema/defaults.js';
+import { Defaults } from '../schema/defaults.js';
 import type { SchemaObject } from '../schema/schema.js';
 import { Validator } from '../schema/validator.js';
 import type { ToolSource } from '../server/options.js';
@@ -18,9 +18,9 @@ export function mockOf(
   { schemas: shared, apis }: Pick<Catalog, 'schemas' | 'apis'>,
 ): (input: JsonObject) => unknown {
   const examples = (tool.examples ?? []).filter((example) => example.output !== undefined);
-  const fillDefaults = defaultsFiller(new Validator(tool.input, { shared }));
+  const defaults = new Defaults(new Validator(tool.input, { shared }));
   const asReceived = (input: JsonObject) => {
-    const filled = { ...fillDefaults(input) };
+    const filled = { ...defaults.fill(input) };
     return canonicalJson(filled);
   };
   const outputs = new Map(examples.toReversed().map(({ input, output }) => [asReceived(input), output]));

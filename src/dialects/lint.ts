@@ -1,6 +1,5 @@
 import { type Findings, type Place, within } from '../catalog/diagnostics.js';
 import { type Catalog, PROJECT_FILE, reachesModels, type Tool } from '../catalog/model.js';
-import { normalise } from '../schema/normal-form/normalise.js';
 import type { ObjectForm } from '../schema/normal-form/shape.js';
 import { shownInput } from './abbreviate.js';
 import { offersOf } from './exports.js';
@@ -8,6 +7,7 @@ import type { ExportName } from './formats.js';
 import { EXPORTS } from './formats.js';
 import { DIALECTS, PROVIDERS } from './providers/index.js';
 import { violationsOf } from './rules/violations.js';
+import { Source } from './source.js';
 
 const BEHIND_MCP_HOSTS = Object.values(PROVIDERS).filter((provider) => provider.takesMcpSchemas);
 
@@ -29,7 +29,7 @@ export function lintExports(catalog: Catalog, places: Map<string, Place>, findin
     const schema = shownInput(tool.input, catalog.schemas);
     if (
       [...dialects].some((dialect) => DIALECTS[dialect].strict) &&
-      needsUnnamedKeys(normalise(schema).root, new Set())
+      needsUnnamedKeys(new Source(schema).normal.root, new Set())
     ) {
       findings.report('no-strict-call', inputOf(tool));
     }

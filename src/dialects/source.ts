@@ -5,12 +5,15 @@ import type { Shape } from '../schema/normal-form/shape.js';
 import type { Problem } from '../schema/problems.js';
 import type { Resolve, SchemaObject } from '../schema/schema.js';
 import { Validator } from '../schema/validator.js';
-import { shownInput } from './abbreviate.js';
+import { isAbbreviation, shownInput } from './abbreviate.js';
 import { Decoding, hasMarkedKey } from './decode.js';
 import { withScalarsRead } from './mend.js';
+import { DIALECTS, refusesKey } from './providers/index.js';
 import { Spelling } from './spelling.js';
 
 export type Decoded = { value: JsonObject; problems?: undefined } | { problems: Problem[] };
+
+const mayRename = (key: string) => Object.values(DIALECTS).some((rules) => refusesKey(rules, key));
 
 /** A tool's compiled input, with what all its dialects share. Plain calls never cause any of that to be worked out. */
 export class Source {
@@ -39,7 +42,7 @@ export class Source {
   }
 
   get normal(): Normal {
-    this.#normal ??= this.shown === this ? normalise(this.schema) : this.shown.normal;
+    this.#normal ??= this.shown === this ? normalise(this.schema, { isAbbreviation, mayRename }) : this.shown.normal;
     return this.#normal;
   }
 

@@ -5,7 +5,7 @@ import { excessProblem, findExcess } from '../base/json-text.js';
 import { IDEMPOTENCY_ARGUMENT, type Tool } from '../catalog/model.js';
 import { asArguments } from '../dialects/decode.js';
 import { Source } from '../dialects/source.js';
-import { defaultsFiller } from '../schema/defaults.js';
+import { Defaults } from '../schema/defaults.js';
 import { type Problem, showProblems } from '../schema/problems.js';
 import { type Schemas, standalone, typesOf } from '../schema/schema.js';
 import { Validator } from '../schema/validator.js';
@@ -32,19 +32,16 @@ function invalid(problems: Problem[]): Failure {
 /** Turns what a caller sent for one tool into what its handler is given. */
 export class ArgumentReader {
   readonly #source: Source;
-  readonly #fillDefaults: (given: JsonObject) => JsonObject | undefined;
+  readonly #defaults: Defaults;
   readonly #bound;
 
   constructor(
     private readonly tool: Tool,
     shared: Schemas,
-    isTenantDefined = false,
+    private readonly isTenantDefined = false,
   ) {
     this.#source = new Source(standalone(tool.input, shared), { exactIntegers: true });
-    this.#fillDefaults = defaultsFiller(
-      this.#source.validator,
-      isTenantDefined ? MAX_TENANT_DEFAULTS_MB * 2 ** 20 : undefined,
-    );
+    this.#defaults = new Defaults(this.#source.validator);
     this.#bound = Object.entries(tool.bind ?? {}).map(([name, { from, schema }]) => ({
       name,
       from,
@@ -85,7 +82,7 @@ export class ArgumentReader {
       const isNew = ({ path }: Problem) => !problems.some((it) => it.path[0] === path[0]);
       return invalid([...problems, ...(read.problems ?? []).filter(isNew)]);
     }
-    const input = this.#fillDefaults(read.value);
+    const input = this.#defaults.fill(read.value, this.isTenantDefined ? MAX_TENANT_DEFAULTS_MB * 2 ** 20 : undefined);
     if (!input) return invalid([{ path: [], message: `would be given over ${MAX_TENANT_DEFAULTS_MB} MB of defaults` }]);
     return { input, given: read.value, idempotencyKey };
   }

@@ -1,91 +1,103 @@
-import { getOwn, isObject, mapValues, setOwn } from '../base/json.js';
-import { patternOf } from '../base/regexp/match.js';
-import { isSchemaObject, type Resolve, type Schema, type SchemaObject, walkSchema } from './schema.js';
+import { isObject, type JsonObject, mapValues, setOwn } from '../base/json.js';
+import { branchesOf, matchedParts, memberSchemas } from './applies.js';
+import { DeclaredDefaults, type Default } from './declared-defaults.js';
+import type { Schema, SchemaObject } from './schema.js';
+import { uncertainDefaults } from './uncertain-defaults.js';
 import type { Validator } from './validator.js';
 
-/** The schema that gives a property its default: the property's own, or one that it stands for. */
-export function defaultOf(property: Schema | undefined, resolve: Resolve): SchemaObject | undefined {
-  const candidates = new Set([property]);
-  for (const schema of candidates) {
-    if (!isSchemaObject(schema)) continue;
-    if (schema.default !== undefined) return schema;
-    for (const part of [schema.$ref === undefined ? undefined : resolve(schema.$ref), ...(schema.allOf ?? [])]) {
-      candidates.add(part);
-    }
+export { defaultOf } from './declared-defaults.js';
+
+/** Characters that one value's trials may validate in all. The uncertain defaults that are left then stay out. */
+const MAX_CHARACTERS_TO_TRY = 4_000_000;
+
+/** An uncertain default, and the object that would get it. */
+type Trial = [holder: JsonObject, key: string, value: unknown];
+
+/** A schema's defaults. Types ask it which are always there, and calls have it fill them in. */
+export class Defaults {
+  /** The properties whose default is left out of a value that it would spoil. All others are always there. */
+  readonly uncertain: ReadonlySet<Schema | undefined>;
+  readonly #declared: DeclaredDefaults['byPart'];
+
+  constructor(private readonly validator: Validator) {
+    const declared = new DeclaredDefaults(validator.schema, validator.resolve);
+    this.#declared = declared.byPart;
+    this.uncertain = declared.byPart.size > 0 ? uncertainDefaults(validator.schema, declared, validator) : new Set();
   }
-  return undefined;
+
+  /**
+   * A copy of a valid value with its defaults, and still valid; nothing if they come to more than `maxCharacters`.
+   * Ajv's own filling runs before validation, so it would satisfy `required`, and it skips unions.
+   */
+  fill<T>(given: T, maxCharacters = Number.POSITIVE_INFINITY): T | undefined {
+    const { validator, uncertain } = this;
+    const declared = this.#declared;
+    if (declared.size === 0) return given;
+    /** Defaults being filled at this moment: a recursive schema must not nest its default for ever. */
+    const open: SchemaObject[] = [];
+    const trials: Trial[] = [];
+    const branches: [value: object, branch: Schema][] = [];
+    let room = maxCharacters;
+
+    function visit(schemas: Schema[], value: object): void {
+      if (room < 0 || !schemas.some((it) => declared.has(it))) return;
+      // Branches are chosen by what the caller sent, before any default is there to sway the choice.
+      const parts = matchedParts(schemas, value, validator);
+      const schemasAt = memberSchemas(parts, value, validator);
+      const visitMember = (member: unknown, at: string | number) => {
+        if (typeof member === 'object' && member !== null) visit(schemasAt(at), member);
+      };
+      const before = trials.length;
+      if (isObject(value)) {
+        for (const key of Object.keys(value)) visitMember(value[key], key);
+        for (const { key, property, source } of defaultsOf(parts)) {
+          if (Object.hasOwn(value, key) || open.includes(source)) continue;
+          if (Number.isFinite(room)) room -= JSON.stringify({ [key]: source.default }).length;
+          const filled = copyOf(source.default);
+          setOwn(value, key, filled);
+          if (uncertain.has(property)) trials.push([value, key, filled]);
+          open.push(source);
+          visitMember(filled, key);
+          open.pop();
+        }
+      } else (value as unknown[]).forEach(visitMember);
+      if (trials.length === before) return;
+      const taken = new Set<Schema>(parts);
+      for (const branch of parts.flatMap(branchesOf)) if (taken.has(branch)) branches.push([value, branch]);
+    }
+
+    /** Of two for one key, a certain one comes first, as the other may have to go. */
+    function defaultsOf(parts: SchemaObject[]): Default[] {
+      const all = parts.length === 1 ? (declared.get(parts[0]) ?? []) : parts.flatMap((it) => declared.get(it) ?? []);
+      if (uncertain.size === 0) return all;
+      const certain = new Set(all.filter((it) => !uncertain.has(it.property)).map((it) => it.key));
+      return all.filter((it) => !uncertain.has(it.property) || !certain.has(it.key));
+    }
+
+    const filled = copyOf(given);
+    if (typeof filled === 'object' && filled !== null) visit([validator.schema], filled);
+    if (room < 0) return undefined;
+    // A value that moved to another branch would lack that one's defaults.
+    const isSound = () => validator.accepts(filled) && branches.every((it) => validator.accepts(...it));
+    if (trials.length > 0 && !isSound())
+      keepHarmless(trials, isSound, MAX_CHARACTERS_TO_TRY / JSON.stringify(filled).length);
+    return filled;
+  }
 }
 
-/**
- * Makes the function that fills defaults into a copy of valid arguments. Ajv's own filling runs before validation,
- * so it would satisfy `required`, and it skips unions. The function gives nothing if the defaults come to more than
- * `mostCharacters`.
- */
-export function defaultsFiller(
-  validator: Validator,
-  mostCharacters = Number.POSITIVE_INFINITY,
-): <T>(value: T) => T | undefined {
-  const { schema: root, resolve } = validator;
-  let hasDefaults = false;
-  walkSchema(root, (node) => {
-    hasDefaults ||= node.default !== undefined;
-  });
-  if (!hasDefaults) return (value) => value;
-
-  /** Defaults being filled at this moment: a recursive schema must not nest its default for ever. */
-  const open = new Set<SchemaObject>();
-
-  /** Composed parts can lead to one definition for one value in exponentially many ways. */
-  let visited = new Map<object, Schema[]>();
-  let room = mostCharacters;
-
-  function fill(schema: Schema | undefined, value: unknown): void {
-    if (!isSchemaObject(schema) || typeof value !== 'object' || value === null || room < 0) return;
-    if (schema.$ref !== undefined) {
-      const seen = visited.get(value) ?? [];
-      if (seen.includes(schema)) return;
-      visited.set(value, [...seen, schema]);
-    }
-    // Branches are chosen by what the caller sent, before any default is there to sway the choice.
-    const parts = [schema.$ref === undefined ? undefined : resolve(schema.$ref), ...(schema.allOf ?? [])];
-    for (const union of [schema.anyOf, schema.oneOf]) parts.push(union?.find((it) => validator.accepts(value, it)));
-    if (schema.if !== undefined) parts.push(validator.accepts(value, schema.if) ? schema.then : schema.else);
-    for (const [key, part] of Object.entries(schema.dependentSchemas ?? {}))
-      if (Object.hasOwn(value, key)) parts.push(part);
-    if (isObject(value)) fillObject(schema, value);
-    else for (const [i, item] of (value as unknown[]).entries()) fill(schema.prefixItems?.[i] ?? schema.items, item);
-    for (const part of parts) fill(part, value);
-  }
-
-  function fillObject(schema: SchemaObject, value: Record<string, unknown>): void {
-    const patterns = Object.entries(schema.patternProperties ?? {}).map(
-      ([it, child]) => [patternOf(it), child] as const,
-    );
-    for (const key of Object.keys(value)) {
-      const child = getOwn(schema.properties, key) ?? patterns.find(([pattern]) => pattern.test(key))?.[1];
-      fill(child ?? schema.additionalProperties, value[key]);
-    }
-    for (const [key, property] of Object.entries(schema.properties ?? {})) {
-      const source = Object.hasOwn(value, key) ? undefined : defaultOf(property, resolve);
-      if (source === undefined || open.has(source)) continue;
-      if (Number.isFinite(room)) room -= JSON.stringify({ [key]: source.default }).length;
-      const filled = copyOf(source.default);
-      setOwn(value, key, filled);
-      open.add(source);
-      fill(property, filled);
-      open.delete(source);
+/** Takes all out, and puts back by halves those that do no harm. Of two that exclude each other, the first stays. */
+function keepHarmless(all: Trial[], isSound: () => boolean, maxTries: number): void {
+  let tries = 0;
+  function sift(harmful: Trial[]): void {
+    for (const [holder, key] of harmful) delete holder[key];
+    const middle = Math.ceil(harmful.length / 2);
+    for (const half of harmful.length > 1 ? [harmful.slice(0, middle), harmful.slice(middle)] : []) {
+      if (++tries > maxTries) return;
+      for (const [holder, key, value] of half) setOwn(holder, key, value);
+      if (!isSound()) sift(half);
     }
   }
-
-  return (value) => {
-    room = mostCharacters;
-    // One that was ended for taking too long did not get to clear up.
-    if (open.size > 0) open.clear();
-    const filled = copyOf(value);
-    fill(root, filled);
-    if (visited.size > 0) visited = new Map();
-    return room >= 0 ? filled : undefined;
-  };
+  sift(all);
 }
 
 /** For JSON data, this is many times quicker than `structuredClone`. */

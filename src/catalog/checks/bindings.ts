@@ -1,7 +1,7 @@
 import { getOwn, isObject } from '../../base/json.js';
 import { suggest } from '../../base/words.js';
 import { certainParts, declarationsOf, declaredKeys, possibleParts } from '../../schema/applies.js';
-import { defaultOf, defaultsFiller } from '../../schema/defaults.js';
+import { Defaults, defaultOf } from '../../schema/defaults.js';
 import { showProblems } from '../../schema/problems.js';
 import {
   allOf,
@@ -50,7 +50,7 @@ export function bindingsOf(
 
 /**
  * Checks each binding against its argument. An argument that is `withheld` is one that every call leaves out, so if it
- * has a default, the server fills that in as it would a fixed value.
+ * has a default, the server fills that in as it would a fixed value, unless that could spoil a call.
  */
 export function compileBindings(
   bindings: Map<string, Binding>,
@@ -74,7 +74,7 @@ export function compileBindings(
   /** The defaults inside a value are filled in, as they are in one that a caller sends. */
   function fixed(written: unknown, schema: SchemaObject) {
     const value = structuredClone(written);
-    return { from: { value: defaultsFiller(new Validator(schema))(value) }, schema };
+    return { from: { value: new Defaults(new Validator(schema)).fill(value) }, schema };
   }
 
   const bind = new Map<string, { from: BindSource; schema: SchemaObject }>();
@@ -94,8 +94,9 @@ export function compileBindings(
         const hint = 'Change the value. Quote one that is meant as text.';
         refuse(`breaks ${whose}: ${showProblems([problem], 'it')}`, hint, within(place, 'value', ...problem.path));
       }
-      bind.set(name, fixed(from.value, schema));
-      bound.set(name, (it) => problemsOf(it, from.value).length === 0);
+      const binding = fixed(from.value, schema);
+      bind.set(name, binding);
+      bound.set(name, (it) => problemsOf(it, binding.from.value).length === 0);
       continue;
     }
     if (typesOf(schema)?.some((type) => ['string', 'integer', 'number'].includes(type)) === false)
@@ -115,9 +116,12 @@ export function compileBindings(
     });
   }
 
+  let defaults: Defaults | undefined;
   for (const name of withheld) {
-    const source = defaultOf(allOf(declarationsOf(always, name)), resolve);
-    if (source) bind.set(name, fixed(source.default, schemaOf(name)));
+    const property = declarationsOf(always, name).find((it) => defaultOf(it, resolve));
+    if (!property) continue;
+    defaults ??= new Defaults(new Validator({ ...root, $defs: bundled.$defs }, { shared: schemas.shared }));
+    if (!defaults.uncertain.has(property)) bind.set(name, fixed(defaultOf(property, resolve)?.default, schemaOf(name)));
   }
   return { bind: bind.size > 0 ? Object.fromEntries(bind) : undefined, bound };
 }

@@ -1,6 +1,14 @@
 import type { JSONSchema } from 'json-schema-to-typescript';
-import { getOwn, mapValues } from '../../base/json.js';
-import { possibleParts } from '../../schema/applies.js';
+import { mapValues } from '../../base/json.js';
+import {
+  branchesOf,
+  declarationsOf,
+  declaredKeys,
+  includedIn,
+  outcomesOf,
+  possibleParts,
+  schemasOfOtherKeys,
+} from '../../schema/applies.js';
 import { defaultOf } from '../../schema/defaults.js';
 import {
   isSchemaObject,
@@ -8,6 +16,7 @@ import {
   type Resolve,
   type Schema,
   type SchemaObject,
+  type Schemas,
   typesOf,
 } from '../../schema/schema.js';
 import { commentText, literal } from './typescript.js';
@@ -15,9 +24,9 @@ import { commentText, literal } from './typescript.js';
 export interface ShapeContext {
   resolve: Resolve;
   /** The name of the type that stands for a reference. */
-  nameOf(ref: string): string;
-  /** Whether defaults have been filled in, so that a property with one is always there. */
-  filled: boolean;
+  nameOf(ref: string, isFilled: boolean): string;
+  /** Set where defaults have been filled in: a property with one is there, unless it is among these. */
+  uncertain?: ReadonlySet<Schema | undefined>;
   /** The library walks each distinct object some twenty times, so shapes that hold no other are shared. */
   leaves: Map<string, JSONSchema>;
 }
@@ -32,9 +41,9 @@ export function shapeOf(schema: Schema | undefined, context: ShapeContext): JSON
   if (!isSchemaObject(schema)) return schema === false ? { tsType: 'never' } : { ...UNKNOWN };
   const shapes = (schemas: Schema[]) => schemas.map((it) => shapeOf(it, context));
   const parts = [
-    ...(schema.$ref === undefined ? [] : [{ tsType: context.nameOf(schema.$ref) }]),
+    ...(schema.$ref === undefined ? [] : [{ tsType: context.nameOf(schema.$ref, context.uncertain !== undefined) }]),
     ...shapes(schema.allOf ?? []),
-    ownShape(withConditionalKeys(schema, context.resolve), context),
+    ownShape(schema, context),
     ...[schema.anyOf, schema.oneOf].map((branches) => (branches ? union(shapes(branches)) : UNKNOWN)),
   ].filter((part) => part.tsType !== 'unknown');
   const shape: JSONSchema = parts.length > 1 ? { allOf: parts } : (parts[0] ?? UNKNOWN);
@@ -47,28 +56,16 @@ export function shapeOf(schema: Schema | undefined, context: ShapeContext): JSON
 }
 
 /** A key that only a condition declares is optional, with any of the types that it is declared with. */
-function withConditionalKeys(schema: SchemaObject, resolve: Resolve): SchemaObject {
-  const conditions = [schema.if, schema.then, schema.else, ...Object.values(schema.dependentSchemas ?? {})].filter(
-    isSchemaObject,
-  );
-  if (conditions.length === 0) return schema;
-  const declared = new Map<string, Schema[]>();
-  for (const part of conditions.flatMap((condition) => possibleParts(condition, resolve))) {
-    for (const [name, property] of Object.entries(part.properties ?? {})) {
-      if (!getOwn(schema.properties, name)) declared.set(name, [...(declared.get(name) ?? []), property]);
-    }
-  }
-  // Where composed parts declare keys too, a condition only narrows those.
-  const composed = possibleParts(
-    { $ref: schema.$ref, allOf: schema.allOf, anyOf: schema.anyOf, oneOf: schema.oneOf },
-    resolve,
-  );
-  const added = [...declared].filter(([name]) => !composed.some((part) => getOwn(part.properties, name)));
-  if (added.length === 0) return schema;
-  return {
-    ...schema,
-    properties: { ...schema.properties, ...Object.fromEntries(added.map(([name, anyOf]) => [name, { anyOf }])) },
-  };
+function conditionalKeys(schema: SchemaObject, resolve: Resolve): Schemas {
+  const conditions = [schema.if, ...outcomesOf(schema)].flatMap((it) => possibleParts(it, resolve));
+  if (conditions.length === 0) return {};
+  // Where other parts declare a key too, a condition only narrows it.
+  const stated = declaredKeys([
+    schema,
+    ...possibleParts([...includedIn(schema, resolve), ...branchesOf(schema)], resolve),
+  ]);
+  const names = declaredKeys(conditions).filter((name) => !stated.includes(name));
+  return Object.fromEntries(names.map((name) => [name, { anyOf: declarationsOf(conditions, name) }]));
 }
 
 function union(shapes: JSONSchema[]): JSONSchema {
@@ -80,35 +77,54 @@ function ownShape(schema: SchemaObject, context: ShapeContext): JSONSchema {
   const values = 'const' in schema ? [schema.const] : schema.enum;
   if (values)
     return { tsType: values.length > 1 ? `(${values.map(literal).join(' | ')})` : (values.map(literal)[0] ?? 'never') };
-  const implied: JsonType[] = schema.properties || schema.required ? ['object'] : schema.items ? ['array'] : [];
+  const conditional = conditionalKeys(schema, context.resolve);
+  const hasKeys = schema.properties || schema.required || Object.keys(conditional).length > 0;
+  const implied: JsonType[] = hasKeys ? ['object'] : schema.items ? ['array'] : [];
   const types = typesOf(schema) ?? implied;
   if (types.length === 0) return UNKNOWN;
   return union(
     types.map((type) => {
-      if (type === 'object') return objectShape(schema, context, types.length === 1);
+      if (type === 'object') return objectShape(schema, conditional, context, types.length === 1);
       return type === 'array' ? arrayShape(schema, context) : { type };
     }),
   );
 }
 
-function objectShape(schema: SchemaObject, context: ShapeContext, isOnlyType: boolean): JSONSchema {
-  const names = Object.keys(schema.properties ?? {});
-  const defaulted = context.filled ? names.filter((name) => defaultOf(schema.properties?.[name], context.resolve)) : [];
-  const required = [...new Set([...(schema.required ?? []), ...defaulted])];
-  const properties = {
-    ...Object.fromEntries(required.filter((name) => !names.includes(name)).map((name) => [name, true])),
-    ...schema.properties,
+function objectShape(
+  schema: SchemaObject,
+  conditional: Schemas,
+  context: ShapeContext,
+  isOnlyType: boolean,
+): JSONSchema {
+  const { resolve, uncertain } = context;
+  /** For what may not be the schema that a value is filled by. */
+  const unfilled = (it: Schema) => shapeOf(it, { ...context, uncertain: undefined });
+  const declared = {
+    ...mapValues(schema.properties ?? {}, (it) => shapeOf(it, context)),
+    ...mapValues(conditional, unfilled),
   };
+  const filled = Object.entries(schema.properties ?? {}).filter(
+    ([, it]) => uncertain && !uncertain.has(it) && defaultOf(it, resolve),
+  );
+  const required = [...new Set([...(schema.required ?? []), ...filled.map(([name]) => name)])];
+  const undeclared = required.filter((name) => !Object.hasOwn(declared, name));
+  const properties = { ...Object.fromEntries(undeclared.map((name) => [name, { ...UNKNOWN }])), ...declared };
   const stated = schema.additionalProperties ?? schema.unevaluatedProperties;
   const isComposed = schema.$ref !== undefined || schema.allOf || schema.anyOf || schema.oneOf;
   const isBare = Object.keys(properties).length === 0;
   if (isBare && isComposed && isOnlyType && !stated) return UNKNOWN;
   // An object that lists its keys gets no index signature unless it asks for one, so that a misspelt key is an error.
   const others = [...Object.values(schema.patternProperties ?? {}), stated ?? (isBare && !schema.patternProperties)];
-  const otherShapes = others.filter((it) => it !== false).map((it) => shapeOf(it, context));
+  // `unevaluatedProperties` says nothing of a key that one of the parts takes.
+  const parts = stated && schema.additionalProperties === undefined ? possibleParts(schema, resolve).slice(1) : [];
+  const taken = parts.flatMap((part) => [...schemasOfOtherKeys(part), part.unevaluatedProperties ?? false]);
+  const otherShapes = [
+    ...others.filter(Boolean).map((it) => shapeOf(it, context)),
+    ...taken.filter(Boolean).map(unfilled),
+  ];
   return {
     type: 'object',
-    properties: mapValues(properties, (property) => shapeOf(property, context)),
+    properties,
     required,
     additionalProperties: otherShapes.length > 0 && { ...union(otherShapes) },
   };

@@ -2,6 +2,7 @@ import { compile, type JSONSchema } from 'json-schema-to-typescript';
 import { mapValues } from '../../base/json.js';
 import { claimName } from '../../base/words.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
+import { Defaults } from '../../schema/defaults.js';
 import {
   LOCAL,
   mapRefs,
@@ -10,9 +11,11 @@ import {
   resolver,
   type Schema,
   type SchemaObject,
+  type Schemas,
   SHARED,
   walkSchema,
 } from '../../schema/schema.js';
+import { Validator } from '../../schema/validator.js';
 import { render } from './templates.js';
 import { shapeOf } from './type-shapes.js';
 import { docComment, typeName } from './typescript.js';
@@ -48,10 +51,16 @@ class TypeTable {
 
   addTool(tool: Tool) {
     const base = typeName(tool.name);
-    const received = withBound(tool);
-    const declareInput = this.#declarer(received, base);
+    const bound = boundOf(tool);
+    const received = bound ? withBound(tool.input, bound) : tool.input;
+    const shared = this.catalog.schemas;
+    const filled = [tool.input, ...(bound ? [bound] : [])].filter((it) => hasDefaults(it, resolver(it, shared)));
+    const uncertain = filled.flatMap((it) => [
+      ...new Defaults(new Validator(it, { shared, exactIntegers: true })).uncertain,
+    ]);
+    const declareInput = this.#declarer(received, base, new Set(uncertain));
     const input = declareInput(`${base}Input`, received, true);
-    const differs = tool.bind || hasDefaults(tool.input, resolver(tool.input, this.catalog.schemas));
+    const differs = bound || filled.length > 0;
     return {
       input,
       arguments: differs ? declareInput(`${base}Arguments`, tool.input, false) : input,
@@ -68,17 +77,20 @@ class TypeTable {
   }
 
   /** Makes the function that declares types for `root` and for what it refers to. */
-  #declarer(root: SchemaObject, prefix: string) {
+  #declarer(root: SchemaObject, prefix: string, uncertain = new Set<Schema | undefined>()) {
     const resolve = resolver(root, this.catalog.schemas);
     const localNames = new Map<string, string>();
     const declare = (wanted: string, schema: Schema | undefined, filled: boolean): string => {
       const name = claimName(wanted, this.#taken);
-      const nameOf = (ref: string) => refer(ref, filled && hasDefaults({ $ref: ref }, resolve));
-      this.#queue.push({ name, shape: () => shapeOf(schema, { resolve, filled, nameOf, leaves: this.#leaves }) });
+      const context = { resolve, nameOf, uncertain: filled ? uncertain : undefined, leaves: this.#leaves };
+      this.#queue.push({ name, shape: () => shapeOf(schema, context) });
       return name;
     };
-    const refer = (ref: string, filled: boolean): string => {
-      const [names, start] = ref.startsWith(SHARED) ? [this.#sharedNames, ''] : [localNames, prefix];
+    const nameOf = (ref: string, isFilled: boolean): string => {
+      const filled = isFilled && hasDefaults({ $ref: ref }, resolve);
+      // Which defaults of a shared schema are certain depends on where a tool uses it.
+      const isOwn = filled && uncertain.size > 0 && leadsTo({ $ref: ref }, resolve, (it) => uncertain.has(it));
+      const [names, start] = ref.startsWith(SHARED) && !isOwn ? [this.#sharedNames, ''] : [localNames, prefix];
       const key = `${filled} ${ref}`;
       const wanted = start + typeName(ref.slice(ref.lastIndexOf('/'))) + (filled ? 'WithDefaults' : '');
       const name = names.get(key) ?? declare(wanted, resolve(ref), filled);
@@ -89,11 +101,11 @@ class TypeTable {
   }
 }
 
-/** The input as the handler gets it. */
-function withBound({ input, bind }: Tool): SchemaObject {
-  if (!bind) return input;
-  const $defs = { ...input.$defs };
-  const bound = mapValues(bind, ({ from, schema }, name) => {
+/** The bound arguments, as the properties of one schema. */
+function boundOf({ bind }: Tool): SchemaObject | undefined {
+  if (!bind) return undefined;
+  const $defs: Schemas = {};
+  const properties = mapValues(bind, ({ from, schema }, name) => {
     if (typeof from === 'string' || 'env' in from)
       return { type: schema.type ?? 'string', description: schema.description };
     // Each bound schema brings definitions of its own, whose names another may have too.
@@ -101,15 +113,29 @@ function withBound({ input, bind }: Tool): SchemaObject {
     for (const [key, definition] of Object.entries(own)) $defs[`${name} ${key}`] = definition;
     return rest;
   });
-  const required = [...Object.keys(bound), ...(input.required ?? [])];
-  return { ...input, properties: { ...bound, ...input.properties }, required, $defs };
+  return { properties, $defs };
+}
+
+/** The input as the handler gets it. */
+function withBound(input: SchemaObject, { properties = {}, $defs }: SchemaObject): SchemaObject {
+  const required = [...Object.keys(properties), ...(input.required ?? [])];
+  return {
+    ...input,
+    properties: { ...properties, ...input.properties },
+    required,
+    $defs: { ...input.$defs, ...$defs },
+  };
 }
 
 function hasDefaults(schema: Schema, resolve: Resolve): boolean {
+  return leadsTo(schema, resolve, (node) => node.default !== undefined);
+}
+
+function leadsTo(schema: Schema, resolve: Resolve, test: (node: SchemaObject) => boolean): boolean {
   let found = false;
   for (const unit of [schema, ...[...reachableRefs(schema, resolve)].map(resolve)]) {
     walkSchema(unit, (node) => {
-      found ||= node.default !== undefined;
+      found ||= test(node);
     });
   }
   return found;

@@ -3,12 +3,12 @@
 import { getOwn, isObject, type JsonObject, mapValues, type Path } from '../../base/json.js';
 import { showPath } from '../../base/words.js';
 import type { Tool } from '../../catalog/model.js';
+import { unsendable } from '../../outbound/failures.js';
 import { matchedParts, memberSchemas, possibleParts, schemasOfKey } from '../../schema/applies.js';
 import { DIGITS, isLongInteger } from '../../schema/long-integers.js';
 import { DEMANDS } from '../../schema/problems.js';
 import { type Schema, type SchemaObject, type Schemas, standalone, typesOf, walkSchema } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
-import { unsendable } from '../execution.js';
 
 const WRITTEN_INTEGER = new RegExp(DIGITS);
 const BOUNDS: Record<string, (value: bigint, limit: number) => boolean> = {

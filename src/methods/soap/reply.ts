@@ -1,3 +1,4 @@
+import { Failure } from '../../base/failures.js';
 import { getOwn, type JsonObject, setOwn } from '../../base/json.js';
 import { fitsDouble } from '../../base/numbers.js';
 import type { Reply } from '../../outbound/client.js';
@@ -5,7 +6,6 @@ import { textOf } from '../../outbound/replies.js';
 import { refuseStatus } from '../../outbound/statuses.js';
 import { isSchemaObject } from '../../schema/schema.js';
 import { SchemaView } from '../../schema/view.js';
-import { ExecutionError } from '../execution.js';
 import { ENVELOPES, SOAP_ENCODING, TYPE_KEY } from './check.js';
 import { failureOf } from './fault.js';
 import { attributeOf, childrenOf, parseXml, qualify, textIn, XMLNS, type XmlElement, XmlError, XSI } from './xml.js';
@@ -28,7 +28,7 @@ export function readReply(reply: Reply, schema: SchemaView): unknown {
   refuseStatus(reply);
   if (reply.body.length === 0) return {};
   if (body) return objectOf(body, schema);
-  throw new ExecutionError('upstream_error', 'The reply is not one of SOAP, or was cut off.', {
+  throw new Failure('upstream_error', 'The reply is not one of SOAP, or was cut off.', {
     outside: `${flaw}: ${textOf(reply)}`,
   });
 }

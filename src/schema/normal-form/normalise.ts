@@ -1,5 +1,3 @@
-import { isAbbreviation } from '../../dialects/abbreviate.js';
-import { DIALECTS, refusesKey } from '../../dialects/providers/index.js';
 import { isSchemaObject, LOCAL, resolver, type SchemaObject, walkSchema } from '../schema.js';
 import { type ArrayDraft, draftArray, mergeArrays } from './arrays.js';
 import {
@@ -35,12 +33,19 @@ export interface Normal {
   shapeCount: number;
 }
 
+/** What the dialects that a normal form is for do to a schema. */
+export interface Wires {
+  /** Whether a schema stands in for a part that is not shown. */
+  isAbbreviation(schema: SchemaObject): boolean;
+  mayRename(key: string): boolean;
+}
+
 /** Merging can be exponential, so it may cost only so much more than reading the schema. The rest is left opaque. */
 const WORK = { base: 50_000, perNode: 100 };
 
 /** The whole graph is built at once and in a fixed order, so that every process agrees on where its bound cut it short. */
-export function normalise(schema: SchemaObject): Normal {
-  return new Normaliser(schema).run();
+export function normalise(schema: SchemaObject, wires: Wires): Normal {
+  return new Normaliser(schema, wires).run();
 }
 
 class Normaliser {
@@ -50,16 +55,17 @@ class Normaliser {
   readonly #names = new Set<string>();
   readonly #isNeverRenamed: boolean;
 
-  constructor(private readonly schema: SchemaObject) {
+  constructor(
+    private readonly schema: SchemaObject,
+    private readonly wires: Wires,
+  ) {
     let nodes = 0;
     walkSchema(schema, (node) => {
       nodes++;
       for (const name of namesIn(node)) this.#names.add(name);
     });
     this.#reader = new Reader(resolver(schema), WORK.base + WORK.perNode * nodes);
-    this.#isNeverRenamed = ![...this.#names].some((name) =>
-      Object.values(DIALECTS).some((rules) => refusesKey(rules, name)),
-    );
+    this.#isNeverRenamed = ![...this.#names].some(wires.mayRename);
   }
 
   run(): Normal {
@@ -112,7 +118,7 @@ class Normaliser {
           const isShown = isTyped || values || ownConstraints(reading, kind).length > 0;
           if (isShown) shape.scalars.push(scalarOf(reading, kind, values));
           else shape.opaque.add(kind);
-        } else if (values || reader.isSpent || reading.nodes.some(isAbbreviation)) shape.opaque.add(kind);
+        } else if (values || reader.isSpent || reading.nodes.some(this.wires.isAbbreviation)) shape.opaque.add(kind);
         else if (kind === 'object') objects.push(...[draftObject(reading, reader)].filter(isPossible));
         else arrays.push(draftArray(reading, reader));
       }
