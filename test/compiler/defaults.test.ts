@@ -129,8 +129,8 @@ test('a handler gets each default that leaves its input valid, and its types pro
   const api = client((await made.serve()).url, await made.key('--scopes', 'A'));
   for (const [name, [, calls]] of Object.entries(CASES))
     for (const [it, received] of calls)
-      expect([name, (await api.call(name, { it })).body.data]).toEqual([name, { it: received }]);
-  expect((await api.call('offered', { m: 2 })).body.data).toEqual({ m: 2, k: 1 });
+      expect([name, (await api.call(name, { it })).body.data.result]).toEqual([name, { it: received }]);
+  expect((await api.call('offered', { m: 2 })).body.data.result).toEqual({ m: 2, k: 1 });
 });
 
 /** Valid values of a schema, each with what it is once filled. */
