@@ -127,7 +127,7 @@ export class Inclusion implements Prover {
         ? this.inner.fits([reading.nodes], value)
         : reading.nodes.every((node) => this.#judges.inner(value, node).length === 0);
     if (!problem || !isPossible()) return [];
-    const isListed = literalsOf(reading) && /must be (one of |"|-?\d|true|false)/.test(problem.message);
+    const isListed = literalsOf(reading) && problem.listsValues;
     const kind = value === null ? 'null' : isListed ? 'enum' : problem.keyword === 'type' ? 'type' : 'bound';
     const demand =
       problem.path.length === 0 && problem.message.startsWith('must ')

@@ -1,12 +1,6 @@
 import { IDEMPOTENCY_ARGUMENT } from '../../catalog/model.js';
-import {
-  composition,
-  isSchemaObject,
-  type Resolve,
-  resolver,
-  type Schema,
-  type SchemaObject,
-} from '../../schema/schema.js';
+import { possibleParts } from '../../schema/applies.js';
+import { isSchemaObject, type Resolve, resolver, type Schema, type SchemaObject } from '../../schema/schema.js';
 import type { Rules } from '../rules/rules.js';
 
 const IDEMPOTENCY_KEY: SchemaObject = {
@@ -37,7 +31,7 @@ export function withIdempotencyKey(
     'propertyNames' in part ||
     'maxProperties' in part;
   const widen = (part: Schema, isRoot = false): Schema => {
-    if (!isSchemaObject(part) || (!isRoot && !composition(part, resolve).some(limitsKeys))) return part;
+    if (!isSchemaObject(part) || (!isRoot && !possibleParts(part, resolve).some(limitsKeys))) return part;
     const { $ref, ...copy } = part;
     const target = $ref === undefined ? undefined : resolve($ref);
     for (const keyword of ['allOf', 'anyOf', 'oneOf'] as const) copy[keyword] &&= part[keyword]?.map((it) => widen(it));

@@ -7,7 +7,8 @@ import { unsendable } from '../../outbound/failures.js';
 import type { Reply } from '../../outbound/messages.js';
 import { contentOf } from '../../outbound/replies.js';
 import { refuseStatus } from '../../outbound/statuses.js';
-import { composition, isSchemaObject, resolver, type Schemas, typesOf } from '../../schema/schema.js';
+import { possibleParts } from '../../schema/applies.js';
+import { resolver, type Schemas, typesOf } from '../../schema/schema.js';
 import { projectJudge } from '../../workers/patterns/judge.js';
 import { type Prepare, requestOptionsOf } from '../execution.js';
 import type { Field } from '../parameters.js';
@@ -82,7 +83,7 @@ export const prepare: Prepare<'http'> = (config, { templates, service, tool, cat
 /** Whether the tool says that the reply's body is a list. */
 function givesList({ output = {}, http }: Tool, shared: Schemas): boolean {
   const body = http?.responseHeaders ? output.properties?.body : output;
-  const parts = isSchemaObject(body) ? composition(body, resolver(output, shared)) : [];
+  const parts = possibleParts(body, resolver(output, shared));
   return parts.some((part) => typesOf(part)?.includes('array'));
 }
 

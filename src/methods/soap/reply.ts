@@ -1,7 +1,7 @@
 import { Failure } from '../../base/failures.js';
 import { getOwn, type JsonObject, setOwn } from '../../base/json.js';
 import { fitsDouble } from '../../base/numbers.js';
-import type { Reply } from '../../outbound/client.js';
+import type { Reply } from '../../outbound/messages.js';
 import { textOf } from '../../outbound/replies.js';
 import { refuseStatus } from '../../outbound/statuses.js';
 import { isSchemaObject } from '../../schema/schema.js';

@@ -1,21 +1,22 @@
 import { EACH, stepsOf } from '../../base/data-path.js';
 import { isTemporary, refuseStatus } from '../../outbound/statuses.js';
-import { composition, isSchemaObject, type Resolve, resolver, type Schema } from '../../schema/schema.js';
+import { possibleParts } from '../../schema/applies.js';
+import { type Resolve, resolver, type Schema } from '../../schema/schema.js';
+import { SchemaView } from '../../schema/view.js';
 import { type Prepare, requestOptionsOf } from '../execution.js';
 import { parseFields } from '../parameters.js';
 import { headersOf } from '../styles.js';
 import { actionOf, versionOf } from './check.js';
 import { readReply } from './reply.js';
 import { envelopeWriter } from './request.js';
-import { Shape } from './shape.js';
 
 export const prepare: Prepare<'soap'> = (config, { tool, catalog, templates, service }) => {
   const url = service.endpoint(config.endpoint);
   const fields = parseFields(config.headers, 'header', [], templates);
-  const write = envelopeWriter(config, templates, new Shape([tool.input], resolver(tool.input, catalog.schemas)));
+  const write = envelopeWriter(config, templates, new SchemaView([tool.input], resolver(tool.input, catalog.schemas)));
   const { output = {}, responseMapping } = tool;
   const resolve = resolver(output, catalog.schemas);
-  const shape = new Shape([around(output, resolve, responseMapping?.dataPath)], resolve);
+  const schema = new SchemaView([around(output, resolve, responseMapping?.dataPath)], resolve);
   const action = actionOf(config);
   const headers: Record<string, string> =
     versionOf(config) === '1.1'
@@ -32,7 +33,7 @@ export const prepare: Prepare<'soap'> = (config, { tool, catalog, templates, ser
     });
     // Such a status says more than the code of a fault that comes with it.
     if (isTemporary(reply)) refuseStatus(reply);
-    const body = readReply(reply, shape);
+    const body = readReply(reply, schema);
     await service.refuseFailure(body);
     return body;
   };
@@ -43,10 +44,7 @@ function around(output: Schema, resolve: Resolve, dataPath = ''): Schema {
   const steps = stepsOf(dataPath) ?? [];
   // Each [*] puts a list around what the path finds.
   const found = steps.reduce<Schema>(
-    (list, step) =>
-      step === EACH
-        ? (composition(isSchemaObject(list) ? list : {}, resolve).find((it) => it.items)?.items ?? {})
-        : list,
+    (list, step) => (step === EACH ? (possibleParts(list, resolve).find((it) => it.items)?.items ?? {}) : list),
     output,
   );
   return steps.reduceRight<Schema>(

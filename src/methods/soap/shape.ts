@@ -1,1 +1,0 @@
-export { SchemaView as Shape } from '../../schema/view.js';
