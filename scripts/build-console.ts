@@ -1,7 +1,7 @@
 // Bundles the console's browser code into dist/console/, with the licence of each package that is in it.
 import { appendFileSync } from 'node:fs';
 import { build } from 'esbuild';
-import { licencesOf, packagesOf } from '../src/compiler/build/licences.js';
+import { licencesOf, packagesOf } from '../src/compiler/deployment/licences.js';
 
 const { metafile } = await build({
   entryPoints: { app: 'src/platform/console/browser/main.tsx' },
