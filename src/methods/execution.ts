@@ -59,9 +59,3 @@ export class PartialData {
 export function unsendableResult(reason: string): Failure {
   return new Failure('upstream_error', 'The result cannot be sent.', { outside: reason });
 }
-
-// Aliases for files that have yet to import these from their own modules.
-export { Failure as ExecutionError } from '../base/failures.js';
-export { LARGEST_REPLY, notSetUp, rateLimited, tooLarge, unsendable } from '../outbound/failures.js';
-export { Bytes } from '../outbound/replies.js';
-export type { Bounded } from '../workers/patterns/judge.js';
