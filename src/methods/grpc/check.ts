@@ -1,4 +1,3 @@
-import protobuf from 'protobufjs';
 import type { MethodCheck } from '../check-context.js';
 import type { GrpcConfig } from './config.js';
 import { findRpc, ProtoError, parseDefinition, STREAM_ARGUMENT } from './proto/definition.js';
@@ -23,7 +22,7 @@ export const check: MethodCheck<GrpcConfig> = (config, context) => {
     return complain([], 'Nothing describes the service.', 'Add "protoDefinition", here or to the API.');
 
   try {
-    const root = parseDefinition(protobuf, definition);
+    const root = parseDefinition(definition);
     const rpc = findRpc(root, serviceName, methodName);
     if (requestMapping === undefined && !rpc.sendsStream) {
       toRequests(rpc, Object.fromEntries(names.map((name) => [name, '{argument}'])), holdsPlaceholder);

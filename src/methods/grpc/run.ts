@@ -1,4 +1,3 @@
-import protobuf from 'protobufjs';
 import { Failure } from '../../base/failures.js';
 import { showPath } from '../../base/words.js';
 import type { ProtoDefinition } from '../../catalog/config.js';
@@ -14,7 +13,7 @@ import { readMessage } from './responses.js';
 export const prepare: Prepare<'grpc'> = (config, { templates, service }) => {
   const url = service.endpoint(config.endpoint);
   const definition = (config.protoDefinition ?? service.api?.protoDefinition) as ProtoDefinition;
-  const rpc = findRpc(parseDefinition(protobuf, definition), config.serviceName, config.methodName);
+  const rpc = findRpc(parseDefinition(definition), config.serviceName, config.methodName);
   const mapping = config.requestMapping ?? (rpc.sendsStream ? `{${STREAM_ARGUMENT}}` : undefined);
   const mapped = mapping === undefined ? undefined : templates.json(mapping, []);
 

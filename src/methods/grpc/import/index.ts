@@ -1,4 +1,4 @@
-import protobuf from 'protobufjs';
+import type protobuf from 'protobufjs';
 import { SetupError } from '../../../base/setup-error.js';
 import { listOf } from '../../../base/words.js';
 import type { ProtoDefinition } from '../../../catalog/config.js';
@@ -77,7 +77,7 @@ export const importer: Importer = async (context) => {
 /** Files that are each valid can still clash with one another. */
 function parse(definition: ProtoDefinition): protobuf.Root {
   try {
-    return parseDefinition(protobuf, definition);
+    return parseDefinition(definition);
   } catch (error) {
     throw error instanceof ProtoError ? new SetupError(error.message) : error;
   }

@@ -1,10 +1,7 @@
-import type Protobuf from 'protobufjs';
+import protobuf from 'protobufjs';
 import { listOf } from '../../../base/words.js';
 import type { ProtoDefinition } from '../../../catalog/config.js';
 import type { GrpcConfig } from '../config.js';
-
-/** The caller loads the library, so that a project without gRPC never pays for it. */
-type Library = typeof Protobuf;
 
 const WELL_KNOWN = ['any', 'duration', 'empty', 'field_mask', 'struct', 'timestamp', 'wrappers'];
 export const PARSING = { keepCase: true, alternateCommentMode: true };
@@ -25,23 +22,23 @@ export class ProtoError extends Error {
 export interface Rpc {
   /** `/package.Service/Method` */
   path: string;
-  request: Protobuf.Type;
-  response: Protobuf.Type;
+  request: protobuf.Type;
+  response: protobuf.Type;
   sendsStream: boolean;
   receivesStream: boolean;
 }
 
 export const nameOf = ({ fullName }: { fullName: string }): string => fullName.slice(1);
 
-export function messageOf({ resolvedType }: Protobuf.Field): Protobuf.Type | undefined {
+export function messageOf({ resolvedType }: protobuf.Field): protobuf.Type | undefined {
   return resolvedType && 'fields' in resolvedType ? resolvedType : undefined;
 }
 
-export function enumOf({ resolvedType }: Protobuf.Field): Protobuf.Enum | undefined {
+export function enumOf({ resolvedType }: protobuf.Field): protobuf.Enum | undefined {
   return resolvedType && 'values' in resolvedType ? resolvedType : undefined;
 }
 
-export function keyTypeOf(field: Protobuf.Field): string | undefined {
+export function keyTypeOf(field: protobuf.Field): string | undefined {
   return 'keyType' in field ? String(field.keyType) : undefined;
 }
 
@@ -50,17 +47,17 @@ export function isBuiltIn(file: string): boolean {
 }
 
 /** An API's tools follow one another and share one definition, so keeping the last one spares nearly all parsing. */
-let last: { key: string; root: Protobuf.Root } | undefined;
+let last: { key: string; root: protobuf.Root } | undefined;
 
-export function parseDefinition(library: Library, definition: ProtoDefinition): Protobuf.Root {
+export function parseDefinition(definition: ProtoDefinition): protobuf.Root {
   const key = JSON.stringify(definition);
   if (last?.key === key) return last.root;
-  const root = new library.Root();
-  for (const name of WELL_KNOWN) root.addJSON(library.common.get(`google/protobuf/${name}.proto`)?.nested ?? {});
+  const root = new protobuf.Root();
+  for (const name of WELL_KNOWN) root.addJSON(protobuf.common.get(`google/protobuf/${name}.proto`)?.nested ?? {});
   const files = typeof definition === 'string' ? { 'The definition': definition } : definition;
   for (const [name, text] of Object.entries(files).filter(([file]) => !isBuiltIn(file))) {
     try {
-      library.parse(text.replace(/^\uFEFF/, ''), root, PARSING);
+      protobuf.parse(text.replace(/^\uFEFF/, ''), root, PARSING);
     } catch (error) {
       const message = `${name} is not valid proto: ${(error as Error).message}.`;
       throw new ProtoError('protoDefinition', message, 'Give the text of a .proto file, and not its path.');
@@ -69,7 +66,7 @@ export function parseDefinition(library: Library, definition: ProtoDefinition): 
   try {
     // This first settles each field's presence and packing by its file's syntax, and then looks up types.
     // The root's own method would give up before that if a file extends a type that is not listed, as options do.
-    library.Namespace.prototype.resolveAll.call(root);
+    protobuf.Namespace.prototype.resolveAll.call(root);
   } catch {
     // A missing type is reported for the methods that need it.
   }
@@ -77,15 +74,15 @@ export function parseDefinition(library: Library, definition: ProtoDefinition): 
   return root;
 }
 
-export function servicesIn(namespace: Protobuf.NamespaceBase): Protobuf.Service[] {
+export function servicesIn(namespace: protobuf.NamespaceBase): protobuf.Service[] {
   return namespace.nestedArray.flatMap((it) => {
-    if ('methods' in it) return [it as Protobuf.Service];
-    return 'nestedArray' in it ? servicesIn(it as Protobuf.Namespace) : [];
+    if ('methods' in it) return [it as protobuf.Service];
+    return 'nestedArray' in it ? servicesIn(it as protobuf.Namespace) : [];
   });
 }
 
 /** A service goes by its full name, or by its own where no other has that. */
-export function findRpc(root: Protobuf.Root, serviceName: string, methodName: string): Rpc {
+export function findRpc(root: protobuf.Root, serviceName: string, methodName: string): Rpc {
   const services = servicesIn(root);
   const exact = services.filter((it) => nameOf(it) === serviceName);
   const [service, rival] = exact.length > 0 ? exact : services.filter((it) => it.name === serviceName);
