@@ -87,5 +87,3 @@ export interface Connections extends Partial<MethodSettings> {
   providers?: Record<string, Provider>;
   egress?: { allow: string[] };
 }
-
-export type { SoapConfig, SoapNode } from '../methods/soap/config.js';

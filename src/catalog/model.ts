@@ -1,5 +1,6 @@
 import { SetupError } from '../base/setup-error.js';
-import { composition, resolver, type SchemaObject, type Schemas } from '../schema/schema.js';
+import { possibleParts } from '../schema/applies.js';
+import { resolver, type SchemaObject, type Schemas } from '../schema/schema.js';
 import type { BindSource, Connections, MethodConfigs, Setting } from './config.js';
 
 /** Raised whenever a reader of the previous format would misread `catalog.json`. */
@@ -113,7 +114,7 @@ export function argumentNames(
   { input, bind, withheld = [] }: Pick<Tool, 'input' | 'bind' | 'withheld'>,
   shared: Schemas,
 ): string[] {
-  const declared = composition(input, resolver(input, shared)).flatMap((part) => Object.keys(part.properties ?? {}));
+  const declared = possibleParts(input, resolver(input, shared)).flatMap((part) => Object.keys(part.properties ?? {}));
   return [...new Set([...declared, ...Object.keys(bind ?? {}), ...withheld])];
 }
 

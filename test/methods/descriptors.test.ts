@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
 import { loadImporter } from '../../dist/methods/importers.js';
-import { IMPORT_KINDS, METHODS } from '../../dist/methods/registry.js';
+import { METHODS } from '../../dist/methods/registry.js';
 import { project, tool, typecheck } from '../support/project.js';
 
 const SETTINGS = { version: 1, name: 'Shop' };
@@ -22,9 +22,10 @@ test('the published schemas are whole, for a validator that has nothing else', (
   expect([...sound, ...unsound].filter((it) => isProject({ ...SETTINGS, ...it }))).toEqual(sound);
 });
 
-test('each kind of import has its importer', async () => {
-  const importers = await Promise.all(IMPORT_KINDS.map(loadImporter));
-  expect(new Set(importers.filter((it) => typeof it === 'function')).size).toBe(IMPORT_KINDS.length);
+test('each method that names a kind of import has an importer', async () => {
+  const kinds = METHODS.flatMap(({ importKind }) => importKind ?? []);
+  const importers = await Promise.all(kinds.map(loadImporter));
+  expect(new Set(importers.filter((it) => typeof it === 'function')).size).toBe(kinds.length);
 });
 
 test('check loads the checks of the methods that a project uses, and no run or importer', async () => {

@@ -34,7 +34,7 @@ export async function readSource({ kind, location, apiName, address, isChosen, i
   const envPrefix = (title?: string) => snakeCase(apiName(title)).toUpperCase();
   const listed = new Map<string, Listed>();
   let shown: ReturnType<typeof progress> | undefined;
-  const importer = await loadImporter(kind);
+  const importer = kind === 'mcp' ? (await import('../../importers/mcp/index.js')).importer : await loadImporter(kind);
   const imported = await importer({
     source: location,
     isUrl: isUrl(location),

@@ -3,14 +3,8 @@
 import { mapValues } from '../../base/json.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import { methodOf } from '../../methods/registry.js';
-import {
-  ASSERTIONS,
-  inlineRoot,
-  resolver,
-  type SchemaObject,
-  typesOf,
-  unconditionalParts,
-} from '../../schema/schema.js';
+import { certainParts } from '../../schema/applies.js';
+import { ASSERTIONS, inlineRoot, resolver, type SchemaObject, typesOf } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
 import { asObject, inlined } from './inline.js';
 import { portable } from './portable.js';
@@ -29,7 +23,7 @@ export function mcpOutput(tool: Tool, catalog: Catalog): McpOutput | undefined {
   if (!tool.output || !(tool.trusted || catalog.mcp.structuredContent)) return undefined;
   const resolve = resolver(tool.output, catalog.schemas);
   // Older clients drop a whole list over one output that is not an object, so such a result is wrapped.
-  const isWrapped = !unconditionalParts(tool.output, resolve).some((part) => typesOf(part)?.join() === 'object');
+  const isWrapped = !certainParts(tool.output, resolve).some((part) => typesOf(part)?.join() === 'object');
   const [output] = inlineRoot(tool.output, resolve);
   const whole: SchemaObject = isWrapped ? { properties: { result: output }, required: ['result'] } : output;
   const root = inlined(portable({ ...whole, type: 'object' }, resolve));
