@@ -78,7 +78,7 @@ export function createAjv(allErrors: boolean, resolve: Resolve): (schema: Schema
   override('required', 'propertyNames', failIfMissing);
   override('dependentRequired', 'dependentSchemas', failIfMissing);
 
-  const fits = (schema: Schema, value: unknown) => ajv.validate(schema, value) as boolean;
+  const judge = { resolve, accepts: (value: unknown, part: Schema) => ajv.validate(part, value) as boolean };
   ajv
     .removeKeyword('$ref')
     .addKeyword({
@@ -102,7 +102,7 @@ export function createAjv(allErrors: boolean, resolve: Resolve): (schema: Schema
       keyword: 'unevaluatedItems',
       type: 'array',
       errors: false,
-      validate: (_rest: Schema, items: unknown[], parent = {}) => fitsUnevaluatedItems(parent, items, resolve, fits),
+      validate: (_rest: Schema, items: unknown[], parent = {}) => fitsUnevaluatedItems(parent, items, judge),
     })
     .addKeyword({ keyword: 'declareEvaluated', before: '$ref', code: declareEvaluated })
     .addKeyword({

@@ -1,5 +1,6 @@
 // Schemas as Ajv is given them: with the same meaning, in forms that it judges rightly and compiles without deep recursion.
 import { canonicalJson, mapValues } from '../base/json.js';
+import { certainParts } from './applies.js';
 import {
   ASSERTIONS,
   isSchemaObject,
@@ -8,7 +9,6 @@ import {
   type SchemaObject,
   transformSchema,
   typesOf,
-  unconditionalParts,
 } from './schema.js';
 
 /** Turns on the keyword of that name in `ajv.ts`. A function is left out where a message quotes the schema as JSON. */
@@ -57,7 +57,7 @@ export type Keys = Record<string, true> | true;
 
 /** The keys that `schema` evaluates in every value that fits it, or nothing if they depend on the value. */
 export function fixedKeys(schema: Schema, resolve: Resolve): Keys | undefined {
-  const parts = isSchemaObject(schema) ? unconditionalParts(schema, resolve) : [];
+  const parts = isSchemaObject(schema) ? certainParts(schema, resolve) : [];
   if (parts.some((part) => (part.additionalProperties ?? part.unevaluatedProperties) !== undefined)) return true;
   if (parts.some((part) => part.if !== undefined || part.patternProperties || hasAlternatives(part))) return undefined;
   return Object.fromEntries(parts.flatMap((part) => Object.keys(part.properties ?? {}).map((key) => [key, true])));

@@ -1,6 +1,7 @@
 import { type Path, parsePointer, valueAt } from '../base/json.js';
 import { count, listOf, nearest, shorten, show, showPath } from '../base/words.js';
-import { composition, isSchemaObject, type Resolve, type Schema, type SchemaObject, typesOf } from './schema.js';
+import { possibleParts } from './applies.js';
+import { isSchemaObject, type Resolve, type Schema, type SchemaObject, typesOf } from './schema.js';
 
 /** One thing wrong with a value. The message reads on from the name of the place: "limit" "must be at most 100". */
 export interface Problem {
@@ -148,7 +149,7 @@ function describe(error: SchemaError, path: Path, { resolve }: Context): Problem
   }
   const extra = params.additionalProperty ?? params.unevaluatedProperty;
   if (extra !== undefined) {
-    const parts = keyword === 'additionalProperties' ? [schema] : composition(schema, resolve);
+    const parts = keyword === 'additionalProperties' ? [schema] : possibleParts(schema, resolve);
     const known = [...new Set(parts.flatMap((part) => Object.keys(part.properties ?? {})))];
     if (known.includes(extra)) return { keyword, path: [...path, extra], message: 'does not go with the other keys' };
     const guess = nearest(extra, known);

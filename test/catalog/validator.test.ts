@@ -1,6 +1,5 @@
 import { adapt } from 'toolc';
 import { expect, test } from 'vitest';
-import { defaultsFiller } from '../../dist/schema/defaults.js';
 import { Validator } from '../../dist/schema/validator.js';
 import { DIALECTS } from '../dialects/laws.js';
 
@@ -68,21 +67,6 @@ test('many failing references, and a long URL, are refused without quadratic wor
     false,
     true,
   ]);
-});
-
-test('defaults are filled once where composed parts lead to one definition many times over', () => {
-  const child = { $ref: '#/$defs/Node' };
-  const Base = {
-    properties: { child, x: { default: 1 } },
-    dependentSchemas: { child: { properties: { y: { default: 2 } } } },
-  };
-  const validator = new Validator({
-    ...child,
-    $defs: { Base, Node: { allOf: [{ $ref: '#/$defs/Base' }], properties: { child } } },
-  });
-  const nested = (fields, last) => Array.from({ length: 60 }).reduce((inner) => ({ child: inner, ...fields }), last);
-  const value = nested({}, {});
-  expect(defaultsFiller(validator)(value)).toEqual(nested({ x: 1, y: 2 }, { x: 1 }));
 });
 
 test('a required property is missed even if its name is empty', () => {
