@@ -40,6 +40,20 @@ test('--check names what is missing, changed or stale, and writes nothing', asyn
   expect(made.has('generated/types.ts')).toBe(false);
 });
 
+test('handlers are imported without an extension in a Next.js application, and nowhere else', async () => {
+  const next = '{ /* shared */ "compilerOptions": { "moduleResolution": "Bundler", "plugins": [{ "name": "next" }] } }';
+  const made = project({ ...settings, ...tool('one'), 'next.json': next });
+  for (const [tsconfig, path] of [
+    ['{ "compilerOptions": { "moduleResolution": "bundler" } }', '../tools/one.js'],
+    ['{ "extends": "./next.json" }', '../tools/one'],
+    ['{ "extends": "./next.json", "compilerOptions": { "moduleResolution": "nodenext" } }', '../tools/one.js'],
+  ]) {
+    made.write({ 'tsconfig.json': tsconfig });
+    await made.must('generate');
+    expect(made.read('generated/server.ts')).toContain(`import('${path}')`);
+  }
+});
+
 test('commands find the project from a folder inside it, and exit 2 outside one', async () => {
   const made = project({ ...settings, ...tool('one') });
   const inside = await made.run('sh', ['-c', `cd tools && node "${CLI}" export ayinbox`]);

@@ -25,7 +25,8 @@ export interface Helpers {
 }
 
 /** Everything under `generated/`. */
-export async function emit(catalog: Catalog, { hasSetup, isModule }: Surroundings, helpers: Helpers): Promise<Files> {
+export async function emit(catalog: Catalog, surroundings: Surroundings, helpers: Helpers): Promise<Files> {
+  const { hasSetup, isModule, importExtension } = surroundings;
   const catalogJson = readableJson(catalog);
   const types = helpers.types(catalogJson, hasSetup);
   const forModels = catalog.tools.filter(reachesModels);
@@ -34,7 +35,7 @@ export async function emit(catalog: Catalog, { hasSetup, isModule }: Surrounding
   const helped = Promise.all([types, helpers.validate(openApi)]);
   const handlers = catalog.tools
     .filter(hasHandler)
-    .map(({ name, handler }) => ({ name, path: importPath(SERVER, handler) }));
+    .map(({ name, handler }) => ({ name, path: importPath(SERVER, handler).replace(/\.js$/, importExtension) }));
   const exports = catalog.exports.map(
     (name) => [exportPath(name), readableList(exportTools(forModels, catalog, EXPORTS[name as ExportName]))] as const,
   );
