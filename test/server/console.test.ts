@@ -194,3 +194,16 @@ test("a built server has the console, below a base path and with the application
   expect((await ann.run('read_note', { id: 2 })).body.result.org).toBe('acme');
   expect((await ann.get('exports/mcp')).body.tools).toMatchObject([{ name: 'read_note' }]);
 });
+
+test('a fetch host gets the script uncompressed, since Next.js would compress it again', async () => {
+  const made = project({
+    ...NOTES,
+    'ask.ts': `import { createServer } from './generated/server.js';
+      const request = new Request('http://localhost/console/assets/app.js', { headers: { 'accept-encoding': 'gzip' } });
+      const response = await createServer().fetch(request);
+      console.log(response.headers.get('content-encoding'), (await response.text()).includes('react-dom'));`,
+  });
+  await made.must('generate');
+  made.link('tsx');
+  expect((await made.run(process.execPath, ['--import', 'tsx', 'ask.ts'])).stdout.trim()).toBe('null true');
+});

@@ -8,6 +8,7 @@ import { Hono } from 'hono';
 import { accepts } from 'hono/accepts';
 import { etag } from 'hono/etag';
 import { packageFile } from '../../base/package-files.js';
+import type { Env } from '../people/app.js';
 
 const TYPES = { 'app.js': 'text/javascript; charset=utf-8', 'app.css': 'text/css; charset=utf-8' };
 
@@ -17,13 +18,15 @@ async function load(name: string) {
   return { plain, gzipped: await promisify(gzip)(plain), tag: `W/"${hash('sha256', plain, 'base64url')}"` };
 }
 
-export const assets = new Hono();
+export const assets = new Hono<Env>();
 
 for (const [name, type] of Object.entries(TYPES)) {
   let asset: Awaited<ReturnType<typeof load>> | undefined;
   assets.get(`/${name}`, etag(), async (c) => {
     asset ??= await load(name);
-    const isGzipped = accepts(c, { header: 'Accept-Encoding', supports: ['gzip'], default: 'identity' }) === 'gzip';
+    // A fetch host does its own compressing. Next.js drops a handler's Content-Encoding, and would compress twice.
+    const supports = c.env.exchange.native[0] instanceof Request ? [] : ['gzip'];
+    const isGzipped = accepts(c, { header: 'Accept-Encoding', supports, default: 'identity' }) === 'gzip';
     return c.body(isGzipped ? asset.gzipped : asset.plain, 200, {
       'content-type': type,
       ...(isGzipped && { 'content-encoding': 'gzip' }),
