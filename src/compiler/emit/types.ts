@@ -17,7 +17,7 @@ import {
 } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
 import { render } from './templates.js';
-import { shapeOf } from './type-shapes.js';
+import { typeSchemaOf } from './type-schemas.js';
 import { docComment, typeName } from './typescript.js';
 
 /** Names that the template declares or relies on. */
@@ -29,7 +29,7 @@ const PRINTING = {
   bannerComment: '',
   format: false,
   additionalProperties: false,
-  // Shapes hold no references, so there is none to search for.
+  // These schemas hold no references, so there is none to search for.
   $refOptions: { resolve: { external: false }, dereference: { excludedPathMatcher: () => true } },
 };
 
@@ -43,7 +43,7 @@ export async function emitTypes(catalog: Catalog, hasSetup: boolean): Promise<st
 /** Names each schema that needs a type. One with defaults has a second type, for after they are filled in. */
 class TypeTable {
   readonly #taken = new Set(RESERVED);
-  readonly #queue: { name: string; shape: () => JSONSchema }[] = [];
+  readonly #queue: { name: string; type: () => JSONSchema }[] = [];
   readonly #leaves = new Map<string, JSONSchema>();
   readonly #sharedNames = new Map<string, string>();
 
@@ -71,9 +71,9 @@ class TypeTable {
   }
 
   finish(): [string, JSONSchema][] {
-    const shapes: [string, JSONSchema][] = [];
-    for (const { name, shape } of this.#queue) shapes.push([name, shape()]);
-    return shapes;
+    const types: [string, JSONSchema][] = [];
+    for (const { name, type } of this.#queue) types.push([name, type()]);
+    return types;
   }
 
   /** Makes the function that declares types for `root` and for what it refers to. */
@@ -83,7 +83,7 @@ class TypeTable {
     const declare = (wanted: string, schema: Schema | undefined, filled: boolean): string => {
       const name = claimName(wanted, this.#taken);
       const context = { resolve, nameOf, uncertain: filled ? uncertain : undefined, leaves: this.#leaves };
-      this.#queue.push({ name, shape: () => shapeOf(schema, context) });
+      this.#queue.push({ name, type: () => typeSchemaOf(schema, context) });
       return name;
     };
     const nameOf = (ref: string, isFilled: boolean): string => {
@@ -142,10 +142,10 @@ function leadsTo(schema: Schema, resolve: Resolve, test: (node: SchemaObject) =>
 }
 
 /** Each batch is printed as the properties of one interface, which keeps the names exactly as they were chosen. */
-async function print(shapes: [string, JSONSchema][]): Promise<string> {
+async function print(types: [string, JSONSchema][]): Promise<string> {
   const printed: string[] = [];
-  for (let start = 0; start < shapes.length; start += BATCH) {
-    const properties = Object.fromEntries(shapes.slice(start, start + BATCH));
+  for (let start = 0; start < types.length; start += BATCH) {
+    const properties = Object.fromEntries(types.slice(start, start + BATCH));
     const batch = {
       type: 'object',
       properties,

@@ -21,13 +21,13 @@ import {
 } from '../../schema/schema.js';
 import { commentText, literal } from './typescript.js';
 
-export interface ShapeContext {
+export interface TypeContext {
   resolve: Resolve;
   /** The name of the type that stands for a reference. */
   nameOf(ref: string, isFilled: boolean): string;
   /** Set where defaults have been filled in: a property with one is there, unless it is among these. */
   uncertain?: ReadonlySet<Schema | undefined>;
-  /** The library walks each distinct object some twenty times, so shapes that hold no other are shared. */
+  /** The library walks each distinct object some twenty times, so types that hold no other are shared. */
   leaves: Map<string, JSONSchema>;
 }
 
@@ -37,18 +37,18 @@ const UNKNOWN = { tsType: 'unknown' };
  * Reduces a schema to the few forms that json-schema-to-typescript prints well. No keyword of a definition is passed
  * on as it stands: the library would paste `tsType` into code, follow a `$ref` in an enum and unroll `maxItems`.
  */
-export function shapeOf(schema: Schema | undefined, context: ShapeContext): JSONSchema {
+export function typeSchemaOf(schema: Schema | undefined, context: TypeContext): JSONSchema {
   if (!isSchemaObject(schema)) return schema === false ? { tsType: 'never' } : { ...UNKNOWN };
-  const shapes = (schemas: Schema[]) => schemas.map((it) => shapeOf(it, context));
+  const each = (schemas: Schema[]) => schemas.map((it) => typeSchemaOf(it, context));
   const parts = [
     ...(schema.$ref === undefined ? [] : [{ tsType: context.nameOf(schema.$ref, context.uncertain !== undefined) }]),
-    ...shapes(schema.allOf ?? []),
-    ownShape(schema, context),
-    ...[schema.anyOf, schema.oneOf].map((branches) => (branches ? union(shapes(branches)) : UNKNOWN)),
+    ...each(schema.allOf ?? []),
+    ownType(schema, context),
+    ...[schema.anyOf, schema.oneOf].map((branches) => (branches ? union(each(branches)) : UNKNOWN)),
   ].filter((part) => part.tsType !== 'unknown');
-  const shape: JSONSchema = parts.length > 1 ? { allOf: parts } : (parts[0] ?? UNKNOWN);
-  const described = schema.description ? { ...shape, description: commentText(schema.description) } : { ...shape };
-  const leaf = shape.tsType ?? (shape.type === 'object' || shape.type === 'array' ? undefined : shape.type);
+  const type: JSONSchema = parts.length > 1 ? { allOf: parts } : (parts[0] ?? UNKNOWN);
+  const described = schema.description ? { ...type, description: commentText(schema.description) } : { ...type };
+  const leaf = type.tsType ?? (type.type === 'object' || type.type === 'array' ? undefined : type.type);
   if (leaf === undefined) return described;
   const key = `${leaf} ${schema.description ?? ''}`;
   if (!context.leaves.has(key)) context.leaves.set(key, described);
@@ -68,12 +68,12 @@ function conditionalKeys(schema: SchemaObject, resolve: Resolve): Schemas {
   return Object.fromEntries(names.map((name) => [name, { anyOf: declarationsOf(conditions, name) }]));
 }
 
-function union(shapes: JSONSchema[]): JSONSchema {
-  if (shapes.some((shape) => shape.tsType === 'unknown')) return UNKNOWN;
-  return shapes.length > 1 ? { anyOf: shapes } : (shapes[0] ?? { tsType: 'never' });
+function union(types: JSONSchema[]): JSONSchema {
+  if (types.some((type) => type.tsType === 'unknown')) return UNKNOWN;
+  return types.length > 1 ? { anyOf: types } : (types[0] ?? { tsType: 'never' });
 }
 
-function ownShape(schema: SchemaObject, context: ShapeContext): JSONSchema {
+function ownType(schema: SchemaObject, context: TypeContext): JSONSchema {
   const values = 'const' in schema ? [schema.const] : schema.enum;
   if (values)
     return { tsType: values.length > 1 ? `(${values.map(literal).join(' | ')})` : (values.map(literal)[0] ?? 'never') };
@@ -84,23 +84,18 @@ function ownShape(schema: SchemaObject, context: ShapeContext): JSONSchema {
   if (types.length === 0) return UNKNOWN;
   return union(
     types.map((type) => {
-      if (type === 'object') return objectShape(schema, conditional, context, types.length === 1);
-      return type === 'array' ? arrayShape(schema, context) : { type };
+      if (type === 'object') return objectType(schema, conditional, context, types.length === 1);
+      return type === 'array' ? arrayType(schema, context) : { type };
     }),
   );
 }
 
-function objectShape(
-  schema: SchemaObject,
-  conditional: Schemas,
-  context: ShapeContext,
-  isOnlyType: boolean,
-): JSONSchema {
+function objectType(schema: SchemaObject, conditional: Schemas, context: TypeContext, isOnlyType: boolean): JSONSchema {
   const { resolve, uncertain } = context;
   /** For what may not be the schema that a value is filled by. */
-  const unfilled = (it: Schema) => shapeOf(it, { ...context, uncertain: undefined });
+  const unfilled = (it: Schema) => typeSchemaOf(it, { ...context, uncertain: undefined });
   const declared = {
-    ...mapValues(schema.properties ?? {}, (it) => shapeOf(it, context)),
+    ...mapValues(schema.properties ?? {}, (it) => typeSchemaOf(it, context)),
     ...mapValues(conditional, unfilled),
   };
   const filled = Object.entries(schema.properties ?? {}).filter(
@@ -118,22 +113,22 @@ function objectShape(
   // `unevaluatedProperties` says nothing of a key that one of the parts takes.
   const parts = stated && schema.additionalProperties === undefined ? possibleParts(schema, resolve).slice(1) : [];
   const taken = parts.flatMap((part) => [...schemasOfOtherKeys(part), part.unevaluatedProperties ?? false]);
-  const otherShapes = [
-    ...others.filter(Boolean).map((it) => shapeOf(it, context)),
+  const otherTypes = [
+    ...others.filter(Boolean).map((it) => typeSchemaOf(it, context)),
     ...taken.filter(Boolean).map(unfilled),
   ];
   return {
     type: 'object',
     properties,
     required,
-    additionalProperties: otherShapes.length > 0 && { ...union(otherShapes) },
+    additionalProperties: otherTypes.length > 0 && { ...union(otherTypes) },
   };
 }
 
-function arrayShape(schema: SchemaObject, context: ShapeContext): JSONSchema {
-  const rest = shapeOf(schema.items, context);
+function arrayType(schema: SchemaObject, context: TypeContext): JSONSchema {
+  const rest = typeSchemaOf(schema.items, context);
   if (!schema.prefixItems) return { type: 'array', items: rest };
-  const items = schema.prefixItems.map((item) => shapeOf(item, context));
+  const items = schema.prefixItems.map((item) => typeSchemaOf(item, context));
   const isClosed = schema.items === false || (schema.maxItems ?? Number.POSITIVE_INFINITY) <= items.length;
   return {
     type: 'array',
