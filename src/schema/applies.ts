@@ -52,15 +52,21 @@ export interface Judge {
 }
 
 /** The parts that a valid value is read by: of each union, only the first branch that it fits. */
-export function matchedParts(schemas: Some, value: unknown, judge: Judge): SchemaObject[] {
+export function matchedParts(schemas: Schema[], value: unknown, judge: Judge): SchemaObject[] {
   const fits = (branch: Schema) => judge.accepts(value, branch);
-  return reachedFrom(schemas, (part) => [
-    ...includedIn(part, judge.resolve),
-    part.anyOf?.find(fits),
-    part.oneOf?.find(fits),
-    part.if === undefined ? undefined : fits(part.if) ? part.then : part.else,
-    ...dependentsOf(part, value),
-  ]);
+  // This runs for each object of a call, where the lists that `reachedFrom` takes would cost more than all the rest.
+  const parts = new Set<SchemaObject>();
+  const add = (part: Schema | undefined) => isSchemaObject(part) && parts.add(part);
+  for (const schema of schemas) add(schema);
+  for (const part of parts) {
+    if (part.$ref !== undefined) add(judge.resolve(part.$ref));
+    part.allOf?.forEach(add);
+    add(part.anyOf?.find(fits));
+    add(part.oneOf?.find(fits));
+    if (part.if !== undefined) add(fits(part.if) ? part.then : part.else);
+    if (part.dependentSchemas) dependentsOf(part, value).forEach(add);
+  }
+  return [...parts];
 }
 
 /** The parts that `unevaluatedProperties` and `unevaluatedItems` leave a value's members to: all that it fits. */
@@ -106,22 +112,31 @@ export function schemasOfItems({ items, prefixItems = [], unevaluatedItems }: Sc
 /** Makes the function that gives what the matched `parts` of an object or array ask of its member at a key or index. */
 export function memberSchemas(parts: SchemaObject[], value: object, judge: Judge): (at: string | number) => Schema[] {
   const rest = Array.isArray(value) ? 'unevaluatedItems' : 'unevaluatedProperties';
-  const statedBy = (part: SchemaObject, at: string | number): Schema[] =>
-    typeof at === 'string' ? schemasOfKey(part, at, 'test') : [schemaOfItem(part, at)].filter((it) => it !== undefined);
-  const takes = (part: SchemaObject, at: string | number) =>
-    statedBy(part, at).length > 0 ||
-    (typeof at === 'number' && part.contains !== undefined && judge.accepts((value as unknown[])[at], part.contains));
-  const closers = parts
-    .filter((part) => isSchemaObject(part[rest]))
-    .map((part) => evaluatingParts(part, value, judge))
+  const closers: [rest: Schema, evaluating: SchemaObject[]][] = [];
+  for (const part of parts) {
+    if (!isSchemaObject(part[rest])) continue;
+    const evaluating = evaluatingParts(part, value, judge);
     // One that is nearer to the value leaves nothing over.
-    .filter((evaluating) => evaluating.findLastIndex((part) => part[rest] !== undefined) === 0);
+    if (evaluating.every((it) => it === part || it[rest] === undefined)) closers.push([part[rest], evaluating]);
+  }
   return (at) => {
-    const said = parts.flatMap((part) => statedBy(part, at));
-    for (const evaluating of closers)
-      if (!evaluating.some((part) => takes(part, at))) said.push(evaluating[0]?.[rest] as Schema);
+    const said = statedBy(parts, at);
+    for (const [schema, evaluating] of closers) {
+      const contains = (it: SchemaObject) =>
+        typeof at === 'number' && judge.accepts((value as unknown[])[at], it.contains ?? false);
+      if (statedBy(evaluating, at).length === 0 && !evaluating.some(contains)) said.push(schema);
+    }
     return said;
   };
+}
+
+function statedBy(parts: SchemaObject[], at: string | number): Schema[] {
+  const said: Schema[] = [];
+  for (const part of parts) {
+    if (typeof at === 'string') said.push(...schemasOfKey(part, at, 'test'));
+    else if (schemaOfItem(part, at) !== undefined) said.push(schemaOfItem(part, at) as Schema);
+  }
+  return said;
 }
 
 export function declaredKeys(parts: SchemaObject[]): string[] {

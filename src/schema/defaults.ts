@@ -10,6 +10,8 @@ export { defaultOf } from './declared-defaults.js';
 /** Characters that one value's trials may validate in all. The uncertain defaults that are left then stay out. */
 const MAX_CHARACTERS_TO_TRY = 4_000_000;
 
+const NONE: Default[] = [];
+
 /** An uncertain default, and the object that would get it. */
 type Trial = [holder: JsonObject, key: string, value: unknown];
 
@@ -68,7 +70,11 @@ export class Defaults {
 
     /** Of two for one key, a certain one comes first, as the other may have to go. */
     function defaultsOf(parts: SchemaObject[]): Default[] {
-      const all = parts.length === 1 ? (declared.get(parts[0]) ?? []) : parts.flatMap((it) => declared.get(it) ?? []);
+      let all = NONE;
+      for (const part of parts) {
+        const own = declared.get(part) ?? NONE;
+        if (own.length > 0) all = all === NONE ? own : all.concat(own);
+      }
       if (uncertain.size === 0) return all;
       const certain = new Set(all.filter((it) => !uncertain.has(it.property)).map((it) => it.key));
       return all.filter((it) => !uncertain.has(it.property) || !certain.has(it.key));

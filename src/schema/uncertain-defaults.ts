@@ -88,13 +88,17 @@ export function uncertainDefaults(root: SchemaObject, declared: DeclaredDefaults
     const demands = demandsOf(whole, true);
     pair(whole, whole, true);
     pairAll([whole], [...demands], []);
-    for (const part of fillingParts(whole, resolve).filter(fills)) {
-      if (steps > MAX_STEPS) return;
-      for (const filling of fillersOf(part)) pair(filling, whole, true, true);
-      // Only one of these gives its defaults, and it is enough that this one holds.
-      const alternatives = [whole.oneOf, isClosed(whole) ? [] : whole.anyOf, [whole.then, whole.else]];
-      const rivals = new Set(alternatives.find((them) => them?.includes(part)));
-      for (const demand of demands) compare(demand[1] && rivals.has(demand[0]) ? undefined : part, demand);
+    // Of each group, only one gives its defaults, and it is enough that this one goes on holding.
+    const { oneOf = [], anyOf = [], dependentSchemas = {} } = whole;
+    const together = [...includedIn(whole, resolve), ...Object.values(dependentSchemas)];
+    for (const group of [oneOf, anyOf, [whole.then, whole.else], together]) {
+      const rivals = new Set(group === together || (group === anyOf && isClosed(whole)) ? [] : group);
+      const others = demands.filter(([it, holds]) => !holds || !rivals.has(it));
+      for (const part of group.filter(fills)) {
+        if (steps > MAX_STEPS) return;
+        for (const filling of fillersOf(part)) pair(filling, whole, true, true);
+        for (const demand of others) compare(part, demand);
+      }
     }
   }
 
