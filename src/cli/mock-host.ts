@@ -5,7 +5,7 @@ import { stateDirOf } from '../catalog/project-root.js';
 import { mockOf, mockSource } from '../contract/mock.js';
 import { EXTENSIONS } from '../platform/index.js';
 import { Credentials, keyHolder, toCaller } from '../runtime/credentials.js';
-import { bearerOf } from '../server/authenticator.js';
+import { bearerOf } from '../server/auth/authenticator.js';
 import { Core } from '../server/core.js';
 import { createKey } from '../store/keys.js';
 import { databaseIn } from '../store/location.js';

@@ -5,7 +5,7 @@ import { createLog, type Log } from '../runtime/log.js';
 import { Observer } from '../runtime/observe/observer.js';
 import { RateLimiter } from '../runtime/rate-limit.js';
 import type { Store } from '../store/store.js';
-import { Authenticator } from './authenticator.js';
+import { Authenticator } from './auth/authenticator.js';
 import type { Mode, ServerContext } from './context.js';
 import type { Extension } from './extension.js';
 import { Lists } from './lists.js';

@@ -3,7 +3,7 @@ import type { Catalog } from '../catalog/model.js';
 import type { Holder } from '../runtime/credentials.js';
 import type { Grant } from '../runtime/gate.js';
 import type { Mode, ServerContext } from './context.js';
-import type { Exchange } from './exchange.js';
+import type { Exchange } from './http/exchange.js';
 import type { Route } from './routes/route.js';
 import type { Tenants } from './tenants.js';
 

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { Failure } from '../base/failures.js';
+import { jsonInSteps, type Steps } from '../base/steps.js';
 import { listOf, show } from '../base/words.js';
 import type { Catalog } from '../catalog/model.js';
 import { exportTools } from '../dialects/exports.js';
@@ -8,7 +9,6 @@ import { openApiInSteps } from '../dialects/openapi.js';
 import type { Caller } from '../runtime/caller.js';
 import { listTools, visibleTools } from '../runtime/listing.js';
 import type { Hooks } from './extension.js';
-import { jsonInSteps, type Steps } from './steps.js';
 import type { Tenants } from './tenants.js';
 
 export interface ListQuery {

@@ -1,6 +1,6 @@
+import { inSlices, type Steps } from '../base/steps.js';
 import type { Catalog, Tool } from '../catalog/model.js';
 import type { Implementation, ServedTool } from '../runtime/served-tool.js';
-import { inSlices, type Steps } from './steps.js';
 
 /** The tools that each organization has: the project's, and any that it has stored. */
 export interface Tenants {

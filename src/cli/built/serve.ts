@@ -2,9 +2,9 @@ import { BUILD_FOLDER, findPackage } from '../../base/package-files.js';
 import { SetupError } from '../../base/setup-error.js';
 import { listOf } from '../../base/words.js';
 import { EXTENSIONS } from '../../platform/index.js';
-import { DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/bind.js';
+import { DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/adapters/bind.js';
+import { listen } from '../../server/adapters/listen.js';
 import { Core } from '../../server/core.js';
-import { listen } from '../../server/listen.js';
 import { optionsOf, type ToolSource } from '../../server/options.js';
 import { Store } from '../../store/store.js';
 

@@ -5,7 +5,7 @@ import { PROJECT_FILE } from '../../catalog/model.js';
 import { stateDirOf } from '../../catalog/project-root.js';
 import { DEFINITION_EXTENSIONS } from '../../compiler/load/files.js';
 import { createSignInLink } from '../../platform/console/link.js';
-import { bind, DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/bind.js';
+import { bind, DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/adapters/bind.js';
 import { withStore } from '../deployment.js';
 import { createProxy } from '../dev/proxy.js';
 import { CODE, Reloader } from '../dev/reloader.js';

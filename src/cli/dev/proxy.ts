@@ -1,7 +1,7 @@
 import { Agent, createServer, type Server, request as send } from 'node:http';
 import { pipeline } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { idleTimeoutMs } from '../../server/bind.js';
+import { idleTimeoutMs } from '../../server/adapters/bind.js';
 
 const UNANSWERED = JSON.stringify({
   error: 'Bad Gateway',

@@ -1,6 +1,6 @@
 import { valueAt } from '../../base/json.js';
 import { openCatalog, reachesModels, type Tool } from '../../catalog/model.js';
-import { DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/bind.js';
+import { DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/adapters/bind.js';
 import { optionsOf, type ToolSource } from '../../server/options.js';
 import { credential, hidden, listEqualsCall, scope } from './access.js';
 import { localTarget } from './local-target.js';

@@ -1,9 +1,9 @@
 import { Failure } from '../../base/failures.js';
 import { SMALL } from '../../limits/limits.js';
 import { type Call, textForModel } from '../../runtime/call.js';
-import { enter } from '../../server/admission.js';
-import type { Exchange } from '../../server/exchange.js';
-import { charge } from '../../server/rate.js';
+import { enter } from '../../server/auth/admission.js';
+import { charge } from '../../server/auth/rate.js';
+import type { Exchange } from '../../server/http/exchange.js';
 import type { ConsoleRequest } from './request.js';
 import type { CallResult } from './shapes.js';
 import { callerOf } from './viewers.js';

@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import { Failure } from '../../base/failures.js';
+import type { Steps } from '../../base/steps.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import type { Counted } from '../../dialects/budget.js';
 import { EXPORT_NAMES, EXPORTS, type ExportName } from '../../dialects/formats.js';
 import { DIALECTS } from '../../dialects/providers/index.js';
 import { listTools } from '../../runtime/listing.js';
-import type { Steps } from '../../server/steps.js';
 import type { ConsoleRequest, ConsoleServer } from './request.js';
 import type { ExportItem, ExportReport } from './shapes.js';
 import { chosenViewer } from './viewers.js';

@@ -1,6 +1,6 @@
 import { ROUTES } from '../../dialects/routes.js';
-import type { Exchange } from '../../server/exchange.js';
 import type { Extension } from '../../server/extension.js';
+import type { Exchange } from '../../server/http/exchange.js';
 import { lazyRoutes } from '../../server/routes/lazy-routes.js';
 import { tokenHolder } from './access-tokens.js';
 import { issuerOf } from './issuer.js';

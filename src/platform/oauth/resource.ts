@@ -1,6 +1,6 @@
 import { readSetting } from '../../outbound/secrets.js';
-import { allowOrigin, answerPreflight } from '../../server/cors.js';
-import type { Exchange } from '../../server/exchange.js';
+import { allowOrigin, answerPreflight } from '../../server/http/cors.js';
+import type { Exchange } from '../../server/http/exchange.js';
 import { NO_SITE } from '../people/visit.js';
 import { type Issuing, offeredScopes } from './issuer.js';
 

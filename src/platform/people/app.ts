@@ -2,7 +2,7 @@
 import { Hono, type MiddlewareHandler } from 'hono';
 import { Failure } from '../../base/failures.js';
 import { failureOf } from '../../runtime/faults.js';
-import type { Exchange } from '../../server/exchange.js';
+import type { Exchange } from '../../server/http/exchange.js';
 import { NO_SITE, type PageServer, Visit } from './visit.js';
 
 export interface Env<Server extends PageServer = PageServer> {

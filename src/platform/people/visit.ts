@@ -7,7 +7,7 @@ import ipaddr from 'ipaddr.js';
 import { Failure } from '../../base/failures.js';
 import type { Asked } from '../../runtime/observe/observer.js';
 import type { ServerContext } from '../../server/context.js';
-import type { Exchange } from '../../server/exchange.js';
+import type { Exchange } from '../../server/http/exchange.js';
 import { type Html, notice, PAGE_HEADERS, page } from './html.js';
 
 const FORM_COOKIE = 'toolc_form';

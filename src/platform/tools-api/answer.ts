@@ -1,8 +1,8 @@
 import { unescape as decodeSegment } from 'node:querystring';
 import { Failure } from '../../base/failures.js';
+import { jsonInSteps } from '../../base/steps.js';
 import { refuseLimits, refuseScopes } from '../../runtime/gate.js';
 import type { Answered } from '../../server/routes/route.js';
-import { jsonInSteps } from '../../server/steps.js';
 import { operationsOn } from './connections.js';
 import { executeTool } from './execute.js';
 import { importSchema } from './import.js';

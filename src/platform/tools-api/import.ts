@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Failure } from '../../base/failures.js';
 import { canonicalJson, type JsonObject } from '../../base/json.js';
-import type { Steps } from '../../server/steps.js';
+import type { Steps } from '../../base/steps.js';
 import { WorkerPool } from '../../workers/pool.js';
 import { change, type Draft, mustFind, refuseMoreThanAllowed, revised } from './change.js';
 import { refuseLarger } from './fields.js';

@@ -6,7 +6,7 @@ import { showProblems } from '../../schema/problems.js';
 import type { SchemaObject } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
 import type { ServerContext } from '../../server/context.js';
-import type { Exchange } from '../../server/exchange.js';
+import type { Exchange } from '../../server/http/exchange.js';
 import type { Tenants } from './tenants/tenants.js';
 
 /** A request to the Tools API. */

@@ -1,5 +1,5 @@
 import { SMALL } from '../../limits/limits.js';
-import { idleTimeoutMs } from '../bind.js';
+import { idleTimeoutMs } from './bind.js';
 
 /** Hosts read a part or two ahead of their client, so a part is all that goes uncounted. */
 const LARGEST_PART = 256 * 1024;

@@ -1,7 +1,7 @@
 import type { Failure } from '../../base/failures.js';
 import type { Lease } from '../../limits/lease.js';
 import { SMALL } from '../../limits/limits.js';
-import { CUT_SHORT, tooLarge } from '../body.js';
+import { CUT_SHORT, tooLarge } from '../http/body.js';
 
 /** Reads a body once its caller has room for it, and gives it in the caller's turn to parse. */
 export async function readBody(request: Request, limit: number, lease: Lease | undefined): Promise<Buffer | Failure> {

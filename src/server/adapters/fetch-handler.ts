@@ -1,6 +1,6 @@
-import { idleTimeoutMs } from '../bind.js';
 import type { Core } from '../core.js';
 import { handle, NO_SUCH_ROUTE } from '../routes/router.js';
+import { idleTimeoutMs } from './bind.js';
 import { FetchExchange } from './fetch.js';
 import { type HostInfo, mountOf } from './fetch-hosts.js';
 

@@ -1,7 +1,7 @@
 // A `Request` says nothing of its connection. Hosts do, each in its own way, in what they pass beside it.
 import type { IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { LOOPBACK_ADDRESS } from '../origin.js';
+import { LOOPBACK_ADDRESS } from '../http/origin.js';
 import { listeningAddressOf, pathAndQuery } from './node.js';
 
 /** The second argument of a fetch handler, which Hono passes on as its `env`. */

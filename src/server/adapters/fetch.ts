@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { Failure } from '../../base/failures.js';
 import { SMALL } from '../../limits/limits.js';
-import { parseBody } from '../body.js';
-import { type AnswerStream, Exchange, type Placement } from '../exchange.js';
+import { parseBody } from '../http/body.js';
+import { type AnswerStream, Exchange, type Placement } from '../http/exchange.js';
 import { AnswerBody } from './fetch-answer.js';
 import { readBody } from './fetch-body.js';
 import { type HostInfo, mayBeLocal, peerAddressOf } from './fetch-hosts.js';

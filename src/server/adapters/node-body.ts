@@ -3,7 +3,7 @@ import { stringify } from 'node:querystring';
 import { Failure } from '../../base/failures.js';
 import type { Lease } from '../../limits/lease.js';
 import { SMALL } from '../../limits/limits.js';
-import { CUT_SHORT, parseBody, TOO_DEEP, tooLarge } from '../body.js';
+import { CUT_SHORT, parseBody, TOO_DEEP, tooLarge } from '../http/body.js';
 
 /** A request with what Express and the Fastify plugin add to it. */
 export interface Incoming extends IncomingMessage {

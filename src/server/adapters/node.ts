@@ -2,9 +2,9 @@ import { type IncomingHttpHeaders, type IncomingMessage, ServerResponse } from '
 import type { AddressInfo, Server } from 'node:net';
 import type { Failure } from '../../base/failures.js';
 import { SMALL } from '../../limits/limits.js';
-import { parseBody } from '../body.js';
-import { type AnswerStream, Exchange, type Placement } from '../exchange.js';
-import { LOOPBACK_ADDRESS } from '../origin.js';
+import { parseBody } from '../http/body.js';
+import { type AnswerStream, Exchange, type Placement } from '../http/exchange.js';
+import { LOOPBACK_ADDRESS } from '../http/origin.js';
 import { type Incoming, readBody, reparse, rewrite } from './node-body.js';
 import { isPipelined, untilFirst } from './pipelining.js';
 

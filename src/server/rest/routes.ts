@@ -5,7 +5,7 @@ import { refuseScopes, type Surface } from '../../runtime/gate.js';
 import { errorsText } from '../../runtime/partial-errors.js';
 import type { Success } from '../../runtime/served-tool.js';
 import type { ServerContext } from '../context.js';
-import type { Exchange } from '../exchange.js';
+import type { Exchange } from '../http/exchange.js';
 import { type Lists, parseListQuery } from '../lists.js';
 import type { CoreHandlers } from '../routes/core-routes.js';
 import type { Answered, CallerHandler } from '../routes/route.js';

@@ -1,5 +1,5 @@
 import { lazy } from '../../base/lazy.js';
-import type { Exchange } from '../exchange.js';
+import type { Exchange } from '../http/exchange.js';
 import type { OpenRoute } from './route.js';
 
 /** Open routes that one module answers. It is loaded when one of them is first asked for. */

@@ -1,7 +1,7 @@
 import type { Eventually } from '../../base/eventually.js';
 import type { Failure } from '../../base/failures.js';
 import type { Caller } from '../../runtime/caller.js';
-import type { Exchange } from '../exchange.js';
+import type { Exchange } from '../http/exchange.js';
 
 /**
  * A path is below the base path, and is also answered with a slash after it. `{name}` stands for one segment, and a last

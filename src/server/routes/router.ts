@@ -1,10 +1,10 @@
 import { Failure } from '../../base/failures.js';
 import { listOf } from '../../base/words.js';
 import { failureOf } from '../../runtime/faults.js';
-import type { Authenticator } from '../authenticator.js';
+import type { Authenticator } from '../auth/authenticator.js';
 import type { ServerContext } from '../context.js';
-import { answerPreflight } from '../cors.js';
-import type { Exchange } from '../exchange.js';
+import { answerPreflight } from '../http/cors.js';
+import type { Exchange } from '../http/exchange.js';
 import type { Answered, CallerRoute } from './route.js';
 import type { Match, RouteTable } from './table.js';
 

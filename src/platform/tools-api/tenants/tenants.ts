@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
+import { inSlices, type Steps } from '../../../base/steps.js';
 import type { Catalog } from '../../../catalog/model.js';
 import type { Log } from '../../../runtime/log.js';
-import { inSlices, type Steps } from '../../../server/steps.js';
 import { PROJECT_CATALOG_ID, type StandIn } from '../../../server/tenants.js';
 import { readDefinitions, revisionOf, writeDefinitions } from '../../../store/definitions.js';
 import type { Store } from '../../../store/store.js';

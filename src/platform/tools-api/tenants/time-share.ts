@@ -2,8 +2,8 @@ import { setTimeout } from 'node:timers/promises';
 import { TOO_LONG, withinTime } from '../../../base/deadline.js';
 import { Failure } from '../../../base/failures.js';
 import { findExcess } from '../../../base/json-text.js';
+import { inSlices, type Steps } from '../../../base/steps.js';
 import { type SchemaObject, walkSchema } from '../../../schema/schema.js';
-import { inSlices, type Steps } from '../../../server/steps.js';
 import { type Bounded, PatternJudge, SLOW } from '../../../workers/patterns/judge.js';
 
 /** An organization's slow work gets one part in this many of the thread, after a first second of it. */

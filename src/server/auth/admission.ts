@@ -1,8 +1,8 @@
-import type { Eventually } from '../base/eventually.js';
-import { Failure } from '../base/failures.js';
-import { Lease, shareOf } from '../limits/lease.js';
-import type { Caller } from '../runtime/caller.js';
-import type { Exchange } from './exchange.js';
+import type { Eventually } from '../../base/eventually.js';
+import { Failure } from '../../base/failures.js';
+import { Lease, shareOf } from '../../limits/lease.js';
+import type { Caller } from '../../runtime/caller.js';
+import type { Exchange } from '../http/exchange.js';
 
 const GONE = new Failure('bad_request', 'The connection closed before the request had its turn. Nothing ran.');
 

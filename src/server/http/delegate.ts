@@ -1,4 +1,4 @@
-import { Failure } from '../base/failures.js';
+import { Failure } from '../../base/failures.js';
 
 export type FetchHandler = (request: Request) => Response | Promise<Response>;
 

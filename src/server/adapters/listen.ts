@@ -2,15 +2,15 @@ import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
-import { SetupError } from '../base/setup-error.js';
-import { parseDuration } from '../base/words.js';
-import type { Log } from '../runtime/log.js';
-import { flushSpans } from '../runtime/observe/tracing.js';
-import { StoreUnavailable } from '../store/store.js';
-import { connect } from '../store/upkeep.js';
-import { handleNode } from './adapters/node-handler.js';
+import { SetupError } from '../../base/setup-error.js';
+import { parseDuration } from '../../base/words.js';
+import type { Log } from '../../runtime/log.js';
+import { flushSpans } from '../../runtime/observe/tracing.js';
+import { StoreUnavailable } from '../../store/store.js';
+import { connect } from '../../store/upkeep.js';
+import type { Core } from '../core.js';
 import { bind, idleTimeoutMs } from './bind.js';
-import type { Core } from './core.js';
+import { handleNode } from './node-handler.js';
 
 /** How long the last answers may take to reach slow readers. */
 const LAST_BYTES_MS = 5000;

@@ -1,8 +1,8 @@
-import { andThen, type Eventually } from '../base/eventually.js';
-import type { Failure } from '../base/failures.js';
-import type { Caller } from '../runtime/caller.js';
-import type { RateLimiter } from '../runtime/rate-limit.js';
-import type { Exchange } from './exchange.js';
+import { andThen, type Eventually } from '../../base/eventually.js';
+import type { Failure } from '../../base/failures.js';
+import type { Caller } from '../../runtime/caller.js';
+import type { RateLimiter } from '../../runtime/rate-limit.js';
+import type { Exchange } from '../http/exchange.js';
 
 /** Counts `requests` against the caller's rate, and says in the answer's headers how it stands. */
 export function charge(

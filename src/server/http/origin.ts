@@ -1,4 +1,4 @@
-import { Failure } from '../base/failures.js';
+import { Failure } from '../../base/failures.js';
 
 export const LOOPBACK_HOST = /^(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?$/i;
 export const LOOPBACK_ADDRESS = /^(::ffff:)?127\.|^::1$/;

@@ -1,8 +1,8 @@
-import { Failure } from '../base/failures.js';
-import { LONGEST_WHOLE, type Outline, outlineOf, parseInPieces } from '../base/json-pieces.js';
-import { DEEPEST_ARGUMENT, parseJson, Unreadable } from '../base/json-text.js';
-import type { Lease } from '../limits/lease.js';
-import { bodyScale, MOST_MEMBERS, MOST_VALUES } from '../limits/limits.js';
+import { Failure } from '../../base/failures.js';
+import { LONGEST_WHOLE, type Outline, outlineOf, parseInPieces } from '../../base/json-pieces.js';
+import { DEEPEST_ARGUMENT, parseJson, Unreadable } from '../../base/json-text.js';
+import type { Lease } from '../../limits/lease.js';
+import { bodyScale, MOST_MEMBERS, MOST_VALUES } from '../../limits/limits.js';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 export const CUT_SHORT = new Failure('bad_request', 'The body was cut short.');

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
-import { SetupError } from '../base/setup-error.js';
-import { parseDuration } from '../base/words.js';
+import { SetupError } from '../../base/setup-error.js';
+import { parseDuration } from '../../base/words.js';
 
 export const DEFAULT_HOSTNAME = '127.0.0.1';
 export const DEFAULT_PORT = 8787;

@@ -1,11 +1,11 @@
-import { andThen, type Eventually } from '../base/eventually.js';
-import { Failure } from '../base/failures.js';
-import type { Caller } from '../runtime/caller.js';
-import { Credentials, type Holder, keyHolder, toCaller } from '../runtime/credentials.js';
+import { andThen, type Eventually } from '../../base/eventually.js';
+import { Failure } from '../../base/failures.js';
+import type { Caller } from '../../runtime/caller.js';
+import { Credentials, type Holder, keyHolder, toCaller } from '../../runtime/credentials.js';
+import type { ServerContext } from '../context.js';
+import type { Hooks } from '../extension.js';
+import type { Exchange } from '../http/exchange.js';
 import { enter } from './admission.js';
-import type { ServerContext } from './context.js';
-import type { Exchange } from './exchange.js';
-import type { Hooks } from './extension.js';
 import { charge } from './rate.js';
 
 export const UNAUTHORIZED = new Failure('unauthorized', 'The credential is unknown, expired or revoked.');

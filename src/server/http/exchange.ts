@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { type IncomingHttpHeaders, type IncomingMessage, STATUS_CODES } from 'node:http';
 import { performance } from 'node:perf_hooks';
-import { Failure } from '../base/failures.js';
-import type { Lease } from '../limits/lease.js';
-import { isPublicAddress } from '../outbound/addresses.js';
-import type { Caller } from '../runtime/caller.js';
+import { Failure } from '../../base/failures.js';
+import type { Lease } from '../../limits/lease.js';
+import { isPublicAddress } from '../../outbound/addresses.js';
+import type { Caller } from '../../runtime/caller.js';
+import type { ServerOptions } from '../options.js';
 import { delegate, type FetchHandler } from './delegate.js';
-import type { ServerOptions } from './options.js';
 import { LOOPBACK_HOST } from './origin.js';
 
 /** Where a server's routes are. */
