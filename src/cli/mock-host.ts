@@ -4,7 +4,7 @@ import type { Catalog } from '../catalog/model.js';
 import { stateDirOf } from '../catalog/project-root.js';
 import { mockOf, mockSource } from '../contract/mock.js';
 import { EXTENSIONS } from '../platform/index.js';
-import { Credentials, keyHolder, toCaller } from '../runtime/credentials.js';
+import { Credentials, identityOfKey, toCaller } from '../runtime/credentials.js';
 import { bearerOf } from '../server/auth/authenticator.js';
 import { Core } from '../server/core.js';
 import { createKey } from '../store/keys.js';
@@ -19,7 +19,7 @@ export async function mockHost(root: string, catalog: Catalog): Promise<{ core: 
   const store = Store.inMemory();
   const dir = process.env.TOOLC_STATE_DIR || stateDirOf(root);
   const rings = [store, ...(existsSync(databaseIn(dir)) ? [Store.inFolder(dir)] : [])].map(
-    (it) => new Credentials((secret) => keyHolder(it, secret)),
+    (it) => new Credentials((secret) => identityOfKey(it, secret)),
   );
   const scopes = Object.keys(catalog.scopes);
   const { secret } = await createKey(store, { name: 'mock', scopes });

@@ -13,7 +13,7 @@ import { nameAll, snakeCase, toolsetName } from './names.js';
 
 export const SCHEMAS_FILE = '_schemas.yaml';
 /** OpenAI refuses a longer description. */
-const LONGEST_DESCRIPTION = 1024;
+const MAX_DESCRIPTION_LENGTH = 1024;
 
 export interface Draft {
   operation: Operation;
@@ -84,7 +84,7 @@ export function draftTools(imported: Imported, options: DraftOptions): Additions
     const definition = {
       name: names[index] as string,
       title: title?.trim() || undefined,
-      description: shorten(description?.trim() || title?.trim() || id, LONGEST_DESCRIPTION),
+      description: shorten(description?.trim() || title?.trim() || id, MAX_DESCRIPTION_LENGTH),
       class: guess.class,
       scopes: [scopeOf(guess.class)],
       destructive: guess.destructive,

@@ -84,4 +84,4 @@ export interface ImportContext {
 export type Importer = (context: ImportContext) => Promise<Imported>;
 
 /** Ends the reading of one operation. The others are still imported. */
-export class Unimportable extends Error {}
+export class ImportError extends Error {}

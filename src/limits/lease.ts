@@ -1,9 +1,17 @@
 import { LRUCache } from 'lru-cache';
 import type { Failure } from '../base/failures.js';
 import { ByteSemaphore } from './byte-semaphore.js';
-import { BUDGETS, CROWDED_QUEUE_TIMEOUT_MS, MOST_OPEN, NO_ROOM, QUEUE_TIMEOUT_MS, SMALL, TOO_MANY } from './limits.js';
+import {
+  BUDGETS,
+  CROWDED_QUEUE_TIMEOUT_MS,
+  MAX_OPEN_REQUESTS,
+  NO_ROOM,
+  QUEUE_TIMEOUT_MS,
+  SMALL,
+  TOO_MANY,
+} from './limits.js';
 import { ResultEstimate } from './result-estimate.js';
-import { TimeSlices } from './turns.js';
+import { TimeSlices } from './time-slices.js';
 
 const totals = {
   bodies: { held: 0 },
@@ -85,7 +93,7 @@ export class Lease {
   /** Counts the request, or the further messages of its batch. */
   open(requests: number): Failure | undefined {
     if (this.#isEnded) return undefined;
-    if (this.share.open + requests > MOST_OPEN) return TOO_MANY;
+    if (this.share.open + requests > MAX_OPEN_REQUESTS) return TOO_MANY;
     this.share.open += requests;
     this.#open += requests;
     return undefined;

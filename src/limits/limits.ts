@@ -15,7 +15,7 @@ export const MAX_CONTAINERS = 1_000_000;
 /** A body's limits are for each 4 MB that it may take. */
 export const bodyScale = (bodyLimit: number): number => Math.max(1, Math.round(bodyLimit / (4 * MB)));
 /** Requests that have not been answered. Each message of a batch is one. */
-export const MOST_OPEN = 2500;
+export const MAX_OPEN_REQUESTS = 2500;
 
 /** Past one of these, a caller's further work waits for its earlier work. */
 export const BUDGETS = {
@@ -47,7 +47,7 @@ export const CROWDED_QUEUE_TIMEOUT_MS = 1000;
 
 export const TOO_MANY = new Failure(
   'rate_limit_exceeded',
-  `This caller has ${MOST_OPEN} requests under way. Nothing ran: wait for their answers.`,
+  `This caller has ${MAX_OPEN_REQUESTS} requests under way. Nothing ran: wait for their answers.`,
 );
 export const NO_ROOM = new Failure(
   'rate_limit_exceeded',

@@ -13,7 +13,7 @@ import type { CheckModule } from './check-context.js';
 import { FORMATS } from './format.js';
 import type { AnyMethod } from './method.js';
 import { METHODS, methodOf, schemasIn } from './registry.js';
-import { type Complain, Templates } from './templates.js';
+import { type ReportProblem, Templates } from './templates.js';
 
 const TOOL_FORMAT = new Validator(FORMATS.tool);
 
@@ -92,7 +92,7 @@ function checkMethod(
     return;
   }
 
-  const complain: Complain = (path, message, hint) =>
+  const complain: ReportProblem = (path, message, hint) =>
     findings.report('invalid-method', within(place, name, ...path), message, hint);
   if (api) checkOverridden(method, tool[name], api, complain);
   const templates = new Templates(argumentNames(tool, schemas.shared), complain, !isTenantDefined);
@@ -139,7 +139,7 @@ function checkMethod(
 }
 
 /** What an API adds to every request goes in place of a tool's own of the same name. */
-function checkOverridden({ parameters }: AnyMethod, config: unknown, api: Api, complain: Complain): void {
+function checkOverridden({ parameters }: AnyMethod, config: unknown, api: Api, complain: ReportProblem): void {
   const set = namesSetBy(api);
   for (const [section, kind, names] of [
     [parameters.header, 'header', set.header],

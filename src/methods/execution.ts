@@ -19,7 +19,7 @@ export interface PrepareContext {
   /** The service of a provider. */
   provider(id: string): Service;
   /** For holding a reply to a schema that a tenant wrote. */
-  bounded?: Bounded;
+  runCheck?: Bounded;
 }
 
 /** What a method is told of the call that it runs. */

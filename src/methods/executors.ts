@@ -18,7 +18,7 @@ import { Templates } from './templates.js';
 export interface Tenancy {
   /** Whose its one API or provider is. */
   access: Exclude<Access, 'project'>;
-  bounded: Bounded;
+  runCheck: Bounded;
 }
 
 /** Runs a catalog's tools that have an execution method. */
@@ -56,7 +56,7 @@ export class Executors {
       catalog,
       templates: new Templates(argumentNames(tool, catalog.schemas), () => {}),
       service: api ? this.#service(api, api) : new Service(undefined, this.#outbound, this.secrets, this.#access),
-      bounded: this.tenancy?.bounded,
+      runCheck: this.tenancy?.runCheck,
       provider: (id) => {
         const provider = getOwn(catalog.providers, id) as Provider;
         return this.#service(provider, {

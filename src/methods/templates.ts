@@ -13,7 +13,7 @@ export interface JsonTemplate {
 }
 
 /** Says what is wrong with a method's configuration, at a path inside it. */
-export type Complain = (path: Path, message: string, hint: string) => void;
+export type ReportProblem = (path: Path, message: string, hint: string) => void;
 
 const LOOKS_LIKE_NAME = /^[A-Za-z_$][\w$.[\]-]*$/;
 
@@ -24,7 +24,7 @@ export class Templates {
   /** `names` are the tool's arguments, the bound ones too. */
   constructor(
     readonly names: readonly string[],
-    readonly complain: Complain,
+    readonly complain: ReportProblem,
     private readonly readsEnvironment = true,
   ) {}
 
@@ -148,7 +148,7 @@ export function isBeyondXml(text: string): boolean {
 }
 
 /** Escaping protects only text and quoted attributes, so a placeholder may stand nowhere else in XML. */
-export function checkXmlPlaces(template: Template, at: Path, complain: Complain): void {
+export function checkXmlPlaces(template: Template, at: Path, complain: ReportProblem): void {
   const text = template.map((part) => (typeof part === 'string' ? part : '\0')).join('');
   const markup =
     text.match(/<!--.*?(?:-->|$)|<!\[CDATA\[.*?(?:\]\]>|$)|<\?.*?(?:\?>|$)|<(?:"[^"]*"|'[^']*'|[^>])*>?/gs) ?? [];

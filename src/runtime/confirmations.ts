@@ -15,7 +15,7 @@ export const CONFIRM_PATH = '/v1/confirm';
 const TO_APPROVE_MS = 30 * 60_000;
 const TO_RUN_MS = 10 * 60_000;
 /** More than a person could read, and each waiting call is stored. */
-const LONGEST_ARGUMENTS = 256 * 1024;
+const MAX_ARGUMENTS_LENGTH = 256 * 1024;
 
 /** A call that waits for a person. */
 export interface Awaited {
@@ -32,33 +32,33 @@ type Kept = Omit<Awaited, 'input'> & { input?: JsonObject; sealed?: string };
 
 /** An approval is for one credential's call of one tool with exactly these arguments, and lets it run once. */
 export class Confirmations {
-  readonly #tickets: ExpiringRecords<Kept>;
+  readonly #records: ExpiringRecords<Kept>;
 
   constructor(private readonly store: Store) {
-    this.#tickets = new ExpiringRecords(store, 'Confirmation');
+    this.#records = new ExpiringRecords(store, 'Confirmation');
   }
 
   async find(id: string): Promise<ExpiringRecord<Awaited> | undefined> {
-    const ticket = await this.#tickets.find(id);
-    if (!ticket) return undefined;
-    const { sealed, input, ...call } = ticket.content;
+    const record = await this.#records.find(id);
+    if (!record) return undefined;
+    const { sealed, input, ...call } = record.content;
     const opened = sealed === undefined ? input : await this.store.secret.open(sealed, id);
-    return { ...ticket, content: { ...call, input: opened as JsonObject } };
+    return { ...record, content: { ...call, input: opened as JsonObject } };
   }
 
   /** Uses up the call's approval, or else says where to get one. */
   async spend({ caller, via }: Call, tool: Tool, input: JsonObject, quota: Quota): Promise<Failure | undefined> {
     const { org, subject, credentialId } = caller;
     const call = canonicalJson([org, credentialId, tool.name, input]);
-    if (call.length > LONGEST_ARGUMENTS)
+    if (call.length > MAX_ARGUMENTS_LENGTH)
       return new Failure(
         'payload_too_large',
         'A person must confirm this call, so its arguments must be under 256 KB.',
       );
     const id = hash('sha256', call, 'base64url');
-    if (await this.#tickets.takeMarked(id)) return undefined;
+    if (await this.#records.takeMarked(id)) return undefined;
 
-    if (!(await this.#tickets.find(id))) {
+    if (!(await this.#records.find(id))) {
       const kept = {
         org,
         subject,
@@ -70,7 +70,7 @@ export class Confirmations {
       const refusal = await quota.refuseKeeping();
       if (refusal) return refusal;
       quota.kept.add(ROW_BYTES + Buffer.byteLength(JSON.stringify(kept)), TO_APPROVE_MS + TO_RUN_MS);
-      await this.#tickets.put(id, kept, TO_APPROVE_MS);
+      await this.#records.put(id, kept, TO_APPROVE_MS);
     }
     const confirmUrl = `${via?.site ?? ''}${CONFIRM_PATH}/${id}`;
     const where = via?.site ? confirmUrl : `${confirmUrl} on this server's web address`;
@@ -79,11 +79,11 @@ export class Confirmations {
   }
 
   approve(id: string): Promise<boolean> {
-    return this.#tickets.mark(id, TO_RUN_MS);
+    return this.#records.mark(id, TO_RUN_MS);
   }
 
   delete(id: string): Promise<void> {
-    return this.#tickets.delete(id);
+    return this.#records.delete(id);
   }
 
   async #seal(input: JsonObject, id: string): Promise<Pick<Kept, 'input' | 'sealed'>> {

@@ -32,12 +32,12 @@ export function toCaller(claims: CallerClaims): Caller {
 }
 
 /** Whose a credential is, and until when. */
-export interface Holder {
+export interface Identity {
   caller: Caller;
   expiresAt: number | null;
 }
 
-export async function keyHolder(store: Store, secret: string): Promise<Holder | undefined> {
+export async function identityOfKey(store: Store, secret: string): Promise<Identity | undefined> {
   const key = await findKey(store, secret);
   if (key?.revokedAt !== null) return undefined;
   if (key.expiresAt !== null && (await clockOf(store).hasPassed(key.expiresAt))) return undefined;
@@ -46,10 +46,10 @@ export async function keyHolder(store: Store, secret: string): Promise<Holder | 
 
 /** Tells who holds a credential. Answers are remembered briefly, so that a busy one costs neither a hash nor a query. */
 export class Credentials {
-  #known = new Map<string, Eventually<Holder | undefined>>();
+  #known = new Map<string, Eventually<Identity | undefined>>();
   #forgetAt = 0;
 
-  constructor(private readonly find: (secret: string) => Promise<Holder | undefined>) {}
+  constructor(private readonly find: (secret: string) => Promise<Identity | undefined>) {}
 
   identify(secret: string): Eventually<Caller | undefined> {
     const now = performance.now();
@@ -69,6 +69,6 @@ export class Credentials {
   }
 }
 
-function unlessExpired(holder: Holder | undefined): Caller | undefined {
+function unlessExpired(holder: Identity | undefined): Caller | undefined {
   return holder && (holder.expiresAt === null || holder.expiresAt > Date.now()) ? holder.caller : undefined;
 }

@@ -6,9 +6,9 @@ import type { AuditRecord } from '../store/audit.js';
 import { type Claim, Claims } from '../store/claims.js';
 import { type Clock, clockOf, TOLERANCE_MS } from '../store/clock.js';
 import type { Store } from '../store/store.js';
-import { type Attempt, digest } from './attempt.js';
 import type { OtherKey, Outcome } from './call.js';
 import type { Caller } from './caller.js';
+import { digest, type KeyedCall } from './keyed-call.js';
 import type { Log } from './log.js';
 import { DAY_MS, type Quota, ROW_BYTES } from './quota.js';
 import type { Success } from './served-tool.js';
@@ -53,7 +53,7 @@ export class Idempotency {
   }
 
   /** Rejects, with nothing run, if the key cannot be claimed. `record` is written with the claim, if that is won. */
-  async once(attempt: Attempt, quota: Quota, record: AuditRecord, run: () => Promise<Outcome>): Promise<Outcome> {
+  async once(attempt: KeyedCall, quota: Quota, record: AuditRecord, run: () => Promise<Outcome>): Promise<Outcome> {
     const { call, served, key } = attempt;
     const [fingerprint = '', ...aliases] = attempt.fingerprints;
     if (call.alias) aliases.push(digest(call.alias));
@@ -88,12 +88,12 @@ export class Idempotency {
   }
 
   /** What an earlier call makes the answer, if there was one. Nothing is claimed. */
-  async earlier(attempt: Attempt): Promise<Outcome | undefined> {
+  async earlier(attempt: KeyedCall): Promise<Outcome | undefined> {
     return (await this.#elsewhere(attempt)) ?? this.#under(attempt, attempt);
   }
 
   /** As `earlier`, but only if that was this very call. */
-  async repeated(attempt: Attempt): Promise<Outcome | undefined> {
+  async repeated(attempt: KeyedCall): Promise<Outcome | undefined> {
     const outcome = await this.earlier(attempt);
     return outcome === REUSED ? undefined : outcome;
   }
@@ -102,7 +102,7 @@ export class Idempotency {
    * Two forms of one call claim different keys. Each looks for the other once it holds its own, so at least one of them
    * sees that, and gives its claim up.
    */
-  async #giveWay(claim: Claim, attempt: Attempt): Promise<Outcome | undefined> {
+  async #giveWay(claim: Claim, attempt: KeyedCall): Promise<Outcome | undefined> {
     // A release that fails is made up for once the store is back.
     const release = () => this.#claims.release(claim).catch(() => {});
     const outcome = await this.#elsewhere(attempt).catch((error) => {
@@ -114,7 +114,7 @@ export class Idempotency {
   }
 
   /** The answer, if this very call holds one of its other keys. */
-  async #elsewhere(attempt: Attempt): Promise<Outcome | undefined> {
+  async #elsewhere(attempt: KeyedCall): Promise<Outcome | undefined> {
     for (const other of attempt.call.otherKeys ?? []) {
       const outcome = await this.#under(other, attempt);
       if (outcome && outcome !== REUSED) return outcome;
@@ -122,7 +122,7 @@ export class Idempotency {
     return undefined;
   }
 
-  async #under({ key, alias }: OtherKey, attempt: Attempt): Promise<Outcome | undefined> {
+  async #under({ key, alias }: OtherKey, attempt: KeyedCall): Promise<Outcome | undefined> {
     const holder = await this.#claims.find(this.#idOf(attempt.call.caller, key));
     if (alias && !holder?.aliases?.includes(digest(alias))) return undefined;
     return holder && this.#answerFrom(holder, attempt);
@@ -139,7 +139,7 @@ export class Idempotency {
     return this.#claims.settle(claim, hasRoom ? whole : JSON.stringify(storedOf(withoutResult(outcome))));
   }
 
-  #answerFrom(holder: Claim, { call, served, fingerprints }: Attempt): Outcome {
+  #answerFrom(holder: Claim, { call, served, fingerprints }: KeyedCall): Outcome {
     if (!fingerprints.some((it) => it === holder.fingerprint || holder.aliases?.includes(it))) return REUSED;
     if (holder.outcome === null) {
       // Past its deadline, a claim has lost its process. One that is far beyond the timeout is a wrong clock's.

@@ -14,12 +14,12 @@ import { Confirmations } from './confirmations.js';
 import { CallContext } from './context.js';
 import { failureOf } from './faults.js';
 import { gate, type Surface } from './gate.js';
-import { leaseOf, Turn } from './in-turn.js';
 import type { Log } from './log.js';
 import { Methods } from './methods.js';
 import type { Observer } from './observe/observer.js';
 import { isTracing, traced } from './observe/tracing.js';
 import { runTool } from './run.js';
+import { leaseOf, ScheduledCall } from './scheduling.js';
 import { type HandlerLoader, loadHandler, ServedTool } from './served-tool.js';
 import { Writes } from './writes.js';
 
@@ -85,12 +85,12 @@ export class Runtime {
     const sent = observer.argumentsOf(call);
     let served = compiled ?? call.tool;
     let outcome: Outcome;
-    let turn: Turn | undefined;
+    let turn: ScheduledCall | undefined;
     observer.inFlight++;
     try {
       if (!this.#isDraining) served ??= await storedTool(call.caller.org, call.name);
       const lease = leaseOf(call);
-      turn = lease && new Turn(call, lease, served?.definition);
+      turn = lease && new ScheduledCall(call, lease, served?.definition);
       const begun = turn?.begin();
       outcome = (begun instanceof Promise ? await begun : begun) ?? (await this.#attempt(call, served, sent));
       if (turn) outcome = turn.keep(outcome);

@@ -4,7 +4,7 @@ import { Effects } from '../outbound/effects.js';
 import type { Call, Outcome } from './call.js';
 import { CallContext } from './context.js';
 import { INTERNAL_ERROR } from './faults.js';
-import { beforeResult, withinResult } from './in-turn.js';
+import { beforeResult, withinResult } from './scheduling.js';
 import type { ServedTool } from './served-tool.js';
 import { Timeout } from './timeout.js';
 import { withVerdict } from './verdict.js';

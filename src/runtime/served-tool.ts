@@ -55,12 +55,12 @@ export class ServedTool {
     readonly definition: Tool,
     private readonly shared: Schemas,
     private readonly load: () => Promise<Loaded>,
-    private readonly bounded: Bounded,
+    private readonly runCheck: Bounded,
     private readonly isTenantDefined = false,
   ) {}
 
   read(sent: unknown, surface: Surface): Eventually<Arguments | Failure> {
-    return this.bounded(this.definition.input, sent, (value) => this.#reader.read(value, surface));
+    return this.runCheck(this.definition.input, sent, (value) => this.#reader.read(value, surface));
   }
 
   async run(input: JsonObject, context: CallContext, pace: Pace): Promise<Success> {
@@ -83,7 +83,7 @@ export class ServedTool {
     if (tool.output) {
       // What callers get is checked: a Date is a string there.
       const result = json === written ? data : JSON.parse(json);
-      const checked = this.bounded(tool.output, result, (it) => this.#faultOf(it));
+      const checked = this.runCheck(tool.output, result, (it) => this.#faultOf(it));
       const fault = checked instanceof Promise ? await checked : checked;
       // A service's reply is not the tool's to get right, so one that misses the schema is logged and still returned.
       if (fault && methodOf(tool)?.relaysReply) context.log.warn(fault.message);

@@ -2,13 +2,13 @@ import { Failure } from '../base/failures.js';
 import type { JsonObject } from '../base/json.js';
 import { IDEMPOTENCY_ARGUMENT } from '../catalog/model.js';
 import type { Store } from '../store/store.js';
-import { type Attempt, asSent, fingerprintsOf } from './attempt.js';
 import { CANCELLED, type Call, type Outcome } from './call.js';
 import type { Confirmations } from './confirmations.js';
 import { Idempotency } from './idempotency.js';
-import { leaseOf } from './in-turn.js';
+import { asSent, fingerprintsOf, type KeyedCall } from './keyed-call.js';
 import type { Log } from './log.js';
 import type { Observer } from './observe/observer.js';
+import { leaseOf } from './scheduling.js';
 import type { ServedTool } from './served-tool.js';
 
 type Run = (call: Call, served: ServedTool, input: JsonObject, key?: string) => Promise<Outcome>;
@@ -66,7 +66,7 @@ export class Writes {
     return outcome;
   }
 
-  async #keyed(attempt: Attempt, input: JsonObject, audited: string | null): Promise<Outcome> {
+  async #keyed(attempt: KeyedCall, input: JsonObject, audited: string | null): Promise<Outcome> {
     const { call, served, key } = attempt;
     const tool = served.definition;
     const began = performance.now();

@@ -65,14 +65,14 @@ export function fixedKeys(schema: Schema, resolve: Resolve): Keys | undefined {
 
 export const areUnique = (values: unknown[]): boolean => new Set(values.map(canonicalJson)).size === values.length;
 
-const MOST_NESTED = 200;
+const MAX_NESTING = 200;
 
 /** Ajv nests each property's code inside that of the one before, which overflows the stack for thousands of them. */
 function withShallowCode(node: SchemaObject): SchemaObject {
   const entries = Object.entries(node.properties ?? {});
-  if (entries.length <= MOST_NESTED) return node;
-  const runs = Array.from({ length: Math.ceil(entries.length / MOST_NESTED) }, (_, run) => ({
-    properties: Object.fromEntries(entries.slice(run * MOST_NESTED, (run + 1) * MOST_NESTED)),
+  if (entries.length <= MAX_NESTING) return node;
+  const runs = Array.from({ length: Math.ceil(entries.length / MAX_NESTING) }, (_, run) => ({
+    properties: Object.fromEntries(entries.slice(run * MAX_NESTING, (run + 1) * MAX_NESTING)),
   }));
   return { ...node, properties: mapValues(node.properties ?? {}, () => true), allOf: [...(node.allOf ?? []), ...runs] };
 }
@@ -81,7 +81,7 @@ function withShallowCode(node: SchemaObject): SchemaObject {
 function withLongChoiceAsEnum(node: SchemaObject): SchemaObject {
   const keyword = node.oneOf ? 'oneOf' : 'anyOf';
   const { [keyword]: branches = [], ...rest } = node;
-  if (branches.length <= MOST_NESTED || node.enum) return node;
+  if (branches.length <= MAX_NESTING || node.enum) return node;
   const isConstant = (branch: Schema): branch is SchemaObject =>
     isSchemaObject(branch) &&
     'const' in branch &&

@@ -183,11 +183,11 @@ function pathOf(error: SchemaError, root: unknown): Path {
   return path;
 }
 
-const MOST_PROBLEMS = 25;
+const MAX_PROBLEMS = 25;
 
 /** `limit must be at most 100; folder is required`, where `whole` names the value itself. */
 export function showProblems(problems: readonly Problem[], whole: string): string {
-  const shown = problems.slice(0, MOST_PROBLEMS).map(({ path, message }) => `${showPath(path) || whole} ${message}`);
-  if (problems.length > MOST_PROBLEMS) shown.push(`and ${problems.length - MOST_PROBLEMS} more`);
+  const shown = problems.slice(0, MAX_PROBLEMS).map(({ path, message }) => `${showPath(path) || whole} ${message}`);
+  if (problems.length > MAX_PROBLEMS) shown.push(`and ${problems.length - MAX_PROBLEMS} more`);
   return shown.join('; ');
 }

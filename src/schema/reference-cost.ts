@@ -15,12 +15,12 @@ type Verdict = Pick<Check, 'errors' | 'evaluated'> & { isValid: boolean };
 
 /** Small values are checked sooner without remembering anything. */
 const FREE_CALLS = 2000;
-const MOST_CALLS_TO_EXPLAIN = 20_000;
+const MAX_CALLS_TO_EXPLAIN = 20_000;
 
 let calls = 0;
 let verdicts: Map<Check, Map<unknown, Verdict>> | undefined;
 
-export class TooComplex extends Error {}
+export class SchemaTooComplexError extends Error {}
 
 /** Runs one validation, with nothing remembered from another. */
 export function afresh<T>(validate: () => T): T {
@@ -88,7 +88,7 @@ function copyOf({ props }: Check['evaluated'] = {}): Check['evaluated'] {
 /** For explaining, which keeps every error: it gives up where there would be too many. */
 export function rationed(check: Check): Check {
   const wrapped: Check = (data) => {
-    if (++calls > MOST_CALLS_TO_EXPLAIN) throw new TooComplex();
+    if (++calls > MAX_CALLS_TO_EXPLAIN) throw new SchemaTooComplexError();
     const isValid = check(data);
     // Putting a failure into words costs more than finding it.
     if (!isValid) calls += 20;

@@ -3,11 +3,11 @@ import { show } from '../base/words.js';
 import { createAjv, errorsOf } from './ajv.js';
 import { prepare } from './prepare.js';
 import { explain, type Problem } from './problems.js';
-import { afresh, type Check, TooComplex } from './reference-cost.js';
+import { afresh, type Check, SchemaTooComplexError } from './reference-cost.js';
 import { type Resolve, resolver, type Schema, type SchemaObject, type Schemas } from './schema.js';
 
 /** Collecting every error of a larger value costs more than the list is worth: it gets its first. */
-const MOST_CHARACTERS_TO_EXPLAIN = 200_000;
+const MAX_CHARACTERS_TO_EXPLAIN = 200_000;
 
 type Compiler = ReturnType<typeof createCompiler>;
 
@@ -109,7 +109,7 @@ export class Validator {
     if (verdict) return [{ path: [], message: `takes too long to match against the pattern ${show(verdict.pattern)}` }];
     const lastError = errorsOf(this.#judge.of(part), 1);
     const briefly = () => explain(lastError, value, this.#judge.compiler.prepared);
-    if (JSON.stringify(value ?? null).length > MOST_CHARACTERS_TO_EXPLAIN) return briefly();
+    if (JSON.stringify(value ?? null).length > MAX_CHARACTERS_TO_EXPLAIN) return briefly();
 
     const { compile, resolve } = this.#explainer.compiler.prepared;
     const errorsIn = (check: Check, data: unknown) => (check(data) ? [] : errorsOf(check));
@@ -149,7 +149,7 @@ function unlessTooComplex<T>(work: () => T): T | undefined {
   try {
     return afresh(work);
   } catch (error) {
-    if (error instanceof TooComplex || error instanceof TooSlow) return undefined;
+    if (error instanceof SchemaTooComplexError || error instanceof TooSlow) return undefined;
     throw error;
   }
 }

@@ -5,14 +5,14 @@ import type { Observer } from '../runtime/observe/observer.js';
 import type { RateLimiter } from '../runtime/rate-limit.js';
 import type { Store } from '../store/store.js';
 import type { ServerOptions } from './options.js';
-import type { StandIn, Tenants } from './tenants.js';
+import type { MockFactory, Tenants } from './tenants.js';
 
 /** How the command line runs a server, where that is not as it is deployed. */
 export interface Mode {
   /** Under `toolc dev` the console is on, and a link signs the developer in to it. */
   isDev?: boolean;
   /** Under `serve --mock`, stored tools run by this. */
-  standIn?: StandIn;
+  standIn?: MockFactory;
 }
 
 /** What a server lends to its routes and extensions. Each names the part that it needs with `Pick`. */

@@ -16,7 +16,7 @@ import { healthHandlers } from './rest/health.js';
 import { restHandlers } from './rest/routes.js';
 import { coreRoutes } from './routes/core-routes.js';
 import { RouteTable } from './routes/table.js';
-import { StoreKeeper } from './store-keeper.js';
+import { StoreMonitor } from './store-monitor.js';
 import { projectOnly, type Tenants } from './tenants.js';
 
 const DEFAULT_BODY_LIMIT = 4 * 1024 * 1024;
@@ -35,7 +35,7 @@ export class Core implements ServerContext {
   readonly authenticator: Authenticator;
   readonly mcp: Dispatcher;
   readonly routes: RouteTable;
-  readonly #keeper: StoreKeeper;
+  readonly #keeper: StoreMonitor;
   /** Fails /readyz. */
   isStopping = false;
 
@@ -53,7 +53,7 @@ export class Core implements ServerContext {
     this.basePath = (options.basePath ?? '').replace(/^\/*/, '/').replace(/\/+$/, '');
     this.bodyLimit = options.bodyLimit ?? DEFAULT_BODY_LIMIT;
     this.observer = new Observer(catalog.audit, store, log, mode.isDev);
-    this.#keeper = new StoreKeeper(store, catalog.audit.retentionMs, log);
+    this.#keeper = new StoreMonitor(store, catalog.audit.retentionMs, log);
     this.limiter = new RateLimiter(store);
     this.runtime = new Runtime({
       catalog,

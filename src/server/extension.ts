@@ -1,6 +1,6 @@
 import type { JsonObject } from '../base/json.js';
 import type { Catalog } from '../catalog/model.js';
-import type { Holder } from '../runtime/credentials.js';
+import type { Identity } from '../runtime/credentials.js';
 import type { Grant } from '../runtime/gate.js';
 import type { Mode, ServerContext } from './context.js';
 import type { Exchange } from './http/exchange.js';
@@ -21,7 +21,7 @@ export interface Extension {
 export interface Hooks {
   routes?: readonly Route[];
   /** Who holds a bearer token that is not one of toolc's keys. The first extension that knows it says. */
-  holderOf?(secret: string): Promise<Holder | undefined>;
+  holderOf?(secret: string): Promise<Identity | undefined>;
   /** Parameters for `WWW-Authenticate`, which tell a client where to get such a token. */
   challenge?(exchange: Exchange): Record<string, string | undefined>;
   /** The tools that organizations have stored, for calls and for lists. One extension at most has this. */

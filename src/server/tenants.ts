@@ -29,7 +29,7 @@ export interface TenantTools {
 export const PROJECT_CATALOG_ID = 0;
 
 /** Gives what runs in place of a stored tool's execution method. */
-export type StandIn = (tool: Tool) => Implementation;
+export type MockFactory = (tool: Tool) => Implementation;
 
 /** Where no extension stores tools, every organization has the project's alone. */
 export function projectOnly(catalog: Catalog): Tenants {

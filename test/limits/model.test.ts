@@ -2,10 +2,10 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { ByteSemaphore } from '../../src/limits/byte-semaphore.js';
 import { Lease, Share } from '../../src/limits/lease.js';
-import { FIRST_CALLS, FIRST_CALLS_MS, MOST_OPEN } from '../../src/limits/limits.js';
+import { FIRST_CALLS, FIRST_CALLS_MS, MAX_OPEN_REQUESTS } from '../../src/limits/limits.js';
 import { ResultEstimate } from '../../src/limits/result-estimate.js';
 import { COMMON_WORKERS, MOST_WORKERS, Seats } from '../../src/limits/seats.js';
-import { settled, TimeSlices } from '../../src/limits/turns.js';
+import { settled, TimeSlices } from '../../src/limits/time-slices.js';
 
 const RUNS = { seed: 15, numRuns: 150 };
 const steps = (fields) => fc.array(fc.record({ pick: fc.nat(), ...fields }), { minLength: 40, maxLength: 150 });
@@ -57,7 +57,7 @@ test('whatever a request does, and whenever its client leaves, all that it held 
         if (act === 4 && ++request.calls) lease.callBegan();
         if (act === 5 && request.calls > 0 && request.calls--) lease.callEnded();
         if (act === 6) lease.end();
-        expect(share.open).toBeLessThanOrEqual(MOST_OPEN);
+        expect(share.open).toBeLessThanOrEqual(MAX_OPEN_REQUESTS);
       }
       for (const request of requests) {
         request.lease.end();

@@ -21,7 +21,7 @@ interface ToolDefinition extends Omit<Tool, 'bind' | 'examples' | 'timeoutMs' | 
 
 const NO_ARGUMENTS: SchemaObject = { type: 'object', properties: {} };
 const DEFAULT_TIMEOUT_MS = 30_000;
-const LONGEST_TIMEOUT_MS = 300_000;
+const MAX_TIMEOUT_MS = 300_000;
 
 /** Checks one tool's definition, reporting all that is wrong with it. Gives the tool only if nothing is. */
 export function checkTool(written: unknown, place: Place, handler: string, context: ToolContext): Tool | undefined {
@@ -32,7 +32,7 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
   checkPolicy(definition, written, place, context);
 
   const timeoutMs = parseDuration(definition.timeout ?? '') ?? DEFAULT_TIMEOUT_MS;
-  if (timeoutMs < 1 || timeoutMs > LONGEST_TIMEOUT_MS) {
+  if (timeoutMs < 1 || timeoutMs > MAX_TIMEOUT_MS) {
     const hint = 'Have a longer job run in the background, and give the model a tool to ask how it is going.';
     findings.report('invalid-value', within(place, 'timeout'), 'timeout must be between 1ms and 5m.', hint);
   }

@@ -9,7 +9,7 @@ import { bind, DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/adapters/bind
 import { withStore } from '../deployment.js';
 import { createProxy } from '../dev/proxy.js';
 import { CODE, Reloader } from '../dev/reloader.js';
-import { Repeater } from '../dev/repeater.js';
+import { SerialRunner } from '../dev/serial-runner.js';
 import { Servers } from '../dev/servers.js';
 import { watchProject } from '../dev/watch.js';
 import type { ExitCode } from '../exit-code.js';
@@ -27,9 +27,9 @@ export async function dev({ port }: { port?: string }): Promise<ExitCode> {
   const reloader = new Reloader(root, servers);
   const saved = new Set<string>();
   // Serving needs nothing from generated/, so that is written afterwards, by a process of its own.
-  const generating = new Repeater(AFTERWARDS_MS, () => generate(root));
-  const preparing = new Repeater(AFTERWARDS_MS, async () => void servers.prepare());
-  const reloading = new Repeater(SETTLE_MS, async () => {
+  const generating = new SerialRunner(AFTERWARDS_MS, () => generate(root));
+  const preparing = new SerialRunner(AFTERWARDS_MS, async () => void servers.prepare());
+  const reloading = new SerialRunner(SETTLE_MS, async () => {
     const files = [...saved];
     saved.clear();
     servers.prepare();

@@ -2,7 +2,7 @@ import type { MethodCheck } from '../check-context.js';
 import type { GrpcConfig } from './config.js';
 import { findRpc, ProtoError, parseDefinition, STREAM_ARGUMENT } from './proto/definition.js';
 import { toRequests } from './proto/requests.js';
-import { Misfit } from './proto/scalars.js';
+import { ProtoValueError } from './proto/scalars.js';
 
 const holdsPlaceholder = (value: unknown): boolean => typeof value === 'string' && /\{[^{}]+\}/.test(value);
 
@@ -38,7 +38,7 @@ export const check: MethodCheck<GrpcConfig> = (config, context) => {
   } catch (error) {
     if (error instanceof ProtoError)
       return complain(error.field in config ? [error.field] : [], error.message, error.hint);
-    if (!(error instanceof Misfit)) throw error;
+    if (!(error instanceof ProtoValueError)) throw error;
     complain(
       requestMapping === undefined ? [] : ['requestMapping', ...error.path],
       `${error.path.join('.') || 'The request'} cannot be sent: ${error.message}.`,

@@ -7,7 +7,7 @@ import type { Prepare } from '../execution.js';
 import { exchange } from './call.js';
 import { findRpc, nameOf, parseDefinition, type Rpc, STREAM_ARGUMENT } from './proto/definition.js';
 import { toRequests } from './proto/requests.js';
-import { Misfit } from './proto/scalars.js';
+import { ProtoValueError } from './proto/scalars.js';
 import { readMessage } from './responses.js';
 
 export const prepare: Prepare<'grpc'> = (config, { templates, service }) => {
@@ -45,7 +45,7 @@ function encode(rpc: Rpc, value: unknown): Buffer[] {
   try {
     return toRequests(rpc, value).map((message) => Buffer.from(rpc.request.encode(message).finish()));
   } catch (error) {
-    throw error instanceof Misfit ? unsendable(showPath(error.path) || 'The request', error.message) : error;
+    throw error instanceof ProtoValueError ? unsendable(showPath(error.path) || 'The request', error.message) : error;
   }
 }
 

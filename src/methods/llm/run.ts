@@ -33,7 +33,7 @@ export function dialectOf(settings: Provider, { hostname, searchParams }: URL): 
   };
 }
 
-export const prepare: Prepare<'llm'> = (config, { templates, provider, catalog, tool, bounded }) => {
+export const prepare: Prepare<'llm'> = (config, { templates, provider, catalog, tool, runCheck }) => {
   const service = provider(config.providerId);
   const url = service.endpoint('chat/completions');
   const settings = getOwn(catalog.providers, config.providerId) as Provider;
@@ -46,7 +46,7 @@ export const prepare: Prepare<'llm'> = (config, { templates, provider, catalog, 
   const wantsJson = config.outputMode === 'json' || config.outputSchema !== undefined;
   const schema = (config.outputSchema as SchemaObject | undefined) ?? (tool.responseMapping ? undefined : tool.output);
   const json = wantsJson
-    ? jsonOutput(schema && standalone(schema, catalog.schemas), responseFormat, bounded)
+    ? jsonOutput(schema && standalone(schema, catalog.schemas), responseFormat, runCheck)
     : undefined;
 
   return async (input, call) => {

@@ -1,6 +1,6 @@
 // Checking an access token takes only the store, so a server that nobody signs in to never loads the provider.
 import { unprivileged } from '../../catalog/scopes.js';
-import { type Holder, toCaller } from '../../runtime/credentials.js';
+import { type Identity, toCaller } from '../../runtime/credentials.js';
 import type { ServerContext } from '../../server/context.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
 import { type Directory, findPerson } from '../people/person.js';
@@ -22,7 +22,7 @@ export function audienceOf({ publicUrl }: Pick<ServerContext, 'publicUrl'>): str
 export async function tokenHolder(
   server: Directory & Pick<ServerContext, 'publicUrl'>,
   secret: string,
-): Promise<Holder | undefined> {
+): Promise<Identity | undefined> {
   const { store, catalog } = server;
   const token = TOKEN.test(secret)
     ? await new ExpiringRecords<AccessToken>(store, 'AccessToken').find(secret)

@@ -12,7 +12,7 @@ import { getOwn, valueAt } from '../../base/json.js';
 import type { Catalog } from '../../catalog/model.js';
 import { fetchThrough, Outbound } from '../../outbound/client.js';
 import { readSetting } from '../../outbound/secrets.js';
-import { type Holder, toCaller } from '../../runtime/credentials.js';
+import { type Identity, toCaller } from '../../runtime/credentials.js';
 import type { ServerContext } from '../../server/context.js';
 import { type Issuing, offeredScopes } from './issuer.js';
 
@@ -30,7 +30,7 @@ type Verifier = Issuing & Pick<ServerContext, 'log'>;
 const keySets = new WeakMap<Verifier, Promise<JWTVerifyGetKey>>();
 
 /** Who holds a JWT of the identity provider that `toolc.yaml` names. */
-export async function jwtHolder(server: Verifier, token: string): Promise<Holder | undefined> {
+export async function jwtHolder(server: Verifier, token: string): Promise<Identity | undefined> {
   const { oauth = {} } = server.catalog;
   const claims = await verify(server, token).catch((error) => {
     if (error === UNCHECKABLE || !(error instanceof errors.JOSEError)) throw error;

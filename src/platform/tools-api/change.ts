@@ -3,7 +3,7 @@ import { Failure } from '../../base/failures.js';
 import { count, show } from '../../base/words.js';
 import type { Auth } from '../../catalog/config.js';
 import { sealingContext } from '../../store/secret.js';
-import { MOST_RECORDS, MOST_STORED_MB, MOST_WAITING_MB } from './limits.js';
+import { MAX_RECORDS, MAX_STORED_MB, MAX_WAITING_MB } from './limits.js';
 import type { Request } from './request.js';
 import { compileTools } from './tenants/compile.js';
 import { originOf } from './tenants/connection.js';
@@ -20,7 +20,7 @@ import { type Tenant, totalSize } from './tenants/tenants.js';
 
 const NOUNS = { tool: 'tool', api: 'API', provider: 'provider' };
 /** Each attempt that fails has lost to one that succeeded. */
-const MOST_ATTEMPTS = 50;
+const MAX_ATTEMPTS = 50;
 
 export function mustFind<K extends Kind>(records: Records, kind: K, id: string): RecordOf<K> {
   const record = findRecord(records, kind, id);
@@ -29,10 +29,10 @@ export function mustFind<K extends Kind>(records: Records, kind: K, id: string):
 }
 
 export function refuseMoreThanAllowed(kind: Kind, records: number): void {
-  if (records > MOST_RECORDS[kind])
+  if (records > MAX_RECORDS[kind])
     throw new Failure(
       'conflict',
-      `An organization may have ${count(MOST_RECORDS[kind], NOUNS[kind])}. Delete some first.`,
+      `An organization may have ${count(MAX_RECORDS[kind], NOUNS[kind])}. Delete some first.`,
     );
 }
 
@@ -112,10 +112,10 @@ export class Draft {
     }
     for (const tool of await this.compile()) this.refuseBroken(tool);
     const size = totalSize(records);
-    if (size > MOST_STORED_MB * 2 ** 20 && size > totalSize(before))
+    if (size > MAX_STORED_MB * 2 ** 20 && size > totalSize(before))
       throw new Failure(
         'conflict',
-        `An organization's definitions may come to ${MOST_STORED_MB} MB. Delete some first.`,
+        `An organization's definitions may come to ${MAX_STORED_MB} MB. Delete some first.`,
       );
     const deleted = [...before.keys()].filter((id) => !records.has(id));
     return [
@@ -136,7 +136,7 @@ export function change(
 ): Promise<{ record: AnyRecord; records: Records }> {
   const tenant = context.tenants.of(caller.org);
   return inTurn(tenant, JSON.stringify(sent).length, async () => {
-    for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const snapshot = await tenant.fresh();
       const draft = new Draft(tenant, snapshot.records);
       const edited = await edit(draft);
@@ -153,7 +153,7 @@ export function change(
 }
 
 function inTurn<T>(tenant: Tenant, size: number, work: () => Promise<T>): Promise<T> {
-  if (tenant.waitingSize > 0 && tenant.waitingSize + size > MOST_WAITING_MB * 2 ** 20)
+  if (tenant.waitingSize > 0 && tenant.waitingSize + size > MAX_WAITING_MB * 2 ** 20)
     throw new Failure('rate_limit_exceeded', 'Too many changes are waiting. Nothing was changed: try again.');
   tenant.waitingSize += size;
   return tenant.changing(work).finally(() => {

@@ -4,7 +4,7 @@ import { count, listOf } from '../../base/words.js';
 import type { Auth } from '../../catalog/config.js';
 import { change, mustFind, revised } from './change.js';
 import { authConfigOf, authOf, patched, presented, refuseLarger } from './fields.js';
-import { LARGEST_PROTO_KB } from './limits.js';
+import { MAX_PROTO_KB } from './limits.js';
 import { bodyOf, byName, fitting, pageOf, type Request } from './request.js';
 import { SHAPES } from './shapes.js';
 import { referenceOf } from './tenants/connection.js';
@@ -37,7 +37,7 @@ export function operationsOn(
     const { record } = await change(request, sent, async (draft) => {
       const before = id === undefined ? undefined : mustFind(draft.records, kind, id);
       const { authConfig, apiKey, ...fields } = fitting<JsonObject>(SHAPES[kind], patched(before?.fields ?? {}, sent));
-      refuseLarger('protoDefinition', fields.protoDefinition, LARGEST_PROTO_KB);
+      refuseLarger('protoDefinition', fields.protoDefinition, MAX_PROTO_KB);
       const saved = revised(kind, fields as object as Connected['fields'], before);
       await draft.put(saved, credentialsIn(sent, before));
       return saved;

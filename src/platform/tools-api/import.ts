@@ -6,7 +6,7 @@ import { WorkerPool } from '../../workers/pool.js';
 import { change, type Draft, mustFind, refuseMoreThanAllowed, revised } from './change.js';
 import { refuseLarger } from './fields.js';
 import type { ImportedSchema, ImportTask } from './import.worker.js';
-import { LARGEST_PROTO_KB } from './limits.js';
+import { MAX_PROTO_KB } from './limits.js';
 import { bodyOf, fitting, type Request } from './request.js';
 import { SHAPES } from './shapes.js';
 import {
@@ -69,7 +69,7 @@ export async function importSchema(request: Request): Promise<object> {
 /** The API with the schema's proto, and its toolsets if tools are made. If that is nothing new, it is the same record. */
 function withSchema(api: ApiRecord, schema: ImportedSchema, { generateTools }: Wanted): ApiRecord {
   const { protoDefinition = api.fields.protoDefinition } = schema;
-  refuseLarger('The proto', protoDefinition, LARGEST_PROTO_KB);
+  refuseLarger('The proto', protoDefinition, MAX_PROTO_KB);
   const toolsets = { ...(generateTools !== false && schema.toolsets), ...api.toolsets };
   return isDeepStrictEqual([protoDefinition, toolsets], [api.fields.protoDefinition, api.toolsets ?? {}])
     ? api

@@ -11,7 +11,7 @@ import { loadChecks } from '../../methods/check.js';
 import { loadImporter } from '../../methods/importers.js';
 import { methodOf } from '../../methods/registry.js';
 import { standalone } from '../../schema/schema.js';
-import { LARGEST_IMPORTED_OUTPUT_KB, LARGEST_PARAMETERS_KB, MOST_STORED_MB } from './limits.js';
+import { MAX_IMPORTED_OUTPUT_KB, MAX_PARAMETERS_KB, MAX_STORED_MB } from './limits.js';
 import { type ApiFields, EXECUTION_METHODS, executionMethodOf } from './tenants/records.js';
 
 export interface ImportTask {
@@ -105,21 +105,21 @@ function toolsOf(drafts: Draft[], imported: Imported, { writes, generateTools }:
   for (const draft of drafts) {
     const operation = draft.operation.id;
     const fields: JsonObject = generateTools ? fieldsOf(draft, imported, writes) : { name: draft.definition.name };
-    if (kilobytesOf(fields.parameters) > LARGEST_PARAMETERS_KB) {
-      skipped.push({ id: operation, reason: `parameters is larger than ${LARGEST_PARAMETERS_KB} KB.` });
+    if (kilobytesOf(fields.parameters) > MAX_PARAMETERS_KB) {
+      skipped.push({ id: operation, reason: `parameters is larger than ${MAX_PARAMETERS_KB} KB.` });
       continue;
     }
-    if (kilobytesOf(fields.output) > LARGEST_IMPORTED_OUTPUT_KB) {
+    if (kilobytesOf(fields.output) > MAX_IMPORTED_OUTPUT_KB) {
       fields.output = undefined;
       withoutOutput.push(operation);
     }
     kilobytes += kilobytesOf(fields);
-    if (kilobytes > MOST_STORED_MB * 1024)
-      throw new SetupError(`Its tools come to more than the ${MOST_STORED_MB} MB that an organization may have.`);
+    if (kilobytes > MAX_STORED_MB * 1024)
+      throw new SetupError(`Its tools come to more than the ${MAX_STORED_MB} MB that an organization may have.`);
     const { class: kind, reason, doubts = [] } = draft.guess;
     tools.push({ operation, fields, review: { class: kind, reason, doubts, notes: draft.operation.notes ?? [] } });
   }
-  const note = `An output schema of over ${LARGEST_IMPORTED_OUTPUT_KB} KB was left off: ${listOf(withoutOutput, 'and', 10)}.`;
+  const note = `An output schema of over ${MAX_IMPORTED_OUTPUT_KB} KB was left off: ${listOf(withoutOutput, 'and', 10)}.`;
   return { tools, skipped, notes: withoutOutput.length > 0 ? [note] : [] };
 }
 

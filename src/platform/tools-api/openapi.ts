@@ -5,7 +5,7 @@ import { FORMATS } from '../../methods/format.js';
 import { type Grant, refuseLimits, refuseScopes } from '../../runtime/gate.js';
 import { LOCAL, mapRefs, type Schema, type SchemaObject } from '../../schema/schema.js';
 import { ERROR_NAMES, OPERATIONS, type Operation } from './operations.js';
-import { DEFAULT_PAGE_SIZE, LARGEST_PAGE } from './request.js';
+import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from './request.js';
 import { SHAPES, toolShape } from './shapes.js';
 
 const COMPONENT = '#/components/schemas/toolc.';
@@ -51,7 +51,7 @@ const SCHEMAS: Record<string, Schema> = {
 
 const PAGING = [
   query('page', 'From 1'),
-  query('limit', `${DEFAULT_PAGE_SIZE} by default, and at most ${LARGEST_PAGE}`),
+  query('limit', `${DEFAULT_PAGE_SIZE} by default, and at most ${MAX_PAGE_SIZE}`),
 ];
 const FILTERS = [
   query('search', 'Text in the name or description'),

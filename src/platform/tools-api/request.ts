@@ -41,7 +41,7 @@ export function fitting<T>(schema: SchemaObject, value: unknown): T {
 }
 
 export const DEFAULT_PAGE_SIZE = 20;
-export const LARGEST_PAGE = 100;
+export const MAX_PAGE_SIZE = 100;
 
 /** One page of `items`, under `key`. */
 export function pageOf<T>({ exchange }: Request, key: string, items: T[], present: (item: T) => object): object {
@@ -52,7 +52,7 @@ export function pageOf<T>({ exchange }: Request, key: string, items: T[], presen
     throw new Failure('bad_request', `${name} must be a whole number from 1.`);
   };
   const page = number('page', 1);
-  const limit = Math.min(number('limit', DEFAULT_PAGE_SIZE), LARGEST_PAGE);
+  const limit = Math.min(number('limit', DEFAULT_PAGE_SIZE), MAX_PAGE_SIZE);
   const shown = items.slice((page - 1) * limit, page * limit).map(present);
   return { [key]: shown, total: items.length, page, limit, totalPages: Math.ceil(items.length / limit) };
 }

@@ -6,7 +6,7 @@ import { isShown } from '../../runtime/gate.js';
 import { change, mustFind, revised } from './change.js';
 import { type CompiledTool, compiledTools } from './compiled-tools.js';
 import { authConfigOf, authOf, patched, presented, refuseLarger } from './fields.js';
-import { LARGEST_DEFINITION_KB, LARGEST_PARAMETERS_KB } from './limits.js';
+import { MAX_DEFINITION_KB, MAX_PARAMETERS_KB } from './limits.js';
 import { bodyOf, byName, fitting, pageOf, type Request } from './request.js';
 import { SHAPES, TOOL_STATUSES, TOOL_TYPES } from './shapes.js';
 import { DEFAULT_SCOPES } from './tenants/definition.js';
@@ -127,8 +127,8 @@ export function toolFields(sent: JsonObject, before?: ToolFields): ToolFields {
   } as ToolFields;
   if (before && strictnessOf(fields) < strictnessOf(before))
     throw new Failure('bad_request', `class: A tool of the class ${before.class} cannot be given a looser one.`);
-  refuseLarger('parameters', fields.parameters, LARGEST_PARAMETERS_KB);
-  refuseLarger('The definition', fields, LARGEST_DEFINITION_KB);
+  refuseLarger('parameters', fields.parameters, MAX_PARAMETERS_KB);
+  refuseLarger('The definition', fields, MAX_DEFINITION_KB);
   return fields;
 }
 

@@ -1,7 +1,7 @@
 import { andThen, type Eventually } from '../../base/eventually.js';
 import { Failure } from '../../base/failures.js';
 import type { Caller } from '../../runtime/caller.js';
-import { Credentials, type Holder, keyHolder, toCaller } from '../../runtime/credentials.js';
+import { Credentials, type Identity, identityOfKey, toCaller } from '../../runtime/credentials.js';
 import type { ServerContext } from '../context.js';
 import type { Hooks } from '../extension.js';
 import type { Exchange } from '../http/exchange.js';
@@ -23,7 +23,7 @@ export class Authenticator {
   ) {
     const { options, store } = context;
     this.#finders = hooks.flatMap((it) => it.holderOf ?? []);
-    if (!options.authenticate) this.#finders.unshift((secret) => keyHolder(store, secret));
+    if (!options.authenticate) this.#finders.unshift((secret) => identityOfKey(store, secret));
   }
 
   /** The caller of a request that has a valid credential and is within its rate and its share. */
@@ -55,7 +55,7 @@ export class Authenticator {
     return andThen(known, (caller) => caller ?? ofApplication());
   }
 
-  async #holderOf(secret: string): Promise<Holder | undefined> {
+  async #holderOf(secret: string): Promise<Identity | undefined> {
     for (const find of this.#finders) {
       const holder = await find(secret);
       if (holder) return holder;

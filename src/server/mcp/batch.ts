@@ -3,8 +3,8 @@ import type { Failure } from '../../base/failures.js';
 import { valueAt } from '../../base/json.js';
 import type { Lease } from '../../limits/lease.js';
 import { MAX_BATCH_ANSWER_BYTES, SMALL } from '../../limits/limits.js';
-import { settled } from '../../limits/turns.js';
-import { leftOut } from '../../runtime/in-turn.js';
+import { settled } from '../../limits/time-slices.js';
+import { leftOut } from '../../runtime/scheduling.js';
 import { errorReply, INVALID_REQUEST, isRequestId, type Reply, wholeText } from './json-rpc.js';
 
 const FULL = `a batch's answers are limited to ${MAX_BATCH_ANSWER_BYTES / 2 ** 20} MB`;

@@ -1,7 +1,7 @@
 import { canonicalJson } from '../../base/json.js';
 import { findExcess } from '../../base/json-text.js';
-import { digest, keyAmong } from '../../runtime/attempt.js';
 import type { Call } from '../../runtime/call.js';
+import { digest, keyAmong } from '../../runtime/keyed-call.js';
 
 export interface InBatch {
   place: number;

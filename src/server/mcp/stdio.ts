@@ -3,8 +3,8 @@ import type { Readable } from 'node:stream';
 import { Failure } from '../../base/failures.js';
 import { valueAt } from '../../base/json.js';
 import { Lease, parsedSize, Share } from '../../limits/lease.js';
-import { MOST_OPEN } from '../../limits/limits.js';
-import { settled } from '../../limits/turns.js';
+import { MAX_OPEN_REQUESTS } from '../../limits/limits.js';
+import { settled } from '../../limits/time-slices.js';
 import type { Caller } from '../../runtime/caller.js';
 import { failureOf } from '../../runtime/faults.js';
 import { refuseLimits } from '../../runtime/gate.js';
@@ -16,7 +16,7 @@ import { type Dispatcher, requestsIn } from './dispatch.js';
 import { errorReply, INTERNAL_ERROR, isRequestId, type Reply, wholeText } from './json-rpc.js';
 
 const NEWLINE = 10;
-const MOST_UNSENT_PROGRESS = 100;
+const MAX_UNSENT_PROGRESS = 100;
 
 export interface StdioSession {
   /** Asked for each message, so that a key that is revoked stops working here too. */
@@ -47,7 +47,7 @@ export async function serveStdio(core: Served, input: Readable, session: StdioSe
   for await (const line of lines(input, core.bodyLimit)) {
     const lease = new Lease(share);
     // A pipe can be left unread, so here the client waits where HTTP would refuse it.
-    while (pending.size >= MOST_OPEN / 2 || budgets.some((it) => !it.hasRoomFor(lease)))
+    while (pending.size >= MAX_OPEN_REQUESTS / 2 || budgets.some((it) => !it.hasRoomFor(lease)))
       await new Promise<void>((resolve) => {
         onAnswered = resolve;
       });
@@ -97,7 +97,7 @@ async function answer(
     let unsent = 0;
     // Progress is not worth buffering for a client that does not read it.
     const notify = (text: string) => {
-      if (unsent === MOST_UNSENT_PROGRESS) return;
+      if (unsent === MAX_UNSENT_PROGRESS) return;
       unsent++;
       void send(text).then(() => unsent--);
     };

@@ -1,11 +1,11 @@
 import { Failure } from '../../base/failures.js';
 import type { CoreHandlers } from '../routes/core-routes.js';
-import type { StoreKeeper } from '../store-keeper.js';
+import type { StoreMonitor } from '../store-monitor.js';
 
 const OK = '{"status":"ok"}';
 
 export function healthHandlers(
-  keeper: StoreKeeper,
+  keeper: StoreMonitor,
   isStopping: () => boolean,
 ): Pick<CoreHandlers, 'health' | 'readiness'> {
   return {

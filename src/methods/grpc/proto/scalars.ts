@@ -1,5 +1,5 @@
 /** A value that its field cannot hold. */
-export class Misfit extends Error {
+export class ProtoValueError extends Error {
   constructor(
     readonly path: readonly (string | number)[],
     reason: string,
@@ -24,33 +24,34 @@ export function rangeOf(type: string): IntegerRange | undefined {
 }
 
 /** A scalar as protobufjs writes it. Left to itself, the library would wrap, truncate or coerce what does not fit. */
-export function toScalar(type: string, value: unknown, path: Misfit['path']): unknown {
+export function toScalar(type: string, value: unknown, path: ProtoValueError['path']): unknown {
   const range = rangeOf(type);
   if (range) {
     const isWhole = typeof value === 'string' ? /^-?\d{1,20}$/.test(value) : Number.isSafeInteger(value);
     const whole = isWhole ? BigInt(value as string | number) : undefined;
     if (whole === undefined || whole < range.least || whole > range.most)
-      throw new Misfit(
+      throw new ProtoValueError(
         path,
         `it must be an integer from ${range.least} to ${range.most}${range.isLong ? ', as a string' : ''}`,
       );
     return range.isLong ? String(whole) : Number(whole);
   }
   if (type === 'bool') {
-    if (typeof value !== 'boolean') throw new Misfit(path, 'it must be true or false');
+    if (typeof value !== 'boolean') throw new ProtoValueError(path, 'it must be true or false');
     return value;
   }
   if (type === 'string') {
-    if (typeof value !== 'string' || /\p{Surrogate}/u.test(value)) throw new Misfit(path, 'it must be Unicode text');
+    if (typeof value !== 'string' || /\p{Surrogate}/u.test(value))
+      throw new ProtoValueError(path, 'it must be Unicode text');
     return value;
   }
   if (type === 'bytes') {
-    if (typeof value !== 'string' || !isBase64(value)) throw new Misfit(path, 'it must be base64');
+    if (typeof value !== 'string' || !isBase64(value)) throw new ProtoValueError(path, 'it must be base64');
     return Buffer.from(value, 'base64');
   }
   if (value === 'NaN' || value === 'Infinity' || value === '-Infinity') return Number(value);
   if (typeof value !== 'number' || !Number.isFinite(value) || (type === 'float' && !fitsFloat(value)))
-    throw new Misfit(
+    throw new ProtoValueError(
       path,
       `it must be a number that a ${type} can hold${type === 'float' ? ', of about 7 digits' : ''}`,
     );

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject, valueAt } from '../../../base/json.js';
 import { essenceOf, isJsonType, isMediaType, sequenceOf } from '../../../base/media-types.js';
 import type { Style, StyledParameter } from '../../../catalog/config.js';
-import { Unimportable } from '../../../importers/imported.js';
+import { ImportError } from '../../../importers/imported.js';
 import { withoutHtml } from '../../../importers/markup.js';
 import type { Schema, SchemaObject } from '../../../schema/schema.js';
 import type { HttpConfig } from '../config.js';
@@ -75,7 +75,7 @@ export function readBody(
   const encoding = encodingOf(media, reading);
   if (essence.startsWith('multipart/') && (encoding === 'raw' || parts.some((part) => part.type === 'array'))) {
     const reason = `body is ${essence} with parts that have no names, which toolc cannot write`;
-    if (isRequired) throw new Unimportable(`its ${reason}`);
+    if (isRequired) throw new ImportError(`its ${reason}`);
     notes.add(`The ${reason}, so none is sent.`);
     return undefined;
   }

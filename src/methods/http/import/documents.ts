@@ -4,10 +4,10 @@ import { posix } from 'node:path';
 import { isObject, type JsonObject, mapValues, parsePointer, valueAt } from '../../../base/json.js';
 import { SetupError } from '../../../base/setup-error.js';
 import { show } from '../../../base/words.js';
-import { type ImportContext, Unimportable } from '../../../importers/imported.js';
+import { type ImportContext, ImportError } from '../../../importers/imported.js';
 import { isUrl } from '../../../importers/reading.js';
 
-const MOST_FILES = 5000;
+const MAX_FILES = 5000;
 
 /** An OpenAPI description, in one file or several. A reference is followed only when needed, so a broken one harms little. */
 export class Documents {
@@ -38,7 +38,7 @@ export class Documents {
         // From here on a reference names its file in full, and the first file not at all.
         holder.$ref = `${location === start ? '' : location.replaceAll('#', '%23')}#${pointer}`;
         const key = location.replaceAll('#', '%23');
-        if (location === start || documents.#others.has(key) || documents.#others.size > MOST_FILES) continue;
+        if (location === start || documents.#others.has(key) || documents.#others.size > MAX_FILES) continue;
         const loaded = await context
           .readText(location)
           .then((text) => context.parse(text, location))
@@ -58,11 +58,11 @@ export class Documents {
   #find(ref: string): unknown {
     const [file = '', pointer = ''] = ref.split('#');
     const document = file === '' ? this.root : this.#others.get(file);
-    if (document instanceof Error) throw new Unimportable(document.message);
+    if (document instanceof Error) throw new ImportError(document.message);
     const found = /^(\/|$)/.test(pointer)
       ? valueAt(document, parsePointer(attempt(() => decodeURIComponent(pointer), pointer)))
       : undefined;
-    if (found === undefined || found === null) throw new Unimportable(`the $ref ${show(ref)} points at nothing`);
+    if (found === undefined || found === null) throw new ImportError(`the $ref ${show(ref)} points at nothing`);
     return found;
   }
 
@@ -72,7 +72,7 @@ export class Documents {
     let node = isObject(value) ? value : {};
     while (typeof node.$ref === 'string') {
       const { $ref, ...beside } = node;
-      if (seen.has($ref)) throw new Unimportable(`the $ref ${show($ref)} leads back to itself`);
+      if (seen.has($ref)) throw new ImportError(`the $ref ${show($ref)} leads back to itself`);
       seen.add($ref);
       node = { ...[this.target($ref)].find(isObject), ...beside };
     }

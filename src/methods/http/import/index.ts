@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, valueAt } from '../../../base/json.js';
 import { listOf } from '../../../base/words.js';
-import { type Importer, type Operation, Unimportable } from '../../../importers/imported.js';
+import { ImportError, type Importer, type Operation } from '../../../importers/imported.js';
 import { withoutHtml } from '../../../importers/markup.js';
 import type { HttpConfig } from '../config.js';
 import { Connections } from './connections.js';
@@ -25,7 +25,7 @@ export const importer: Importer = async (context) => {
 
   function read(written: Listed): Operation {
     const { id, name, tags, path, method, operation, flaw } = written;
-    if (flaw) throw new Unimportable(flaw);
+    if (flaw) throw new ImportError(flaw);
     const tool = connections.connect(written, (parameters) =>
       reader.read({
         method: method.toUpperCase() as HttpConfig['method'],

@@ -2,7 +2,7 @@ import { isSettableHeader } from '../../../base/headers.js';
 import { isObject, type JsonObject } from '../../../base/json.js';
 import { essenceOf, isJsonType, isMediaType } from '../../../base/media-types.js';
 import type { Style } from '../../../catalog/config.js';
-import { Unimportable } from '../../../importers/imported.js';
+import { ImportError } from '../../../importers/imported.js';
 import { METHOD_OVERRIDE } from '../../parameters.js';
 import { type BodyField, readBody } from './body.js';
 import { chooseMedia, type Reading, URL_ENCODED } from './content.js';
@@ -59,7 +59,7 @@ export function readParameters(
 function parameter(described: JsonObject, reading: Reading): Argument[] {
   const { name, in: place, required, description, deprecated, content, style, explode } = described;
   if (typeof name !== 'string' || !Object.hasOwn(SECTIONS, String(place)))
-    throw new Unimportable('one of its parameters has no name, or no place that is known');
+    throw new ImportError('one of its parameters has no name, or no place that is known');
   if (place === 'header' && IGNORED_HEADERS.test(name)) return [];
   if (place === 'header' && !isSettableHeader(name)) {
     reading.notes.add(`The header ${JSON.stringify(name)} is not one that a tool can set, so it is not sent.`);

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../../../base/json.js';
-import { type Imported, type Operation, Unimportable } from '../../../importers/imported.js';
+import { ImportError, type Imported, type Operation } from '../../../importers/imported.js';
 import { wordsOf } from '../../../importers/names.js';
 import type { Documents } from './documents.js';
 import type { Written } from './evidence.js';
@@ -29,7 +29,7 @@ export function orSkip(skipped: Imported['skipped'], id: string, work: () => voi
   try {
     work();
   } catch (error) {
-    if (!(error instanceof Unimportable || error instanceof RangeError)) throw error;
+    if (!(error instanceof ImportError || error instanceof RangeError)) throw error;
     skipped.push({ id, reason: error.message });
   }
 }

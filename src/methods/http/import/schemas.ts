@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from '../../../base/json.js';
 import { claimName, show } from '../../../base/words.js';
-import { Unimportable } from '../../../importers/imported.js';
+import { ImportError } from '../../../importers/imported.js';
 import { orNull } from '../../../importers/schemas.js';
 import { mapSubschemas, type Schema, type Schemas, SHARED, walkSchema } from '../../../schema/schema.js';
 import type { Documents } from './documents.js';
@@ -150,7 +150,7 @@ export class SchemaConverter {
   #survey(ref: string): Survey {
     const target = this.documents.target(ref);
     if (!isObject(target) && typeof target !== 'boolean')
-      throw new Unimportable(`the $ref ${show(ref)} points at something that is not a schema`);
+      throw new ImportError(`the $ref ${show(ref)} points at something that is not a schema`);
     const survey = surveyOf(target);
     this.#surveys.set(ref, survey);
     return survey;

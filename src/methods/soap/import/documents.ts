@@ -1,5 +1,5 @@
 import { SetupError } from '../../../base/setup-error.js';
-import { type ImportContext, Unimportable } from '../../../importers/imported.js';
+import { type ImportContext, ImportError } from '../../../importers/imported.js';
 import { attributeOf, childrenOf, parseXml, qualify, type XmlElement, XmlError, type XmlName } from '../xml.js';
 
 const WSDL = 'http://schemas.xmlsoap.org/wsdl/';
@@ -47,7 +47,7 @@ export class Documents {
   nameIn({ element, root, namespace }: Declaration, attribute: string): XmlName {
     const written = attributeOf(element, attribute)?.trim() ?? '';
     const name = qualify(written, element.scope);
-    if (!name) throw new Unimportable(`the prefix of ${written} is not declared`);
+    if (!name) throw new ImportError(`the prefix of ${written} is not declared`);
     // An included schema without a namespace takes that of the one that includes it.
     return name.namespace === '' && !attributeOf(root, 'targetNamespace') ? { ...name, namespace } : name;
   }
@@ -55,7 +55,7 @@ export class Documents {
   find(kind: string, from: Declaration, attribute: string): Declaration {
     const { tag, name, namespace } = this.nameIn(from, attribute);
     const found = this.#declared.get(`${kind} ${namespace} ${name}`);
-    if (!found) throw new Unimportable(`the ${kind} ${tag} is not defined`);
+    if (!found) throw new ImportError(`the ${kind} ${tag} is not defined`);
     return found;
   }
 

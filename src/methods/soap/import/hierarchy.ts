@@ -1,5 +1,5 @@
 import { listOf } from '../../../base/words.js';
-import { Unimportable } from '../../../importers/imported.js';
+import { ImportError } from '../../../importers/imported.js';
 import type { SchemaObject } from '../../../schema/schema.js';
 import { TYPE_KEY } from '../check.js';
 import type { SoapNode } from '../config.js';
@@ -22,7 +22,7 @@ export class Hierarchy {
         if (!this.#below.get(element)?.push(declaration)) this.#below.set(element, [declaration]);
       } catch (error) {
         // A base that is built in, or missing, has nothing declared below it.
-        if (!(error instanceof Unimportable)) throw error;
+        if (!(error instanceof ImportError)) throw error;
       }
     };
     for (const it of documents.declarations) {

@@ -1,5 +1,5 @@
 import { claimName, listOf } from '../../../base/words.js';
-import { type Imported, type Importer, Unimportable } from '../../../importers/imported.js';
+import { ImportError, type Imported, type Importer } from '../../../importers/imported.js';
 import { snakeCase } from '../../../importers/names.js';
 import { attributeOf, childrenOf, type XmlElement } from '../xml.js';
 import { type Declaration, Documents, partsOf } from './documents.js';
@@ -49,7 +49,7 @@ export const importer: Importer = async (context) => {
       if (seen.has(named.id) || !context.wants(named)) continue;
       seen.add(named.id);
       try {
-        if (!version) throw new Unimportable('it has no binding to SOAP over HTTP');
+        if (!version) throw new ImportError('it has no binding to SOAP over HTTP');
         const used = ports.filter((it) => locationOf(it) === address);
         const subjects = [...used, binding.element, operation.element, ...childrenOf(operation.element)];
         const own = address === baseUrl ? undefined : address;
@@ -67,7 +67,7 @@ export const importer: Importer = async (context) => {
           ],
         });
       } catch (error) {
-        if (!(error instanceof Unimportable || error instanceof RangeError)) throw error;
+        if (!(error instanceof ImportError || error instanceof RangeError)) throw error;
         const reason = error.name === 'RangeError' ? 'one of its types derives from itself' : error.message;
         imported.skipped.push({ id: named.id, reason });
       }

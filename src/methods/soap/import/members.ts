@@ -1,5 +1,5 @@
 import { setOwn } from '../../../base/json.js';
-import { Unimportable } from '../../../importers/imported.js';
+import { ImportError } from '../../../importers/imported.js';
 import type { SchemaObject, Schemas } from '../../../schema/schema.js';
 import type { SoapNode } from '../config.js';
 import { attributeOf, childrenOf, textIn, type XmlElement } from '../xml.js';
@@ -20,7 +20,7 @@ export interface Occurrence {
 export function objectOf(members: Member[]): SchemaObject {
   const properties: Schemas = {};
   for (const { node, schema } of members) {
-    if (Object.hasOwn(properties, node.from)) throw new Unimportable(`${node.from} stands twice in one element`);
+    if (Object.hasOwn(properties, node.from)) throw new ImportError(`${node.from} stands twice in one element`);
     setOwn<unknown>(properties, node.from, schema);
   }
   const required = members.filter((it) => it.isRequired).map((it) => it.node.from);

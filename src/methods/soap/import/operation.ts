@@ -1,4 +1,4 @@
-import { type Operation, Unimportable } from '../../../importers/imported.js';
+import { ImportError, type Operation } from '../../../importers/imported.js';
 import { ENVELOPES } from '../check.js';
 import type { SoapNode } from '../config.js';
 import { attributeOf, childrenOf } from '../xml.js';
@@ -22,17 +22,17 @@ export function readOperation(
   const [abstract, overload] = partsOf(documents.find('portType', binding, 'type'), 'operation').filter(
     (it) => attributeOf(it.element, 'name') === name,
   );
-  if (!abstract) throw new Unimportable('its port type does not have it');
-  if (overload) throw new Unimportable('several operations have its name');
+  if (!abstract) throw new ImportError('its port type does not have it');
+  if (overload) throw new ImportError('several operations have its name');
   if (partsOf(abstract).find((it) => /^(in|out)put$/.test(it.element.name))?.element.name !== 'input')
-    throw new Unimportable('the service sends it, so there is nothing to call');
+    throw new ImportError('the service sends it, so there is nothing to call');
   const [settings] = childrenOf(operation.element, 'operation');
   const isRpc =
     (attributeOf(settings, 'style') ?? attributeOf(childrenOf(binding.element, 'binding')[0], 'style')) === 'rpc';
 
   function message(direction: 'input' | 'output') {
     const [bound] = childrenOf(operation.element, direction);
-    if (childrenOf(bound, 'multipartRelated').length > 0) throw new Unimportable('it has MIME attachments');
+    if (childrenOf(bound, 'multipartRelated').length > 0) throw new ImportError('it has MIME attachments');
     const [body] = childrenOf(bound, 'body');
     const [declared] = partsOf(abstract as Declaration, direction);
     const definition = declared && documents.find('message', declared, 'message');

@@ -1,6 +1,6 @@
 import { setOwn } from '../../../base/json.js';
 import { claimName } from '../../../base/words.js';
-import { Unimportable } from '../../../importers/imported.js';
+import { ImportError } from '../../../importers/imported.js';
 import { type SchemaObject, type Schemas, SHARED } from '../../../schema/schema.js';
 import { SOAP_ENCODING } from '../check.js';
 import type { SoapNode } from '../config.js';
@@ -25,7 +25,7 @@ export class Types {
   readonly #nodes = new Map<string, SoapNode[]>();
   readonly #names = new Map<XmlElement, string>();
   readonly #taken = new Set<string>();
-  readonly #failures = new Map<string, Unimportable>();
+  readonly #failures = new Map<string, ImportError>();
   readonly #families = new Map<XmlElement, string>();
   readonly #hierarchy: Hierarchy;
 
@@ -107,7 +107,7 @@ export class Types {
   #definitionOf(holder: Declaration, attribute: string): Declaration | undefined {
     if (!attributeOf(holder.element, attribute)) return partsOf(holder).find((it) => it.element.name.endsWith('Type'));
     const { namespace, name } = this.documents.nameIn(holder, attribute);
-    if (namespace === SOAP_ENCODING && name === 'Array') throw new Unimportable('it uses a SOAP-encoded array');
+    if (namespace === SOAP_ENCODING && name === 'Array') throw new ImportError('it uses a SOAP-encoded array');
     return XSD.test(namespace) || namespace === SOAP_ENCODING
       ? undefined
       : this.documents.find('type', holder, attribute);
@@ -140,7 +140,7 @@ export class Types {
       try {
         variants.push({ type, ...this.#shared(type, '') });
       } catch (error) {
-        if (!(error instanceof Unimportable)) throw error;
+        if (!(error instanceof ImportError)) throw error;
         if (type === base || (variants.length === 0 && type === kinds.at(-1)))
           return void this.#failures.set(name, error);
         this.notes.add(`${nameOf(type)} is not offered as a ${nameOf(base)}: ${error.message}.`);
@@ -166,8 +166,8 @@ export class Types {
         setOwn<unknown>(this.schemas, name, { ...schema, ...(description && { description }) });
         if (Array.isArray(content)) this.#nodes.set(name, content);
       } catch (error) {
-        if (!(error instanceof Unimportable || error instanceof RangeError)) throw error;
-        this.#failures.set(name, error instanceof RangeError ? new Unimportable(`${name} derives from itself`) : error);
+        if (!(error instanceof ImportError || error instanceof RangeError)) throw error;
+        this.#failures.set(name, error instanceof RangeError ? new ImportError(`${name} derives from itself`) : error);
       }
     }
     if (this.#failures.has(name)) throw this.#failures.get(name);

@@ -25,10 +25,10 @@ export interface CheckTask {
 export type Verdict = Omit<Compiled, 'basis'>;
 
 /** The server repeats each step of the trial on its own thread. An ordinary tool takes a hundredth of this. */
-const MOST_STEP_MS = 1000;
-const MOST_CHECK_MS = 3000;
+const MAX_STEP_MS = 1000;
+const MAX_CHECK_MS = 3000;
 /** Each use of an argument is a copy of it in the request. */
-const MOST_USES = 50;
+const MAX_USES = 50;
 
 export default async function checkAll(tasks: CheckTask[]): Promise<Verdict[]> {
   const methods = await loadChecks(tasks.map(({ definition }) => definition));
@@ -41,7 +41,7 @@ export default async function checkAll(tasks: CheckTask[]): Promise<Verdict[]> {
       settings: catalog,
       isTenantDefined: true,
     };
-    const tool = withinTime(MOST_CHECK_MS, () => checkTool(definition, { file: 'tool', path: [] }, '', context));
+    const tool = withinTime(MAX_CHECK_MS, () => checkTool(definition, { file: 'tool', path: [] }, '', context));
     if (tool === TOO_LONG)
       return {
         problem: 'parameters or output: Checking takes too long. A pattern may backtrack on a default or an example.',
@@ -60,8 +60,8 @@ function overusedArgument(tool: Tool): string | undefined {
   const text = typeof config === 'string' ? '' : JSON.stringify(config);
   const uses = (name: string) =>
     text.split(`{${name}}`).length + text.split(`"key":${JSON.stringify(name)}`).length - 2;
-  const name = argumentNames(tool, {}).find((it) => uses(it) > MOST_USES);
-  return name && `${configFieldOf(tool)}: The argument ${name} is used more than ${MOST_USES} times.`;
+  const name = argumentNames(tool, {}).find((it) => uses(it) > MAX_USES);
+  return name && `${configFieldOf(tool)}: The argument ${name} is used more than ${MAX_USES} times.`;
 }
 
 /** Does what serving the tool will take, to see that it is quick. */
@@ -80,6 +80,6 @@ function costlySchema(tool: Tool, catalog: Catalog): string | undefined {
       () => [...offersOf([tool], catalog, dialect)],
     ]),
   ];
-  const [field] = steps.find(([, step]) => withinTime(MOST_STEP_MS, step) === TOO_LONG) ?? [];
+  const [field] = steps.find(([, step]) => withinTime(MAX_STEP_MS, step) === TOO_LONG) ?? [];
   return field && `${field}: The schema takes too long to prepare. Make it smaller, or combine fewer alternatives.`;
 }

@@ -7,7 +7,7 @@ import { type Connection, ITS_API, ownAddress, referenceOf } from './connection.
 import { EXECUTION_METHODS, type ToolRecord } from './records.js';
 
 export const DEFAULT_SCOPES = ['TOOLS_EXECUTE'];
-const MOST_PROBLEMS = 5;
+const MAX_PROBLEMS = 5;
 
 const FIELD_OF: Record<string, string> = {
   ...Object.fromEntries(Object.values(EXECUTION_METHODS)),
@@ -77,7 +77,7 @@ export function describeFindings(findings: Finding[]): string {
         return `${showPath([FIELD_OF[key] ?? key, ...rest])}: ${text}`;
       },
     );
-  return problems.length > MOST_PROBLEMS
-    ? `${problems.slice(0, MOST_PROBLEMS).join(' ')} There are ${problems.length - MOST_PROBLEMS} more.`
+  return problems.length > MAX_PROBLEMS
+    ? `${problems.slice(0, MAX_PROBLEMS).join(' ')} There are ${problems.length - MAX_PROBLEMS} more.`
     : problems.join(' ');
 }

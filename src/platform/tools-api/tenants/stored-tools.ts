@@ -7,7 +7,7 @@ import { TENANT_WORKERS } from '../../../limits/seats.js';
 import { methodOf } from '../../../methods/registry.js';
 import { Methods } from '../../../runtime/methods.js';
 import { type Loaded, ServedTool } from '../../../runtime/served-tool.js';
-import type { StandIn } from '../../../server/tenants.js';
+import type { MockFactory } from '../../../server/tenants.js';
 import { SecretUnavailable } from '../../../store/cipher.js';
 import { type Secret, sealingContext } from '../../../store/secret.js';
 import type { Bounded } from '../../../workers/patterns/judge.js';
@@ -26,7 +26,7 @@ export class StoredTools {
     private readonly project: Catalog,
     private readonly secret: Secret,
     private readonly bounded: Bounded,
-    private readonly standIn?: StandIn,
+    private readonly standIn?: MockFactory,
   ) {}
 
   readonly serve = (record: ToolRecord, records: Records): ServedTool | undefined => {
@@ -48,7 +48,7 @@ export class StoredTools {
       (isReused && this.#methods.get(key)) ||
       new Methods(catalogFor(record, await this.#opened(connection), this.project), {
         access: connection.isShared ? 'shared' : 'tenant',
-        bounded: this.bounded,
+        runCheck: this.bounded,
       });
     if (isReused) this.#methods.set(key, methods);
     const loaded = await methods.load(tool);

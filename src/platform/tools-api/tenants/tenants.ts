@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { inSlices, type Steps } from '../../../base/steps.js';
 import type { Catalog } from '../../../catalog/model.js';
 import type { Log } from '../../../runtime/log.js';
-import { PROJECT_CATALOG_ID, type StandIn } from '../../../server/tenants.js';
+import { type MockFactory, PROJECT_CATALOG_ID } from '../../../server/tenants.js';
 import { readDefinitions, revisionOf, writeDefinitions } from '../../../store/definitions.js';
 import type { Store } from '../../../store/store.js';
 import { basisOf, connectionOf, referenceOf } from './connection.js';
@@ -14,7 +14,7 @@ import { TimeShare } from './time-share.js';
 
 /** A change must reach every replica within a second. */
 const REMEMBER_MS = 400;
-const MOST_CHARACTERS_HELD = 128 * 1024 * 1024;
+const MAX_CHARACTERS_HELD = 128 * 1024 * 1024;
 /** About what an organization costs to hold when it has stored nothing. */
 const CHARACTERS_WHEN_EMPTY = 4096;
 
@@ -41,7 +41,7 @@ function sizeOf(record: AnyRecord): number {
 /** The organizations that have been calling. Nothing of one is read before it does. */
 export class Tenants {
   readonly #held = new LRUCache<string, Tenant>({
-    maxSize: MOST_CHARACTERS_HELD,
+    maxSize: MAX_CHARACTERS_HELD,
     sizeCalculation: () => CHARACTERS_WHEN_EMPTY,
   });
 
@@ -49,7 +49,7 @@ export class Tenants {
     private readonly project: Catalog,
     private readonly store: Store,
     private readonly log: Log,
-    private readonly standIn?: StandIn,
+    private readonly standIn?: MockFactory,
   ) {}
 
   of(org: string): Tenant {
@@ -88,7 +88,7 @@ export class Tenant {
     readonly store: Store,
     private readonly log: Log,
     private readonly resized: (characters: number) => void,
-    standIn?: StandIn,
+    standIn?: MockFactory,
   ) {
     this.#tools = new StoredTools(org, project, store.secret, this.time.bounded, standIn);
   }

@@ -11,12 +11,12 @@ const PARTS = 4;
 const BURST_MS = 1000;
 /** Quicker work is an ordinary call's, which the rate limit covers. */
 const FREE_MS = 2;
-const LONGEST_WAIT_MS = 10_000;
-const LONGEST_CHECK_MS = 250;
+const MAX_WAIT_MS = 10_000;
+const CHECK_TIMEOUT_MS = 250;
 /** A large value is given longer. */
 const CHARACTERS_A_MS = 10_000;
 /** Patterns aside, a check's work is at most the schema's size times the value's. Below this it takes milliseconds. */
-const MOST_UNWATCHED = 10_000_000;
+const MAX_UNTIMED_WORK = 10_000_000;
 
 const BUSY = new Failure(
   'rate_limit_exceeded',
@@ -44,7 +44,7 @@ export class TimeShare {
 
   readonly bounded: Bounded = (schema, value, check) => {
     const run = () => this.#judge.run(value, () => this.#charged(() => this.#check(schema, value, check)));
-    return this.#debt > 0 ? this.#later(run, performance.now() + LONGEST_WAIT_MS) : run();
+    return this.#debt > 0 ? this.#later(run, performance.now() + MAX_WAIT_MS) : run();
   };
 
   /** Runs long work in slices that count against this share. */
@@ -82,9 +82,9 @@ export class TimeShare {
       // Compiling was timed when the tool was made, and is not to be counted against this value.
       check({});
     }
-    const characters = findExcess(value) ? MOST_UNWATCHED : JSON.stringify(value).length;
-    if (characters * (this.#weights.get(schema) as number) <= MOST_UNWATCHED) return check(value);
-    const result = withinTime(LONGEST_CHECK_MS + characters / CHARACTERS_A_MS, () => check(value));
+    const characters = findExcess(value) ? MAX_UNTIMED_WORK : JSON.stringify(value).length;
+    if (characters * (this.#weights.get(schema) as number) <= MAX_UNTIMED_WORK) return check(value);
+    const result = withinTime(CHECK_TIMEOUT_MS + characters / CHARACTERS_A_MS, () => check(value));
     return result === TOO_LONG ? SLOW : result;
   }
 }

@@ -9,7 +9,7 @@ import type { Call } from './call.js';
 import type { ServedTool } from './served-tool.js';
 
 /** A call that has an idempotency key. */
-export interface Attempt {
+export interface KeyedCall {
   call: Call;
   served: ServedTool;
   key: string;

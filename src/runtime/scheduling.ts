@@ -13,7 +13,7 @@ const NO_TOOL = {};
 export const leaseOf = (call: Call): Lease | undefined => call.via?.lease;
 
 /** One call's use of its caller's share. It starts when that has time and room for it. */
-export class Turn {
+export class ScheduledCall {
   readonly #estimate: ResultEstimate;
 
   /** `tool` is missing if there is none of the call's name. */

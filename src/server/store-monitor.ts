@@ -8,7 +8,7 @@ const PROBE_EVERY_MS = 250;
 const CLEAR_EVERY_MS = 60_000;
 
 /** Watches over a server's store: whether it can be written, with this server's secret, and that what has expired leaves it. */
-export class StoreKeeper {
+export class StoreMonitor {
   #probe: { result: Promise<void>; until: number } | undefined;
   #clearing: Promise<void> | undefined;
   #timer: NodeJS.Timeout | undefined;

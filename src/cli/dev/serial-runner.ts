@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 
 /** Runs work when it is asked to, one run at a time. All who ask before a run starts share it. */
-export class Repeater {
+export class SerialRunner {
   /** Ends with the last run that has been asked for. */
   current: Promise<void> = Promise.resolve();
   #isWaiting = false;
