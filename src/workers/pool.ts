@@ -2,9 +2,11 @@ import type { MessagePort, WorkerOptions } from 'node:worker_threads';
 import { Piscina } from 'piscina';
 import { Failure } from '../base/failures.js';
 import { packageFile } from '../base/package-files.js';
+import { OTHER_RUNTIME } from '../base/runtimes.js';
 import type { Lease } from '../limits/lease.js';
 import type { Growth } from '../limits/sandboxes.js';
 import { MOST_WORKERS, Seats } from '../limits/seats.js';
+import { watchGrowth } from './memory.js';
 
 const IDLE_MS = 60_000;
 
@@ -34,6 +36,8 @@ export function poolsByAuthor<Task, Outcome>(
 export class WorkerPool<Task, Outcome> {
   readonly #pool: Piscina;
   readonly #seats = new Seats();
+  /** The limit on a worker's heap, where the runtime does not hold it to that. */
+  readonly #watchedMb: number | undefined;
 
   /** `file` is the worker's module, by its path in `dist/`. A build finds it by a literal that ends in `worker.js`. */
   constructor(
@@ -41,6 +45,7 @@ export class WorkerPool<Task, Outcome> {
     options: Options,
     private readonly sharedBy: 'org' | 'caller' = 'org',
   ) {
+    if (OTHER_RUNTIME === 'Bun') this.#watchedMb = options.resourceLimits?.maxOldGenerationSizeMb;
     this.#pool = new Piscina({
       filename: packageFile(file),
       minThreads: 0,
@@ -61,17 +66,19 @@ export class WorkerPool<Task, Outcome> {
   async run(task: Task | ((growth: Growth) => Task), run: Run): Promise<Outcome> {
     const { signal, lease, org = lease?.share.org, transferList = [] } = run;
     const { growth, leave } = await this.#seats.take(this.sharedBy === 'org' ? org : lease?.share, signal);
+    const watch = this.#watchedMb ? watchGrowth(this.#watchedMb) : undefined;
     try {
       return await this.#pool.run(task instanceof Function ? task(growth) : task, {
-        signal,
+        signal: watch ? AbortSignal.any([signal, watch.signal]) : signal,
         transferList: transferList as never,
       });
     } catch (error) {
       if (signal.aborted) throw signal.reason;
-      if ((error as NodeJS.ErrnoException | undefined)?.code === 'ERR_WORKER_OUT_OF_MEMORY')
+      if (watch?.signal.aborted || (error as NodeJS.ErrnoException | undefined)?.code === 'ERR_WORKER_OUT_OF_MEMORY')
         throw new Failure('upstream_error', 'The tool ran out of memory.');
       throw new Failure('upstream_error', "The tool's worker stopped.", { outside: String(error) });
     } finally {
+      watch?.stop();
       leave();
     }
   }

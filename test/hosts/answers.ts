@@ -8,7 +8,11 @@ const textOf = (length) => JSON.stringify({ text: 'x'.repeat(length) });
 const rpc = (method, params = {}, id = 1) => ({ jsonrpc: '2.0', id, method, params });
 const mcp = (message, headers = {}) => ({ path: '/v1/mcp', body: JSON.stringify(message), headers });
 const call = (name, input, more = {}) => rpc('tools/call', { name, arguments: input, ...more });
-const keyed = (text) => ({ path: '/v1/actions/save', body: JSON.stringify({ text }), headers: { 'idempotency-key': 'one' } });
+const keyed = (text) => ({
+  path: '/v1/actions/save',
+  body: JSON.stringify({ text }),
+  headers: { 'idempotency-key': 'one' },
+});
 const scarce = { path: '/v1/me', headers: { authorization: 'Bearer key-scarce-0' } };
 const stranger = { authorization: undefined };
 
@@ -46,14 +50,14 @@ export const REQUESTS = [
   ['broken JSON', 400, { path: ECHO, body: '{"text":' }],
   ['bytes that are not UTF-8', 400, { path: ECHO, body: Buffer.from('{"text":"é"}', 'latin1') }],
   ['a compressed body', 400, { path: ECHO, body: gzipSync('{}'), headers: { 'content-encoding': 'gzip' } }],
-  ['an integer that would be rounded', 400, { path: ECHO, body: '{"n":9007199254740993}' }],
+  ['an integer that would be rounded', 422, { path: ECHO, body: '{"n":9007199254740993}' }],
   ['wrong arguments', 422, { path: ECHO, body: '{"text":1,"ms":"soon"}' }],
   ['a long result', 200, { path: '/v1/actions/large', body: '{"n":400000}' }],
   ['a keyed write', 200, keyed('a')],
   ['its replay', 200, keyed('a')],
-  ['its key with other arguments', 422, keyed('b')],
+  ['its key with other arguments', 409, keyed('b')],
   ['a key with a space', 400, { ...keyed('a'), headers: { 'idempotency-key': 'a b' } }],
-  ['a call to be confirmed', 428, { path: '/v1/ai/tools/erase/call', body: '{}' }],
+  ['a call to be confirmed', 403, { path: '/v1/ai/tools/erase/call', body: '{}' }],
   ['an MCP call', 200, mcp(call('echo', { n: 1 }))],
   ['an MCP list, with a trailing slash', 200, { ...mcp(rpc('tools/list')), path: '/v1/mcp/' }],
   ['a notification', 202, mcp({ jsonrpc: '2.0', method: 'notifications/initialized' })],
@@ -63,11 +67,19 @@ export const REQUESTS = [
   ['a page on loopback', 200, mcp(rpc('ping'), { origin: 'http://localhost:6274' })],
   ['a foreign page', 403, mcp(rpc('ping'), { origin: 'https://other.example' })],
   ['a foreign Host', 403, mcp(rpc('ping'), { host: 'other.example' })],
-  ['a preflight', 204, { method: 'OPTIONS', path: '/v1/mcp', headers: { origin: 'http://localhost:6274', 'access-control-request-method': 'POST' } }],
+  [
+    'a preflight',
+    204,
+    {
+      method: 'OPTIONS',
+      path: '/v1/mcp',
+      headers: { origin: 'http://localhost:6274', 'access-control-request-method': 'POST' },
+    },
+  ],
   ["the resource's metadata", 200, { path: '/.well-known/oauth-protected-resource/v1/mcp' }],
   ["the issuer's metadata", 200, { path: '/.well-known/oauth-authorization-server' }],
   ['a token for nothing', 400, { path: '/v1/oauth/token', body: '{}', headers: stranger }],
-  ['a page, for a stranger', 303, { path: '/v1/confirm/absent', headers: stranger }],
+  ['a page, for a stranger', 303, { path: '/console', headers: stranger }],
   ['a confirmation that there is not', 404, { path: '/v1/confirm/absent', headers: { cookie: 'login=yes' } }],
   ['the console', 200, { path: '/console', headers: { cookie: 'login=yes' } }],
   ["no tenant's tools", 200, { path: '/organizations/acme/tools/' }],
@@ -80,7 +92,11 @@ const OF_TRANSPORT = ['date', 'connection', 'keep-alive', 'transfer-encoding'];
 /** The answer, with what differs from run to run put in words. */
 export function answerTo(site, { method = undefined, path, body = undefined, headers = {} }) {
   const { host, pathname } = new URL(site);
-  const all = { authorization: 'Bearer key-same', 'content-type': body === undefined ? undefined : 'application/json', ...headers };
+  const all = {
+    authorization: 'Bearer key-same',
+    'content-type': body === undefined ? undefined : 'application/json',
+    ...headers,
+  };
   const options = {
     method: method ?? (body === undefined ? 'GET' : 'POST'),
     path: pathname + path,

@@ -38,7 +38,12 @@ const WAIT = `async ({ text, ms }, { progress, signal, services: { notes } }) =>
 }`;
 
 const PACKAGE = {
-  'node_modules/shop-sdk/package.json': { name: 'shop-sdk', version: '1.0.0', type: 'module', exports: { import: './index.js' } },
+  'node_modules/shop-sdk/package.json': {
+    name: 'shop-sdk',
+    version: '1.0.0',
+    type: 'module',
+    exports: { import: './index.js' },
+  },
   'node_modules/shop-sdk/index.js': `
     export const greet = (text) => { console.log(text); console.error(text); return { text, names: Object.keys(process.env) }; };
     export const spin = () => { for (;;); };
@@ -67,14 +72,18 @@ export async function hostedProject() {
       tool('mail', { ...write, class: 'send' }, "() => 'Sent'"),
       tool('either', { input: { properties: { text: { type: 'string', pattern: EITHER } } } }, '() => true'),
       tool('order', { api: 'shop', http: { method: 'GET', path: '/order' } }),
-      tool('item', { api: 'items', input: text, grpc: { serviceName: 'Shop', methodName: 'GetItem', requestMapping: { name: '{text}' } } }),
+      tool('item', {
+        api: 'items',
+        input: text,
+        grpc: { serviceName: 'Shop', methodName: 'GetItem', requestMapping: { name: '{text}' } },
+      }),
       tool('script', { api: 'shop', input, code: 'return (await fetch(parameters.text)).json();' }),
       tool('script_spin', { timeout: '2s', code: 'for (;;);' }),
       tool('script_hog', { code: 'const all = []; for (;;) all.push(new Uint8Array(1 << 20));' }),
       tool('script_deep', { code: 'const down = () => down() + 1; return down();' }),
       tool('greet', { input: text, sdk: calling('greet', { type: 'parameter', key: 'text' }) }),
       tool('package_spin', { timeout: '2s', sdk: calling('spin') }),
-      tool('package_hog', { timeout: '2m', sdk: calling('hog') }),
+      tool('package_hog', { timeout: '30s', sdk: calling('hog') }),
     ),
   );
   Object.assign(made.env, { SHOP_TOKEN: TOKEN, TOOLC_SECRET: 'a secret of at least thirty-two characters' });

@@ -12,7 +12,10 @@ import { hostedProject, TOKEN } from './project.js';
 
 const INFO = { name: 'test', version: '1' };
 const CLIENTS = {
-  '2026-07-28': () => [new Client(INFO, { versionNegotiation: { mode: { pin: '2026-07-28' } } }), StreamableHTTPClientTransport],
+  '2026-07-28': () => [
+    new Client(INFO, { versionNegotiation: { mode: { pin: '2026-07-28' } } }),
+    StreamableHTTPClientTransport,
+  ],
   '2025-11-25': () => [new SDKS['1.x'].Client(INFO), SDKS['1.x'].StreamableHTTPClientTransport],
 };
 
@@ -54,13 +57,14 @@ export async function describeHosts(hosts, start, { withWorkers = hosts } = {}) 
     });
 
     test("a path that is not toolc's is a 404", async () => {
-      for (const path of ['/v1', '/v1/me/more', '/v1//me', '/V1/me']) expect((await it.api.get(path)).status, path).toBe(404);
+      for (const path of ['/v1', '/v1/me/more', '/v1//me', '/V1/me'])
+        expect((await it.api.get(path)).status, path).toBe(404);
     });
 
     describeStreams(it);
     describePeople(it);
     describeMethods(it);
-    if (withWorkers.includes(host)) describeWorkerLimits(it);
+    if (withWorkers.includes(host)) describeWorkerLimits(it, host);
   });
   return hosted;
 }
@@ -119,7 +123,9 @@ function describeStreams(it) {
     test('leaves a keyed write to end, for its retry to find', async () => {
       const [bodyOf, key] = [calling('wait_to_write', 1000, isStreamed), { 'idempotency-key': randomUUID() }];
       const text = await leave('/v1/mcp', bodyOf, isStreamed, key);
-      await eventually(async () => (await it.api.send('POST', '/v1/mcp', bodyOf(text), key)).headers.get('x-idempotent-replayed')).toBe('true');
+      await eventually(async () =>
+        (await it.api.send('POST', '/v1/mcp', bodyOf(text), key)).headers.get('x-idempotent-replayed'),
+      ).toBe('true');
       expect((await notes()).filter((note) => note.startsWith(text))).toEqual([`${text} began`, `${text} ended`]);
     });
   });
@@ -211,22 +217,28 @@ function describeMethods(it) {
   test('a tenant defines, imports and runs tools', async () => {
     const acme = tenant(it.site, 'key-main', 'acme');
     expect(await acme.result(await acme.create(custom()))).toEqual({ ok: true });
-    const schemaContent = { openapi: '3.0.3', info: { title: 'Shop', version: '1' }, paths: { '/order': { get: { responses: {} } } } };
+    const schemaContent = {
+      openapi: '3.0.3',
+      info: { title: 'Shop', version: '1' },
+      paths: { '/order': { get: { responses: {} } } },
+    };
     const api = await acme.connect({ baseUrl: `http://localhost:${stranger.port}` });
     const { tools } = dataOf(await acme.importInto(api, { schemaContent }));
+    dataOf(await acme.patch(tools[0], { status: 'active' }));
     expect((await acme.execute(tools[0])).body.error).toContain('egress.allow');
     expect(stranger.requests).toEqual([]);
   });
 }
 
 /** These depend on the runtime, and not on the host. */
-function describeWorkerLimits(it) {
+function describeWorkerLimits(it, host) {
   test.each([
     ['script_spin', '504'],
     ['script_hog', 'more than 128 MB'],
     ['script_deep', 'recurses too deeply'],
     ['package_spin', '504'],
-    ['package_hog', 'ran out of memory'],
+    // Deno stops the worker and tells nobody, so the call runs into its timeout.
+    ['package_hog', host.includes('Deno') ? '504' : 'ran out of memory'],
   ])('%s is stopped, and the server goes on', async (name, words) => {
     expect(await resultOf(it, name)).toContain(words);
     expect(await resultOf(it, 'greet', { text: 'next' })).toMatchObject({ text: 'next' });

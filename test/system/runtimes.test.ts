@@ -7,7 +7,9 @@ import { client } from '../support/http.js';
 import { sharedProject } from '../support/project.js';
 
 const dependencies = { bun: '1.5.0', deno: '2.9.6' };
-const runtimes = sharedProject({ 'package.json': { private: true, dependencies, allowScripts: { bun: true, deno: true } } });
+const runtimes = sharedProject({
+  'package.json': { private: true, dependencies, allowScripts: { bun: true, deno: true } },
+});
 beforeAll(async () => {
   const { code, stderr } = await runtimes.run('npm', ['install', '--no-audit', '--no-fund']);
   expect(code, stderr).toBe(0);
@@ -43,8 +45,11 @@ test.each(['Bun', 'Deno'])('%s says at start that SQLite is not to be had, and w
   }
 });
 
-test.concurrent.each(['Bun', 'Hono on Bun', 'a build on Bun'])("%s waits for a tool beyond Bun's idle timeout", async (host) => {
-  const server = await start(made, host);
-  const { body } = await client(server.url, 'key-main').action('wait', { text: 'slow', ms: 15_000 });
-  expect(body.data).toEqual({ text: 'slow' });
-});
+test.concurrent.each(['Bun', 'Hono on Bun', 'a build on Bun'])(
+  "%s waits for a tool beyond Bun's idle timeout",
+  async (host) => {
+    const server = await start(made, host);
+    const { body } = await client(server.url, 'key-main').action('wait', { text: 'slow', ms: 15_000 });
+    expect(body.data).toEqual({ text: 'slow' });
+  },
+);

@@ -1,4 +1,8 @@
+import { Console } from 'node:console';
+import { fileURLToPath } from 'node:url';
+import { constants, runInThisContext } from 'node:vm';
 import { toJsonData, Unwritable } from '../../base/json-data.js';
+import { OTHER_RUNTIME } from '../../base/runtimes.js';
 import { pruner, type Selection } from '../../catalog/pick.js';
 import { LARGEST_REPLY } from '../../outbound/failures.js';
 import { askToStart, type SdkOutcome, type SdkTask, thrownBy } from './messages.js';
@@ -10,6 +14,8 @@ for (const stream of [process.stdout, process.stderr])
     if (typeof done === 'function') process.nextTick(done);
     return true;
   };
+// Only Node's own console writes to those streams.
+if (OTHER_RUNTIME) Object.assign(console, new Console(process.stdout, process.stderr));
 
 class UnusablePackageError extends Error {}
 
@@ -31,7 +37,7 @@ export default async function callPackage(task: SdkTask): Promise<SdkOutcome> {
 async function load({ packageName, from, isDefault, construct, call }: SdkTask): Promise<unknown> {
   const [name = ''] = (construct ?? call).path.split('.');
   try {
-    const exported = await import(import.meta.resolve(packageName, from));
+    const exported = await importFrom(from, packageName);
     // CommonJS keeps its exports under `default`, and there too its own `default` if it was compiled from a module.
     const whole = exported.default;
     if (isDefault) return { [name]: whole?.__esModule ? (whole.default ?? whole) : whole };
@@ -45,6 +51,16 @@ async function load({ packageName, from, isDefault, construct, call }: SdkTask):
         : `${packageName} cannot be loaded (${code})`,
     );
   }
+}
+
+/** Imports as a module in `folder` would. Only Node's `import.meta.resolve` starts from any URL. */
+function importFrom(folder: string, name: string) {
+  if (!OTHER_RUNTIME) return import(import.meta.resolve(name, folder));
+  const options = {
+    filename: fileURLToPath(`${folder}sdk.js`),
+    importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
+  };
+  return runInThisContext('(name) => import(name)', options)(name);
 }
 
 function find(root: unknown, path: string) {
