@@ -35,6 +35,7 @@ export function poolsByAuthor<Task, Outcome>(
 /** Workers that run one task at a time, so that ending one at a timeout harms no other call. */
 export class WorkerPool<Task, Outcome> {
   readonly #pool: Piscina;
+  readonly #filename: string;
   readonly #seats = new Seats();
   /** The limit on a worker's heap, where the runtime does not hold it to that. */
   readonly #watchedMb: number | undefined;
@@ -46,8 +47,8 @@ export class WorkerPool<Task, Outcome> {
     private readonly sharedBy: 'org' | 'caller' = 'org',
   ) {
     if (OTHER_RUNTIME === 'Bun') this.#watchedMb = options.resourceLimits?.maxOldGenerationSizeMb;
+    this.#filename = packageFile(file);
     this.#pool = new Piscina({
-      filename: packageFile(file),
       minThreads: 0,
       maxThreads: MOST_WORKERS,
       idleTimeout: IDLE_MS,
@@ -69,12 +70,17 @@ export class WorkerPool<Task, Outcome> {
     const watch = this.#watchedMb ? watchGrowth(this.#watchedMb) : undefined;
     try {
       return await this.#pool.run(task instanceof Function ? task(growth) : task, {
+        // Named for the pool, a module that cannot load would leave its tasks waiting.
+        filename: this.#filename,
         signal: watch ? AbortSignal.any([signal, watch.signal]) : signal,
         transferList: transferList as never,
       });
     } catch (error) {
       if (signal.aborted) throw signal.reason;
-      if (watch?.signal.aborted || (error as NodeJS.ErrnoException | undefined)?.code === 'ERR_WORKER_OUT_OF_MEMORY')
+      const code = (error as NodeJS.ErrnoException | undefined)?.code;
+      // It names the server's files, so it is for the log alone.
+      if (/Cannot find (module|package)/.test(String(error))) throw error;
+      if (watch?.signal.aborted || code === 'ERR_WORKER_OUT_OF_MEMORY')
         throw new Failure('upstream_error', 'The tool ran out of memory.');
       throw new Failure('upstream_error', "The tool's worker stopped.", { outside: String(error) });
     } finally {

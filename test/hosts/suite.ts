@@ -220,11 +220,10 @@ function describeMethods(it) {
     const schemaContent = {
       openapi: '3.0.3',
       info: { title: 'Shop', version: '1' },
-      paths: { '/order': { get: { responses: {} } } },
+      paths: { '/items': { get: { responses: {} } } },
     };
     const api = await acme.connect({ baseUrl: `http://localhost:${stranger.port}` });
     const { tools } = dataOf(await acme.importInto(api, { schemaContent }));
-    dataOf(await acme.patch(tools[0], { status: 'active' }));
     expect((await acme.execute(tools[0])).body.error).toContain('egress.allow');
     expect(stranger.requests).toEqual([]);
   });

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import type { Running, ScratchProject } from '../../scratch-project.js';
 import { pinned } from '../cores.js';
@@ -60,6 +61,10 @@ async function compare(
   const servers: Record<string, Started> = {};
   for (const [name, start] of Object.entries(starters)) servers[name] = await start();
   const toolc = servers.toolc as Started;
+  const inHono = async (way: string) => {
+    const { server, request } = await started(honoLauncher(project, way), ERAS.legacy, headers, call);
+    return () => load(server, request('tools/call'), { expect: RESULT });
+  };
 
   const calling = {
     ...mapEach(
@@ -68,6 +73,8 @@ async function compare(
         () =>
           load(server, request('tools/call'), { expect: RESULT }),
     ),
+    hono: await inHono('basePath'),
+    mounted: await inHono('mount'),
     modern: () => load(toolc.server, toolc.request('tools/call', ERAS.modern), { expect: RESULT }),
     rest: () =>
       load(
@@ -105,6 +112,9 @@ async function compare(
   const [legacy, fastest] = standings('calls', 'a second', (name) => calls[name]?.perSecond, 'highest');
   report.ratio(`  ${ERAS.legacy} against the fastest peer`, legacy, fastest, { atLeast: 2 });
   report.ratio(`  ${ERAS.modern} against the fastest peer`, calls.modern?.perSecond ?? [], fastest, { atLeast: 2 });
+  const lite = calls['mcp-lite']?.perSecond ?? [];
+  report.ratio('  tools.fetch in Hono against mcp-lite', calls.hono?.perSecond ?? [], lite, { atLeast: 1.5 });
+  report.ratio('  the same, with a mount that copies each request', calls.mounted?.perSecond ?? [], lite);
   report.ratio('  REST against MCP', calls.rest?.perSecond ?? [], legacy, { atLeast: 1 });
   report.ratio(
     '  against the fastest peer',
@@ -122,6 +132,15 @@ async function compare(
     ...standings('peak memory', 'MB', peakOf, 'lowest'),
     large({ atMost: 0.5 }),
   );
+}
+
+function honoLauncher(project: ScratchProject, way: string): () => Promise<Running> {
+  if (!project.has('in-hono.js')) {
+    project.write({ 'in-hono.js': readFileSync(new URL('../in-hono.js', import.meta.url)) });
+    for (const name of ['hono', '@hono/node-server', 'tsx']) project.link(name);
+  }
+  const command = pinned('server', process.execPath, '--import', 'tsx', 'in-hono.js', way);
+  return () => project.start(...command, { NODE_ENV: 'production' });
 }
 
 /** Times a server from its spawn to its first answered call, with the handshake where its era has one. */
