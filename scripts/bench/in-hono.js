@@ -5,7 +5,10 @@ import { createServer } from './generated/server.js';
 
 const app = new Hono();
 if (process.argv[2] === 'mount') app.mount('/agent', createServer().fetch);
-else app.mount('/agent', createServer({ basePath: '/agent' }).fetch, { replaceRequest: false });
+else {
+  const tools = createServer({ basePath: '/agent' });
+  app.all('/agent/*', (c) => tools.fetch(c.req.raw, c.env));
+}
 
 serve({ hostname: '127.0.0.1', port: 0, fetch: app.fetch }, ({ port }) =>
   console.log(`http://127.0.0.1:${port}/agent`),

@@ -73,7 +73,7 @@ async function compare(
         () =>
           load(server, request('tools/call'), { expect: RESULT }),
     ),
-    hono: await inHono('basePath'),
+    hono: await inHono('route'),
     mounted: await inHono('mount'),
     modern: () => load(toolc.server, toolc.request('tools/call', ERAS.modern), { expect: RESULT }),
     rest: () =>
@@ -114,7 +114,7 @@ async function compare(
   report.ratio(`  ${ERAS.modern} against the fastest peer`, calls.modern?.perSecond ?? [], fastest, { atLeast: 2 });
   const lite = calls['mcp-lite']?.perSecond ?? [];
   report.ratio('  tools.fetch in Hono against mcp-lite', calls.hono?.perSecond ?? [], lite, { atLeast: 1.5 });
-  report.ratio('  the same, with a mount that copies each request', calls.mounted?.perSecond ?? [], lite);
+  report.ratio('  the same behind mount, which copies each request', calls.mounted?.perSecond ?? [], lite);
   report.ratio('  REST against MCP', calls.rest?.perSecond ?? [], legacy, { atLeast: 1 });
   report.ratio(
     '  against the fastest peer',
