@@ -17,7 +17,6 @@ export default {
   basePath: '/agent',
   bodyLimit: ${BODY_LIMIT},
   signInUrl: '/login',
-  services: { notes: [] },
   authenticate(request) {
     const [, subject, rate = 99999] = /^Bearer key-([a-z]+)(?:-(\\d+))?$/.exec(header(request, 'authorization')) ?? [];
     const scopes = ['WRITE', 'METRICS', 'TOOLS_READ', 'TOOLS_WRITE', 'TOOLS_EXECUTE'];
@@ -26,14 +25,14 @@ export default {
   authenticatePerson: (request) => (/login=yes/.test(header(request, 'cookie')) ? { org: 'acme', subject: 'pat', role: 'admin' } : null),
 };`;
 
-const WAIT = `async ({ text, ms }, { progress, signal, services: { notes } }) => {
-  notes.push(text + ' began');
+const WAIT = `async ({ text, ms }, { progress, signal, log }) => {
+  log.info(text + ' began');
   progress(1, 2);
   await new Promise((resolve) => {
     setTimeout(resolve, ms);
     signal.addEventListener('abort', resolve);
   });
-  notes.push(text + (signal.aborted ? ' cancelled' : ' ended'));
+  log.info(text + (signal.aborted ? ' cancelled' : ' ended'));
   return { text };
 }`;
 
@@ -64,7 +63,6 @@ export async function hostedProject() {
       { 'application.js': readFileSync(new URL('fixtures/application.js', import.meta.url)) },
       tool('echo', { input }, '(input) => input'),
       tool('large', { input }, "({ n }) => ({ text: 'é'.repeat(n) })"),
-      tool('notes', {}, '(_, { services }) => services.notes'),
       tool('wait', { input }, WAIT),
       tool('wait_to_write', write, WAIT),
       tool('save', write, '(input) => ({ ...input, run: crypto.randomUUID() })'),

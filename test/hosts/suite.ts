@@ -70,7 +70,8 @@ export async function describeHosts(hosts, start, { withWorkers = hosts } = {}) 
 }
 
 function describeStreams(it) {
-  const notes = async () => (await it.api.action('notes')).body.data;
+  // Asking the server would wake it, and an idle one must notice too.
+  const notes = () => it.server.log().match(/[\da-f-]{36} (began|ended|cancelled)/g) ?? [];
 
   test.each(Object.keys(CLIENTS))('the official client of %s lists, calls and hears of progress', async (era) => {
     const [mcp, Transport] = CLIENTS[era]();
@@ -126,7 +127,7 @@ function describeStreams(it) {
       await eventually(async () =>
         (await it.api.send('POST', '/v1/mcp', bodyOf(text), key)).headers.get('x-idempotent-replayed'),
       ).toBe('true');
-      expect((await notes()).filter((note) => note.startsWith(text))).toEqual([`${text} began`, `${text} ended`]);
+      expect(notes().filter((note) => note.startsWith(text))).toEqual([`${text} began`, `${text} ended`]);
     });
   });
 

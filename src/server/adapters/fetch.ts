@@ -9,7 +9,7 @@ import { type HostInfo, mayBeLocal, peerAddressOf } from './fetch-hosts.js';
 
 /** Shows `Headers` as a record. Copying them would have Hono's server parse them all. */
 const AS_RECORD: ProxyHandler<{ headers: Headers }> = {
-  get: ({ headers }, name) => (typeof name === 'string' && headers.get(name)) || undefined,
+  get: ({ headers }, name) => (typeof name === 'string' ? headers.get(name) : null) ?? undefined,
   ownKeys: ({ headers }) => [...new Set(headers.keys())],
   getOwnPropertyDescriptor: ({ headers }, name) =>
     typeof name === 'string' && headers.has(name)
