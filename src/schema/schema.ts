@@ -137,28 +137,6 @@ export function resolver(root: SchemaObject, shared?: Schemas): Resolve {
     ref.startsWith(SHARED) ? getOwn(shared, ref.slice(SHARED.length)) : getOwn(root.$defs, ref.slice(LOCAL.length));
 }
 
-/** The subschemas that judge the same value as `schema` itself, and can say what its keys mean. */
-export function appliedInPlace(schema: SchemaObject, resolve: Resolve): SchemaObject[] {
-  const { $ref, allOf = [], anyOf = [], oneOf = [], dependentSchemas } = schema;
-  const parts = [
-    $ref === undefined ? undefined : resolve($ref),
-    ...allOf,
-    ...anyOf,
-    ...oneOf,
-    schema.if,
-    schema.then,
-    schema.else,
-  ];
-  return (dependentSchemas ? parts.concat(Object.values(dependentSchemas)) : parts).filter(isSchemaObject);
-}
-
-/** `schema` and all that it is composed of, at any depth. */
-export function composition(schema: SchemaObject, resolve: Resolve): SchemaObject[] {
-  const parts = new Set([schema]);
-  for (const part of parts) for (const next of appliedInPlace(part, resolve)) parts.add(next);
-  return [...parts];
-}
-
 /** Every reference that `schema` leads to, directly or through others, in the order met. */
 export function reachableRefs(schema: Schema, resolve: Resolve): Set<string> {
   const refs = new Set<string>();
@@ -184,16 +162,6 @@ export function withUsedDefinitions({ $defs: _all, ...schema }: SchemaObject, ro
   const used = reachableRefs(schema, resolver(root));
   const $defs = Object.fromEntries(Object.entries(root.$defs ?? {}).filter(([name]) => used.has(LOCAL + name)));
   return Object.keys($defs).length > 0 ? { ...schema, $defs } : schema;
-}
-
-/** `schema` and the parts of it that hold for every value: those under no alternative and no condition. */
-export function unconditionalParts(schema: SchemaObject, resolve: Resolve): SchemaObject[] {
-  const parts = new Set([schema]);
-  for (const { $ref, allOf = [] } of parts) {
-    for (const next of [$ref === undefined ? undefined : resolve($ref), ...allOf])
-      if (isSchemaObject(next)) parts.add(next);
-  }
-  return [...parts];
 }
 
 /** A schema that only refers to another is that other. Gives it, and the schema that its keywords were written in. */
