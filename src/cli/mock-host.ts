@@ -33,7 +33,7 @@ export async function mockHost(root: string, catalog: Catalog): Promise<{ core: 
   }
   return {
     core: new Core(mockSource(catalog), { authenticate }, store, EXTENSIONS, {
-      standIn: (tool) => mockOf(tool, { schemas: {} }),
+      mockFor: (tool) => mockOf(tool, { schemas: {} }),
     }),
     secret,
   };

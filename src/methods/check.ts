@@ -92,10 +92,10 @@ function checkMethod(
     return;
   }
 
-  const complain: ReportProblem = (path, message, hint) =>
+  const report: ReportProblem = (path, message, hint) =>
     findings.report('invalid-method', within(place, name, ...path), message, hint);
-  if (api) checkOverridden(method, tool[name], api, complain);
-  const templates = new Templates(argumentNames(tool, schemas.shared), complain, !isTenantDefined);
+  if (api) checkOverridden(method, tool[name], api, report);
+  const templates = new Templates(argumentNames(tool, schemas.shared), report, !isTenantDefined);
   const resolve = resolver(tool.input, schemas.shared);
   const defaulted = Object.entries(tool.input.properties ?? {}).filter(([, property]) => defaultOf(property, resolve));
   module.check(tool[name], {
@@ -111,7 +111,7 @@ function checkMethod(
     mustUse() {
       const { unused } = templates;
       if (unused.length > 0)
-        complain(
+        report(
           [],
           `Nothing uses the argument ${listOf(unused, 'or')}, so it would be ignored.`,
           'Put it in a template, or remove it from the input.',
@@ -121,15 +121,15 @@ function checkMethod(
       if (typeof endpoint === 'object') templates.fromEnvironment(['endpoint']);
       const isWhole = typeof endpoint === 'object' || /^https?:/i.test(endpoint ?? '');
       if (api && isWhole)
-        complain(
+        report(
           ['endpoint'],
           "The endpoint is a whole URL, so the API's address and credentials would not apply.",
           'Remove the endpoint, or "api".',
         );
       else if (!api && !isWhole)
-        complain(['endpoint'], 'There is no address to send to.', 'Give "endpoint" a whole URL, or add "api".');
+        report(['endpoint'], 'There is no address to send to.', 'Give "endpoint" a whole URL, or add "api".');
       else if (isWhole && typeof endpoint === 'string' && !isAddress(endpoint))
-        complain(
+        report(
           ['endpoint'],
           'The endpoint must be a fixed URL, without a placeholder or a password.',
           'Write it like https://example.com/service.',
@@ -139,7 +139,7 @@ function checkMethod(
 }
 
 /** What an API adds to every request goes in place of a tool's own of the same name. */
-function checkOverridden({ parameters }: AnyMethod, config: unknown, api: Api, complain: ReportProblem): void {
+function checkOverridden({ parameters }: AnyMethod, config: unknown, api: Api, report: ReportProblem): void {
   const set = namesSetBy(api);
   for (const [section, kind, names] of [
     [parameters.header, 'header', set.header],
@@ -149,7 +149,7 @@ function checkOverridden({ parameters }: AnyMethod, config: unknown, api: Api, c
     if (!section) continue;
     for (const name of Object.keys(valueAt(config, [section]) ?? {})) {
       if (names.includes(kind === 'header' ? name.toLowerCase() : name))
-        complain(
+        report(
           [section, name],
           `The API sets the ${kind} ${name}, so this one would be ignored.`,
           'Remove one of them.',

@@ -36,7 +36,7 @@ export const SECRET_HEADER =
   /cookie|authorization|authenticat|secret|password|api-?key|(auth|access|refresh|session|security|subject|[cx]srf)[-_]?token/i;
 
 export function parseField(name: string, parameter: Parameter, place: Place, at: Path, templates: Templates): Field {
-  const { complain } = templates;
+  const { report } = templates;
   const styles = STYLES[place];
   const isEnv = isObject(parameter) && 'env' in parameter;
   const {
@@ -50,13 +50,13 @@ export function parseField(name: string, parameter: Parameter, place: Place, at:
     : ({ value: String(parameter) } as StyledParameter);
   if (isEnv) templates.fromEnvironment(at);
   if (!styles.includes(style))
-    complain([...at, 'style'], `The style ${style} cannot be used here.`, `Use ${listOf(styles, 'or')}.`);
+    report([...at, 'style'], `The style ${style} cannot be used here.`, `Use ${listOf(styles, 'or')}.`);
   for (const key of place === 'part' ? [] : Object.keys(part))
-    complain([...at, key], `${key} applies only to a part of a multipart body.`, 'Remove it.');
+    report([...at, key], `${key} applies only to a part of a multipart body.`, 'Remove it.');
   if (allowReserved !== undefined && (place === 'header' || place === 'part'))
-    complain([...at, 'allowReserved'], 'Nothing is percent-encoded here.', 'Remove allowReserved.');
+    report([...at, 'allowReserved'], 'Nothing is percent-encoded here.', 'Remove allowReserved.');
   if ((place === 'header' && !isSettableHeader(name)) || (place === 'cookie' && !HEADER_NAME.test(name))) {
-    complain(at, `${JSON.stringify(name)} is not a ${place} that a tool can set.`, 'Remove it, or check its spelling.');
+    report(at, `${JSON.stringify(name)} is not a ${place} that a tool can set.`, 'Remove it, or check its spelling.');
   }
   const [contentType, filename] = (['contentType', 'filename'] as const).map((key) =>
     part[key] === undefined ? undefined : templates.text(part[key], [...at, key]),

@@ -24,13 +24,13 @@ export class Templates {
   /** `names` are the tool's arguments, the bound ones too. */
   constructor(
     readonly names: readonly string[],
-    readonly complain: ReportProblem,
+    readonly report: ReportProblem,
     private readonly readsEnvironment = true,
   ) {}
 
   /** Takes note of an `{ env }` at this place. */
   fromEnvironment(at: Path): void {
-    if (!this.readsEnvironment) this.complain(at, "The server's environment cannot be read here.", 'Write the value.');
+    if (!this.readsEnvironment) this.report(at, "The server's environment cannot be read here.", 'Write the value.');
   }
 
   get unused(): string[] {
@@ -41,7 +41,7 @@ export class Templates {
   text(text: string, at: Path): Template {
     const doubled = /(?<!\\)\{\{([^{}]+)\}\}/.exec(text)?.[1];
     if (doubled !== undefined && this.#find(doubled))
-      this.complain(at, `{{${doubled}}} is the spelling for prompts.`, `Here, write {${doubled}}.`);
+      this.report(at, `{{${doubled}}} is the spelling for prompts.`, `Here, write {${doubled}}.`);
     return this.#parse(text, /\\\{|\{([^{}]+)\}/g, at);
   }
 
@@ -79,7 +79,7 @@ export class Templates {
   fixedKey(key: string, at: Path): string {
     const inner = /\{([^{}]+)\}/.exec(key)?.[1];
     if (inner !== undefined && this.#find(inner))
-      this.complain([...at, key], 'A key cannot hold a placeholder.', 'Only values are filled in.');
+      this.report([...at, key], 'A key cannot hold a placeholder.', 'Only values are filled in.');
     return key;
   }
 
@@ -108,7 +108,7 @@ export class Templates {
       const placeholder = written === undefined ? undefined : this.#find(written);
       if (placeholder) this.used.add(placeholder[0] as string);
       else if (written !== undefined && LOOKS_LIKE_NAME.test(written)) {
-        this.complain(
+        this.report(
           at,
           `${mark} names no argument of this tool.`,
           `${suggest(written, this.names)} For a brace itself, write \\{.`,
@@ -148,14 +148,14 @@ export function isBeyondXml(text: string): boolean {
 }
 
 /** Escaping protects only text and quoted attributes, so a placeholder may stand nowhere else in XML. */
-export function checkXmlPlaces(template: Template, at: Path, complain: ReportProblem): void {
+export function checkXmlPlaces(template: Template, at: Path, report: ReportProblem): void {
   const text = template.map((part) => (typeof part === 'string' ? part : '\0')).join('');
   const markup =
     text.match(/<!--.*?(?:-->|$)|<!\[CDATA\[.*?(?:\]\]>|$)|<\?.*?(?:\?>|$)|<(?:"[^"]*"|'[^']*'|[^>])*>?/gs) ?? [];
   const isExposed = (piece: string) =>
     (/^<[!?]/.test(piece) ? piece : piece.replace(/"[^"]*"|'[^']*'/g, '')).includes('\0');
   if (markup.some(isExposed) || /&[#\w]*\0/.test(text)) {
-    complain(
+    report(
       at,
       'A placeholder stands in a tag, a comment, an entity or a CDATA section.',
       "In XML, put it in an element's text or in a quoted attribute.",

@@ -58,8 +58,8 @@ export class Credentials {
       this.#forgetAt = now + REMEMBER_MS;
     }
     const known = this.#known;
-    const holder = known.get(secret);
-    if (holder || known.has(secret)) return andThen(holder, unlessExpired);
+    const identity = known.get(secret);
+    if (identity || known.has(secret)) return andThen(identity, unlessExpired);
     const lookup = this.find(secret);
     known.set(secret, lookup);
     return lookup.then((found) => {
@@ -69,6 +69,6 @@ export class Credentials {
   }
 }
 
-function unlessExpired(holder: Identity | undefined): Caller | undefined {
-  return holder && (holder.expiresAt === null || holder.expiresAt > Date.now()) ? holder.caller : undefined;
+function unlessExpired(identity: Identity | undefined): Caller | undefined {
+  return identity && (identity.expiresAt === null || identity.expiresAt > Date.now()) ? identity.caller : undefined;
 }

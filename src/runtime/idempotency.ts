@@ -53,9 +53,9 @@ export class Idempotency {
   }
 
   /** Rejects, with nothing run, if the key cannot be claimed. `record` is written with the claim, if that is won. */
-  async once(attempt: KeyedCall, quota: Quota, record: AuditRecord, run: () => Promise<Outcome>): Promise<Outcome> {
-    const { call, served, key } = attempt;
-    const [fingerprint = '', ...aliases] = attempt.fingerprints;
+  async once(keyed: KeyedCall, quota: Quota, record: AuditRecord, run: () => Promise<Outcome>): Promise<Outcome> {
+    const { call, served, key } = keyed;
+    const [fingerprint = '', ...aliases] = keyed.fingerprints;
     if (call.alias) aliases.push(digest(call.alias));
     const tool = served.definition;
     await this.#clock.ready();
@@ -71,10 +71,10 @@ export class Idempotency {
     const holder = await this.#claims.take(claim, record);
     if (holder.owner !== claim.owner) {
       call.record = undefined;
-      const answer = this.#answerFrom(holder, attempt);
-      return (answer === REUSED && (await this.#elsewhere(attempt))) || answer;
+      const answer = this.#answerFrom(holder, keyed);
+      return (answer === REUSED && (await this.#elsewhere(keyed))) || answer;
     }
-    const repeated = call.otherKeys && (await this.#giveWay(claim, attempt));
+    const repeated = call.otherKeys && (await this.#giveWay(claim, keyed));
     if (repeated) return repeated;
 
     const correction = this.#correctDeadline(claim, tool);
@@ -88,13 +88,13 @@ export class Idempotency {
   }
 
   /** What an earlier call makes the answer, if there was one. Nothing is claimed. */
-  async earlier(attempt: KeyedCall): Promise<Outcome | undefined> {
-    return (await this.#elsewhere(attempt)) ?? this.#under(attempt, attempt);
+  async earlier(keyed: KeyedCall): Promise<Outcome | undefined> {
+    return (await this.#elsewhere(keyed)) ?? this.#under(keyed, keyed);
   }
 
   /** As `earlier`, but only if that was this very call. */
-  async repeated(attempt: KeyedCall): Promise<Outcome | undefined> {
-    const outcome = await this.earlier(attempt);
+  async repeated(keyed: KeyedCall): Promise<Outcome | undefined> {
+    const outcome = await this.earlier(keyed);
     return outcome === REUSED ? undefined : outcome;
   }
 
@@ -102,10 +102,10 @@ export class Idempotency {
    * Two forms of one call claim different keys. Each looks for the other once it holds its own, so at least one of them
    * sees that, and gives its claim up.
    */
-  async #giveWay(claim: Claim, attempt: KeyedCall): Promise<Outcome | undefined> {
+  async #giveWay(claim: Claim, keyed: KeyedCall): Promise<Outcome | undefined> {
     // A release that fails is made up for once the store is back.
     const release = () => this.#claims.release(claim).catch(() => {});
-    const outcome = await this.#elsewhere(attempt).catch((error) => {
+    const outcome = await this.#elsewhere(keyed).catch((error) => {
       void release();
       throw error;
     });
@@ -114,18 +114,18 @@ export class Idempotency {
   }
 
   /** The answer, if this very call holds one of its other keys. */
-  async #elsewhere(attempt: KeyedCall): Promise<Outcome | undefined> {
-    for (const other of attempt.call.otherKeys ?? []) {
-      const outcome = await this.#under(other, attempt);
+  async #elsewhere(keyed: KeyedCall): Promise<Outcome | undefined> {
+    for (const other of keyed.call.otherKeys ?? []) {
+      const outcome = await this.#under(other, keyed);
       if (outcome && outcome !== REUSED) return outcome;
     }
     return undefined;
   }
 
-  async #under({ key, alias }: OtherKey, attempt: KeyedCall): Promise<Outcome | undefined> {
-    const holder = await this.#claims.find(this.#idOf(attempt.call.caller, key));
+  async #under({ key, alias }: OtherKey, keyed: KeyedCall): Promise<Outcome | undefined> {
+    const holder = await this.#claims.find(this.#idOf(keyed.call.caller, key));
     if (alias && !holder?.aliases?.includes(digest(alias))) return undefined;
-    return holder && this.#answerFrom(holder, attempt);
+    return holder && this.#answerFrom(holder, keyed);
   }
 
   #end(claim: Claim, tool: Tool, outcome: Outcome, quota: Quota): Promise<void> {

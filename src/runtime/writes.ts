@@ -41,13 +41,13 @@ export class Writes {
     await leaseOf(call)?.pause();
     const valid = read instanceof Failure ? undefined : read;
     const key = sent.key ?? valid?.idempotencyKey;
-    const attempt =
+    const keyed =
       key === undefined ? undefined : { call, served, key, fingerprints: fingerprintsOf(served, sent.json, valid) };
     if (read instanceof Failure) {
       // The arguments may have been valid when they were first sent, and the caller must not think that nothing was done.
-      return (attempt?.fingerprints.length && (await this.#idempotency.repeated(attempt))) || read;
+      return (keyed?.fingerprints.length && (await this.#idempotency.repeated(keyed))) || read;
     }
-    if (attempt) return this.#keyed(attempt, read.input, audited);
+    if (keyed) return this.#keyed(keyed, read.input, audited);
     return served.definition.idempotency === 'required'
       ? KEY_REQUIRED
       : this.#unkeyed(call, served, read.input, audited);
@@ -66,20 +66,20 @@ export class Writes {
     return outcome;
   }
 
-  async #keyed(attempt: KeyedCall, input: JsonObject, audited: string | null): Promise<Outcome> {
-    const { call, served, key } = attempt;
+  async #keyed(keyed: KeyedCall, input: JsonObject, audited: string | null): Promise<Outcome> {
+    const { call, served, key } = keyed;
     const tool = served.definition;
     const began = performance.now();
     const quota = this.#observer.quotas.of(call.caller.org);
     // A retry is answered first, so that nobody confirms a call that has been made, and no quota holds it back.
-    const earlier = (tool.confirm || quota.isTaken) && (await this.#idempotency.earlier(attempt));
+    const earlier = (tool.confirm || quota.isTaken) && (await this.#idempotency.earlier(keyed));
     if (earlier) return earlier;
     const free = (await quota.refuseRecord()) ?? (await quota.reserve(tool));
-    if (free instanceof Failure) return (await this.#idempotency.earlier(attempt)) ?? free;
+    if (free instanceof Failure) return (await this.#idempotency.earlier(keyed)) ?? free;
     try {
       const refusal = tool.confirm && (await this.confirmations.spend(call, tool, input, quota));
       if (refusal) return refusal;
-      return await this.#idempotency.once(attempt, quota, this.#observer.starting(call, audited), async () => {
+      return await this.#idempotency.once(keyed, quota, this.#observer.starting(call, audited), async () => {
         const outcome = await this.run(call, served, input, key);
         this.#observer.ended(call, outcome, performance.now() - began);
         return outcome;

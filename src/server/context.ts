@@ -12,7 +12,7 @@ export interface Mode {
   /** Under `toolc dev` the console is on, and a link signs the developer in to it. */
   isDev?: boolean;
   /** Under `serve --mock`, stored tools run by this. */
-  standIn?: MockFactory;
+  mockFor?: MockFactory;
 }
 
 /** What a server lends to its routes and extensions. Each names the part that it needs with `Pick`. */

@@ -35,7 +35,7 @@ export class Core implements ServerContext {
   readonly authenticator: Authenticator;
   readonly mcp: Dispatcher;
   readonly routes: RouteTable;
-  readonly #keeper: StoreMonitor;
+  readonly #monitor: StoreMonitor;
   /** Fails /readyz. */
   isStopping = false;
 
@@ -53,7 +53,7 @@ export class Core implements ServerContext {
     this.basePath = (options.basePath ?? '').replace(/^\/*/, '/').replace(/\/+$/, '');
     this.bodyLimit = options.bodyLimit ?? DEFAULT_BODY_LIMIT;
     this.observer = new Observer(catalog.audit, store, log, mode.isDev);
-    this.#keeper = new StoreMonitor(store, catalog.audit.retentionMs, log);
+    this.#monitor = new StoreMonitor(store, catalog.audit.retentionMs, log);
     this.limiter = new RateLimiter(store);
     this.runtime = new Runtime({
       catalog,
@@ -74,7 +74,7 @@ export class Core implements ServerContext {
       ...coreRoutes({
         mcp: mcpHandler(this, this.mcp),
         ...restHandlers(this, lists),
-        ...healthHandlers(this.#keeper, () => this.isStopping),
+        ...healthHandlers(this.#monitor, () => this.isStopping),
       }),
       ...hooks.flatMap((it) => it.routes ?? []),
     ]);
@@ -84,7 +84,7 @@ export class Core implements ServerContext {
   async close(): Promise<void> {
     this.isStopping = true;
     await this.runtime.drain();
-    await Promise.all([this.#keeper.stop(), this.observer.trail.flush()]);
+    await Promise.all([this.#monitor.stop(), this.observer.trail.flush()]);
     await this.store.close();
   }
 }

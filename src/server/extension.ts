@@ -21,7 +21,7 @@ export interface Extension {
 export interface Hooks {
   routes?: readonly Route[];
   /** Who holds a bearer token that is not one of toolc's keys. The first extension that knows it says. */
-  holderOf?(secret: string): Promise<Identity | undefined>;
+  identityOf?(secret: string): Promise<Identity | undefined>;
   /** Parameters for `WWW-Authenticate`, which tell a client where to get such a token. */
   challenge?(exchange: Exchange): Record<string, string | undefined>;
   /** The tools that organizations have stored, for calls and for lists. One extension at most has this. */

@@ -52,7 +52,7 @@ test('an extension adds a route, a kind of token, a challenge and its OpenAPI pa
   const { url, secret } = await serve(
     extensionOf({
       routes: [GREETING],
-      holderOf: async (token) => (token === 'pass' ? { caller, expiresAt: null } : undefined),
+      identityOf: async (token) => (token === 'pass' ? { caller, expiresAt: null } : undefined),
       challenge: () => ({ realm: 'guests' }),
       loadOpenApi: async () => (document) => Object.assign(document.paths, { [GREETING.path]: {} }),
     }),

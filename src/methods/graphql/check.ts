@@ -6,14 +6,14 @@ import type { GraphqlConfig } from './config.js';
 
 export const check: MethodCheck<GraphqlConfig> = ({ endpoint, query, variables, headers }, context) => {
   const { templates, toolClass } = context;
-  const { complain } = templates;
+  const { report } = templates;
   context.needsEndpoint(endpoint);
   parseFields(headers, 'header', ['headers'], templates);
   let operations: OperationDefinitionNode[];
   try {
     operations = parse(query, { noLocation: true }).definitions.filter((it) => it.kind === Kind.OPERATION_DEFINITION);
   } catch (error) {
-    return complain(
+    return report(
       ['query'],
       (error as Error).message,
       'Arguments reach a query as variables, such as $id, and not as {id}.',
@@ -21,17 +21,9 @@ export const check: MethodCheck<GraphqlConfig> = ({ endpoint, query, variables, 
   }
   const [operation, ...more] = operations;
   if (!operation || more.length > 0 || operation.operation === 'subscription')
-    return complain(
-      ['query'],
-      'The document must hold one query or mutation.',
-      'Give each operation a tool of its own.',
-    );
+    return report(['query'], 'The document must hold one query or mutation.', 'Give each operation a tool of its own.');
   if (operation.operation === 'mutation' && toolClass === 'read')
-    complain(
-      ['query'],
-      'A read tool is retried and not audited, so it cannot be a mutation.',
-      'Make the tool a write.',
-    );
+    report(['query'], 'A read tool is retried and not audited, so it cannot be a mutation.', 'Make the tool a write.');
 
   const declared = (operation.variableDefinitions ?? []).map((it) => ({
     name: it.variable.name.value,
@@ -44,13 +36,13 @@ export const check: MethodCheck<GraphqlConfig> = ({ endpoint, query, variables, 
     .filter(({ name, isNeeded }) => isNeeded && !given.includes(name))
     .map(({ name }) => `$${name}`);
   if (missing.length > 0)
-    complain(
+    report(
       ['query'],
       `Nothing gives the query ${listOf(missing, 'and')}.`,
       'Add an argument of that name, or map one under "variables".',
     );
   for (const name of variables ? given.filter((it) => !declared.some((variable) => variable.name === it)) : [])
-    complain(['variables', name], `The query has no $${name}.`, 'Declare it in the query, or remove it.');
+    report(['variables', name], `The query has no $${name}.`, 'Declare it in the query, or remove it.');
   context.mustUse();
 };
 

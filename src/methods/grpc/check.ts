@@ -8,18 +8,18 @@ const holdsPlaceholder = (value: unknown): boolean => typeof value === 'string' 
 
 export const check: MethodCheck<GrpcConfig> = (config, context) => {
   const { templates, api } = context;
-  const { complain, names } = templates;
+  const { report, names } = templates;
   const { endpoint, serviceName, methodName, requestMapping } = config;
   context.needsEndpoint(endpoint);
   if (api?.auth?.type === 'apiKey' && api.auth.in === 'query')
-    complain([], "gRPC has no query to hold the API's key.", 'Send the key with "in: header".');
+    report([], "gRPC has no query to hold the API's key.", 'Send the key with "in: header".');
   if (Object.keys(api?.query ?? {}).length > 0)
-    complain([], 'gRPC has no query to hold the API\'s "query".', 'Move it to "headers".');
+    report([], 'gRPC has no query to hold the API\'s "query".', 'Move it to "headers".');
   if ([endpoint, api?.baseUrl].some((it) => typeof it === 'string' && it.includes('?')))
-    complain(['endpoint'], 'A gRPC address cannot have a query.', 'Remove it.');
+    report(['endpoint'], 'A gRPC address cannot have a query.', 'Remove it.');
   const definition = config.protoDefinition ?? api?.protoDefinition;
   if (definition === undefined)
-    return complain([], 'Nothing describes the service.', 'Add "protoDefinition", here or to the API.');
+    return report([], 'Nothing describes the service.', 'Add "protoDefinition", here or to the API.');
 
   try {
     const root = parseDefinition(definition);
@@ -28,7 +28,7 @@ export const check: MethodCheck<GrpcConfig> = (config, context) => {
       toRequests(rpc, Object.fromEntries(names.map((name) => [name, '{argument}'])), holdsPlaceholder);
     } else if (requestMapping === undefined && !names.includes(STREAM_ARGUMENT)) {
       const hint = `Add a list argument "${STREAM_ARGUMENT}", or give "requestMapping" a list.`;
-      complain([], `${methodName} takes a stream of messages.`, hint);
+      report([], `${methodName} takes a stream of messages.`, hint);
     } else {
       const mapping = requestMapping ?? `{${STREAM_ARGUMENT}}`;
       templates.json(mapping, ['requestMapping']);
@@ -37,9 +37,9 @@ export const check: MethodCheck<GrpcConfig> = (config, context) => {
     }
   } catch (error) {
     if (error instanceof ProtoError)
-      return complain(error.field in config ? [error.field] : [], error.message, error.hint);
+      return report(error.field in config ? [error.field] : [], error.message, error.hint);
     if (!(error instanceof ProtoValueError)) throw error;
-    complain(
+    report(
       requestMapping === undefined ? [] : ['requestMapping', ...error.path],
       `${error.path.join('.') || 'The request'} cannot be sent: ${error.message}.`,
       'Make the arguments, or "requestMapping", match the request message.',

@@ -36,14 +36,14 @@ export const TO_QUERY = ['GET', 'HEAD', 'DELETE', 'OPTIONS'];
 export function planHttp(config: HttpConfig, templates: Templates): HttpPlan {
   const [, origin, path = '', search = ''] = /^(https?:\/\/[^/?#]*)?([^?#]*)(?:\?([^#]*))?/is.exec(config.path) ?? [];
   if (origin !== undefined && (/[{}@]/.test(origin) || !URL.canParse(origin))) {
-    templates.complain(
+    templates.report(
       ['path'],
       'The origin must be a fixed address, without a placeholder or a password.',
       'Name the service under "apis" in toolc.yaml.',
     );
   }
   if (config.path.includes('#'))
-    templates.complain(['path'], 'What follows # is never sent.', 'Remove it, or write %23.');
+    templates.report(['path'], 'What follows # is never sent.', 'Remove it, or write %23.');
   const parameters = parseFields(config.queryParams, 'query', ['queryParams'], templates);
   const plan = {
     origin,
@@ -68,7 +68,7 @@ function pairsIn(search: string): [string, string][] {
 
 /** A placeholder in the path names one of `pathParams`, or else an argument. */
 function planPath(path: string, parameters: Record<string, Parameter>, templates: Templates): HttpPlan['segments'] {
-  const own = new Templates([...Object.keys(parameters), ...templates.names], templates.complain);
+  const own = new Templates([...Object.keys(parameters), ...templates.names], templates.report);
   const segments = path
     .replace(/^\//, '')
     .split('/')
@@ -87,7 +87,7 @@ function planPath(path: string, parameters: Record<string, Parameter>, templates
       }),
     );
   for (const name of Object.keys(parameters).filter((it) => !own.used.has(it)))
-    templates.complain(['pathParams', name], `The path has no {${name}}.`, 'Remove it, or put it in the path.');
+    templates.report(['pathParams', name], `The path has no {${name}}.`, 'Remove it, or put it in the path.');
   return path === '' ? [] : segments;
 }
 
@@ -97,10 +97,10 @@ function planBody(
   templates: Templates,
 ): BodyPlan | undefined {
   const at: Path = ['bodyTemplate'];
-  const refuse = (message: string, hint: string) => void templates.complain(at, message, hint);
+  const refuse = (message: string, hint: string) => void templates.report(at, message, hint);
   if (written === undefined && !takesRest) {
     if (bodyEncoding || omitEmptyBody)
-      templates.complain(
+      templates.report(
         [bodyEncoding ? 'bodyEncoding' : 'omitEmptyBody'],
         'This request has no body.',
         'Remove this, or write a bodyTemplate.',
@@ -118,7 +118,7 @@ function planBody(
     const template = templates.text(value, at);
     const isMixed = template.length > 1 && template.some((part) => typeof part !== 'string');
     const isXml = isMixed && (/xml/i.test(type) || /^\s*</.test(value));
-    if (isXml) checkXmlPlaces(template, at, templates.complain);
+    if (isXml) checkXmlPlaces(template, at, templates.report);
     if (isMixed && (/json|urlencoded/i.test(type) || isObject(templates.readJsonText(value))))
       refuse('In a raw body, an argument could add a field.', 'Use the bodyEncoding json or form-urlencoded.');
     return { encoding: 'raw', template, isXml, base64: base64 === true };
@@ -171,12 +171,12 @@ export function namesBesideRest({ rest, query, body }: HttpPlan): string[] | und
 }
 
 export const check: MethodCheck<HttpConfig> = (config, { templates, api, alwaysGiven, mustUse, toolClass }) => {
-  const { complain } = templates;
+  const { report } = templates;
   const plan = planHttp(config, templates);
   if (plan.origin === undefined && !api)
-    complain(['path'], 'The path is relative, and the tool names no api.', 'Write a whole URL, or add "api".');
+    report(['path'], 'The path is relative, and the tool names no api.', 'Write a whole URL, or add "api".');
   if (plan.origin !== undefined && api)
-    complain(
+    report(
       ['path'],
       "The path is a whole URL, so the API's address and credentials would not apply.",
       'Write it relative to the API, or remove "api".',
@@ -187,7 +187,7 @@ export const check: MethodCheck<HttpConfig> = (config, { templates, api, alwaysG
         ? undefined
         : part.source.find((it) => typeof it !== 'string' && !alwaysGiven.has(it[0] as string));
     if (optional)
-      complain(
+      report(
         ['path'],
         `The path needs the argument ${optional[0]}, which a call may leave out.`,
         'Require it, or give it a default.',
@@ -196,7 +196,7 @@ export const check: MethodCheck<HttpConfig> = (config, { templates, api, alwaysG
   if (toolClass === 'read') checkOnlyReads(config, api, templates);
   for (const [index, name] of (config.responseHeaders ?? []).entries()) {
     if (!HEADER_NAME.test(name) || SECRET_HEADER.test(name))
-      complain(
+      report(
         ['responseHeaders', index],
         `${JSON.stringify(name)} is not a header that a result may hold.`,
         'Remove it, or check its spelling. Cookies and credentials stay with the server.',
@@ -206,7 +206,7 @@ export const check: MethodCheck<HttpConfig> = (config, { templates, api, alwaysG
   if (!taken) return mustUse();
   const clashing = templates.unused.filter((name) => taken.includes(name));
   if (clashing.length > 0)
-    complain(
+    report(
       [],
       `${listOf(clashing, 'and')} would be sent under a name that the ${plan.rest} has already.`,
       'Use the argument in a template, or rename it.',
@@ -214,11 +214,11 @@ export const check: MethodCheck<HttpConfig> = (config, { templates, api, alwaysG
 };
 
 /** A POST may only search, so it passes. An override must be fixed, since a caller could otherwise choose DELETE. */
-function checkOnlyReads(config: HttpConfig, api: Api | undefined, { complain, unused }: Templates): void {
+function checkOnlyReads(config: HttpConfig, api: Api | undefined, { report, unused }: Templates): void {
   const changes = (method: unknown) =>
     !/^(GET|HEAD|OPTIONS|QUERY|POST)$/i.test(asText(valueAt(method, ['value']) ?? method));
   const hint = 'Give it the class write, send or operator.';
-  if (changes(config.method)) complain(['method'], `A read tool cannot ${config.method}, which changes things.`, hint);
+  if (changes(config.method)) report(['method'], `A read tool cannot ${config.method}, which changes things.`, hint);
   const { headers, queryParams, bodyTemplate, path } = config;
   const override = [
     ...[headers, queryParams, bodyTemplate, api?.headers, api?.query].filter(isObject).flatMap(Object.entries),
@@ -226,7 +226,7 @@ function checkOnlyReads(config: HttpConfig, api: Api | undefined, { complain, un
     ...unused.map((name) => [name, `{${name}}`] as const),
   ].find(([name, value]) => METHOD_OVERRIDE.test(name) && changes(value));
   if (override)
-    complain(
+    report(
       [],
       `With ${override[0]}, this read tool could change things.`,
       'Fix it at GET, remove it, or give the tool another class.',

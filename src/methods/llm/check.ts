@@ -5,19 +5,19 @@ import type { MethodCheck } from '../check-context.js';
 import type { LlmConfig } from './config.js';
 
 export const check: MethodCheck<LlmConfig> = (config, { templates, connections, api, mustUse }) => {
-  const { complain } = templates;
+  const { report } = templates;
   const provider = getOwn(connections.providers, config.providerId);
   if (!provider)
-    complain(
+    report(
       ['providerId'],
       `There is no provider ${JSON.stringify(config.providerId)}.`,
       `${suggest(config.providerId, Object.keys(connections.providers ?? {}))} Providers are declared in toolc.yaml.`,
     );
   else if (!config.model && !provider.model)
-    complain([], 'Neither the tool nor its provider names a model.', 'Add "model" to one of them.');
-  if (api) complain([], 'An llm tool connects through its provider, so "api" would be ignored.', 'Remove "api".');
+    report([], 'Neither the tool nor its provider names a model.', 'Add "model" to one of them.');
+  if (api) report([], 'An llm tool connects through its provider, so "api" would be ignored.', 'Remove "api".');
   if (config.outputSchema && config.outputMode === 'text')
-    complain(['outputSchema'], 'With outputMode text, outputSchema would be ignored.', 'Set outputMode to json.');
+    report(['outputSchema'], 'With outputMode text, outputSchema would be ignored.', 'Set outputMode to json.');
   templates.prompt(config.promptTemplate, ['promptTemplate']);
   templates.prompt(config.systemPrompt ?? '', ['systemPrompt']);
   mustUse();

@@ -23,28 +23,28 @@ export const check: MethodCheck<SdkConfig> = (config, context) => {
   checkArguments(config, context);
 };
 
-function checkPackage(specifier: string, { templates: { complain }, connections }: MethodContext): void {
+function checkPackage(specifier: string, { templates: { report }, connections }: MethodContext): void {
   const name = PACKAGE.exec(specifier)?.[1];
   const listed = connections.sdk?.packages.map((it) => it.name) ?? [];
   if (name === undefined || isBuiltin(specifier))
-    complain(
+    report(
       ['packageName'],
       `${JSON.stringify(specifier)} is not the name of an npm package.`,
       "Name an installed package. A file or one of Node's own modules needs a handler.",
     );
   else if (!listed.includes(name) && !listed.includes(specifier))
-    complain(
+    report(
       ['packageName'],
       `The package ${name} is not listed.`,
       `${suggest(name, listed)} Packages are listed under sdk.packages in toolc.yaml.`,
     );
 }
 
-function checkPaths({ imports, construct, call }: SdkConfig, { templates: { complain } }: MethodContext): void {
+function checkPaths({ imports, construct, call }: SdkConfig, { templates: { report } }: MethodContext): void {
   function checkPath(path: string, at: Path): void {
     const bad = path.split('.').find((key) => !IDENTIFIER.test(key) || FORBIDDEN.test(key));
     if (bad !== undefined)
-      complain(
+      report(
         at,
         `A path cannot hold ${JSON.stringify(bad)}.`,
         'Write names with dots between them, such as orders.list. Constructors and prototypes are out of reach.',
@@ -59,7 +59,7 @@ function checkPaths({ imports, construct, call }: SdkConfig, { templates: { comp
   const names = imports.map((it) => it.name);
   const used = names.indexOf(root);
   if (used === -1)
-    complain(
+    report(
       construct ? ['construct', 'className'] : ['call', 'methodPath'],
       `${root} is not imported.`,
       `${suggest(root, names)} The path starts with a name from "imports".`,
@@ -67,11 +67,11 @@ function checkPaths({ imports, construct, call }: SdkConfig, { templates: { comp
   else
     for (const [index, name] of names.entries())
       if (index !== used)
-        complain(['imports', index], `Nothing uses the import ${name}, so it would be ignored.`, 'Remove it.');
+        report(['imports', index], `Nothing uses the import ${name}, so it would be ignored.`, 'Remove it.');
 }
 
 function checkArguments({ construct, call }: SdkConfig, { templates, api }: MethodContext): void {
-  const { complain, names } = templates;
+  const { report, names } = templates;
   const credentials = api?.auth ? CREDENTIALS[api.auth.type] : [];
   let usesCredential = false;
 
@@ -83,7 +83,7 @@ function checkArguments({ construct, call }: SdkConfig, { templates, api }: Meth
     } else if (argument.type === 'parameter') {
       templates.used.add(argument.key);
       if (!names.includes(argument.key))
-        complain(
+        report(
           [...at, 'key'],
           `${JSON.stringify(argument.key)} names no argument of this tool.`,
           `${suggest(argument.key, names)} Arguments are declared under "input".`,
@@ -91,7 +91,7 @@ function checkArguments({ construct, call }: SdkConfig, { templates, api }: Meth
     } else if (argument.type === 'credential') {
       usesCredential = true;
       if (!credentials.includes(argument.key))
-        complain(
+        report(
           [...at, 'key'],
           `There is no credential ${JSON.stringify(argument.key)}.`,
           credentials.length > 0 ? `The API has ${listOf(credentials, 'and')}.` : 'Add an "api" that has "auth".',
@@ -102,9 +102,9 @@ function checkArguments({ construct, call }: SdkConfig, { templates, api }: Meth
   for (const [index, argument] of (construct?.args ?? []).entries()) visit(argument, ['construct', 'args', index]);
   for (const [index, argument] of (call.args ?? []).entries()) visit(argument, ['call', 'args', index]);
   if (api && !usesCredential)
-    complain([], 'No argument is a credential, so "api" would be ignored.', 'Pass a credential, or remove "api".');
+    report([], 'No argument is a credential, so "api" would be ignored.', 'Pass a credential, or remove "api".');
   if (templates.unused.length > 0)
-    complain(
+    report(
       [],
       `Nothing uses the argument ${listOf(templates.unused, 'or')}, so it would be ignored.`,
       'Pass it as { type: parameter, key }, or remove it from the input.',

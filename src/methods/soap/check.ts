@@ -35,19 +35,19 @@ export function actionOf({ soapAction, namespace, operation }: SoapConfig): stri
 /** The elements of `bodyTemplate`, and whether they are a whole envelope. Throws an `XmlError` if it is not XML. */
 export function parseBodyTemplate(config: SoapConfig, templates: Templates) {
   const at = ['bodyTemplate'];
-  const { complain } = templates;
+  const { report } = templates;
   const version = versionOf(config);
   const roots = parseXml(config.bodyTemplate ?? '', { soap: ENVELOPES[version], xsi: XSI });
   const isEnvelope = roots.length === 1 && roots[0]?.name === 'Envelope';
   if (isEnvelope && roots[0]?.namespace !== ENVELOPES[version])
-    complain(at, `The envelope is not one of SOAP ${version}.`, `Set "version", or use ${ENVELOPES[version]}.`);
+    report(at, `The envelope is not one of SOAP ${version}.`, `Set "version", or use ${ENVELOPES[version]}.`);
 
   const convert = ({ tag, attributes, content }: XmlElement): ElementTemplate => ({
     tag,
     attributes: attributes.map((attribute) => {
       const value = templates.text(attribute.value, at);
       if (attribute.namespace === XMLNS && value.some((part) => typeof part !== 'string'))
-        complain(at, 'A namespace cannot hold a placeholder.', 'Write the namespace out.');
+        report(at, 'A namespace cannot hold a placeholder.', 'Write the namespace out.');
       return { tag: attribute.tag, value };
     }),
     content: content.map((it) => (typeof it === 'string' ? { text: templates.text(trimmed(it), at) } : convert(it))),
@@ -62,75 +62,74 @@ function trimmed(text: string): string {
 
 export const check: MethodCheck<SoapConfig> = (config, context) => {
   const { templates } = context;
-  const { complain } = templates;
+  const { report } = templates;
   const { operation, bodyTemplate, body, types } = config;
   context.needsEndpoint(config.endpoint);
   parseFields(config.headers, 'header', ['headers'], templates);
   if (/[^ -~]|["\\]/.test(config.soapAction ?? ''))
-    complain(['soapAction'], 'An action holds only printable ASCII, without quotes.', 'Write the bare URI.');
+    report(['soapAction'], 'An action holds only printable ASCII, without quotes.', 'Write the bare URI.');
   if (!isXmlName(operation))
-    complain(['operation'], 'The operation is not an XML name.', 'Write it without a prefix or spaces.');
-  if (types && !body) complain(['types'], 'Only "body" uses types.', 'Remove them.');
+    report(['operation'], 'The operation is not an XML name.', 'Write it without a prefix or spaces.');
+  if (types && !body) report(['types'], 'Only "body" uses types.', 'Remove them.');
   if (body && bodyTemplate !== undefined)
-    return complain(['body'], 'There is both a body and a bodyTemplate.', 'Remove one.');
+    return report(['body'], 'There is both a body and a bodyTemplate.', 'Remove one.');
 
   if (body) checkNodes(body, types ?? {}, templates);
   else if (bodyTemplate !== undefined) {
     const at = ['bodyTemplate'];
-    checkXmlPlaces(new Templates(templates.names, () => {}).text(bodyTemplate, at), at, complain);
-    if (isBeyondXml(bodyTemplate)) complain(at, 'The template has a character that XML cannot hold.', 'Remove it.');
+    checkXmlPlaces(new Templates(templates.names, () => {}).text(bodyTemplate, at), at, report);
+    if (isBeyondXml(bodyTemplate)) report(at, 'The template has a character that XML cannot hold.', 'Remove it.');
     try {
       parseBodyTemplate(config, templates);
     } catch (error) {
       if (!(error instanceof XmlError)) throw error;
-      return complain(at, `The template is not well-formed XML: ${error.message}.`, 'Mend the XML.');
+      return report(at, `The template is not well-formed XML: ${error.message}.`, 'Mend the XML.');
     }
   } else {
     for (const name of templates.unused.filter((it) => !isXmlName(it)))
-      complain([], `The argument ${JSON.stringify(name)} is not an XML name.`, 'Rename it, or write a bodyTemplate.');
+      report([], `The argument ${JSON.stringify(name)} is not an XML name.`, 'Rename it, or write a bodyTemplate.');
     return;
   }
   context.mustUse();
 };
 
-function checkNodes(body: SoapNode[], types: Record<string, SoapNode[]>, { complain, names, used }: Templates): void {
+function checkNodes(body: SoapNode[], types: Record<string, SoapNode[]>, { report, names, used }: Templates): void {
   const reached = new Set<string>();
   function check(nodes: SoapNode[], path: Path, readsArguments: boolean): void {
     const attributes = new Set<string>();
     for (const [index, { name, namespace = '', as, from, value, content }] of nodes.entries()) {
       const at = [...path, index];
       if (!isXmlName(name) || name === 'xmlns')
-        complain([...at, 'name'], `${JSON.stringify(name)} is not an XML name.`, 'Write it without a prefix.');
-      if (isBeyondXml(namespace + (value ?? '')))
-        complain(at, 'It has a character that XML cannot hold.', 'Remove it.');
+        report([...at, 'name'], `${JSON.stringify(name)} is not an XML name.`, 'Write it without a prefix.');
+      if (isBeyondXml(namespace + (value ?? ''))) report(at, 'It has a character that XML cannot hold.', 'Remove it.');
       if (as === 'type' && nodes.some((it) => it.as !== 'type'))
-        complain(at, 'A type stands only beside other types.', 'Move the other nodes into its "content".');
+        report(at, 'A type stands only beside other types.', 'Move the other nodes into its "content".');
       if (as === 'type' && (readsArguments || from === undefined || from !== nodes[0]?.from || !content))
-        complain(
+        report(
           at,
           'A type stands in an element that has "from".',
           'Give all its types one "from", and each its "content".',
         );
       if (as !== 'type' && value !== undefined && (from !== undefined || content))
-        complain(at, 'A node with a fixed value has no "from" or "content".', 'Remove one.');
+        report(at, 'A node with a fixed value has no "from" or "content".', 'Remove one.');
       if (as && as !== 'type' && (nodes === body || content || (from ?? value) === undefined))
-        complain(at, 'An attribute or text stands in an element and holds no content.', 'Give it "from" or "value".');
+        report(at, 'An attribute or text stands in an element and holds no content.', 'Give it "from" or "value".');
       if (as === 'attribute' && attributes.has(`${namespace} ${name}`))
-        complain(at, `The attribute ${name} is there twice.`, 'Remove one.');
+        report(at, `The attribute ${name} is there twice.`, 'Remove one.');
       if (as === 'attribute') attributes.add(`${namespace} ${name}`);
       if (from !== undefined && readsArguments) {
         used.add(from);
         if (!names.includes(from))
-          complain([...at, 'from'], `${from} names no argument of this tool.`, suggest(from, names));
+          report([...at, 'from'], `${from} names no argument of this tool.`, suggest(from, names));
       }
       if (as === 'type' && contentOf({ content }, types)?.some((it) => it.as === 'type'))
-        complain([...at, 'content'], 'A type cannot hold a choice of types.', 'List those beside it.');
+        report([...at, 'content'], 'A type cannot hold a choice of types.', 'List those beside it.');
       if (Array.isArray(content)) check(content, [...at, 'content'], readsArguments && from === undefined);
       else if (content !== undefined) {
         const type = getOwn(types, content);
         // Each step into a type takes a step into the value, so a type that holds itself comes to an end.
-        if (from === undefined) complain(at, 'A node whose content is a type needs "from".', 'Name its key.');
-        if (!type) complain([...at, 'content'], `There is no type ${content}.`, 'Add it under "types".');
+        if (from === undefined) report(at, 'A node whose content is a type needs "from".', 'Name its key.');
+        if (!type) report([...at, 'content'], `There is no type ${content}.`, 'Add it under "types".');
         else if (!reached.has(content)) {
           reached.add(content);
           check(type, ['types', content], false);
@@ -140,5 +139,5 @@ function checkNodes(body: SoapNode[], types: Record<string, SoapNode[]>, { compl
   }
   check(body, ['body'], true);
   for (const name of Object.keys(types).filter((it) => !reached.has(it)))
-    complain(['types', name], `Nothing uses the type ${name}.`, 'Remove it.');
+    report(['types', name], `Nothing uses the type ${name}.`, 'Remove it.');
 }

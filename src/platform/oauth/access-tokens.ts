@@ -19,7 +19,7 @@ export function audienceOf({ publicUrl }: Pick<ServerContext, 'publicUrl'>): str
   return publicUrl?.href.replace(/\/+$/, '') ?? 'loopback';
 }
 
-export async function tokenHolder(
+export async function identityOfToken(
   server: Directory & Pick<ServerContext, 'publicUrl'>,
   secret: string,
 ): Promise<Identity | undefined> {

@@ -2,7 +2,7 @@ import { ROUTES } from '../../dialects/routes.js';
 import type { Extension } from '../../server/extension.js';
 import type { Exchange } from '../../server/http/exchange.js';
 import { lazyRoutes } from '../../server/routes/lazy-routes.js';
-import { tokenHolder } from './access-tokens.js';
+import { identityOfToken } from './access-tokens.js';
 import { issuerOf } from './issuer.js';
 
 const RESOURCE = '/.well-known/oauth-protected-resource';
@@ -24,13 +24,13 @@ export const extension: Extension = {
     if (issuer === 'outside')
       return {
         routes: resource,
-        holderOf: async (secret) =>
-          JWT.test(secret) ? (await import('./outside-tokens.js')).jwtHolder(context, secret) : undefined,
+        identityOf: async (secret) =>
+          JWT.test(secret) ? (await import('./outside-tokens.js')).identityOfJwt(context, secret) : undefined,
         challenge,
       };
     return {
       routes: [...resource, ...lazyRoutes(AUTHORIZATION_SERVER, context, () => import('./answer.js'))],
-      holderOf: (secret) => tokenHolder(context, secret),
+      identityOf: (secret) => identityOfToken(context, secret),
       challenge,
     };
   },

@@ -30,7 +30,7 @@ type Verifier = Issuing & Pick<ServerContext, 'log'>;
 const keySets = new WeakMap<Verifier, Promise<JWTVerifyGetKey>>();
 
 /** Who holds a JWT of the identity provider that `toolc.yaml` names. */
-export async function jwtHolder(server: Verifier, token: string): Promise<Identity | undefined> {
+export async function identityOfJwt(server: Verifier, token: string): Promise<Identity | undefined> {
   const { oauth = {} } = server.catalog;
   const claims = await verify(server, token).catch((error) => {
     if (error === UNCHECKABLE || !(error instanceof errors.JOSEError)) throw error;

@@ -9,7 +9,7 @@ export const extension: Extension = {
   name: 'tools-api',
   isOn: () => true,
   start({ catalog, options, mode, store, log, observer, runtime, bodyLimit }) {
-    const tenants = new Tenants(catalog, store, log, mode.standIn);
+    const tenants = new Tenants(catalog, store, log, mode.mockFor);
     // What is stored still runs where the routes are left to the application.
     if (options.toolsApi === false) return { tenants };
     const context = { catalog, observer, runtime, bodyLimit, tenants };

@@ -13,16 +13,16 @@ const NO_CREDENTIAL = new Failure('unauthorized', 'Send a credential as "Authori
 
 /** Tells who is calling: by toolc's keys or else the application's `authenticate`, and by extensions' tokens. */
 export class Authenticator {
-  readonly credentials = new Credentials((secret) => this.#holderOf(secret));
-  readonly #finders: NonNullable<Hooks['holderOf']>[];
+  readonly credentials = new Credentials((secret) => this.#identityOf(secret));
+  readonly #finders: NonNullable<Hooks['identityOf']>[];
   readonly #challenge = (exchange: Exchange) => Object.assign({}, ...this.hooks.map((it) => it.challenge?.(exchange)));
 
   constructor(
     private readonly context: Pick<ServerContext, 'options' | 'store' | 'limiter'>,
-    private readonly hooks: readonly Pick<Hooks, 'holderOf' | 'challenge'>[],
+    private readonly hooks: readonly Pick<Hooks, 'identityOf' | 'challenge'>[],
   ) {
     const { options, store } = context;
-    this.#finders = hooks.flatMap((it) => it.holderOf ?? []);
+    this.#finders = hooks.flatMap((it) => it.identityOf ?? []);
     if (!options.authenticate) this.#finders.unshift((secret) => identityOfKey(store, secret));
   }
 
@@ -55,7 +55,7 @@ export class Authenticator {
     return andThen(known, (caller) => caller ?? ofApplication());
   }
 
-  async #holderOf(secret: string): Promise<Identity | undefined> {
+  async #identityOf(secret: string): Promise<Identity | undefined> {
     for (const find of this.#finders) {
       const holder = await find(secret);
       if (holder) return holder;

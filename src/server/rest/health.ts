@@ -5,7 +5,7 @@ import type { StoreMonitor } from '../store-monitor.js';
 const OK = '{"status":"ok"}';
 
 export function healthHandlers(
-  keeper: StoreMonitor,
+  monitor: StoreMonitor,
   isStopping: () => boolean,
 ): Pick<CoreHandlers, 'health' | 'readiness'> {
   return {
@@ -13,7 +13,7 @@ export function healthHandlers(
     readiness: {
       async answer(exchange) {
         if (isStopping()) return exchange.fail(new Failure('service_unavailable', 'The server is stopping.'));
-        await keeper.check();
+        await monitor.check();
         exchange.json(200, OK);
       },
     },

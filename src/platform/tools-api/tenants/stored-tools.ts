@@ -25,8 +25,8 @@ export class StoredTools {
     private readonly org: string,
     private readonly project: Catalog,
     private readonly secret: Secret,
-    private readonly bounded: Bounded,
-    private readonly standIn?: MockFactory,
+    private readonly runCheck: Bounded,
+    private readonly mockFor?: MockFactory,
   ) {}
 
   readonly serve = (record: ToolRecord, records: Records): ServedTool | undefined => {
@@ -35,20 +35,20 @@ export class StoredTools {
     const connection = connectionOf(record, records, this.project);
     const known = this.#served.get(record);
     if (known && known.source === connection.source) return known.tool;
-    const tool = new ServedTool(definition, {}, () => this.#load(record, definition, connection), this.bounded, true);
+    const tool = new ServedTool(definition, {}, () => this.#load(record, definition, connection), this.runCheck, true);
     this.#served.set(record, { source: connection.source, tool });
     return tool;
   };
 
   async #load(record: ToolRecord, tool: Tool, connection: Connection): Promise<Loaded> {
-    if (this.standIn) return { run: this.standIn(tool) };
+    if (this.mockFor) return { run: this.mockFor(tool) };
     const key = connection.holder ?? connection.source ?? this;
     const isReused = key !== record;
     const methods =
       (isReused && this.#methods.get(key)) ||
       new Methods(catalogFor(record, await this.#opened(connection), this.project), {
         access: connection.isShared ? 'shared' : 'tenant',
-        runCheck: this.bounded,
+        runCheck: this.runCheck,
       });
     if (isReused) this.#methods.set(key, methods);
     const loaded = await methods.load(tool);

@@ -49,7 +49,7 @@ export class Tenants {
     private readonly project: Catalog,
     private readonly store: Store,
     private readonly log: Log,
-    private readonly standIn?: MockFactory,
+    private readonly mockFor?: MockFactory,
   ) {}
 
   of(org: string): Tenant {
@@ -60,7 +60,7 @@ export class Tenants {
       this.#held.delete(org);
       this.#held.set(org, tenant, { size: CHARACTERS_WHEN_EMPTY + characters });
     };
-    const tenant: Tenant = new Tenant(org, this.project, this.store, this.log, resized, this.standIn);
+    const tenant: Tenant = new Tenant(org, this.project, this.store, this.log, resized, this.mockFor);
     this.#held.set(org, tenant);
     return tenant;
   }
@@ -88,9 +88,9 @@ export class Tenant {
     readonly store: Store,
     private readonly log: Log,
     private readonly resized: (characters: number) => void,
-    standIn?: MockFactory,
+    mockFor?: MockFactory,
   ) {
-    this.#tools = new StoredTools(org, project, store.secret, this.time.bounded, standIn);
+    this.#tools = new StoredTools(org, project, store.secret, this.time.runCheck, mockFor);
   }
 
   /** What it had a moment ago. While the store is down that is what it last had, so that reads go on. */

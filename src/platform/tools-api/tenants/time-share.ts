@@ -14,7 +14,7 @@ const FREE_MS = 2;
 const MAX_WAIT_MS = 10_000;
 const CHECK_TIMEOUT_MS = 250;
 /** A large value is given longer. */
-const CHARACTERS_A_MS = 10_000;
+const CHARACTERS_PER_MS = 10_000;
 /** Patterns aside, a check's work is at most the schema's size times the value's. Below this it takes milliseconds. */
 const MAX_UNTIMED_WORK = 10_000_000;
 
@@ -42,7 +42,7 @@ export class TimeShare {
   #paidAt = Number.NEGATIVE_INFINITY;
   readonly #judge = new PatternJudge();
 
-  readonly bounded: Bounded = (schema, value, check) => {
+  readonly runCheck: Bounded = (schema, value, check) => {
     const run = () => this.#judge.run(value, () => this.#charged(() => this.#check(schema, value, check)));
     return this.#debt > 0 ? this.#later(run, performance.now() + MAX_WAIT_MS) : run();
   };
@@ -84,7 +84,7 @@ export class TimeShare {
     }
     const characters = findExcess(value) ? MAX_UNTIMED_WORK : JSON.stringify(value).length;
     if (characters * (this.#weights.get(schema) as number) <= MAX_UNTIMED_WORK) return check(value);
-    const result = withinTime(CHECK_TIMEOUT_MS + characters / CHARACTERS_A_MS, () => check(value));
+    const result = withinTime(CHECK_TIMEOUT_MS + characters / CHARACTERS_PER_MS, () => check(value));
     return result === TOO_LONG ? SLOW : result;
   }
 }
