@@ -1,7 +1,7 @@
 // Turns a program's value into JSON's values, or says where it cannot: `JSON.stringify` alone writes `null` or `{}` for
 // much that it does not know. This file imports nothing and uses nothing of Node, since the sandbox of `code` runs it too.
 
-export const DEEPEST_RESULT = 500;
+export const MAX_RESULT_DEPTH = 500;
 export const MAX_RESULT_BYTES = 16 * 2 ** 20;
 
 /** A value that cannot be sent as it is. The message completes a sentence about the place at `path`. */
@@ -25,7 +25,8 @@ export class Unwritable extends Error {
 }
 
 export const tooLarge = () => new Unwritable('size', `is larger than ${MAX_RESULT_BYTES / 2 ** 20} MB`);
-export const tooDeep = () => new Unwritable('depth', `is nested deeper than ${DEEPEST_RESULT} levels, or holds itself`);
+export const tooDeep = () =>
+  new Unwritable('depth', `is nested deeper than ${MAX_RESULT_DEPTH} levels, or holds itself`);
 const notJson = (what: string) => new Unwritable('value', `is ${what}, which JSON cannot hold`);
 
 type Members = Record<PropertyKey, unknown>;
@@ -121,7 +122,7 @@ function classOf(prototype: object | null): Class {
  * and for a value that is far too large it does so before any text is made.
  */
 export function toJsonData(root: unknown): unknown {
-  return convert(root, DEEPEST_RESULT, { left: MAX_RESULT_BYTES }) ?? null;
+  return convert(root, MAX_RESULT_DEPTH, { left: MAX_RESULT_BYTES }) ?? null;
 }
 
 /** How many characters the value may still take. */

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { isObject, type JsonObject, setOwn } from './json.js';
-import { DEEPEST_RESULT } from './json-data.js';
+import { MAX_RESULT_DEPTH } from './json-data.js';
 import { nestedTooDeep, repeatedKey } from './json-text.js';
 import { eachToken } from './json-tokens.js';
 
@@ -48,7 +48,7 @@ export function outlineOf(text: string, piece = PIECE): Outline {
   eachToken(text, (token, start, end) => {
     if (token === 'colon') open.members++;
     else if (token === 'open') {
-      if (around.push(open) > DEEPEST_RESULT) throw nestedTooDeep(DEEPEST_RESULT);
+      if (around.push(open) > MAX_RESULT_DEPTH) throw nestedTooDeep(MAX_RESULT_DEPTH);
       open = begin(start);
     } else if ((token === 'comma' || token === 'close') && around.length > 0) {
       if (open.inner || start - open.from > piece || (token === 'close' && open.pieces.length > 0)) {

@@ -1,7 +1,7 @@
 // Reads JSON text so that no value changes on the way: from callers, and from services.
 
 import type { JsonObject, Path } from './json.js';
-import { DEEPEST_RESULT } from './json-data.js';
+import { MAX_RESULT_DEPTH } from './json-data.js';
 import { eachToken, replaceTokens } from './json-tokens.js';
 import { fitsDouble } from './numbers.js';
 import { show } from './words.js';
@@ -31,7 +31,7 @@ export function parseJson(text: string): unknown {
 
 /** `JSON.parse` for what a service sent, where a number that a double would change becomes a string of its digits. */
 export function parseKeepingDigits(text: string): unknown {
-  return parse(text, (number) => `"${number.replace(/\.0+$/, '')}"`, DEEPEST_RESULT);
+  return parse(text, (number) => `"${number.replace(/\.0+$/, '')}"`, MAX_RESULT_DEPTH);
 }
 
 /** Any number that a double would change holds this. */
@@ -48,7 +48,7 @@ function mostKeysIn(text: string): number {
 
 function parse(text: string, replace: (number: string) => string, levels: number): unknown {
   // Most texts are too short to be nested too deep, and need not be gone through token by token.
-  if (text.length <= 2 * DEEPEST_RESULT && !LONG_NUMBER.test(text)) {
+  if (text.length <= 2 * MAX_RESULT_DEPTH && !LONG_NUMBER.test(text)) {
     const value: unknown = JSON.parse(text);
     if (keysIn(value) < mostKeysIn(text)) refuseRepeats(text);
     return value;
@@ -65,7 +65,7 @@ function parse(text: string, replace: (number: string) => string, levels: number
   });
   const value: unknown = JSON.parse(exact);
   // What is deeper is refused by whoever asked.
-  if (deepest <= DEEPEST_RESULT && keysIn(value) < keys) refuseRepeats(text);
+  if (deepest <= MAX_RESULT_DEPTH && keysIn(value) < keys) refuseRepeats(text);
   return value;
 }
 

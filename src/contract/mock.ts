@@ -10,7 +10,7 @@ import { simpler } from './samples/edits.js';
 import { Sampler } from './samples/sampler.js';
 import { take } from './samples/sequences.js';
 
-const MOST_TRIES = 200;
+const MAX_TRIES = 200;
 
 /** Answers as the example with the same arguments does, or else as the first example, or else from the output schema. */
 export function mockOf(
@@ -44,8 +44,8 @@ function madeUp(output: Validator, failsWhen: SchemaObject | undefined): unknown
   const fullest = sampler.fullest();
   const fails = failsWhen && failureTest(failsWhen);
   if (!fails?.(fullest)) return fullest;
-  const varied = [...take(sampler.variations(sampler.root), MOST_TRIES)].map(({ value }) => value);
-  return [...take(simpler(fullest), MOST_TRIES), ...varied].find((it) => output.accepts(it) && !fails(it)) ?? fullest;
+  const varied = [...take(sampler.variations(sampler.root), MAX_TRIES)].map(({ value }) => value);
+  return [...take(simpler(fullest), MAX_TRIES), ...varied].find((it) => output.accepts(it) && !fails(it)) ?? fullest;
 }
 
 /** A tool whose bound arguments are still refused, but need no environment and no particular organization. */

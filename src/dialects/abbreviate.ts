@@ -21,8 +21,8 @@ import {
 /** In characters of compact JSON. `perProperty` is set aside for what a strict wire says of each. */
 const SIZES = { huge: 48_000, abbreviated: 28_000, perProperty: 200, longEnum: 500 };
 /** Past this, a strict wire would write shared parts out again for each depth. */
-const MOST_LEVELS = 3;
-const MOST_NAMED = 16;
+const MAX_LEVELS = 3;
+const MAX_NAMED = 16;
 const TYPES: JsonType[] = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
 
 const known = new WeakMap<SchemaObject, SchemaObject>();
@@ -100,7 +100,7 @@ class Abbreviator {
     room = Math.max(room, SIZES.abbreviated / 2);
     const unshown: Resolve = (ref) => (this.#shown.has(ref) ? undefined : this.resolve(ref));
     const leastSize = ({ schema }: Cut) => keysOf(partsOf(schema, unshown)).length * SIZES.perProperty;
-    for (let depth = 0; depth < MOST_LEVELS; depth++) {
+    for (let depth = 0; depth < MAX_LEVELS; depth++) {
       const level = next.map((cut) => ({ cut, size: leastSize(cut) })).sort((a, b) => a.size - b.size);
       next = [];
       for (const { cut } of level) {
@@ -199,7 +199,7 @@ function standInFor(schema: SchemaObject, resolve: Resolve): SchemaObject {
   const required = new Set(parts.flatMap((it) => it.required ?? []));
   const keys = keysOf(parts).sort((a, b) => Number(required.has(b)) - Number(required.has(a)));
   const values = keys.length > 0 ? [] : parts.flatMap((it) => it.enum ?? []).map((it) => JSON.stringify(it));
-  const named = listOf([...keys, ...values], 'and', MOST_NAMED);
+  const named = listOf([...keys, ...values], 'and', MAX_NAMED);
   const words = `Abbreviated${named && `. ${keys.length > 0 ? 'Keys' : 'Values'} include ${named}`}.`;
   const standIn: SchemaObject = {
     type: types.length > 1 ? types : (types[0] ?? 'null'),

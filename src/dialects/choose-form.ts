@@ -1,6 +1,6 @@
 import type { JsonObject } from '../base/json.js';
 import type { ObjectForm, Property, Shape } from '../schema/normal-form/shape.js';
-import { scalarIn } from './mend.js';
+import { scalarIn } from './coerce.js';
 import type { Spelling } from './spelling.js';
 
 /** The form of `shape` that an object has, in any spelling. For one that has none, the nearest, so that it can be told what is wrong. */

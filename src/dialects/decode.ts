@@ -15,7 +15,7 @@ import {
 } from '../schema/normal-form/shape.js';
 import type { Problem } from '../schema/problems.js';
 import { chooseForm, sameButForCase } from './choose-form.js';
-import { scalarIn } from './mend.js';
+import { scalarIn } from './coerce.js';
 import { bareMapOf, isTupleBare, MARK, type Spelling, suffixFor } from './spelling.js';
 
 /**

@@ -6,8 +6,8 @@ import type { Problem } from '../schema/problems.js';
 import type { Resolve, SchemaObject } from '../schema/schema.js';
 import { Validator } from '../schema/validator.js';
 import { isAbbreviation, shownInput } from './abbreviate.js';
+import { withScalarsRead } from './coerce.js';
 import { Decoding, hasMarkedKey } from './decode.js';
-import { withScalarsRead } from './mend.js';
 import { DIALECTS, refusesKey } from './providers/index.js';
 import { Spelling } from './spelling.js';
 

@@ -28,7 +28,7 @@ const validators = new LRUCache<string, Validator>({
 });
 
 /** References that lead to each other without passing through a property or an item. Checking a value recurses through them. */
-const LONGEST_CHAIN = 100;
+const MAX_CHAIN_LENGTH = 100;
 
 /** Bundles and checks a project's schemas. A shared schema is checked once, however many tools use it. */
 export class SchemaChecker {
@@ -81,7 +81,7 @@ export class SchemaChecker {
       this.findings.report(
         'invalid-schema',
         within(this.placeOf(overlong[0]) as Place, '$ref'),
-        `This starts a chain of more than ${LONGEST_CHAIN} references, each leading straight to the next.`,
+        `This starts a chain of more than ${MAX_CHAIN_LENGTH} references, each leading straight to the next.`,
         'Refer to the schema at its end.',
       );
     }
@@ -136,7 +136,7 @@ export class SchemaChecker {
   #checkChain(node: SchemaObject, resolve: Resolve, trail: SchemaObject[], overlong: SchemaObject[]): boolean {
     if (overlong.length > 0) return false;
     const refs = trail.filter(({ $ref }) => $ref !== undefined);
-    if (refs.length + (this.#chains.get(node) ?? 0) > LONGEST_CHAIN) {
+    if (refs.length + (this.#chains.get(node) ?? 0) > MAX_CHAIN_LENGTH) {
       overlong.push(refs[0] ?? node);
       return false;
     }

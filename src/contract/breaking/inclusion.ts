@@ -17,9 +17,9 @@ import { allowsKind, shortfallsOf } from './scalar-gaps.js';
 import { scalarJudge } from './scalar-judge.js';
 import { unionGaps } from './union-gaps.js';
 
-const MOST_STEPS = 600_000;
+const MAX_STEPS = 600_000;
 export const TOO_INTRICATE = 'fit a schema that is too intricate to compare';
-const MOST_SUSPECTS = 150;
+const MAX_SUSPECTS = 150;
 /** Keywords that are only known to hold where the other schema has the very same ones. */
 const OPAQUE: [Kind | undefined, ...string[]][] = [
   [undefined, 'not'],
@@ -53,7 +53,7 @@ export class Inclusion implements Prover {
 
   /** Whether the last search for gaps was cut short, so that it may have missed some. */
   get isSpent(): boolean {
-    return this.#steps > MOST_STEPS;
+    return this.#steps > MAX_STEPS;
   }
 
   /** Other roots than the validators' own may be given. What was proved of the parts that they share is kept. */
@@ -66,7 +66,7 @@ export class Inclusion implements Prover {
   /** A value that the inner schema accepts and the outer refuses, at the gap's own place if there is one. */
   witness(gap: Gap, inner: Schema, outer: Schema): { value: unknown } | undefined {
     this.#renew();
-    for (const value of take(gap.suspects(), 20 * MOST_SUSPECTS))
+    for (const value of take(gap.suspects(), 20 * MAX_SUSPECTS))
       if (this.inner.validator.accepts(value, inner) && !this.outer.validator.accepts(value, outer)) return { value };
     return undefined;
   }
@@ -100,7 +100,7 @@ export class Inclusion implements Prover {
       via: ours !== theirs ? id : ours ? '' : undefined,
       part: { id, gaps: () => (gaps ??= attempt()), hold: (values) => values },
       *suspects() {
-        for (const below of unfold([gap])) yield* take(below.suspects(), MOST_SUSPECTS);
+        for (const below of unfold([gap])) yield* take(below.suspects(), MAX_SUSPECTS);
       },
     };
     this.#failing.set(id, gap);
@@ -154,14 +154,14 @@ export class Inclusion implements Prover {
       const bounds = isSchemaObject(demanding)
         ? Object.fromEntries(Object.entries(demanding).filter(([, it]) => typeof it === 'number'))
         : {};
-      const theirs = take(outer.variations([[demanding]]), MOST_SUSPECTS);
-      const ours = take(inner.variationsOf(reading, subject.kind), MOST_SUSPECTS);
+      const theirs = take(outer.variations([[demanding]]), MAX_SUSPECTS);
+      const ours = take(inner.variationsOf(reading, subject.kind), MAX_SUSPECTS);
       const both = take(
         inner.variationsOf({ ...reading, nodes: [...reading.nodes, bounds] }, subject.kind),
-        MOST_SUSPECTS,
+        MAX_SUSPECTS,
       );
       const banned = isSchemaObject(demanding) && demanding.not ? outer.variations([[demanding.not]]) : [];
-      for (const source of [theirs, ours, both, take(banned, MOST_SUSPECTS)]) {
+      for (const source of [theirs, ours, both, take(banned, MAX_SUSPECTS)]) {
         for (const { value } of source)
           if (inner.fits([reading.nodes], value) && !outer.validator.accepts(value, demanding)) yield value;
       }

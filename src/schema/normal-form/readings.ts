@@ -13,7 +13,7 @@ export interface Reading {
   description?: string;
 }
 
-const MOST_READINGS = 256;
+const MAX_READINGS = 256;
 
 /** Unfolds schemas into readings. Its work is bounded: past the bound it gives fewer, wider ones. */
 export class Reader {
@@ -100,7 +100,7 @@ export class Reader {
     for (const part of includedIn(schema, this.resolve)) open = this.#apply(part, open);
     for (const union of [schema.anyOf, schema.oneOf]) {
       if (!union) continue;
-      const isTooMany = this.isSpent || (open.length > 1 && open.length * union.length > MOST_READINGS);
+      const isTooMany = this.isSpent || (open.length > 1 && open.length * union.length > MAX_READINGS);
       const before = open;
       const choose = (branch: Schema, index: number) => {
         const said = this.included([branch]).filter(isSchemaObject);
