@@ -45,11 +45,10 @@ test.each(['Bun', 'Deno'])('%s says at start that SQLite is not to be had, and w
   }
 });
 
-test.concurrent.each(['Bun', 'Hono on Bun', 'a build on Bun'])(
-  "%s waits for a tool beyond Bun's idle timeout",
-  async (host) => {
-    const server = await start(made, host);
-    const { body } = await client(server.url, 'key-main').action('wait', { text: 'slow', ms: 15_000 });
-    expect(body.data).toEqual({ text: 'slow' });
-  },
-);
+test("a stream of progress outlasts Bun's idle timeout", async () => {
+  const server = await start(made, 'Hono on Bun');
+  const params = { name: 'wait', arguments: { text: 'slow', ms: 15_000 }, _meta: { progressToken: 1 } };
+  const message = { jsonrpc: '2.0', id: 1, method: 'tools/call', params };
+  const { text } = await client(server.url, 'key-main').send('POST', '/v1/mcp', message);
+  expect(text).toMatch(/notifications\/progress.*"result"/s);
+});

@@ -11,7 +11,6 @@ export interface HostInfo {
   /** Bun's server. */
   address?: AddressInfo;
   requestIP?(request: Request): AddressInfo | null;
-  timeout?(request: Request, seconds: number): void;
   /** Deno. */
   remoteAddr?: { hostname?: string };
 }

@@ -73,8 +73,6 @@ export class FetchExchange extends Exchange {
 
   async readJson(limit: number): Promise<unknown> {
     const bytes = await readBody(this.#request, limit, this.lease);
-    // Bun would hang up on a tool that is quiet for ten seconds.
-    this.#info.timeout?.(this.#request, 0);
     return bytes instanceof Failure ? bytes : parseBody(bytes, limit, this.lease);
   }
 

@@ -87,9 +87,9 @@ export abstract class Exchange {
   /** Breaks off an answer that has begun. */
   protected abstract destroy(): void;
 
-  /** Tells, perhaps more than once, that the answer has left or the client has gone. */
+  /** Tells, perhaps more than once, that the answer has left or the client has gone. It takes one listener. */
   abstract onEnd(listener: () => void): void;
-  /** Tells if the client goes before the answer is whole. */
+  /** Tells if the client goes before the answer is whole. It takes one listener. */
   abstract onAbort(listener: () => void): void;
   /** If earlier answers have the connection, waits for them, and says whether the client is still there. */
   abstract queued(): Promise<boolean> | undefined;

@@ -53,7 +53,12 @@ async function answer(
   const overRate = more > 0 && (await charge(limiter, exchange, caller, more));
   if (overRate) return overRate;
   const peer = new HttpPeer(exchange, caller, query);
-  const reply = await dispatcher.answer(body, peer);
+  let reply: Reply | undefined;
+  try {
+    reply = await dispatcher.answer(body, peer);
+  } finally {
+    clearInterval(peer.keepAlive);
+  }
   // An OAuth client asks its person for more scopes only when HTTP tells it to.
   if (reply?.failure && !exchange.hasBegun && exchange.scopesToAskFor(reply.failure)) exchange.fail(reply.failure);
   else peer.finish(reply);
@@ -65,6 +70,9 @@ const EVENT_STREAM = Object.entries({
   'x-accel-buffering': 'no',
 }).flat();
 
+/** Hosts and proxies hang up on a quiet stream: Bun after ten seconds. */
+const KEEP_ALIVE_MS = 5000;
+
 /** The answer is JSON, unless there is progress to tell before it: then it becomes an event stream. */
 class HttpPeer implements Peer {
   readonly requestId: string;
@@ -72,6 +80,7 @@ class HttpPeer implements Peer {
   readonly idempotencyKey: Peer['idempotencyKey'];
   readonly #calls: Call[] = [];
   #events: AnswerStream | undefined;
+  keepAlive: NodeJS.Timeout | undefined;
 
   constructor(
     readonly exchange: Exchange,
@@ -89,8 +98,10 @@ class HttpPeer implements Peer {
 
   notify(text: string): void {
     const { exchange } = this;
-    if (!exchange.hasBegun && /text\/event-stream|\*/.test(exchange.header('accept') ?? '*'))
+    if (!exchange.hasBegun && /text\/event-stream|\*/.test(exchange.header('accept') ?? '*')) {
       this.#events = exchange.stream(200, ...EVENT_STREAM);
+      this.keepAlive = setInterval(() => this.#events?.offer(':\n\n'), KEEP_ALIVE_MS);
+    }
     // Progress is not worth buffering for a client that does not read it.
     this.#events?.offer(event(text));
   }
