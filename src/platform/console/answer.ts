@@ -10,7 +10,7 @@ import type { ConsoleServer } from './request.js';
 
 const app = createApp<Env<ConsoleServer>>().route('/console/api', api).route('/console/assets', assets);
 
-app.on('ALL', ['/console', '/console/'], asPage, async (c) => {
+app.all('/console', asPage, async (c) => {
   const { visit } = c.var;
   const { isDev } = visit.server.mode;
   const code = c.req.query('code');

@@ -54,8 +54,8 @@ function limited(route: string, fromOneAddress: number, inAll: number): Middlewa
   };
 }
 
-// The provider pays no heed to case or to a last slash, so its limits must not either.
-const app = createApp((path) => path.toLowerCase().replace(/\/$/, ''));
+// The provider pays no heed to case, so its limits must not either.
+const app = createApp((path) => path.toLowerCase());
 
 app.all(`${CONSENT_PATH}*`, asPage, (c) => consent(c.var.visit, providerOf(c.var.visit)));
 app.use(needsSite);

@@ -10,9 +10,9 @@ export interface Env<Server extends PageServer = PageServer> {
   Variables: { visit: Visit };
 }
 
-/** An app whose routes each have a `visit`. It routes by the path as the route table saw it, which is not decoded. */
+/** An app whose routes each have a `visit`. It routes by the path as the route table does: undecoded, less a last slash. */
 export function createApp<E extends Env = Env>(pathOf = (path: string) => path): Hono<E> {
-  const app = new Hono<E>({ getPath: (_, options) => pathOf(options?.env?.exchange.path ?? '') });
+  const app = new Hono<E>({ getPath: (_, options) => pathOf(options?.env?.exchange.path.replace(/\/$/, '') ?? '') });
   app.use((c, next) => {
     c.set('visit', new Visit(c, c.env.server, c.env.exchange));
     return next();

@@ -8,7 +8,9 @@ import { consoleCredentialOf, type Person } from './person.js';
 import { signedIn, switchAccount } from './sign-in.js';
 import type { Visit } from './visit.js';
 
-const app = createApp().all(`${CONFIRM_PATH}/:id?`, asPage, (c) => confirm(c.var.visit, c.req.param('id') ?? ''));
+const app = createApp().all(`${CONFIRM_PATH}/*`, asPage, (c) =>
+  confirm(c.var.visit, c.req.path.slice(`${CONFIRM_PATH}/`.length)),
+);
 
 export const answer = answerWith(app);
 
