@@ -14,6 +14,7 @@ import { neighbours } from './suites/neighbours.js';
 import { peers } from './suites/peers.js';
 import { rest } from './suites/rest.js';
 import { routes } from './suites/routes.js';
+import { size } from './suites/size.js';
 import { start } from './suites/start.js';
 import { stored } from './suites/stored.js';
 import { stress } from './suites/stress.js';
@@ -31,6 +32,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['peers', peers],
   ['baseline', baseline],
   ['start', start],
+  ['size', size],
   ['rest', rest],
   ['routes', routes],
   ['strict', strict],

@@ -10,8 +10,6 @@ export interface PackageManager {
   setUp?: string;
   /** Installs exactly what the lock file says. */
   install: string;
-  /** The same, without what only development needs. */
-  installForProduction: string;
   addForDevelopment: string;
   /** Runs an installed package's program. */
   exec: string;
@@ -22,7 +20,6 @@ const NPM: PackageManager = {
   lockFile: 'package-lock.json',
   installFiles: 'package*.json',
   install: 'npm ci',
-  installForProduction: 'npm ci --omit=dev',
   addForDevelopment: 'npm install --save-dev',
   exec: 'npx',
 };
@@ -34,7 +31,6 @@ const MANAGERS: PackageManager[] = [
     installFiles: 'package.json pnpm-*.yaml',
     setUp: 'npm install --global pnpm',
     install: 'pnpm install --frozen-lockfile',
-    installForProduction: 'pnpm install --frozen-lockfile --prod',
     addForDevelopment: 'pnpm add --save-dev',
     exec: 'pnpm exec',
   },
@@ -44,8 +40,6 @@ const MANAGERS: PackageManager[] = [
     installFiles: 'package.json yarn.lock .yarnrc*',
     setUp: 'corepack enable',
     install: 'yarn install --frozen-lockfile',
-    // Yarn 1 and its successors have no flag for this in common.
-    installForProduction: 'yarn install --frozen-lockfile',
     addForDevelopment: 'yarn add --dev',
     exec: 'yarn',
   },

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { client } from '../support/http.js';
+import { followDockerfile } from './dockerfile.js';
 import { commitWorkingTree, Outside, offerAddon, pack } from './outside.js';
 import { followTutorial } from './tutorial.js';
 
@@ -62,9 +63,12 @@ describe('from the tarball, into a CommonJS project made by npm init', () => {
     expect(await app.exec('npx', '--no', 'vitest', 'run')).toMatch(/Test Files +2 passed \(2\)/);
   });
 
-  test('it builds with production dependencies only', async () => {
+  test('it builds with production dependencies only, and the build runs beside them', async () => {
     await app.exec('npm', 'prune', '--omit=dev');
-    await expectToBuild(app);
+    await app.must('build');
+    const key = await app.key('--preset', 'agent');
+    app.delete('toolc.yaml', 'tsconfig.json', 'tools', 'generated', 'test');
+    await expectToAnswer(await app.serveBuilt(), key);
   });
 });
 
@@ -91,9 +95,10 @@ describe.each([
 
   test('it generates, mints a key and serves', () => expectToServe(app));
 
-  test('it builds with production dependencies only, as its Dockerfile does', async () => {
-    await app.exec('npm', 'ci', '--omit=dev');
-    await expectToBuild(app);
+  test("its Dockerfile's steps leave an image that answers, with toolc as a development dependency", async () => {
+    expect(JSON.parse(app.read('package.json')).dependencies).toBeUndefined();
+    const { server, key } = await followDockerfile(app, 'Dockerfile');
+    await expectToAnswer(server, key);
   });
 });
 
@@ -102,14 +107,6 @@ async function expectToServe(app) {
   await app.must('generate');
   expect((await app.toolc('generate', '--check')).code).toBe(0);
   await expectToAnswer(await app.serve(), await app.key('--preset', 'agent'));
-}
-
-async function expectToBuild(app) {
-  expect(['typescript', 'vitest'].filter((name) => app.has(`node_modules/${name}`))).toEqual([]);
-  await app.must('build');
-  const key = await app.key('--preset', 'agent');
-  app.delete('toolc.yaml', 'tsconfig.json', 'tools', 'generated', 'test');
-  await expectToAnswer(await app.serveBuilt(), key);
 }
 
 async function expectToAnswer(server, key) {

@@ -2,6 +2,7 @@ import { delimiter, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { client } from '../support/http.js';
+import { followDockerfile, isSetUp } from './dockerfile.js';
 import { commitWorkingTree, Outside, offerAddon, pack } from './outside.js';
 
 const PROJECT = 'apps/tools';
@@ -35,8 +36,6 @@ describe.each([
     expect(code, `${line}\n${stdout}${stderr}`).toBe(0);
     return stdout.trim();
   };
-  /** The package manager is on the PATH already. */
-  const isSetUp = (line) => /--global|corepack/.test(line);
   let job;
 
   beforeAll(async () => {
@@ -47,7 +46,8 @@ describe.each([
     const asked = /^allowBuilds:\n( .*\n)+/m.exec(stderr)?.[0];
     if (asked) repository.write({ 'pnpm-workspace.yaml': files['pnpm-workspace.yaml'] + asked });
     const manifest = JSON.parse(repository.read(`${PROJECT}/package.json`));
-    repository.write({ [`${PROJECT}/package.json`]: { ...manifest, dependencies: { toolc: `file:${tarball}` } } });
+    manifest.devDependencies.toolc = `file:${tarball}`;
+    repository.write({ [`${PROJECT}/package.json`]: manifest });
     await must('.', `${manager} install && git add . && ${GIT} commit -qm 'Add the tools'`);
     repository.env.BASE = await must('.', 'git rev-parse HEAD');
     job = parse(repository.read('.github/workflows/toolc-apps-tools.yml')).jobs.contracts;
@@ -66,18 +66,14 @@ describe.each([
     expect([code, stdout]).toEqual([1, expect.stringContaining(`::error file=${file},`)]);
   });
 
-  test("the Dockerfile's steps build a server that answers", async () => {
-    const [stage] = repository.read(`${PROJECT}/Dockerfile`).split('FROM node:24-slim');
-    let dir = '.';
-    await must(dir, 'git clean -qxdf');
-    for (const [, word, rest] of stage.matchAll(/^(RUN|WORKDIR) (.*)$/gm)) {
-      if (word === 'WORKDIR') dir = rest === '/app' ? '.' : JSON.parse(rest);
-      else if (!isSetUp(rest)) await must(dir, rest);
-    }
+  test("a build runs beside the project's packages, with no install of its own", async () => {
+    const listed = await must(PROJECT, 'TOOLC_STATE_DIR=.toolc node build/server.js keys list');
+    expect(listed).toContain('SCOPES');
+  });
 
-    const key = await must(dir, 'npx --no -- toolc keys create --preset agent');
-    const state = { PORT: '0', TOOLC_STATE_DIR: join(dir, '.toolc') };
-    const server = await repository.start(process.execPath, [join(dir, 'build/server.js')], state);
+  test("the Dockerfile's steps build a server that answers", async () => {
+    await must('.', 'git clean -qxdf');
+    const { server, key } = await followDockerfile(repository, `${PROJECT}/Dockerfile`);
     const { body } = await client(server.url, key).call('greet', { name: 'world' });
     expect(body.data.result).toEqual({ greeting: 'Hello, world!' });
   });
