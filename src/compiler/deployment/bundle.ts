@@ -43,8 +43,6 @@ export async function bundle(dir: string, options: BuildOptions & { absWorkingDi
     legalComments: 'external',
     // An uncaught error prints its line.
     lineLimit: 160,
-    // Bundling renames, and libraries tell their classes and errors apart by name.
-    keepNames: true,
     sourcemap: 'linked',
     sourcesContent: false,
     ...options,

@@ -9,7 +9,7 @@ import { type Catalog, hasHandler, SETUP_FILE } from '../../catalog/model.js';
 import { render } from '../emit/templates.js';
 import { type Bundle, bundle, DEFINE_REQUIRE, inBundle, SIGNATURE } from './bundle.js';
 import { type Imported, isInstalled, nameOf, type Outside, sortOut } from './packages.js';
-import { DIST } from './runtime.js';
+import { DIST } from './survey.js';
 
 export const HANDLERS_FILE = 'handlers.js';
 
@@ -32,6 +32,8 @@ export async function bundleHandlers(root: string, catalog: Catalog, dir: string
       absWorkingDir: root,
       outfile: join(dir, HANDLERS_FILE),
       banner: { js: `// ${SIGNATURE}\n${DEFINE_REQUIRE}` },
+      // Bundling renames, and libraries tell their classes and errors apart by name.
+      keepNames: true,
       plugins: [sharingToolc(entries), leavingOutside(isOutside)],
     });
 

@@ -8,13 +8,15 @@ import { bundleHandlers, HANDLERS_FILE } from './handlers.js';
 import { licencesOf, packagesOf } from './licences.js';
 import { emitManifest } from './manifest.js';
 import type { Outside } from './packages.js';
-import { bundleRuntime, DIST, type Replacements } from './runtime.js';
+import { bundleRuntime } from './runtime.js';
+import { DIST, type Modules } from './survey.js';
 
 /** The program that a build runs. Its modules are named by their paths in `dist/`. */
 export interface Program {
   serve: string;
   admin: string;
-  replacements: Replacements;
+  /** Text that takes the place of some modules. */
+  replacements: Modules;
 }
 
 /** Every file of a deployment in `dir`, by its path there, and the project's packages that it has to install. */
@@ -25,7 +27,7 @@ export async function emitBuild(
   { serve, admin, replacements }: Program,
 ): Promise<{ files: Files; outside: Outside[] }> {
   const { bundle, outside, entries } = await bundleHandlers(root, catalog, dir);
-  const runtime = await bundleRuntime(dir, [serve, admin, ...entries], replacements);
+  const runtime = await bundleRuntime(dir, serve, [admin, ...entries], replacements);
   const bundles = [bundle, ...runtime.bundles];
   const toolc = dirname(DIST);
   const addons = runtime.addons.map((name) => ({ name, folder: findPackage(name, toolc) as string }));

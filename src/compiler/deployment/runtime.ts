@@ -1,87 +1,109 @@
 // toolc's own part of a build, split so that a process parses only what it uses.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { dirname, join, posix } from 'node:path';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import type { Plugin } from 'esbuild';
-import { globSync } from 'tinyglobby';
 import { bundledName, packageFile, resolveLibrary } from '../../base/package-files.js';
 import type { Files } from '../emit/index.js';
 import { BUNDLE, type Bundle, bundle, DEFINE_REQUIRE, inBundle } from './bundle.js';
+import { nameOf } from './packages.js';
+import {
+  callOf,
+  DIST,
+  DYNAMIC_IMPORT,
+  LIBRARY_IMPORT,
+  type Modules,
+  namedBy,
+  reach,
+  STATIC_IMPORT,
+  WORKER,
+} from './survey.js';
 
-export const DIST = packageFile('.');
+/** These go by the names of their classes. Keeping every name would cost each call a tenth of its time, so they are bundled apart. */
+const NEED_NAMES = ['oidc-provider', 'jose'];
 
-/** Text that takes the place of toolc's modules, by path in `dist/`. */
-export type Replacements = ReadonlyMap<string, string>;
-
-/** `entries` are paths in `dist/`. Each is at `inBundle` of its path, and so is each worker that they can start. */
+/**
+ * `server` and `entries` are paths in `dist/`. Each is at `inBundle` of its path, and so is each worker that they can
+ * start. `addons` are the packages that they need installed.
+ */
 export async function bundleRuntime(
   dir: string,
+  server: string,
   entries: string[],
-  replacements: Replacements,
+  replacements: Modules,
 ): Promise<{ bundles: Bundle[]; addons: string[] }> {
-  const { workers, namedBy } = survey(entries, replacements);
+  const modules = reach([server, ...entries], [STATIC_IMPORT, DYNAMIC_IMPORT, WORKER], replacements);
+  const apart = namedBy(modules, LIBRARY_IMPORT).filter((specifier) => NEED_NAMES.includes(nameOf(specifier)));
+  const library = (specifier: string) => ({ in: specifier, out: bundledName(specifier) });
   const options = { absWorkingDir: dirname(DIST), outdir: join(dir, BUNDLE), minify: true };
-  const [code, libraries, packed] = await Promise.all([
+  const split = { ...options, splitting: true, banner: { js: DEFINE_REQUIRE } };
+
+  const [packed, ...bundles] = await Promise.all([
+    Promise.all([...namedBy(modules, callOf('readLibraryFile')), SQLITE_WASM].map(pack)),
     bundle(dir, {
-      ...options,
+      ...split,
       entryPoints: [
-        ...[...entries, ...workers].map((path) => ({ in: join(DIST, path), out: bundledName(path).slice(0, -3) })),
+        ...[server, ...entries, ...namedBy(modules, WORKER)].map((path) => ({
+          in: join(DIST, path),
+          out: bundledName(path).replace(/\.js$/, ''),
+        })),
         // Piscina starts each thread with the worker.js that is beside its own code.
         { in: join(dirname(resolveLibrary('piscina')), 'worker.js'), out: 'worker' },
       ],
-      splitting: true,
-      banner: { js: DEFINE_REQUIRE },
       define: { TOOLC_BUILD: 'true', __dirname: 'import.meta.dirname' },
       // Piscina loads it only to lower a thread's priority.
       external: ['@napi-rs/nice'],
-      plugins: [replacing(replacements), packedSqlite],
+      plugins: [
+        replacing(new Map([...replacements, ...startingWhole(server, modules)])),
+        keepingApart(apart),
+        packedSqlite,
+      ],
     }),
+    bundle(dir, { ...split, entryPoints: apart.map(library), keepNames: true }),
     bundle(dir, {
       ...options,
-      entryPoints: namedBy('requireLibrary').map((name) => ({ in: resolveLibrary(name), out: bundledName(name) })),
+      entryPoints: namedBy(modules, callOf('requireLibrary')).map(library),
       format: 'cjs',
       outExtension: { '.js': '.cjs' },
     }),
-    Promise.all([...namedBy('readLibraryFile'), SQLITE_WASM].map(pack)),
   ]);
-  for (const path of namedBy('packageFile')) copy(packageFile(path), inBundle(path), code.files);
-  for (const [path, bytes] of packed) code.files.set(path, bytes);
-  return { bundles: [code, libraries], addons: namedBy('requireAddon') };
+  const files: Files = new Map(packed);
+  for (const path of namedBy(modules, callOf('packageFile'))) copy(packageFile(path), inBundle(path), files);
+  return {
+    bundles: [...bundles, { files, sources: [], notices: [] }],
+    addons: namedBy(modules, callOf('requireAddon')),
+  };
 }
 
-const IMPORT = /\b(?:from |import ?\(?)['`](\.[^'`]+\.js)['`]/g;
-const WORKER = /'(\w[\w./-]*worker\.js)'/g;
-
-/** Reads the modules that `entries` lead to, for what they name in the ways of base/package-files.ts. */
-function survey(entries: string[], replacements: Replacements) {
-  const [modules, workers] = [new Set(entries), new Set<string>()];
-  let all = '';
-  for (const path of modules) {
-    const text = replacements.get(path) ?? readFileSync(join(DIST, path), 'utf8');
-    all += text;
-    for (const specifier of captured(text, IMPORT)) {
-      // To esbuild, a variable in a path stands for every file that fits.
-      const pattern = posix.join(path, '..', specifier.replace(/\$\{.*?\}/g, '*'));
-      for (const found of pattern.includes('*') ? globSync(pattern, { cwd: DIST }) : [pattern]) modules.add(found);
-    }
-    for (const worker of captured(text, WORKER)) for (const set of [modules, workers]) set.add(worker);
-  }
-  return { workers, namedBy: (call: string) => captured(all, new RegExp(`\\b${call}\\('([^']+)'\\)`, 'g')) };
+/**
+ * esbuild makes a chunk for each set of importers, which would cut what a server starts with into some 70 files and slow
+ * its start by a sixth. That stays in a few if each module that is loaded on demand imports all of it.
+ */
+function startingWhole(server: string, modules: Modules): Modules {
+  const atStart = reach([server], [STATIC_IMPORT], modules);
+  const onDemand = namedBy(modules, DYNAMIC_IMPORT).filter((path) => !atStart.has(path));
+  return new Map(onDemand.map((path) => [path, `${modules.get(path)}\nimport ${JSON.stringify(join(DIST, server))};`]));
 }
 
-const captured = (text: string, pattern: RegExp): string[] => [
-  ...new Set(Array.from(text.matchAll(pattern), ([, found]) => found as string)),
-];
+const exactly = (text: string): RegExp => new RegExp(`^${text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$`);
 
-function replacing(replacements: Replacements): Plugin {
+function replacing(replacements: Modules): Plugin {
   return {
     name: 'replacements',
     setup(bundler) {
-      for (const [path, contents] of replacements) {
-        const filter = new RegExp(`^${join(DIST, path).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$`);
-        bundler.onLoad({ filter }, () => ({ contents }));
-      }
+      for (const [path, contents] of replacements)
+        bundler.onLoad({ filter: exactly(join(DIST, path)) }, () => ({ contents }));
+    },
+  };
+}
+
+function keepingApart(specifiers: string[]): Plugin {
+  return {
+    name: 'apart',
+    setup(bundler) {
+      for (const it of specifiers)
+        bundler.onResolve({ filter: exactly(it) }, () => ({ path: `./${bundledName(it)}.js`, external: true }));
     },
   };
 }
