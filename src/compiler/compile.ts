@@ -5,7 +5,7 @@ import { validateOpenApi } from './emit/validate-openapi.js';
 import { filesOnDisk } from './load/files.js';
 import { loadProject } from './load/project.js';
 import type { Diagnostic } from './load/sources.js';
-import { surroundingsOf } from './surroundings.js';
+import { environmentOf } from './surroundings.js';
 
 export interface Compilation {
   /** Missing if there is any error. */
@@ -22,7 +22,7 @@ export async function compile(dir: string): Promise<Compilation> {
     types: (json, hasSetup) => emitTypes(JSON.parse(json), hasSetup),
     validate: validateOpenApi,
   };
-  const emitted = catalog ? await emit(catalog, surroundingsOf(dir), helpers) : [];
+  const emitted = catalog ? await emit(catalog, environmentOf(dir), helpers) : [];
   const files = new Map([...emitted].map(([path, text]) => [path, text.toString()]));
   return { catalog, diagnostics: sources.diagnose(findings.all), files };
 }

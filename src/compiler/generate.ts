@@ -7,7 +7,7 @@ import { helper } from './helper.js';
 import { filesOnDisk } from './load/files.js';
 import { loadProject } from './load/project.js';
 import { keepReceipt, type Outcome, type Setting } from './receipt.js';
-import { surroundingsOf } from './surroundings.js';
+import { environmentOf } from './surroundings.js';
 import { createMissing } from './write.js';
 
 export interface Generation extends Outcome {
@@ -22,7 +22,7 @@ export async function generateIn(root: string, setting: Setting | 'check'): Prom
   const outcome = () => ({ tools: catalog?.tools.length ?? 0, diagnostics: sources.diagnose(findings.all) });
   if (!catalog) return outcome();
 
-  const files = await emit(catalog, surroundingsOf(root), helpers);
+  const files = await emit(catalog, environmentOf(root), helpers);
   const drift = driftOf(root, files);
   const handled = catalog.tools.filter(hasHandler);
   const unhandled = handled.filter(({ handler }) => !existsSync(join(root, handler)));

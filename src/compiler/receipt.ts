@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import { isStillInstalled, type Stamps, stampInstallation } from './installation.js';
 import { DEFINITION_EXTENSIONS, filesOnDisk, toolFiles } from './load/files.js';
 import type { Diagnostic } from './load/sources.js';
-import { surroundingsOf } from './surroundings.js';
+import { environmentOf } from './surroundings.js';
 
 export interface Outcome {
   tools: number;
@@ -39,7 +39,7 @@ const pathOf = (root: string): string => join(root, 'node_modules/.cache/toolc/g
  */
 export function consultReceipt(root: string): { standing: Outcome } | { setting: Setting } {
   const files = filesOnDisk(root);
-  const project = hash('sha256', JSON.stringify([surroundingsOf(root), toolFiles(files, DEFINITION_EXTENSIONS)]));
+  const project = hash('sha256', JSON.stringify([environmentOf(root), toolFiles(files, DEFINITION_EXTENSIONS)]));
   const utf8 = new TextDecoder('utf-8', { fatal: true });
   const isAsItWas = ([file, digest]: Receipt['digests'][number]) =>
     digest === null ? !existsSync(join(root, file)) : hash('sha256', utf8.decode(files.read(file))) === digest;

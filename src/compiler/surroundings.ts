@@ -11,7 +11,7 @@ export interface Surroundings {
   importExtension: '.js' | '';
 }
 
-export function surroundingsOf(dir: string): Surroundings {
+export function environmentOf(dir: string): Surroundings {
   return {
     hasSetup: existsSync(join(dir, SETUP_FILE)),
     isModule: isModule(dir),

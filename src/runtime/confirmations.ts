@@ -18,7 +18,7 @@ const TO_RUN_MS = 10 * 60_000;
 const MAX_ARGUMENTS_LENGTH = 256 * 1024;
 
 /** A call that waits for a person. */
-export interface Awaited {
+export interface PendingCall {
   org: string;
   subject: string;
   credentialId: string;
@@ -28,7 +28,7 @@ export interface Awaited {
 }
 
 /** In the store, arguments are sealed, unless the server has no secret. */
-type Kept = Omit<Awaited, 'input'> & { input?: JsonObject; sealed?: string };
+type Kept = Omit<PendingCall, 'input'> & { input?: JsonObject; sealed?: string };
 
 /** An approval is for one credential's call of one tool with exactly these arguments, and lets it run once. */
 export class Confirmations {
@@ -38,7 +38,7 @@ export class Confirmations {
     this.#records = new ExpiringRecords(store, 'Confirmation');
   }
 
-  async find(id: string): Promise<ExpiringRecord<Awaited> | undefined> {
+  async find(id: string): Promise<ExpiringRecord<PendingCall> | undefined> {
     const record = await this.#records.find(id);
     if (!record) return undefined;
     const { sealed, input, ...call } = record.content;

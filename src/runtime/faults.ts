@@ -11,7 +11,7 @@ const UNAVAILABLE = new Failure(
 );
 
 /** Logs what toolc itself threw while answering, and gives what the caller may be told of it. */
-export function failureOf(error: unknown, requestId: string, log: Log): Failure {
+export function failureFromError(error: unknown, requestId: string, log: Log): Failure {
   const failure = asFailure(error);
   if (failure) return failure;
   if (error instanceof SecretUnavailable) return new Failure('service_unavailable', error.message);

@@ -12,7 +12,7 @@ import type { Call, Outcome } from './call.js';
 import type { Caller } from './caller.js';
 import { Confirmations } from './confirmations.js';
 import { CallContext } from './context.js';
-import { failureOf } from './faults.js';
+import { failureFromError } from './faults.js';
 import { gate, type Surface } from './gate.js';
 import type { Log } from './log.js';
 import { Methods } from './methods.js';
@@ -95,7 +95,7 @@ export class Runtime {
       outcome = (begun instanceof Promise ? await begun : begun) ?? (await this.#attempt(call, served, sent));
       if (turn) outcome = turn.keep(outcome);
     } catch (error) {
-      outcome = failureOf(error, call.requestId, log);
+      outcome = failureFromError(error, call.requestId, log);
     }
     turn?.end();
     observer.inFlight--;

@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { asFailure, Failure } from '../../src/base/failures.js';
-import { failureOf, INTERNAL_ERROR } from '../../src/runtime/faults.js';
+import { failureFromError, INTERNAL_ERROR } from '../../src/runtime/faults.js';
 import { NotImplemented, ToolError } from '../../src/runtime/index.js';
 
 test('a failure is an Error without a stack, and a ToolError has its stack and cause', () => {
@@ -35,7 +35,7 @@ test.each([
   ['nothing', undefined],
 ])('%s is logged and not told', (_, thrown) => {
   const log = { error: vi.fn() };
-  expect(failureOf(thrown, 'id', log)).toBe(INTERNAL_ERROR);
+  expect(failureFromError(thrown, 'id', log)).toBe(INTERNAL_ERROR);
   expect(log.error).toHaveBeenCalledOnce();
 });
 

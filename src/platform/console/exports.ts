@@ -10,7 +10,7 @@ import type { ConsoleRequest, ConsoleServer } from './request.js';
 import type { ExportItem, ExportReport } from './shapes.js';
 import { chosenViewer } from './viewers.js';
 
-const MOST_CHARACTERS_KEPT = 32 * 1024 * 1024;
+const MAX_CHARACTERS_KEPT = 32 * 1024 * 1024;
 
 interface Made {
   report: ExportReport;
@@ -24,7 +24,7 @@ function keptBy(server: ConsoleServer) {
   const cache =
     kept.get(server) ??
     new LRUCache<string, Made, () => Promise<Made>>({
-      maxSize: MOST_CHARACTERS_KEPT,
+      maxSize: MAX_CHARACTERS_KEPT,
       sizeCalculation: ({ counted }, key) => counted.reduce((size, { json }) => size + json.length, key.length),
       fetchMethod: (_key, _stale, { context: make }) => make(),
       ignoreFetchAbort: true,

@@ -6,7 +6,7 @@ import type { ConsoleRequest } from './request.js';
 import type { CallRow } from './shapes.js';
 import { callerOf } from './viewers.js';
 
-const MOST_CALLS = 100;
+const MAX_CALLS = 100;
 /** The audit is indexed by time alone, so this bounds the search for an organization that seldom calls. */
 const RECENT_MS = 7 * 86_400_000;
 
@@ -15,7 +15,7 @@ export async function recentCalls({ server, person }: ConsoleRequest): Promise<C
   const { org, subject } = person;
   const equal = seesEverything(callerOf(person)) ? { org } : { org, subject };
   await server.observer.trail.flush();
-  const records = await readAudit(server.store, { equal, since: Date.now() - RECENT_MS, limit: MOST_CALLS });
+  const records = await readAudit(server.store, { equal, since: Date.now() - RECENT_MS, limit: MAX_CALLS });
   const names = new Map((await listKeys(server.store, org)).map(({ id, name }) => [id, name]));
   for (const { id, email } of await listUsers(server.store, org)) names.set(id, email);
   names.set(person.subject, person.name);

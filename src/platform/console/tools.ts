@@ -6,7 +6,7 @@ import type { ConsoleRequest } from './request.js';
 import type { ToolDetail, ToolRow } from './shapes.js';
 import { callerOf, chosenViewer } from './viewers.js';
 
-const LONGEST_SUMMARY = 200;
+const MAX_SUMMARY_LENGTH = 200;
 
 /** The tools that the person may see, without their schemas. */
 export async function toolRows(request: ConsoleRequest): Promise<ToolRow[]> {
@@ -17,7 +17,7 @@ export async function toolRows(request: ConsoleRequest): Promise<ToolRow[]> {
   return shown.map((tool) => {
     const { name, title, description, toolsets } = tool;
     const refusal = gate(viewer.grant, tool, viewer.surface);
-    const summary = shorten(description, LONGEST_SUMMARY);
+    const summary = shorten(description, MAX_SUMMARY_LENGTH);
     return { name, title, summary, class: tool.class, toolsets, hidden: refusal && explain(refusal) };
   });
 }

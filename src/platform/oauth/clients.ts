@@ -1,8 +1,8 @@
 import { type ClientMetadata, errors, type Provider } from 'oidc-provider';
 
-const MOST_REDIRECT_URIS = 20;
-const MOST_REDIRECT_BYTES = 4096;
-const LONGEST_NAME = 100;
+const MAX_REDIRECT_URIS = 20;
+const MAX_REDIRECT_BYTES = 4096;
+const MAX_NAME_LENGTH = 100;
 /** Beside those that the provider refuses: what a browser handles itself, or hands to something that is not the client. */
 const NOT_PRIVATE =
   /^(ftps?|wss?|filesystem|view-source|jar|intent|content|mailto|tel|sms|chrome|chrome-\w+|edge|res|resource|ms-[\w-]+):$/;
@@ -22,18 +22,18 @@ export function admitClient(metadata: ClientMetadata, isRegistering: boolean): v
   for (const key of Object.keys(metadata)) if (!KEPT.includes(key)) delete metadata[key];
   Object.assign(metadata, structuredClone(EVERY_CLIENT));
   const name: unknown = metadata.client_name;
-  metadata.client_name = (typeof name === 'string' && name.trim().slice(0, LONGEST_NAME)) || undefined;
+  metadata.client_name = (typeof name === 'string' && name.trim().slice(0, MAX_NAME_LENGTH)) || undefined;
   const uris: unknown[] = Array.isArray(metadata.redirect_uris) ? metadata.redirect_uris : [];
   const isRefused = (uri: unknown) => {
     const url = typeof uri === 'string' ? URL.parse(uri) : null;
     return url && (NOT_PRIVATE.test(url.protocol) || url.username || url.password || url.href.length > 2000);
   };
-  if (uris.length > MOST_REDIRECT_URIS || uris.some(isRefused))
+  if (uris.length > MAX_REDIRECT_URIS || uris.some(isRefused))
     throw new errors.InvalidClientMetadata(
-      `redirect_uris must be at most ${MOST_REDIRECT_URIS} addresses: HTTPS, loopback or a private-use scheme, without a password`,
+      `redirect_uris must be at most ${MAX_REDIRECT_URIS} addresses: HTTPS, loopback or a private-use scheme, without a password`,
     );
-  if (isRegistering && Buffer.byteLength(JSON.stringify(uris)) > MOST_REDIRECT_BYTES)
-    throw new errors.InvalidClientMetadata(`redirect_uris must come to at most ${MOST_REDIRECT_BYTES} bytes`);
+  if (isRegistering && Buffer.byteLength(JSON.stringify(uris)) > MAX_REDIRECT_BYTES)
+    throw new errors.InvalidClientMetadata(`redirect_uris must come to at most ${MAX_REDIRECT_BYTES} bytes`);
 }
 
 interface ClientSchema {

@@ -15,7 +15,7 @@ import { storageFor } from './storage.js';
 
 const HOUR_S = 3600;
 const DAY_S = 24 * HOUR_S;
-const LARGEST_CLIENT_DOCUMENT = 64 * 1024;
+const MAX_CLIENT_DOCUMENT_BYTES = 64 * 1024;
 
 /** The provider refuses a grant of no scope, which a person may well give, so each has this one. Clients are not shown it. */
 export const IN_EVERY_GRANT = 'offline_access';
@@ -58,7 +58,7 @@ export function createProvider(server: PageServer, site: string): Provider {
 function configure(server: PageServer, site: string): Configuration {
   const { catalog } = server;
   const { Prompt, Check } = interactionPolicy;
-  const outbound = new Outbound(new Set(), catalog.egress?.allow, LARGEST_CLIENT_DOCUMENT);
+  const outbound = new Outbound(new Set(), catalog.egress?.allow, MAX_CLIENT_DOCUMENT_BYTES);
   const off = { enabled: false };
   return {
     adapter: (model) => storageFor(server, model),

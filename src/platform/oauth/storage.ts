@@ -11,7 +11,7 @@ const CLIENT_OUTLIVES_MS = 365 * DAY_MS;
 
 /** What anyone can make the server store, of which only the newest are kept. That many take one address over 40 minutes. */
 const ANONYMOUS = ['Client', 'Interaction'];
-const MOST_ANONYMOUS = 5000;
+const MAX_ANONYMOUS_RECORDS = 5000;
 const TRIM_EVERY = 50;
 
 const nothing = async (): Promise<undefined> => undefined;
@@ -35,7 +35,7 @@ export function storageFor(server: PageServer, model: string): Adapter {
       const lifetimeMs = IF_UNUSED_MS[model] ?? seconds * 1000;
       const nobody = ANONYMOUS.includes(model) ? `anonymous ${model}` : undefined;
       await records.put(id, payload, lifetimeMs, nobody ?? (model === 'Grant' ? accountId : grantId));
-      if (nobody && stored++ % TRIM_EVERY === 0) await trimRecordsOf(store, nobody, MOST_ANONYMOUS);
+      if (nobody && stored++ % TRIM_EVERY === 0) await trimRecordsOf(store, nobody, MAX_ANONYMOUS_RECORDS);
       if (model === 'RefreshToken' && grantId && clientId)
         await Promise.all([
           grants.extend(grantId, lifetimeMs),

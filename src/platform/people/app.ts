@@ -1,7 +1,7 @@
 // What is off the call path is a Hono app. A page is a route of one, behind `asPage`.
 import { Hono, type MiddlewareHandler } from 'hono';
 import { Failure } from '../../base/failures.js';
-import { failureOf } from '../../runtime/faults.js';
+import { failureFromError } from '../../runtime/faults.js';
 import type { Exchange } from '../../server/http/exchange.js';
 import { NO_SITE, type PageServer, Visit } from './visit.js';
 
@@ -30,7 +30,7 @@ export function answerWith<E extends Env>(app: Hono<E>) {
   return (exchange: Exchange, server: E['Bindings']['server']): Promise<void> =>
     exchange
       .delegate((request) => app.fetch(request, { server, exchange }))
-      .catch((error) => exchange.fail(failureOf(error, exchange.id, server.log)));
+      .catch((error) => exchange.fail(failureFromError(error, exchange.id, server.log)));
 }
 
 export const needsSite: MiddlewareHandler<Env> = (c, next) => (c.var.visit.site ? next() : Promise.reject(NO_SITE));
@@ -40,7 +40,7 @@ export const asPage: MiddlewareHandler<Env> = async (c, next) => {
   try {
     await needsSite(c, next);
   } catch (error) {
-    const { status, message, retryAfter } = failureOf(error, c.env.exchange.id, c.env.server.log);
+    const { status, message, retryAfter } = failureFromError(error, c.env.exchange.id, c.env.server.log);
     c.header('retry-after', retryAfter?.toString());
     return c.var.visit.tell(status, 'That did not work', message);
   }

@@ -11,7 +11,7 @@ const DEVICE_COOKIE = 'toolc_device';
 const DAY_MS = 86_400_000;
 const KNOWN_FOR_MS = { browser: 365 * DAY_MS, address: 30 * DAY_MS };
 const A_MINUTE = { fromAnAddress: 30, atAnAccount: 10, firstTries: 20, furtherTries: 20 };
-const MOST_WAITING = 50;
+const MAX_WAITING = 50;
 
 /** A hash holds one of the four threads that Node also reads files and resolves names on, so there are two at most. */
 const lanes = { known: pLimit(1), unknown: pLimit(1) };
@@ -42,7 +42,7 @@ export async function checkPassword(visit: Visit, { email, password, user, accou
 
   const lane = isOwnBrowser ? lanes.known : lanes.unknown;
   const isRight = await turns.memo(isOwnBrowser ? user.id : visit.address)(() => {
-    if (lane.pendingCount < MOST_WAITING) return lane(isPassword, password, user?.password_hash);
+    if (lane.pendingCount < MAX_WAITING) return lane(isPassword, password, user?.password_hash);
     throw new Failure('rate_limit_exceeded', 'Too many people are signing in. Try again in a few seconds.');
   });
   if (isRight && user) await remember(visit, user.id);

@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import type { Tool } from '../../catalog/model.js';
-import { type Awaited, CONFIRM_PATH, Confirmations } from '../../runtime/confirmations.js';
+import { CONFIRM_PATH, Confirmations, type PendingCall } from '../../runtime/confirmations.js';
 import { refuseScopes } from '../../runtime/gate.js';
 import { answerWith, asPage, createApp } from './app.js';
 import { type Html, visible } from './html.js';
@@ -52,12 +52,12 @@ async function confirm(visit: Visit, id: string): Promise<Response> {
   return approved();
 }
 
-function askerOf({ subject, credentialId }: Awaited, person: Person): Html | string {
+function askerOf({ subject, credentialId }: PendingCall, person: Person): Html | string {
   if (subject !== person.subject) return html`<code>${subject}</code>`;
   return credentialId === consoleCredentialOf(person) ? 'You, in the console' : 'An application that you connected';
 }
 
-function review(visit: Visit, call: Awaited, tool: Tool, person: Person): Html {
+function review(visit: Visit, call: PendingCall, tool: Tool, person: Person): Html {
   return html`
     <h1>Allow this call?</h1>
     <p><strong>${tool.title ?? tool.name}.</strong> ${tool.description}</p>

@@ -5,7 +5,7 @@ import { html } from 'hono/html';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import ipaddr from 'ipaddr.js';
 import { Failure } from '../../base/failures.js';
-import type { Asked } from '../../runtime/observe/observer.js';
+import type { RequestSummary } from '../../runtime/observe/observer.js';
 import type { ServerContext } from '../../server/context.js';
 import type { Exchange } from '../../server/http/exchange.js';
 import { type Html, notice, PAGE_HEADERS, page } from './html.js';
@@ -133,7 +133,7 @@ export class Visit {
   }
 
   /** Tells the audit of what a person did. */
-  record(route: string, caller: Asked['caller'], what?: string): void {
+  record(route: string, caller: RequestSummary['caller'], what?: string): void {
     const { id, began } = this.arrival;
     this.server.observer.changed({ requestId: id, route, caller, tool: what }, performance.now() - began);
   }

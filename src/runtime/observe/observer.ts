@@ -17,7 +17,7 @@ import { redactedJson } from './redact.js';
 const MAX_ARGUMENTS_LENGTH = 10_000;
 
 /** A request, as far as it was known when it was refused. */
-export interface Asked {
+export interface RequestSummary {
   requestId: string;
   route: string;
   caller?: Pick<Caller, 'org' | 'subject'> & Partial<Caller>;
@@ -79,12 +79,12 @@ export class Observer {
   }
 
   /** For a request that changed what the server holds. */
-  changed(request: Asked, ms: number): void {
+  changed(request: RequestSummary, ms: number): void {
     this.trail.add(this.#recordOf(request, 'ok', ms, null));
   }
 
   /** For a request that did not reach a tool. */
-  refused(request: Asked, { code }: Failure, ms = 0): void {
+  refused(request: RequestSummary, { code }: Failure, ms = 0): void {
     this.metrics.countRefusal(code);
     const record = this.#recordOf(request, code, ms, null);
     if (request.caller && code !== 'rate_limit_exceeded' && !this.quotas.of(request.caller.org).isAuditTight)
@@ -99,7 +99,12 @@ export class Observer {
     if (id || !quota.isAuditTight) quota.audit.add(ROW_BYTES + (sent ? Buffer.byteLength(sent) : 0), DAY_MS);
   }
 
-  #recordOf({ requestId, route, caller, tool }: Asked, outcome: string, ms: number, sent: string | null): AuditRecord {
+  #recordOf(
+    { requestId, route, caller, tool }: RequestSummary,
+    outcome: string,
+    ms: number,
+    sent: string | null,
+  ): AuditRecord {
     return {
       id: null,
       // A record that was dated too early would be cleared before its time.
@@ -122,7 +127,7 @@ function wordOf({ isReplay }: Call, outcome: Outcome): string {
   return isReplay ? 'replayed' : outcome instanceof Failure ? outcome.code : 'ok';
 }
 
-function summaryOf({ requestId, surface, caller, name }: Call): Asked {
+function summaryOf({ requestId, surface, caller, name }: Call): RequestSummary {
   return { requestId, route: surface, caller, tool: name };
 }
 

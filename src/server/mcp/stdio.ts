@@ -6,7 +6,7 @@ import { Lease, parsedSize, Share } from '../../limits/lease.js';
 import { MAX_OPEN_REQUESTS } from '../../limits/limits.js';
 import { settled } from '../../limits/time-slices.js';
 import type { Caller } from '../../runtime/caller.js';
-import { failureOf } from '../../runtime/faults.js';
+import { failureFromError } from '../../runtime/faults.js';
 import { refuseLimits } from '../../runtime/gate.js';
 import { UNAUTHORIZED } from '../auth/authenticator.js';
 import type { ServerContext } from '../context.js';
@@ -110,7 +110,7 @@ async function answer(
       onCall: () => {},
     });
   } catch (error) {
-    const failure = failureOf(error, requestId, core.log);
+    const failure = failureFromError(error, requestId, core.log);
     return refuse(INTERNAL_ERROR, `${failure.code}: ${failure.message}`);
   }
 }

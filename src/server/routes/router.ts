@@ -1,6 +1,6 @@
 import { Failure } from '../../base/failures.js';
 import { listOf } from '../../base/words.js';
-import { failureOf } from '../../runtime/faults.js';
+import { failureFromError } from '../../runtime/faults.js';
 import type { Authenticator } from '../auth/authenticator.js';
 import type { ServerContext } from '../context.js';
 import { answerPreflight } from '../http/cors.js';
@@ -38,14 +38,14 @@ async function answer(core: Routing, exchange: Exchange, { routes, parameters }:
       const caller = admitted instanceof Promise ? await admitted : admitted;
       refusal = caller instanceof Failure ? caller : await route.answer(exchange, caller, parameters);
     } catch (error) {
-      refusal = failureOf(error, exchange.id, core.log);
+      refusal = failureFromError(error, exchange.id, core.log);
     }
     if (!refusal) return;
     const asked = { requestId: exchange.id, route: route.name, caller: exchange.caller, tool: parameters.tool };
     core.observer.refused(asked, refusal, performance.now() - exchange.began);
     exchange.fail(refusal, route.errorOf);
   } catch (error) {
-    exchange.fail(failureOf(error, exchange.id, core.log));
+    exchange.fail(failureFromError(error, exchange.id, core.log));
   }
 }
 

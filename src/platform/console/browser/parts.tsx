@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { Loaded } from './api.js';
 
-const LONGEST_SHOWN = 200_000;
+const MAX_SHOWN_LENGTH = 200_000;
 const PAGE = 100;
 
 export const number = (value: number): string => value.toLocaleString('en');
@@ -28,11 +28,11 @@ export function Badge({ children }: { children: string }) {
 /** Text of any length. Megabytes would take seconds to lay out, so they wait to be asked for. */
 export function Code({ label, text }: { label: string; text: string }) {
   const [isWhole, setWhole] = useState(false);
-  const isCut = !isWhole && text.length > LONGEST_SHOWN;
+  const isCut = !isWhole && text.length > MAX_SHOWN_LENGTH;
   return (
     <section aria-label={label}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
-      <pre tabIndex={0}>{isCut ? `${text.slice(0, LONGEST_SHOWN)}…` : text}</pre>
+      <pre tabIndex={0}>{isCut ? `${text.slice(0, MAX_SHOWN_LENGTH)}…` : text}</pre>
       {isCut && (
         <button type="button" onClick={() => setWhole(true)}>
           Show all {count(text.length, 'character')}

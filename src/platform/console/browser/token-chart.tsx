@@ -5,7 +5,7 @@ import { count, Fold, number } from './parts.js';
 
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, Tooltip);
 
-const MOST_BARS = 15;
+const MAX_BARS = 15;
 const BAR_PX = 26;
 const AXIS_PX = 36;
 
@@ -42,9 +42,9 @@ function draw(canvas: HTMLCanvasElement, toolsets: Toolsets): Chart {
 /** `toolsets` come largest first. */
 export function TokenChart({ toolsets }: { toolsets: Toolsets }) {
   const canvas = useRef<HTMLCanvasElement>(null);
-  const bars = Math.min(toolsets.length, MOST_BARS);
+  const bars = Math.min(toolsets.length, MAX_BARS);
   useEffect(() => {
-    const paint = () => draw(canvas.current as HTMLCanvasElement, toolsets.slice(0, MOST_BARS));
+    const paint = () => draw(canvas.current as HTMLCanvasElement, toolsets.slice(0, MAX_BARS));
     const scheme = matchMedia('(prefers-color-scheme: dark)');
     let chart = paint();
     const repaint = () => {

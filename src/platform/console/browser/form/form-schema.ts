@@ -1,7 +1,7 @@
 import type { RJSFSchema } from '@rjsf/utils';
 
 const DEEPEST = 4;
-const MOST_FIELDS = 300;
+const MAX_FIELDS = 300;
 const SCALARS = ['string', 'number', 'integer', 'boolean'];
 
 /** The format of a field whose value is typed as JSON text. */
@@ -80,7 +80,7 @@ export function formSchemaOf(root: RJSFSchema): FormSchema | undefined {
     }
     if (type === 'boolean') return { ...said, type, enum: [true, false] };
     if (type && SCALARS.includes(type)) return { ...said, type };
-    if (depth > DEEPEST || fields > MOST_FIELDS) return json;
+    if (depth > DEEPEST || fields > MAX_FIELDS) return json;
     if (type === 'array' && !schema.prefixItems && !isUnion)
       return { ...said, type, items: reduce(schema.items, seen, depth + 1) };
 
