@@ -5,7 +5,7 @@ export const MAX_RESULT_DEPTH = 500;
 export const MAX_RESULT_BYTES = 16 * 2 ** 20;
 
 /** A value that cannot be sent as it is. The message completes a sentence about the place at `path`. */
-export class Unwritable extends Error {
+export class JsonWriteError extends Error {
   readonly path: (string | number)[] = [];
 
   constructor(
@@ -24,16 +24,16 @@ export class Unwritable extends Error {
   }
 }
 
-export const tooLarge = () => new Unwritable('size', `is larger than ${MAX_RESULT_BYTES / 2 ** 20} MB`);
+export const tooLarge = () => new JsonWriteError('size', `is larger than ${MAX_RESULT_BYTES / 2 ** 20} MB`);
 export const tooDeep = () =>
-  new Unwritable('depth', `is nested deeper than ${MAX_RESULT_DEPTH} levels, or holds itself`);
-const notJson = (what: string) => new Unwritable('value', `is ${what}, which JSON cannot hold`);
+  new JsonWriteError('depth', `is nested deeper than ${MAX_RESULT_DEPTH} levels, or holds itself`);
+const notJson = (what: string) => new JsonWriteError('value', `is ${what}, which JSON cannot hold`);
 
 type Members = Record<PropertyKey, unknown>;
 
 const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
 
-/** One level of a value as JSON has it: a scalar, a list, an object whose own keys count, or else an `Unwritable`. */
+/** One level of a value as JSON has it: a scalar, a list, an object whose own keys count, or else a `JsonWriteError`. */
 export function jsonFormOf(given: unknown): unknown {
   const toJSON = given && (typeof given === 'object' || typeof given === 'bigint') && (given as Members).toJSON;
   if (typeof toJSON !== 'function' || ArrayBuffer.isView(given)) return ownForm(given);
@@ -52,7 +52,7 @@ function ownForm(value: unknown): unknown {
       return notJson(`a ${typeof value}`);
     case 'object':
       if (value === null || Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype) return value;
-      return value instanceof Unwritable ? value : instanceForm(value);
+      return value instanceof JsonWriteError ? value : instanceForm(value);
     default:
       return value;
   }
@@ -118,7 +118,7 @@ function classOf(prototype: object | null): Class {
 }
 
 /**
- * What a reader of the value's JSON would get. Most values are that already, and are not copied. Throws an `Unwritable`,
+ * What a reader of the value's JSON would get. Most values are that already, and are not copied. Throws a `JsonWriteError`,
  * and for a value that is far too large it does so before any text is made.
  */
 export function toJsonData(root: unknown): unknown {
@@ -135,7 +135,7 @@ function convert(given: unknown, levels: number, room: Room): unknown {
   room.left -= typeof value === 'string' ? value.length + 2 : 2;
   if (room.left < 0) throw tooLarge();
   if (typeof value !== 'object' || value === null) return value;
-  if (value instanceof Unwritable) throw value;
+  if (value instanceof JsonWriteError) throw value;
   if (levels === 0) throw tooDeep();
   return Array.isArray(value)
     ? convertItems(value, levels - 1, room)
@@ -146,7 +146,7 @@ function convertAt(at: string | number, given: unknown, levels: number, room: Ro
   try {
     return convert(given, levels, room);
   } catch (error) {
-    if (error instanceof Unwritable) error.path.unshift(at);
+    if (error instanceof JsonWriteError) error.path.unshift(at);
     throw error;
   }
 }

@@ -7,7 +7,7 @@ import { nestedTooDeep, repeatedKey } from './json-text.js';
 import { eachToken } from './json-tokens.js';
 
 /** A text of up to this many characters is quickly read in one piece, whatever it holds. */
-export const LONGEST_WHOLE = 500_000;
+export const MAX_UNSPLIT_LENGTH = 500_000;
 const PIECE = 2 ** 15;
 
 /** Items of a list or members of an object, from one comma or bracket to another. The last may hold one that is cut up. */

@@ -6,10 +6,10 @@ import { eachToken, replaceTokens } from './json-tokens.js';
 import { fitsDouble } from './numbers.js';
 import { show } from './words.js';
 
-export const DEEPEST_ARGUMENT = 100;
+export const MAX_ARGUMENT_DEPTH = 100;
 
 /** Text that may be JSON, but cannot be read without loss. `flaw` says why, and quotes nothing of it. */
-export class Unreadable extends SyntaxError {
+export class JsonReadError extends SyntaxError {
   constructor(
     readonly flaw: string,
     key?: string,
@@ -18,8 +18,8 @@ export class Unreadable extends SyntaxError {
   }
 }
 
-export const nestedTooDeep = (levels: number) => new Unreadable(`is nested deeper than ${levels} levels`);
-export const repeatedKey = (key: string) => new Unreadable('repeats a key with another value', key);
+export const nestedTooDeep = (levels: number) => new JsonReadError(`is nested deeper than ${levels} levels`);
+export const repeatedKey = (key: string) => new JsonReadError('repeats a key with another value', key);
 
 /**
  * `JSON.parse` for what a caller sent. A number that a double would change becomes `Infinity`, for `findExcess` to refuse
@@ -113,7 +113,7 @@ export interface Excess {
 }
 
 /** The first place where a parsed value nests more than `levels` deep or holds a number that could not be read exactly. */
-export function findExcess(value: unknown, levels = DEEPEST_ARGUMENT): Excess | undefined {
+export function findExcess(value: unknown, levels = MAX_ARGUMENT_DEPTH): Excess | undefined {
   if (typeof value === 'number') return Number.isFinite(value) ? undefined : { kind: 'number', path: [] };
   if (typeof value !== 'object' || value === null) return undefined;
   if (levels === 0) return { kind: 'depth', path: [] };
@@ -136,7 +136,7 @@ const below = (key: string | number, { kind, path }: Excess): Excess => ({ kind,
 /** In the form in which a schema's problems are shown. */
 export function excessProblem({ kind, path }: Excess): { path: Path; keyword: string; message: string } {
   if (kind === 'depth')
-    return { path: [], keyword: kind, message: `must not be nested deeper than ${DEEPEST_ARGUMENT} levels` };
+    return { path: [], keyword: kind, message: `must not be nested deeper than ${MAX_ARGUMENT_DEPTH} levels` };
   return {
     path,
     keyword: kind,

@@ -1,7 +1,7 @@
 // What `pick` keeps of a result. checks/picked-schema.ts says the same of its schema.
 
 import { type JsonObject, setOwn } from '../base/json.js';
-import { jsonFormOf, MAX_RESULT_DEPTH, tooDeep, Unwritable } from '../base/json-data.js';
+import { JsonWriteError, jsonFormOf, MAX_RESULT_DEPTH, tooDeep } from '../base/json-data.js';
 import { declarationsOf, possibleParts, reachedFrom, schemasOfItems } from '../schema/applies.js';
 import { type Resolve, type Schema, type SchemaObject, typesOf } from '../schema/schema.js';
 
@@ -80,7 +80,7 @@ function keeper(
   return function keep(given: unknown, depth = 0): unknown {
     // What a value's toJSON hides must stay hidden.
     let value = depth > MAX_RESULT_DEPTH ? tooDeep() : jsonFormOf(given);
-    if (value instanceof Unwritable) {
+    if (value instanceof JsonWriteError) {
       // It is left for the writer to refuse by its path, unless all that is asked of it is in plain sight.
       const isInSight = members.every(({ key }) => holds(given, key)) && !('toJSON' in Object(given));
       if (!isInSight) return value;

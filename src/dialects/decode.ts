@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, type Path, setOwn, valueAt } from '../base/json.js';
-import { DEEPEST_ARGUMENT, excessProblem, findExcess, parseJson, Unreadable } from '../base/json-text.js';
+import { excessProblem, findExcess, JsonReadError, MAX_ARGUMENT_DEPTH, parseJson } from '../base/json-text.js';
 import { show } from '../base/words.js';
 import {
   admits,
@@ -224,7 +224,7 @@ export class Decoding {
       const { path, message, keyword } = excessProblem(excess);
       return this.#refuse(path, message, keyword);
     } catch (error) {
-      if (error instanceof Unreadable) return this.#refuse([], `is JSON text that ${error.flaw}`);
+      if (error instanceof JsonReadError) return this.#refuse([], `is JSON text that ${error.flaw}`);
       return this.#refuse([], `must be JSON text, and is not (${(error as Error).message})`);
     }
   }
@@ -241,7 +241,7 @@ export class Decoding {
     const scalar = scalarIn(text);
     if (scalar !== undefined && admits(shape, kindOf(scalar))) return member === undefined ? scalar : text;
     if (member !== undefined) return another === undefined ? member : text;
-    const parsed = /^\s*[[{]/.test(text) && this.#path.length < DEEPEST_ARGUMENT ? parseQuietly(text) : undefined;
+    const parsed = /^\s*[[{]/.test(text) && this.#path.length < MAX_ARGUMENT_DEPTH ? parseQuietly(text) : undefined;
     if (parsed === undefined || !admits(shape, kindOf(parsed))) return text;
     return this.#read(shape, this.#parse(text), 'lenient');
   }

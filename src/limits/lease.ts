@@ -7,7 +7,7 @@ import {
   MAX_OPEN_REQUESTS,
   NO_ROOM,
   QUEUE_TIMEOUT_MS,
-  SMALL,
+  SMALL_BYTES,
   TOO_MANY,
 } from './limits.js';
 import { ResultEstimate } from './result-estimate.js';
@@ -101,7 +101,7 @@ export class Lease {
 
   /** Waits until a body of this size may be read. */
   roomForBody(bytes: number): Wait {
-    if (bytes < SMALL || this.#isEnded) return undefined;
+    if (bytes < SMALL_BYTES || this.#isEnded) return undefined;
     return this.share.bodies.take(this, bytes, QUEUE_TIMEOUT_MS)?.then((hasRoom) => (hasRoom ? undefined : NO_ROOM));
   }
 

@@ -4,12 +4,12 @@ import { Failure } from '../base/failures.js';
 const MB = 2 ** 20;
 
 /** Less than this is not counted: a connection's own buffers hold as much. */
-export const SMALL = 16 * 1024;
+export const SMALL_BYTES = 16 * 1024;
 export const MAX_BATCH_ANSWER_BYTES = 32 * MB;
 /** Objects, arrays and members in a body. They, and not its bytes, are what makes it slow to parse. */
-export const MOST_VALUES = 500_000;
+export const MAX_VALUES = 500_000;
 /** Members of one object, in a body or a reply. V8 sorts them each time that they are listed. */
-export const MOST_MEMBERS = 100_000;
+export const MAX_MEMBERS = 100_000;
 /** Objects and arrays in a service's reply. */
 export const MAX_CONTAINERS = 1_000_000;
 /** A body's limits are for each 4 MB that it may take. */

@@ -4,7 +4,7 @@ import { runInNewContext } from 'node:vm';
 import { SANDBOX_GROWTH } from './limits.js';
 
 /** By how many bytes each of an owner's sandboxes has grown, and which of them is this one. */
-export interface Growth {
+export interface SandboxMemory {
   cells: Int32Array;
   index: number;
 }
@@ -12,10 +12,10 @@ export interface Growth {
 export const VACANT = -1;
 const POLL_MS = 10;
 
-let account: Growth | undefined;
+let account: SandboxMemory | undefined;
 
 /** Says whose call this worker runs next. */
-export function chargeGrowthTo(growth: Growth): void {
+export function chargeGrowthTo(growth: SandboxMemory): void {
   account = growth;
 }
 

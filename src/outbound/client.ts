@@ -6,14 +6,14 @@ import { brotliDecompress, unzip } from 'node:zlib';
 import { Agent } from 'undici/index.js';
 import { Failure } from '../base/failures.js';
 import { VERSION } from '../base/version.js';
-import { Intake } from '../limits/intake.js';
+import { ReplyReservation } from '../limits/reply-reservation.js';
 import { isAllowed, isPublicAddress } from './addresses.js';
-import { LARGEST_REPLY, tooLarge } from './failures.js';
+import { MAX_REPLY_BYTES, tooLarge } from './failures.js';
 import type { OutboundRequest, Reply } from './messages.js';
 import { proxyAgent, proxyFor } from './proxy.js';
 import { searchWith } from './query.js';
 import { follow, isRedirect, MOVED } from './redirects.js';
-import { broken, exchange } from './send.js';
+import { connectionFailure, send } from './send.js';
 import { isDeclined } from './statuses.js';
 
 const DECODERS = new Map([
@@ -43,7 +43,7 @@ export class Outbound {
   constructor(
     private readonly trustedOrigins: ReadonlySet<string>,
     private readonly allowed: readonly string[] = [],
-    private readonly largestReply = LARGEST_REPLY,
+    private readonly largestReply = MAX_REPLY_BYTES,
   ) {}
 
   /** The same client, which trusts one more origin. */
@@ -59,7 +59,7 @@ export class Outbound {
   async hostFor(url: URL): Promise<string> {
     if (this.isTrusted(url)) return url.hostname;
     const address = await promisify(publicLookup)(bareHost(url), {}).catch((error) => {
-      throw broken(error, false);
+      throw connectionFailure(error, false);
     });
     return isIP(String(address)) === 6 ? `[${address}]` : String(address);
   }
@@ -71,7 +71,7 @@ export class Outbound {
 
   async #once(request: OutboundRequest): Promise<Reply> {
     const { url, method, headers, secretParameters, body, signal, effects } = request;
-    const intake = new Intake(signal?.lease);
+    const reservation = new ReplyReservation(signal?.lease);
     try {
       if (!/^https?:$/.test(url.protocol))
         throw new Failure('upstream_error', 'Only http and https addresses can be reached.');
@@ -96,9 +96,9 @@ export class Outbound {
         bodyTimeout: 0,
       };
       let step: number | undefined;
-      const answer = await exchange(agent, options, {
+      const answer = await send(agent, options, {
         largest: this.largestReply,
-        intake,
+        reservation,
         signal,
         onStart() {
           step = effects?.begin();
@@ -107,17 +107,17 @@ export class Outbound {
       if (effects && (request.isSafe || isDeclined(answer) || MOVED.includes(answer.status))) effects.retract(step);
       const decode = answer.body.length > 0 && DECODERS.get(String(answer.headers['content-encoding']).toLowerCase());
       // What it unpacks to is not known.
-      if (decode) await intake.growTo(this.largestReply);
+      if (decode) await reservation.growTo(this.largestReply);
       const content = decode ? await decode(answer.body, { maxOutputLength: this.largestReply }) : answer.body;
-      const turn = intake.turn();
+      const turn = reservation.turn();
       if (turn) await turn;
       return { url, status: answer.status, headers: answer.headers, body: content, lease: signal?.lease };
     } catch (error) {
       if (signal?.aborted) throw signal.reason;
       const cause = error as NodeJS.ErrnoException;
-      throw cause.code === 'ERR_BUFFER_TOO_LARGE' ? tooLarge(this.largestReply) : broken(cause, true);
+      throw cause.code === 'ERR_BUFFER_TOO_LARGE' ? tooLarge(this.largestReply) : connectionFailure(cause, true);
     } finally {
-      intake.end();
+      reservation.end();
     }
   }
 }
@@ -138,6 +138,3 @@ export async function fetchThrough(outbound: Outbound, url: string | URL, init: 
     headers: reply.headers as Record<string, string>,
   });
 }
-
-// Aliases for files that have yet to import these from their own module.
-export type { OutboundRequest, Reply };

@@ -16,8 +16,8 @@ export function rateLimited(retryAfterMs: number | undefined, outside?: string):
   return new Failure('upstream_rate_limited', 'The service is over its rate limit or quota.', details);
 }
 
-export const LARGEST_REPLY = 10 * 1024 * 1024;
+export const MAX_REPLY_BYTES = 10 * 1024 * 1024;
 
-export function tooLarge(largest = LARGEST_REPLY): Failure {
+export function tooLarge(largest = MAX_REPLY_BYTES): Failure {
   return new Failure('upstream_error', `The reply is larger than ${largest / 2 ** 20} MB. Ask for less.`);
 }

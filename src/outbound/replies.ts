@@ -1,9 +1,9 @@
 import { Failure } from '../base/failures.js';
-import { LONGEST_WHOLE, outlineOf, parseInPieces } from '../base/json-pieces.js';
-import { parseKeepingDigits, Unreadable } from '../base/json-text.js';
+import { MAX_UNSPLIT_LENGTH, outlineOf, parseInPieces } from '../base/json-pieces.js';
+import { JsonReadError, parseKeepingDigits } from '../base/json-text.js';
 import { essenceOf } from '../base/media-types.js';
 import type { Lease } from '../limits/lease.js';
-import { MAX_CONTAINERS, MOST_MEMBERS } from '../limits/limits.js';
+import { MAX_CONTAINERS, MAX_MEMBERS } from '../limits/limits.js';
 import { charsetOf, decode } from './charsets.js';
 import type { Reply } from './messages.js';
 
@@ -37,14 +37,14 @@ export function jsonOf(reply: Reply): Promise<unknown> {
 
 export async function parseReply(text: string, lease: Lease | undefined): Promise<unknown> {
   try {
-    if (text.length <= LONGEST_WHOLE) return parseKeepingDigits(text);
+    if (text.length <= MAX_UNSPLIT_LENGTH) return parseKeepingDigits(text);
     const outline = outlineOf(text);
     if (outline.containers > MAX_CONTAINERS)
-      throw new Unreadable(`holds more than ${MAX_CONTAINERS} objects and arrays`);
-    if (outline.widest > MOST_MEMBERS) throw new Unreadable(`holds an object of more than ${MOST_MEMBERS} members`);
+      throw new JsonReadError(`holds more than ${MAX_CONTAINERS} objects and arrays`);
+    if (outline.widest > MAX_MEMBERS) throw new JsonReadError(`holds an object of more than ${MAX_MEMBERS} members`);
     return await parseInPieces(text, outline, parseKeepingDigits, () => lease?.pause());
   } catch (error) {
-    const flaw = error instanceof Unreadable ? error.flaw : 'is not JSON, or was cut off';
+    const flaw = error instanceof JsonReadError ? error.flaw : 'is not JSON, or was cut off';
     throw new Failure('upstream_error', `The reply ${flaw}.`, { outside: text });
   }
 }

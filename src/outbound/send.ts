@@ -1,24 +1,24 @@
 import type { Dispatcher } from 'undici';
 import { Failure } from '../base/failures.js';
 import type { Abortable } from '../limits/cancellation.js';
-import type { Intake } from '../limits/intake.js';
+import type { ReplyReservation } from '../limits/reply-reservation.js';
 import { tooLarge } from './failures.js';
 import type { RawReply } from './messages.js';
 
 interface Watch {
   /** The most bytes that the answer may have. */
   largest: number;
-  intake: Intake;
+  reservation: ReplyReservation;
   signal?: Abortable;
   /** Is called once there is a connection, before a byte is written. If it throws, none is. */
   onStart(): void;
 }
 
 /** One request and its whole answer. It is dispatched, since a stream for each body would cost as much as all the rest. */
-export function exchange(
+export function send(
   agent: Dispatcher,
   options: Dispatcher.DispatchOptions,
-  { largest, intake, signal, onStart }: Watch,
+  { largest, reservation, signal, onStart }: Watch,
 ): Promise<RawReply> {
   return new Promise((resolve, reject) => {
     if (signal?.aborted) return reject(signal.reason);
@@ -46,7 +46,7 @@ export function exchange(
         size += chunk.length;
         if (size > largest) return controller.abort(tooLarge(largest));
         chunks.push(chunk);
-        const room = intake.growTo(Math.max(size, Math.min(largest, Number(headers['content-length']) || 0)));
+        const room = reservation.growTo(Math.max(size, Math.min(largest, Number(headers['content-length']) || 0)));
         if (!room) return;
         controller.pause();
         void room.then(() => controller.resume());
@@ -58,14 +58,14 @@ export function exchange(
       onResponseError(_controller, error) {
         signal?.removeEventListener('abort', abort);
         // A request starts only once its connection, and any TLS handshake, is complete.
-        reject(broken(error, started !== undefined));
+        reject(connectionFailure(error, started !== undefined));
       },
     });
   });
 }
 
 /** Only the error's code is told: its message may hold an internal address, or a key in a URL. */
-export function broken(error: NodeJS.ErrnoException, wasConnected: boolean): Failure {
+export function connectionFailure(error: NodeJS.ErrnoException, wasConnected: boolean): Failure {
   if (error instanceof Failure) return error;
   const { code = 'an unreadable reply' } = error;
   const message = wasConnected

@@ -3,7 +3,7 @@ import { getOwn, mapValues } from '../base/json.js';
 import { namesSetBy } from '../catalog/api.js';
 import type { Api, Setting } from '../catalog/config.js';
 import { failureTest } from '../catalog/fails-when.js';
-import { projectJudge } from '../workers/patterns/judge.js';
+import { projectPatterns } from '../workers/patterns/judge.js';
 import { encode } from './charsets.js';
 import type { Outbound } from './client.js';
 import { notSetUp, unsendable } from './failures.js';
@@ -110,7 +110,7 @@ export class Service {
   async refuseFailure(body: unknown): Promise<void> {
     if (!this.api?.failsWhen || body instanceof Bytes) return;
     this.#isFailure ??= failureTest(this.api.failsWhen);
-    const isFailure = await projectJudge.run(body, this.#isFailure);
+    const isFailure = await projectPatterns.run(body, this.#isFailure);
     if (isFailure instanceof Failure)
       throw new Failure('upstream_error', "The reply takes too long to check against the API's failsWhen.");
     if (isFailure)

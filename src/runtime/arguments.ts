@@ -9,7 +9,7 @@ import { Defaults } from '../schema/defaults.js';
 import { type Problem, showProblems } from '../schema/problems.js';
 import { type Schemas, standalone, typesOf } from '../schema/schema.js';
 import { Validator } from '../schema/validator.js';
-import { projectJudge } from '../workers/patterns/judge.js';
+import { projectPatterns } from '../workers/patterns/judge.js';
 import type { Caller } from './caller.js';
 import type { Surface } from './gate.js';
 
@@ -90,7 +90,7 @@ export class ArgumentReader {
   /** Adds the bound arguments. A value that is missing or does not fit is the operator's mistake, not the caller's. */
   bind(input: JsonObject, caller: Caller): Eventually<void> {
     if (this.#bound.length === 0) return;
-    const found = projectJudge.run(undefined, () => this.#boundValues(caller));
+    const found = projectPatterns.run(undefined, () => this.#boundValues(caller));
     return andThen(found, (values) => {
       if (values instanceof Failure) throw new Error(`A bound argument cannot be filled. ${values.message}`);
       if (values instanceof Error) throw values;

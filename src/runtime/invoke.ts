@@ -6,7 +6,7 @@ import { getOwn, type JsonObject } from '../base/json.js';
 import type { Catalog, Tool } from '../catalog/model.js';
 import { clockOf } from '../store/clock.js';
 import type { Store } from '../store/store.js';
-import { projectBounds } from '../workers/patterns/judge.js';
+import { runProjectCheck } from '../workers/patterns/judge.js';
 import type { Arguments } from './arguments.js';
 import type { Call, Outcome } from './call.js';
 import type { Caller } from './caller.js';
@@ -52,7 +52,10 @@ export class Runtime {
     const load = (tool: Tool) =>
       tool.handler === undefined ? methods.load(tool) : loadHandler(tool, getOwn(handlers, tool.name));
     this.#compiled = new Map(
-      catalog.tools.map((tool) => [tool.name, new ServedTool(tool, catalog.schemas, () => load(tool), projectBounds)]),
+      catalog.tools.map((tool) => [
+        tool.name,
+        new ServedTool(tool, catalog.schemas, () => load(tool), runProjectCheck),
+      ]),
     );
     this.#confirmations = new Confirmations(parts.store);
     this.#writes = new Writes(parts, this.#confirmations, (...call) => this.#run(...call));

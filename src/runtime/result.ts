@@ -1,5 +1,5 @@
 import { Failure } from '../base/failures.js';
-import { MAX_RESULT_BYTES, toJsonData, tooLarge, Unwritable } from '../base/json-data.js';
+import { JsonWriteError, MAX_RESULT_BYTES, toJsonData, tooLarge } from '../base/json-data.js';
 import type { Tool } from '../catalog/model.js';
 import { type Block, blocksOf, lengthOfBlocks, type WithContent } from './content.js';
 import type { Context } from './context.js';
@@ -26,7 +26,7 @@ export function writeResult(
     if (json.length * 3 > room && Buffer.byteLength(json) > room) throw tooLarge();
     return { data, json, blocks: content && blocksOf(content, tool.trusted === true) };
   } catch (error) {
-    if (!(error instanceof Unwritable)) throw error;
+    if (!(error instanceof JsonWriteError)) throw error;
     const message = `The ${error.describe('result')}.`;
     if (error.kind === 'value') throw new Error(message);
     context.log.warn(message);

@@ -2,7 +2,7 @@ import type { Eventually } from '../base/eventually.js';
 import { Failure } from '../base/failures.js';
 import type { Tool } from '../catalog/model.js';
 import type { Lease } from '../limits/lease.js';
-import { NO_ROOM, QUEUE_TIMEOUT_MS, SMALL } from '../limits/limits.js';
+import { NO_ROOM, QUEUE_TIMEOUT_MS, SMALL_BYTES } from '../limits/limits.js';
 import type { ResultEstimate } from '../limits/result-estimate.js';
 import { CANCELLED, type Call, type Outcome } from './call.js';
 import type { Success } from './served-tool.js';
@@ -51,7 +51,7 @@ export class ScheduledCall {
     const size = sizeOf(outcome);
     this.#estimate.learn(size);
     // It has waited for room before it was serialised, and none came.
-    return size >= SMALL && answers.held > 2 * answers.limit && !answers.hasRoomFor(this.lease)
+    return size >= SMALL_BYTES && answers.held > 2 * answers.limit && !answers.hasRoomFor(this.lease)
       ? leftOut(outcome.tool, "this caller's unread answers fill its share of the server's memory", 'Read those first.')
       : outcome;
   }
@@ -64,7 +64,7 @@ export class ScheduledCall {
 }
 
 /** What is small is not counted. */
-const expectedOf = ({ size = 0 }: ResultEstimate): number => (size < SMALL ? 0 : size);
+const expectedOf = ({ size = 0 }: ResultEstimate): number => (size < SMALL_BYTES ? 0 : size);
 
 /** Results that arrive together are serialised one at a time, and as their client reads them. */
 export function beforeResult(call: Call, tool: Tool): Promise<void> | undefined {

@@ -3,7 +3,7 @@ import { Failure } from '../base/failures.js';
 import type { JsonObject } from '../base/json.js';
 import type { Tool } from '../catalog/model.js';
 import { resultPicker } from '../catalog/pick.js';
-import { SMALL } from '../limits/limits.js';
+import { SMALL_BYTES } from '../limits/limits.js';
 import { methodOf } from '../methods/registry.js';
 import { showProblems } from '../schema/problems.js';
 import { resolver, type Schemas } from '../schema/schema.js';
@@ -77,7 +77,7 @@ export class ServedTool {
     const content = hasContent(returned) ? returned : undefined;
     const picked = this.#picked(content ? content.result : returned);
     const { data, json: written, blocks } = writeResult(picked, content, tool, context);
-    const isLarge = written.length >= SMALL;
+    const isLarge = written.length >= SMALL_BYTES;
     if (isLarge) await pace.pause(written.length);
     const json = scrub ? scrub(written) : written;
     if (tool.output) {

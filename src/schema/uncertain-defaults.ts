@@ -4,7 +4,7 @@
 // rival of a `oneOf`'s branch) goes on failing. So each part with defaults is compared with each other part that may
 // judge the same value. Whatever cannot be shown to be harmless is uncertain.
 import { getOwn, isObject } from '../base/json.js';
-import { guessing } from '../base/regexp/match.js';
+import { deferringMatches } from '../base/regexp/match.js';
 import {
   certainParts,
   includedIn,
@@ -187,7 +187,7 @@ function isImplied(schema: Schema, source: SchemaObject, { resolve }: Judge): bo
 /** Nothing where a costly pattern would have to be waited for. */
 function verdictOf(value: unknown, schema: Schema, judge: Judge): boolean | undefined {
   if (!isSchemaObject(schema)) return schema;
-  const { result, asked } = guessing(() => judge.accepts(value, schema));
+  const { result, asked } = deferringMatches(() => judge.accepts(value, schema));
   return asked ? undefined : result;
 }
 

@@ -1,4 +1,4 @@
-import { TooSlow } from '../base/regexp/match.js';
+import { MatchTimeoutError } from '../base/regexp/match.js';
 import { show } from '../base/words.js';
 import { createAjv, errorsOf } from './ajv.js';
 import { prepare } from './prepare.js';
@@ -93,11 +93,11 @@ export class Validator {
     return this.#verdict(value, part) === true;
   }
 
-  #verdict(value: unknown, part: Schema): boolean | TooSlow {
+  #verdict(value: unknown, part: Schema): boolean | MatchTimeoutError {
     try {
       return afresh(() => this.#judge.of(part)(value));
     } catch (error) {
-      if (error instanceof TooSlow) return error;
+      if (error instanceof MatchTimeoutError) return error;
       throw error;
     }
   }
@@ -149,7 +149,7 @@ function unlessTooComplex<T>(work: () => T): T | undefined {
   try {
     return afresh(work);
   } catch (error) {
-    if (error instanceof SchemaTooComplexError || error instanceof TooSlow) return undefined;
+    if (error instanceof SchemaTooComplexError || error instanceof MatchTimeoutError) return undefined;
     throw error;
   }
 }

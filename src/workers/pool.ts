@@ -4,8 +4,8 @@ import { Failure } from '../base/failures.js';
 import { packageFile } from '../base/package-files.js';
 import { OTHER_RUNTIME } from '../base/runtimes.js';
 import type { Lease } from '../limits/lease.js';
-import type { Growth } from '../limits/sandboxes.js';
-import { MOST_WORKERS, Seats } from '../limits/seats.js';
+import type { SandboxMemory } from '../limits/sandboxes.js';
+import { MAX_WORKERS, WorkerSlots } from '../limits/worker-slots.js';
 import { watchGrowth } from './memory.js';
 
 const IDLE_MS = 60_000;
@@ -36,7 +36,7 @@ export function poolsByAuthor<Task, Outcome>(
 export class WorkerPool<Task, Outcome> {
   readonly #pool: Piscina;
   readonly #filename: string;
-  readonly #seats = new Seats();
+  readonly #slots = new WorkerSlots();
   /** The limit on a worker's heap, where the runtime does not hold it to that. */
   readonly #watchedMb: number | undefined;
 
@@ -50,7 +50,7 @@ export class WorkerPool<Task, Outcome> {
     this.#filename = packageFile(file);
     this.#pool = new Piscina({
       minThreads: 0,
-      maxThreads: MOST_WORKERS,
+      maxThreads: MAX_WORKERS,
       idleTimeout: IDLE_MS,
       // With atomics an idle worker's event loop stands still, and with it a package's timers and sockets.
       atomics: 'disabled',
@@ -64,9 +64,9 @@ export class WorkerPool<Task, Outcome> {
   }
 
   /** A task that runs a sandbox is made from its seat's account. */
-  async run(task: Task | ((growth: Growth) => Task), run: Run): Promise<Outcome> {
+  async run(task: Task | ((growth: SandboxMemory) => Task), run: Run): Promise<Outcome> {
     const { signal, lease, org = lease?.share.org, transferList = [] } = run;
-    const { growth, leave } = await this.#seats.take(this.sharedBy === 'org' ? org : lease?.share, signal);
+    const { growth, leave } = await this.#slots.take(this.sharedBy === 'org' ? org : lease?.share, signal);
     const watch = this.#watchedMb ? watchGrowth(this.#watchedMb) : undefined;
     try {
       return await this.#pool.run(task instanceof Function ? task(growth) : task, {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { toJsonData, Unwritable } from '../../src/base/json-data.js';
+import { JsonWriteError, toJsonData } from '../../src/base/json-data.js';
 import { findExcess, parseJson, parseKeepingDigits, writeJson } from '../../src/base/json-text.js';
 import { Secrets } from '../../src/outbound/secrets.js';
 
@@ -102,7 +102,7 @@ test('a value that JSON cannot hold is refused by its path, wherever it is', () 
 
 test('a result that shares its parts is refused for its size before it is written out', () => {
   const doubled = Array.from({ length: 80 }).reduce((part) => [part, part], 'x'.repeat(1000));
-  expect(() => toJsonData(doubled)).toThrow(Unwritable);
+  expect(() => toJsonData(doubled)).toThrow(JsonWriteError);
 });
 
 test('a credential is removed in every spelling, and the rest of the JSON stays', () =>

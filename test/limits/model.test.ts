@@ -4,8 +4,8 @@ import { ByteSemaphore } from '../../src/limits/byte-semaphore.js';
 import { Lease, Share } from '../../src/limits/lease.js';
 import { FIRST_CALLS, FIRST_CALLS_MS, MAX_OPEN_REQUESTS } from '../../src/limits/limits.js';
 import { ResultEstimate } from '../../src/limits/result-estimate.js';
-import { COMMON_WORKERS, MOST_WORKERS, Seats } from '../../src/limits/seats.js';
 import { settled, TimeSlices } from '../../src/limits/time-slices.js';
+import { COMMON_WORKERS, MAX_WORKERS, WorkerSlots } from '../../src/limits/worker-slots.js';
 
 const RUNS = { seed: 15, numRuns: 150 };
 const steps = (fields) => fc.array(fc.record({ pick: fc.nat(), ...fields }), { minLength: 40, maxLength: 150 });
@@ -70,8 +70,8 @@ test('whatever a request does, and whenever its client leaves, all that it held 
 
 test('an owner without a worker gets one at once, however the others behave', () =>
   fc.assert(
-    fc.asyncProperty(steps({ owner: fc.nat(MOST_WORKERS - COMMON_WORKERS), act: fc.nat(5) }), async (script) => {
-      const seats = new Seats();
+    fc.asyncProperty(steps({ owner: fc.nat(MAX_WORKERS - COMMON_WORKERS), act: fc.nat(5) }), async (script) => {
+      const seats = new WorkerSlots();
       const tasks = [];
       const end = (task) => (task.leave ? task.leave() : task.controller.abort());
       for (const { owner, act, pick } of script) {

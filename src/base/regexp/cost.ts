@@ -10,7 +10,7 @@ const ENDLESS: Ways = [Number.POSITIVE_INFINITY, 0];
 /** A count up to this is as if it were written out. */
 const FEW = 8;
 /** Even compiling a longer pattern may be slow. */
-export const LONGEST_PLAIN_PATTERN = 2000;
+export const MAX_PLAIN_PATTERN_LENGTH = 2000;
 const LITERAL = /^([^\\.[]|\\[^\w\s])$/;
 
 const both = (a: Ways, b: Ways): Ways => [a[0] * b[0], a[1] + b[1]];
@@ -18,7 +18,7 @@ const either = (a: Ways, b: Ways): Ways => [a[0] + b[0], Math.max(a[1], b[1])];
 
 /** Makes the function that gives an upper bound on the steps of matching a text of some length. */
 export function costOf(pattern: string): (length: number) => number {
-  if (pattern.length > LONGEST_PLAIN_PATTERN) return () => Number.POSITIVE_INFINITY;
+  if (pattern.length > MAX_PLAIN_PATTERN_LENGTH) return () => Number.POSITIVE_INFINITY;
   const tokens = tokensOf(pattern);
   const [times, power] = waysThrough(tokens, toRegExp(pattern).flags);
   // Only a group can be repeated without taking a character.

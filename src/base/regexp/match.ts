@@ -7,8 +7,8 @@ import { linearTest, loadLinearEngine } from './linear.js';
 import { toRegExp } from './syntax.js';
 
 /** For each pattern, texts to match it against. */
-export type Questions = Map<string, Set<string>>;
-export type Verdicts = Map<string, Map<string, boolean>>;
+export type MatchRequests = Map<string, Set<string>>;
+export type MatchResults = Map<string, Map<string, boolean>>;
 
 /** A few milliseconds at the very most. */
 const FREE_STEPS = 2_000_000;
@@ -17,20 +17,20 @@ const FIRST_TRY_CHARACTERS_PER_MS = 20_000;
 export const MATCH_TIMEOUT_MS = 1000;
 const CHARACTERS_PER_MS = 500;
 
-export class TooSlow extends Error {
+export class MatchTimeoutError extends Error {
   constructor(readonly pattern: string) {
     super(`The pattern ${pattern} takes too long.`);
   }
 }
 
 /** The check under way, if its costly matches are put off. */
-let deferring: { known?: Verdicts; asked?: Questions; steps: number } | undefined;
+let deferring: { known?: MatchResults; asked?: MatchRequests; steps: number } | undefined;
 
 /**
  * Runs a check without waiting for any costly match. One that is not `known` is taken to succeed and is listed in
  * `asked`, so the result stands only if all of those do.
  */
-export function guessing<T>(check: () => T, known?: Verdicts): { result: T; asked?: Questions } {
+export function deferringMatches<T>(check: () => T, known?: MatchResults): { result: T; asked?: MatchRequests } {
   const outer = deferring;
   const own: typeof deferring = { known, asked: undefined, steps: 0 };
   deferring = own;
@@ -52,11 +52,11 @@ class Pattern {
     this.#cost = costOf(source);
   }
 
-  /** Outside of `guessing`, it throws `TooSlow` if it cannot tell. */
+  /** Outside of `deferringMatches`, it throws `MatchTimeoutError` if it cannot tell. */
   test(text: string): boolean {
     if (!deferring) {
       const verdict = this.verdict(text);
-      if (verdict === undefined) throw new TooSlow(this.source);
+      if (verdict === undefined) throw new MatchTimeoutError(this.source);
       return verdict;
     }
     const steps = deferring.steps + this.#cost(text.length);
@@ -113,7 +113,7 @@ function unlessGivenUp(test: (text: string) => boolean, text: string): boolean {
 }
 
 /** Adds to `verdicts` those that are reached in `ms`, in order. Says whether that was all of them. */
-export function answer(questions: Questions, verdicts: Verdicts, ms: number, engine = native): boolean {
+export function matchWithin(questions: MatchRequests, verdicts: MatchResults, ms: number, engine = native): boolean {
   const work = () => {
     for (const [pattern, texts] of questions) {
       const known = verdicts.get(pattern) ?? new Map<string, boolean>();
@@ -136,12 +136,16 @@ export function answer(questions: Questions, verdicts: Verdicts, ms: number, eng
 }
 
 /** The verdicts that can be reached in time. JavaScript's engine is much the quicker when it is quick, so it tries first. */
-export function matchAll(questions: Questions, timeoutMs: number, charactersPerMs = CHARACTERS_PER_MS): Verdicts {
+export function matchAll(
+  questions: MatchRequests,
+  timeoutMs: number,
+  charactersPerMs = CHARACTERS_PER_MS,
+): MatchResults {
   let characters = 0;
   for (const texts of questions.values()) for (const text of texts) characters += text.length + 10;
-  const verdicts: Verdicts = new Map();
-  if (answer(questions, verdicts, FIRST_TRY_MS + characters / FIRST_TRY_CHARACTERS_PER_MS)) return verdicts;
+  const verdicts: MatchResults = new Map();
+  if (matchWithin(questions, verdicts, FIRST_TRY_MS + characters / FIRST_TRY_CHARACTERS_PER_MS)) return verdicts;
   loadLinearEngine();
-  answer(questions, verdicts, timeoutMs + characters / charactersPerMs, linearIfAble);
+  matchWithin(questions, verdicts, timeoutMs + characters / charactersPerMs, linearIfAble);
   return verdicts;
 }

@@ -1,6 +1,6 @@
 // What passes between the main thread and a sandbox's worker.
 import type { MessagePort } from 'node:worker_threads';
-import type { Growth } from '../../limits/sandboxes.js';
+import type { SandboxMemory } from '../../limits/sandboxes.js';
 
 export const MEMORY_MB = 128;
 
@@ -13,7 +13,7 @@ export interface CodeTask {
   given: string;
   /** Takes a `FetchOrder`, and answers with a `FetchAnswer`. */
   port: MessagePort;
-  growth: Growth;
+  growth: SandboxMemory;
 }
 
 export type Limit = 'memory' | 'stack' | 'size' | 'stalled';

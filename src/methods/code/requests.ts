@@ -1,5 +1,5 @@
 import type { MessagePort } from 'node:worker_threads';
-import { LARGEST_REPLY } from '../../outbound/failures.js';
+import { MAX_REPLY_BYTES } from '../../outbound/failures.js';
 import { type FetchAnswer, type FetchOrder, SAFE_METHODS } from './messages.js';
 
 const MAX_REQUESTS = 100;
@@ -24,7 +24,7 @@ export class Requests {
   /** Gives the reason, if the request is refused. */
   add(order: FetchOrder): string | undefined {
     if (++this.#made > MAX_REQUESTS) return `A call may make at most ${MAX_REQUESTS} requests.`;
-    if (this.#queued.reduce((size, it) => size + it.request.length, order.request.length) > LARGEST_REPLY)
+    if (this.#queued.reduce((size, it) => size + it.request.length, order.request.length) > MAX_REPLY_BYTES)
       return 'The requests that wait to be sent are larger than 10 MB.';
     const { method = 'GET' } = JSON.parse(order.request);
     if (!SAFE_METHODS.includes(String(method).toUpperCase())) this.#unansweredChanges.add(order.id);

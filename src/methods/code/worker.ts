@@ -1,5 +1,5 @@
 import { chargeGrowthTo, collectGarbageSoon } from '../../limits/sandboxes.js';
-import { LARGEST_REPLY } from '../../outbound/failures.js';
+import { MAX_REPLY_BYTES } from '../../outbound/failures.js';
 import { Engine } from './engine.js';
 import type { CodeOutcome, CodeTask } from './messages.js';
 import { Requests } from './requests.js';
@@ -34,7 +34,7 @@ async function evaluate(engine: Engine, { source, given, port }: CodeTask): Prom
       else if (kind === 'unsendable') outcome = { unsendable: JSON.parse(json) };
       else
         outcome =
-          Buffer.byteLength(json) > LARGEST_REPLY
+          Buffer.byteLength(json) > MAX_REPLY_BYTES
             ? { limit: 'size' }
             : { json, hasLeftChange: requests.hasUnansweredChange };
     },

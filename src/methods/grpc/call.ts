@@ -1,6 +1,6 @@
 import { Metadata, type ServiceError, status } from '@grpc/grpc-js';
-import type { Intake } from '../../limits/intake.js';
-import { LARGEST_REPLY, notSetUp, tooLarge } from '../../outbound/failures.js';
+import type { ReplyReservation } from '../../limits/reply-reservation.js';
+import { MAX_REPLY_BYTES, notSetUp, tooLarge } from '../../outbound/failures.js';
 import type { Authorisation } from '../../outbound/service.js';
 import type { MethodCall } from '../execution.js';
 import { clientOf, connected, retire } from './channels.js';
@@ -18,12 +18,12 @@ interface GrpcCall extends Authorisation {
   host: string;
   rpc: Rpc;
   requests: Buffer[];
-  intake: Intake;
+  reservation: ReplyReservation;
 }
 
 /** Sends encoded messages and gathers the replies. On the wire, all four kinds of method are a two-way stream. */
 export async function exchange(
-  { url, host, rpc, headers, refuseToken, requests, intake }: GrpcCall,
+  { url, host, rpc, headers, refuseToken, requests, reservation }: GrpcCall,
   { signal, deadline, effects }: MethodCall,
 ): Promise<Buffer[]> {
   const metadata = metadataOf(headers);
@@ -54,9 +54,9 @@ export async function exchange(
     signal.addEventListener('abort', abort, { once: true });
     stream.on('data', (reply: Buffer) => {
       size += FRAME_BYTES + reply.length;
-      if (size > LARGEST_REPLY) return stop(tooLarge());
+      if (size > MAX_REPLY_BYTES) return stop(tooLarge());
       replies.push(reply);
-      const room = intake.growTo(size);
+      const room = reservation.growTo(size);
       if (!room) return;
       stream.pause();
       void room.then(() => stream.resume());

@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { Failure } from '../../base/failures.js';
 import { VERSION } from '../../base/version.js';
 import { portOf } from '../../outbound/addresses.js';
-import { LARGEST_REPLY, notSetUp } from '../../outbound/failures.js';
+import { MAX_REPLY_BYTES, notSetUp } from '../../outbound/failures.js';
 import { proxyFor } from '../../outbound/proxy.js';
 
 /** One channel for each origin and address. A channel without a call does not keep the process alive. */
@@ -31,7 +31,7 @@ export function clientOf(url: URL, host: string): Client {
         ...(host !== hostname && { 'grpc.ssl_target_name_override': hostname }),
         ...(proxy && tunnelThrough(proxy, target)),
         'grpc.primary_user_agent': `toolc/${VERSION}`,
-        'grpc.max_receive_message_length': LARGEST_REPLY,
+        'grpc.max_receive_message_length': MAX_REPLY_BYTES,
         // Calls fail at once between two attempts to connect, which would otherwise grow to two minutes apart.
         'grpc.initial_reconnect_backoff_ms': 100,
         'grpc.max_reconnect_backoff_ms': 2000,

@@ -1,7 +1,7 @@
 import { Failure } from '../../base/failures.js';
 import { showPath } from '../../base/words.js';
 import type { ProtoDefinition } from '../../catalog/config.js';
-import { Intake } from '../../limits/intake.js';
+import { ReplyReservation } from '../../limits/reply-reservation.js';
 import { unsendable } from '../../outbound/failures.js';
 import type { Prepare } from '../execution.js';
 import { exchange } from './call.js';
@@ -23,13 +23,13 @@ export const prepare: Prepare<'grpc'> = (config, { templates, service }) => {
     const requests = encode(rpc, filled === undefined ? absent : filled);
     const host = await service.outbound.hostFor(url);
     const { headers, refuseToken } = await service.authorisation(call.idempotencyKey);
-    const intake = new Intake(call.cancellation.lease);
+    const reservation = new ReplyReservation(call.cancellation.lease);
     let replies: Buffer[];
     try {
-      replies = await exchange({ url, host, rpc, headers, refuseToken, requests, intake }, call);
-      await intake.turn();
+      replies = await exchange({ url, host, rpc, headers, refuseToken, requests, reservation }, call);
+      await reservation.turn();
     } finally {
-      intake.end();
+      reservation.end();
     }
     if (!rpc.receivesStream && replies.length !== 1)
       throw new Failure('upstream_error', `The service sent ${replies.length} messages instead of one.`);

@@ -2,7 +2,7 @@ import { type Metadata, type ServiceError, status } from '@grpc/grpc-js';
 import protobuf from 'protobufjs';
 import { Failure } from '../../base/failures.js';
 import { count } from '../../base/words.js';
-import { LARGEST_REPLY, rateLimited, tooLarge } from '../../outbound/failures.js';
+import { MAX_REPLY_BYTES, rateLimited, tooLarge } from '../../outbound/failures.js';
 import { waitIn } from '../../outbound/retry-after.js';
 import { unreachable } from './channels.js';
 
@@ -59,7 +59,7 @@ export function failureOfStatus(error: ServiceError, received: number): Failure 
   const outside = details || undefined;
   if (code === status.RESOURCE_EXHAUSTED) {
     if (!OF_TRANSPORT.test(details)) return rateLimited(waitOf(metadata), outside);
-    if (details.startsWith('Received') && details.includes(String(LARGEST_REPLY))) return tooLarge();
+    if (details.startsWith('Received') && details.includes(String(MAX_REPLY_BYTES))) return tooLarge();
   }
   const isRetryable = code === status.UNAVAILABLE;
   // These details come from the library, and hold an internal address.

@@ -9,7 +9,7 @@ import { contentOf } from '../../outbound/replies.js';
 import { refuseStatus } from '../../outbound/statuses.js';
 import { possibleParts } from '../../schema/applies.js';
 import { resolver, type Schemas, typesOf } from '../../schema/schema.js';
-import { projectJudge } from '../../workers/patterns/judge.js';
+import { projectPatterns } from '../../workers/patterns/judge.js';
 import { type Prepare, requestOptionsOf } from '../execution.js';
 import type { Field } from '../parameters.js';
 import { WithHeaders } from '../reply-headers.js';
@@ -36,7 +36,7 @@ export const prepare: Prepare<'http'> = (config, { templates, service, tool, cat
   const isList = givesList(tool, catalog.schemas);
 
   return async (given, call) => {
-    const input = readIntegers ? await projectJudge.run(given, readIntegers) : given;
+    const input = readIntegers ? await projectPatterns.run(given, readIntegers) : given;
     if (input instanceof Failure) throw unsendable('The arguments', 'a pattern takes too long over them');
     const rest: JsonObject = {};
     for (const name of Object.keys(input)) {

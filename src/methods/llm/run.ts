@@ -8,7 +8,7 @@ import { readSetting } from '../../outbound/secrets.js';
 import { refuseStatus } from '../../outbound/statuses.js';
 import { showProblems } from '../../schema/problems.js';
 import { type SchemaObject, standalone } from '../../schema/schema.js';
-import { type Bounded, projectBounds } from '../../workers/patterns/judge.js';
+import { type Bounded, runProjectCheck } from '../../workers/patterns/judge.js';
 import { type Prepare, requestOptionsOf } from '../execution.js';
 import { fillText } from '../templates.js';
 
@@ -88,7 +88,7 @@ export const prepare: Prepare<'llm'> = (config, { templates, provider, catalog, 
 function jsonOutput(
   schema: SchemaObject | undefined,
   format: Dialect['responseFormat'],
-  bounded: Bounded = projectBounds,
+  runCheck: Bounded = runProjectCheck,
 ) {
   const { $defs, ...result } = schema ?? {};
   const isWrapped = schema?.type !== 'object';
@@ -119,7 +119,7 @@ function jsonOutput(
     async read(content: string): Promise<unknown> {
       const parsed = parseAnswer(content);
       if (!schema || !adapted) return parsed;
-      const decoded = await bounded(schema, parsed, (value) => decodeAnswer(adapted, value));
+      const decoded = await runCheck(schema, parsed, (value) => decodeAnswer(adapted, value));
       if (decoded instanceof Failure)
         throw new Failure('upstream_error', "The model's answer does not fit its schema.", {
           outside: decoded.message,

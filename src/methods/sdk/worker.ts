@@ -1,10 +1,10 @@
 import { Console } from 'node:console';
 import { fileURLToPath } from 'node:url';
 import { constants, runInThisContext } from 'node:vm';
-import { toJsonData, Unwritable } from '../../base/json-data.js';
+import { JsonWriteError, toJsonData } from '../../base/json-data.js';
 import { OTHER_RUNTIME } from '../../base/runtimes.js';
 import { pruner, type Selection } from '../../catalog/pick.js';
-import { LARGEST_REPLY } from '../../outbound/failures.js';
+import { MAX_REPLY_BYTES } from '../../outbound/failures.js';
 import { askToStart, type SdkOutcome, type SdkTask, thrownBy } from './messages.js';
 
 // What a package prints could hold a credential, or break a protocol that runs over the server's stdout.
@@ -89,12 +89,12 @@ function memberOf(owner: unknown, key: string): unknown {
 function serialise(result: unknown, wanted: Selection | undefined): SdkOutcome {
   try {
     const json = JSON.stringify(toJsonData(wanted ? pruner(wanted)(result) : result));
-    return Buffer.byteLength(json) > LARGEST_REPLY
+    return Buffer.byteLength(json) > MAX_REPLY_BYTES
       ? { unsendable: 'The result is larger than 10 MB. Ask for less.' }
       : { json };
   } catch (error) {
     return {
-      unsendable: error instanceof Unwritable ? error.describe('result') : 'The result cannot be written as JSON.',
+      unsendable: error instanceof JsonWriteError ? error.describe('result') : 'The result cannot be written as JSON.',
     };
   }
 }

@@ -1,5 +1,5 @@
 import { Failure } from '../../base/failures.js';
-import { SMALL } from '../../limits/limits.js';
+import { SMALL_BYTES } from '../../limits/limits.js';
 import { type Call, textForModel } from '../../runtime/call.js';
 import { enter } from '../../server/auth/admission.js';
 import { charge } from '../../server/auth/rate.js';
@@ -42,6 +42,6 @@ export async function callTool({ server, person }: ConsoleRequest, exchange: Exc
     requestId,
   };
   const answer = JSON.stringify(shown);
-  if (answer.length >= SMALL) exchange.lease?.holdAnswer(Buffer.byteLength(answer));
+  if (answer.length >= SMALL_BYTES) exchange.lease?.holdAnswer(Buffer.byteLength(answer));
   return answer;
 }

@@ -3,7 +3,7 @@ import type { Store } from '../../store/store.js';
 import type { Log } from '../log.js';
 
 const TICK_MS = 1000;
-const MOST_UNWRITTEN = 10_000;
+const MAX_PENDING_RECORDS = 10_000;
 
 /** Writes each record to the log and the store. Only a write's start waits for the store: other records are kept for it, up to a limit. */
 export class AuditTrail {
@@ -88,7 +88,7 @@ export class AuditTrail {
       written.then(forget, forget);
     }
     written.catch(() => {
-      if (this.#unwritten.length < MOST_UNWRITTEN) this.#unwritten.push(record);
+      if (this.#unwritten.length < MAX_PENDING_RECORDS) this.#unwritten.push(record);
       else
         this.log.error('An audit record is only in this log, as the store is down', { request_id: record.request_id });
       this.#schedule();

@@ -1,13 +1,13 @@
 import { mentionsCredential } from '../../base/credential-names.js';
 import { isObject } from '../../base/json.js';
-import { DEEPEST_ARGUMENT } from '../../base/json-text.js';
+import { MAX_ARGUMENT_DEPTH } from '../../base/json-text.js';
 
 const OWN_KEY = /toolc_[0-9a-f]{48}/g;
 const REDACTED = '[redacted]';
 
 /** Arguments as JSON, without toolc's own keys and the values whose names say that they are secret. */
 export function redactedJson(sent: unknown): string {
-  return JSON.stringify(redact(sent, DEEPEST_ARGUMENT)).replace(OWN_KEY, REDACTED);
+  return JSON.stringify(redact(sent, MAX_ARGUMENT_DEPTH)).replace(OWN_KEY, REDACTED);
 }
 
 /** Arguments are not decoded yet, so an object may also have come as JSON text or as a list of pairs. */

@@ -1,8 +1,8 @@
-import { SMALL } from '../../limits/limits.js';
+import { SMALL_BYTES } from '../../limits/limits.js';
 import { idleTimeoutMs } from './bind.js';
 
 /** Hosts read a part or two ahead of their client, so a part is all that goes uncounted. */
-const LARGEST_PART = 256 * 1024;
+const MAX_PART = 256 * 1024;
 
 /** The body of a long or unfinished answer. It is handed over as the host asks for it, which shows when it has left. */
 export class AnswerBody {
@@ -34,7 +34,7 @@ export class AnswerBody {
   }
 
   offer(text: string): void {
-    if (this.#unread < SMALL) this.#add([text]);
+    if (this.#unread < SMALL_BYTES) this.#add([text]);
   }
 
   end(...parts: (string | Uint8Array | undefined)[]): void {
@@ -51,7 +51,7 @@ export class AnswerBody {
     if (this.#isOver) return;
     for (const part of parts) {
       const bytes = typeof part === 'string' ? Buffer.from(part) : (part ?? Buffer.alloc(0));
-      for (let at = 0; at < bytes.length; at += LARGEST_PART) this.#parts.push(bytes.subarray(at, at + LARGEST_PART));
+      for (let at = 0; at < bytes.length; at += MAX_PART) this.#parts.push(bytes.subarray(at, at + MAX_PART));
       this.#unread += bytes.length;
     }
     if (this.#isAsked) this.#handOver();

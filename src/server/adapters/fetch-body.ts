@@ -1,6 +1,6 @@
 import type { Failure } from '../../base/failures.js';
 import type { Lease } from '../../limits/lease.js';
-import { SMALL } from '../../limits/limits.js';
+import { SMALL_BYTES } from '../../limits/limits.js';
 import { CUT_SHORT, tooLarge } from '../http/body.js';
 
 /** Reads a body once its caller has room for it, and gives it in the caller's turn to parse. */
@@ -11,7 +11,7 @@ export async function readBody(request: Request, limit: number, lease: Lease | u
     throw new Error("The request's body was read before toolc got it. Have middleware read request.clone() instead.");
   try {
     // Hosts give a whole body without making a stream, which would cost more than the rest of a quick call.
-    if (!(declared < SMALL)) return await readInParts(request, declared || limit, limit, lease);
+    if (!(declared < SMALL_BYTES)) return await readInParts(request, declared || limit, limit, lease);
     const bytes = Buffer.from(await request.arrayBuffer());
     return bytes.length > limit ? tooLarge(limit) : bytes;
   } catch {
@@ -24,13 +24,13 @@ async function readInParts(request: Request, most: number, limit: number, lease?
   let size = 0;
   // Cancelling would have some hosts drop the connection before the refusal is sent.
   for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
-    const wasSmall = size < SMALL;
+    const wasSmall = size < SMALL_BYTES;
     size += chunk.length;
     if (size > limit) return tooLarge(limit);
     chunks.push(chunk);
     // Room is taken for all of it at once: bodies that each held a part could only end one at a time.
-    const refusal = wasSmall && size >= SMALL && (await lease?.roomForBody(most));
+    const refusal = wasSmall && size >= SMALL_BYTES && (await lease?.roomForBody(most));
     if (refusal) return refusal;
   }
-  return (size >= SMALL && (await lease?.turnToParse(chunks))) || Buffer.concat(chunks);
+  return (size >= SMALL_BYTES && (await lease?.turnToParse(chunks))) || Buffer.concat(chunks);
 }

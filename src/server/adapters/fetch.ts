@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { Failure } from '../../base/failures.js';
-import { SMALL } from '../../limits/limits.js';
+import { SMALL_BYTES } from '../../limits/limits.js';
 import { parseBody } from '../http/body.js';
 import { type AnswerStream, Exchange, type Placement } from '../http/exchange.js';
 import { AnswerBody } from './fetch-answer.js';
@@ -97,19 +97,19 @@ export class FetchExchange extends Exchange {
     this.headers.push(...headers);
     const bytes = body === undefined ? 0 : Buffer.byteLength(body);
     if (body !== undefined) this.setHeader('content-length', String(bytes));
-    if (bytes >= SMALL) return void this.#sendLong(status, bytes, body);
+    if (bytes >= SMALL_BYTES) return void this.#sendLong(status, bytes, body);
     this.#begin(status, bytes > 0 ? body : undefined);
     this.#isWhole = true;
     this.#end();
   }
 
   json(status: number, body: string | Buffer): void {
-    if (typeof body === 'string' && body.length >= SMALL) this.lease?.holdAnswer(Buffer.byteLength(body));
+    if (typeof body === 'string' && body.length >= SMALL_BYTES) this.lease?.holdAnswer(Buffer.byteLength(body));
     this.send(status, body, 'content-type', 'application/json');
   }
 
   jsonAround(before: string, bytes: Buffer, after: string): void {
-    if (bytes.length < SMALL) return void this.json(200, before + bytes + after);
+    if (bytes.length < SMALL_BYTES) return void this.json(200, before + bytes + after);
     this.headers.push('content-type', 'application/json');
     this.#sendLong(200, Buffer.byteLength(before) + bytes.length + Buffer.byteLength(after), before, bytes, after);
   }

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { stringify } from 'node:querystring';
 import { Failure } from '../../base/failures.js';
 import type { Lease } from '../../limits/lease.js';
-import { SMALL } from '../../limits/limits.js';
+import { SMALL_BYTES } from '../../limits/limits.js';
 import { CUT_SHORT, parseBody, TOO_DEEP, tooLarge } from '../http/body.js';
 
 /** A request with what Express and the Fastify plugin add to it. */
@@ -64,7 +64,7 @@ export function readBody<T>(
   if (declared > limit) return Promise.resolve(tooLarge(limit));
   // What is left of a body that something else has begun to read could pass for an empty one.
   if (request.readableEnded || request.readableDidRead) {
-    const turn = declared < SMALL ? undefined : lease?.turn();
+    const turn = declared < SMALL_BYTES ? undefined : lease?.turn();
     return Promise.resolve(turn).then((refusal) => refusal ?? ifRead(request, limit, lease));
   }
   return new Promise((resolve) => {
@@ -84,12 +84,12 @@ export function readBody<T>(
     request.on('data', (data: Buffer | string) => {
       if (!chunks) return;
       const chunk = typeof data === 'string' ? Buffer.from(data, request.readableEncoding ?? 'utf8') : data;
-      const wasSmall = size < SMALL;
+      const wasSmall = size < SMALL_BYTES;
       size += chunk.length;
       if (size > limit) return refuse(tooLarge(limit));
       chunks.push(chunk);
       // Room is taken for all of it at once: bodies that each held a part could only end one at a time.
-      const room = wasSmall && size >= SMALL && lease?.roomForBody(declared || limit);
+      const room = wasSmall && size >= SMALL_BYTES && lease?.roomForBody(declared || limit);
       if (!room) return;
       request.pause();
       void room.then((refusal) => {
@@ -100,7 +100,7 @@ export function readBody<T>(
     request.on('end', () => {
       // HTTP/2 ends the body of a stream that was reset, as if that were all of it.
       if (request.aborted) return refuse(CUT_SHORT);
-      const turn = chunks && size >= SMALL && lease?.turnToParse(chunks);
+      const turn = chunks && size >= SMALL_BYTES && lease?.turnToParse(chunks);
       if (turn) void turn.then(finish);
       else finish();
     });

@@ -1,7 +1,7 @@
 import { type IncomingHttpHeaders, type IncomingMessage, ServerResponse } from 'node:http';
 import type { AddressInfo, Server } from 'node:net';
 import type { Failure } from '../../base/failures.js';
-import { SMALL } from '../../limits/limits.js';
+import { SMALL_BYTES } from '../../limits/limits.js';
 import { parseBody } from '../http/body.js';
 import { type AnswerStream, Exchange, type Placement } from '../http/exchange.js';
 import { LOOPBACK_ADDRESS } from '../http/origin.js';
@@ -73,7 +73,7 @@ export class NodeExchange extends Exchange {
 
   json(status: number, body: string | Buffer): void {
     // Node would keep a text that is not read beside its bytes.
-    const sent = body.length < SMALL || typeof body !== 'string' ? body : Buffer.from(body);
+    const sent = body.length < SMALL_BYTES || typeof body !== 'string' ? body : Buffer.from(body);
     if (sent !== body) this.lease?.holdAnswer(sent.length);
     const bytes = Buffer.byteLength(sent);
     this.headers.push('content-type', 'application/json', 'content-length', String(bytes));

@@ -2,7 +2,7 @@ import type { Eventually } from '../../base/eventually.js';
 import type { Failure } from '../../base/failures.js';
 import { valueAt } from '../../base/json.js';
 import type { Lease } from '../../limits/lease.js';
-import { MAX_BATCH_ANSWER_BYTES, SMALL } from '../../limits/limits.js';
+import { MAX_BATCH_ANSWER_BYTES, SMALL_BYTES } from '../../limits/limits.js';
 import { settled } from '../../limits/time-slices.js';
 import { leftOut } from '../../runtime/scheduling.js';
 import { errorReply, INVALID_REQUEST, isRequestId, type Reply, wholeText } from './json-rpc.js';
@@ -23,7 +23,7 @@ export async function answerBatch(
     const text = wholeText(reply);
     const bytes = Buffer.byteLength(text);
     // What could be had alone can be had as a batch's first large answer.
-    if (bytes >= SMALL && size >= SMALL * messages.length && size + bytes > MAX_BATCH_ANSWER_BYTES) {
+    if (bytes >= SMALL_BYTES && size >= SMALL_BYTES * messages.length && size + bytes > MAX_BATCH_ANSWER_BYTES) {
       isFull = true;
       if (lease) lease.whenFull = leftOut({ class: 'read' }, FULL, ADVICE);
       if (reply.without) return reply.without(FULL, ADVICE);

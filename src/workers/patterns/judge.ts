@@ -2,8 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { Failure } from '../../base/failures.js';
-import { LONGEST_PLAIN_PATTERN } from '../../base/regexp/cost.js';
-import { answer, guessing, MATCH_TIMEOUT_MS, type Questions, type Verdicts } from '../../base/regexp/match.js';
+import { MAX_PLAIN_PATTERN_LENGTH } from '../../base/regexp/cost.js';
+import {
+  deferringMatches,
+  MATCH_TIMEOUT_MS,
+  type MatchRequests,
+  type MatchResults,
+  matchWithin,
+} from '../../base/regexp/match.js';
 import { OTHER_RUNTIME } from '../../base/runtimes.js';
 import type { SchemaObject } from '../../schema/schema.js';
 
@@ -17,47 +23,47 @@ const ON_THREAD_MS = 4;
 /** Bun cannot break off a match. */
 const CAN_INTERRUPT = OTHER_RUNTIME !== 'Bun';
 /** A check is run again whenever a guess was wrong, which is about once for each pattern that the value misses. */
-const MOST_RUNS = 200;
+const MAX_RUNS = 200;
 const NEVER = new AbortController().signal;
 
 /** Runs checks so that their patterns hold up nobody else. The project has one, and so has each organization. */
 export class PatternJudge {
   /** What is soon decided does not wait behind what takes all of its time. */
   readonly #lanes = [
-    { inTurn: pLimit(1), patienceMs: 20, charactersAMs: 20_000 },
-    { inTurn: pLimit(1), patienceMs: MATCH_TIMEOUT_MS },
+    { limit: pLimit(1), timeoutMs: 20, charactersPerMs: 20_000 },
+    { limit: pLimit(1), timeoutMs: MATCH_TIMEOUT_MS },
   ];
   /** The pool shares its workers out by this. */
   readonly #name = randomUUID();
 
   /** `check` may be run more than once, so it must change nothing. With only cheap matches, there is no promise. */
   run<V, T>(value: V, check: (value: V) => T): T | Promise<T | Failure> {
-    const { result, asked } = guessing(() => check(value));
+    const { result, asked } = deferringMatches(() => check(value));
     return asked ? this.#settle(value, check, result, asked) : result;
   }
 
-  async #settle<V, T>(value: V, check: (value: V) => T, guess: T, first: Questions): Promise<T | Failure> {
-    const known: Verdicts = new Map();
-    let { result, asked }: { result: T; asked?: Questions } = { result: guess, asked: first };
+  async #settle<V, T>(value: V, check: (value: V) => T, guess: T, first: MatchRequests): Promise<T | Failure> {
+    const known: MatchResults = new Map();
+    let { result, asked }: { result: T; asked?: MatchRequests } = { result: guess, asked: first };
     for (let runs = 1; asked; runs++) {
-      if (runs > MOST_RUNS || !(await this.#learn(asked, known))) return SLOW;
+      if (runs > MAX_RUNS || !(await this.#learn(asked, known))) return SLOW;
       if (all(asked, known, (verdict) => verdict === true)) break;
       // A check stops at its first error, so wrong guesses about a map's keys would come to light one at a time.
       if (runs % 3 === 0) await this.#learn(withEveryText(asked, value), known);
       await setImmediate();
-      ({ result, asked } = guessing(() => check(value), known));
+      ({ result, asked } = deferringMatches(() => check(value), known));
     }
     return result;
   }
 
   /** Says whether every question has its verdict. */
-  async #learn(asked: Questions, known: Verdicts): Promise<boolean> {
-    const mayStay = CAN_INTERRUPT && [...asked.keys()].every(({ length }) => length <= LONGEST_PLAIN_PATTERN);
-    if (mayStay && answer(asked, known, ON_THREAD_MS)) return true;
+  async #learn(asked: MatchRequests, known: MatchResults): Promise<boolean> {
+    const mayStay = CAN_INTERRUPT && [...asked.keys()].every(({ length }) => length <= MAX_PLAIN_PATTERN_LENGTH);
+    if (mayStay && matchWithin(asked, known, ON_THREAD_MS)) return true;
     const { pool } = await import('./pool.js');
-    for (const { inTurn, patienceMs, charactersAMs } of this.#lanes) {
-      const reached = await inTurn(() =>
-        pool.run([asked, patienceMs, charactersAMs], { signal: NEVER, org: this.#name }),
+    for (const { limit, timeoutMs, charactersPerMs } of this.#lanes) {
+      const reached = await limit(() =>
+        pool.run([asked, timeoutMs, charactersPerMs], { signal: NEVER, org: this.#name }),
       );
       for (const [pattern, verdicts] of reached) {
         for (const [text, verdict] of known.get(pattern) ?? []) verdicts.set(text, verdict);
@@ -69,12 +75,12 @@ export class PatternJudge {
   }
 }
 
-function all(asked: Questions, known: Verdicts, holds: (verdict: boolean | undefined) => boolean): boolean {
+function all(asked: MatchRequests, known: MatchResults, holds: (verdict: boolean | undefined) => boolean): boolean {
   return [...asked].every(([pattern, texts]) => [...texts].every((text) => holds(known.get(pattern)?.get(text))));
 }
 
 /** The first pattern that was asked about, with every key and string in `value`. */
-function withEveryText(asked: Questions, value: unknown): Questions {
+function withEveryText(asked: MatchRequests, value: unknown): MatchRequests {
   const texts = new Set<string>();
   const pending = [value];
   for (const next of pending) {
@@ -93,5 +99,5 @@ export type Bounded = <T>(
 ) => T | Failure | Promise<T | Failure>;
 
 /** For the project's own schemas, which are trusted but for their patterns. */
-export const projectJudge = new PatternJudge();
-export const projectBounds: Bounded = (_schema, value, check) => projectJudge.run(value, check);
+export const projectPatterns = new PatternJudge();
+export const runProjectCheck: Bounded = (_schema, value, check) => projectPatterns.run(value, check);

@@ -1,5 +1,5 @@
-import { matchAll, type Verdicts } from '../../base/regexp/match.js';
+import { type MatchResults, matchAll } from '../../base/regexp/match.js';
 
 export type Task = Parameters<typeof matchAll>;
 
-export default (task: Task): Verdicts => matchAll(...task);
+export default (task: Task): MatchResults => matchAll(...task);

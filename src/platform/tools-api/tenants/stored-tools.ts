@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { Failure } from '../../../base/failures.js';
 import type { Auth } from '../../../catalog/config.js';
 import type { Catalog, Tool } from '../../../catalog/model.js';
-import { TENANT_WORKERS } from '../../../limits/seats.js';
+import { TENANT_WORKERS } from '../../../limits/worker-slots.js';
 
 import { methodOf } from '../../../methods/registry.js';
 import { Methods } from '../../../runtime/methods.js';

@@ -1,14 +1,14 @@
-import { type Growth, VACANT } from './sandboxes.js';
+import { type SandboxMemory, VACANT } from './sandboxes.js';
 
 /** Anyone may fill these. A call that waits for the network holds its worker, so this does not follow the number of cores. */
 export const COMMON_WORKERS = 8;
 /** The rest are kept for owners who have none, one each. */
-export const MOST_WORKERS = 24;
+export const MAX_WORKERS = 24;
 /** For one organization's `custom` and `sdk` calls together. */
 export const TENANT_WORKERS = 4;
 
 export interface WorkerSlot {
-  growth: Growth;
+  growth: SandboxMemory;
   leave(): void;
 }
 
@@ -18,7 +18,7 @@ interface Waiter {
 }
 
 /** Says whose task gets a pool's next worker. */
-export class Seats {
+export class WorkerSlots {
   #taken = 0;
   readonly #held = new Map<unknown, { slots: number; cells: Int32Array }>();
   readonly #waiters = new Set<Waiter>();
@@ -44,7 +44,7 @@ export class Seats {
   }
 
   #hasSlotFor(owner: unknown): boolean {
-    return this.#taken < (this.#held.has(owner) ? COMMON_WORKERS : MOST_WORKERS);
+    return this.#taken < (this.#held.has(owner) ? COMMON_WORKERS : MAX_WORKERS);
   }
 
   /** The owner who has the fewest comes first. */

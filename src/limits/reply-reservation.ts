@@ -1,8 +1,8 @@
 import type { Lease } from './lease.js';
-import { SMALL } from './limits.js';
+import { SMALL_BYTES } from './limits.js';
 
 /** One reply of a service on its way in. A large one is read, and handed on, only as its caller's share has room. */
-export class Intake {
+export class ReplyReservation {
   #counted = 0;
   #isEnded = false;
 
@@ -10,7 +10,7 @@ export class Intake {
 
   /** Says that the reply takes `size` bytes by now. If that gives a promise, no more is to be read until it resolves. */
   growTo(size: number): Promise<unknown> | undefined {
-    if (!this.lease || this.#isEnded || size < SMALL || size <= this.#counted) return undefined;
+    if (!this.lease || this.#isEnded || size < SMALL_BYTES || size <= this.#counted) return undefined;
     const more = size - this.#counted;
     this.#counted = size;
     return this.lease.share.replies.take(this, more);
