@@ -1,7 +1,7 @@
 import { relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { valueAt } from '../base/json.js';
-import { manifestIn } from './package-managers.js';
+import { manifestOf } from '../compiler/package-json.js';
 
 const PACKAGE = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -9,7 +9,7 @@ const PACKAGE = fileURLToPath(new URL('../..', import.meta.url));
 export function toolcDependency(root: string): string {
   // pnpm keeps a package several levels inside node_modules.
   const [installer = PACKAGE] = PACKAGE.split(`${sep}node_modules${sep}`);
-  const manifest = manifestIn(installer);
+  const manifest = manifestOf(installer);
   const wanted = String(
     valueAt(manifest, ['dependencies', 'toolc']) ??
       valueAt(manifest, ['devDependencies', 'toolc']) ??

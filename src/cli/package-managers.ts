@@ -1,5 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { manifestOf } from '../compiler/package-json.js';
 
 export interface PackageManager {
   name: string;
@@ -46,16 +47,11 @@ const MANAGERS: PackageManager[] = [
   NPM,
 ];
 
-export function manifestIn(dir: string): Record<string, unknown> {
-  const path = join(dir, 'package.json');
-  return existsSync(path) ? JSON.parse(new TextDecoder().decode(readFileSync(path))) : {};
-}
-
 /** The one that installs in `dir`. In a new folder, the one that started this command. */
 export function packageManagerOf(dir: string): PackageManager {
   const named = (text: unknown) => MANAGERS.find(({ name }) => name === /^\w+/.exec(String(text))?.[0]);
   return (
-    named(manifestIn(dir).packageManager) ??
+    named(manifestOf(dir).packageManager) ??
     MANAGERS.find(({ lockFile }) => existsSync(join(dir, lockFile))) ??
     named(existsSync(join(dir, 'pnpm-workspace.yaml')) ? 'pnpm' : process.env.npm_config_user_agent) ??
     NPM

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { valueAt } from '../base/json.js';
 import { parseDocument } from '../compiler/load/document.js';
-import { manifestIn } from './package-managers.js';
+import { manifestOf } from '../compiler/package-json.js';
 
 function foldersUpFrom(dir: string): string[] {
   return dirname(dir) === dir ? [dir] : [dir, ...foldersUpFrom(dirname(dir))];
@@ -21,7 +21,7 @@ export function workspaceOf(root: string): string {
 
 function memberPatterns(dir: string): string[] {
   const ofPnpm = join(dir, 'pnpm-workspace.yaml');
-  const written = existsSync(ofPnpm) ? parseDocument(readFileSync(ofPnpm, 'utf8'), ofPnpm) : manifestIn(dir).workspaces;
+  const written = existsSync(ofPnpm) ? parseDocument(readFileSync(ofPnpm, 'utf8'), ofPnpm) : manifestOf(dir).workspaces;
   return [valueAt(written, ['packages']) ?? written].flat().filter((it) => typeof it === 'string');
 }
 

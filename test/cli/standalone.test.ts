@@ -155,10 +155,12 @@ test("modules run in the order of their imports, may use toolc's library, and ha
 
 test("a later build deletes an earlier one's files, and no others", async () => {
   const made = project({ 'toolc.yaml': SETTINGS, 'build/package.json': '{ "type": "module" }\n' });
+  made.write({ 'build/server.js': '// Built by toolc. Do not edit: run `toolc build`.', 'build/server.js.map': '{}' });
   const own = ['toolc.db', 'node_modules/mine/index.js', 'bundle/notes.js'];
   for (const path of own) made.write({ [`build/${path}`]: 'mine' });
   await made.must('build');
   const plain = filesOf(made.path('build')).sort();
+  expect(plain).not.toContain('server.js.map');
   expect(JSON.parse(made.read('build/package.json')).dependencies).toHaveProperty('better-sqlite3');
 
   made.write({ 'toolc.yaml': { ...SETTINGS, console: true, roles: { member: [] } } });

@@ -32,6 +32,8 @@ export function writeBuild(dir: string, built: Files): { hasOwnManifest: boolean
   if (foreign)
     throw new SetupError(`${shown(foreign)} is not of a build, and would be replaced. Give --out a folder of its own.`);
 
+  // A build that was one file kept no record.
+  if (earlier.length === 0 && read('server.js')) earlier.push('server.js.map');
   writeAll(dir, files.set(RECORD, [...files.keys()].join('\n')));
   for (const path of earlier.filter((path) => !files.has(path))) remove(dir, path);
   return { hasOwnManifest };

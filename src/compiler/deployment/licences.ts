@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { manifestOf } from './packages.js';
+import { manifestOf } from '../package-json.js';
 
 /** The installed packages that these files are of, by folder. */
 export function packagesOf(files: string[]): string[] {

@@ -1,11 +1,12 @@
 // A build's package.json, from which `npm install` gets the very packages that the project has.
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { bundledName, findPackage } from '../../base/package-files.js';
 import type { Files } from '../emit/index.js';
+import { type Manifest, manifestOf } from '../package-json.js';
 import { BUNDLE, SIGNATURE } from './bundle.js';
-import { isInstalled, type Manifest, manifestOf, type Package } from './packages.js';
+import { isInstalled, type Package } from './packages.js';
 
 const asJson = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
@@ -45,11 +46,13 @@ export function emitManifest(root: string, packages: Package[], addons: Package[
     // npm takes a folder for a package under development, and would build it again.
     const { prepare, prepack, prepublish, ...scripts } = manifest.scripts ?? {};
     const { dependencies, optionalDependencies, peerDependencies } = manifest;
+    // npm would look for a peer by its name alone.
+    const peers = Object.entries(peerDependencies ?? {}).filter(([name]) => findPackage(name, folder));
     const changes = {
       scripts,
-      dependencies: pin(dependencies),
+      dependencies: pin({ ...Object.fromEntries(peers), ...dependencies }),
       optionalDependencies: pin(optionalDependencies),
-      peerDependencies: Object.fromEntries(Object.keys(peerDependencies ?? {}).map((name) => [name, '*'])),
+      peerDependencies: undefined,
       devDependencies: undefined,
     };
     files.set(`${to}/package.json`, asJson({ ...manifest, ...changes }));
@@ -75,5 +78,5 @@ const isPlace = (specifier = ''): boolean => /^(?!npm:|catalog:).*([:/]|\.tgz$)/
 /** The project's, and in a monorepo the root's. */
 function manifestsAbove(dir: string): Manifest[] {
   const above = dirname(dir) === dir ? [] : manifestsAbove(dirname(dir));
-  return existsSync(join(dir, 'package.json')) ? [...above, manifestOf(dir)] : above;
+  return [...above, manifestOf(dir)];
 }

@@ -1,10 +1,10 @@
 // Which of a project's packages stay outside the bundle.
-import { readFileSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { sep } from 'node:path';
 import { build } from 'esbuild';
 import { findPackage } from '../../base/package-files.js';
 import { SetupError } from '../../base/setup-error.js';
 import { type Catalog, PROJECT_FILE } from '../../catalog/model.js';
+import { manifestOf } from '../package-json.js';
 import { FOR_NODE } from './bundle.js';
 
 export interface Package {
@@ -21,25 +21,6 @@ export interface Outside extends Package {
   /** Completes a sentence that starts with its name. */
   reason: string;
 }
-
-type Ranges = Record<string, string>;
-
-export interface Manifest {
-  name?: string;
-  version?: string;
-  license?: unknown;
-  files?: string[];
-  main?: string;
-  scripts?: Record<string, string>;
-  dependencies?: Ranges;
-  devDependencies?: Ranges;
-  optionalDependencies?: Ranges;
-  peerDependencies?: Ranges;
-  allowScripts?: Record<string, boolean>;
-}
-
-export const manifestOf = (folder: string): Manifest =>
-  JSON.parse(new TextDecoder().decode(readFileSync(join(folder, 'package.json'))));
 
 export const nameOf = (specifier: string): string => specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
 
