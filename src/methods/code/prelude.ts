@@ -2,7 +2,7 @@
  * Runs inside the sandbox, before the tool's code. It is given the host's functions, which take and give only strings
  * and numbers, and its own copy of json-data.ts. It returns the two functions that the host calls.
  */
-export const PRELUDE = `(send, keepDigits, finish, random, { toJsonData, Unwritable }) => {
+export const PRELUDE = `(send, keepDigits, finish, random, { toJsonData, JsonWriteError }) => {
   Math.random = random;
   const { parse, stringify } = JSON;
   const waiting = new Map();
@@ -49,7 +49,7 @@ export const PRELUDE = `(send, keepDigits, finish, random, { toJsonData, Unwrita
     code(...parse(given), fetch)
       .then((result) => finish('json', stringify(toJsonData(result))))
       .catch((error) => {
-        if (!(error instanceof Unwritable)) throw error;
+        if (!(error instanceof JsonWriteError)) throw error;
         finish('unsendable', stringify(error.describe('result')));
       })
       .catch((error) => finish('thrown', stringify(describe(error).slice(0, 100000))))
