@@ -5,6 +5,7 @@ import { _, Ajv2020, type CodeKeywordDefinition, type KeywordCxt, type Name } fr
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { canonicalJson } from '../base/json.js';
 import { patternOf } from '../base/regexp/match.js';
+import { deferCompile } from './deferred.js';
 import { areUnique, DECLARING, fixedKeys, type Keys } from './prepare.js';
 import type { SchemaError } from './problems.js';
 import { type Check, isBranching, rationed, remembering } from './reference-cost.js';
@@ -49,17 +50,27 @@ export function createAjv(allErrors: boolean, resolve: Resolve): (schema: Schema
     code: { optimize: false, regExp: Object.assign((pattern: string) => patternOf(pattern), { code: 'patternOf' }) },
   });
 
+  const compiled = new Map<Schema, Check>();
+  /** Ajv is given a copy: if a time limit ends its compiling of an object, it never compiles that object again. */
+  function compile(schema: Schema): Check {
+    if (!compiled.has(schema)) compiled.set(schema, ajv.compile(isSchemaObject(schema) ? { ...schema } : schema));
+    return compiled.get(schema) as Check;
+  }
+
   const links = new Map<string, Link>();
   function linkTo(ref: string): Link {
     const known = links.get(ref);
     if (known) return known;
     const target = resolve(ref) ?? true;
     const keys = fixedKeys(target, resolve);
+    const finish = deferCompile(() => {
+      const check = compile(isSchemaObject(target) && !keys ? { ...target, ...DECLARING } : target);
+      link.check = allErrors ? rationed(check) : isBranching(target) ? remembering(check) : check;
+    });
     const link: Link = {
       keys,
       check(data) {
-        const check: Check = ajv.compile(isSchemaObject(target) && !keys ? { ...target, ...DECLARING } : target);
-        link.check = allErrors ? rationed(check) : isBranching(target) ? remembering(check) : check;
+        finish();
         return link.check(data);
       },
     };
@@ -77,8 +88,10 @@ export function createAjv(allErrors: boolean, resolve: Resolve): (schema: Schema
   override('maxLength', 'minLength', failIfLonger);
   override('required', 'propertyNames', failIfMissing);
   override('dependentRequired', 'dependentSchemas', failIfMissing);
+  // Where it stops at the first error, Ajv skips an array's other keywords if the array is shorter than its prefix.
+  override('prefixItems', 'items', ({ gen }, own) => gen.block(own));
 
-  const judge = { resolve, accepts: (value: unknown, part: Schema) => ajv.validate(part, value) as boolean };
+  const judge = { resolve, accepts: (value: unknown, part: Schema) => compile(part)(value) };
   ajv
     .removeKeyword('$ref')
     .addKeyword({
@@ -110,7 +123,7 @@ export function createAjv(allErrors: boolean, resolve: Resolve): (schema: Schema
       type: 'number',
       code: (context) => context.fail(_`Math.abs(${context.data}) > ${Number.MAX_SAFE_INTEGER}`),
     });
-  return (schema) => ajv.compile(schema);
+  return compile;
 }
 
 /**

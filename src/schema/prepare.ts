@@ -49,7 +49,8 @@ function withExactEvaluation(node: SchemaObject): SchemaObject {
     const then = isSchemaObject(node.then) ? { ...node.then, ...DECLARING } : node.then === false ? false : DECLARING;
     return { ...node, ...DECLARING, if: { ...DECLARING, anyOf: [node.if] }, then };
   }
-  return hasAlternatives(node) ? { ...node, ...DECLARING } : node;
+  // It notes a pattern's keys in the variable of the part before, which is not there if that part has failed.
+  return hasAlternatives(node) || node.patternProperties ? { ...node, ...DECLARING } : node;
 }
 
 /** The keys that count as evaluated for `unevaluatedProperties`, or `true` for all. */

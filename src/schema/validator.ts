@@ -23,8 +23,9 @@ function createCompiler(allErrors: boolean, exactIntegers: boolean) {
       const target = resolve(ref) ?? true;
       if (!addresses.has(target)) {
         const id = `schema${addresses.size}`;
-        addresses.set(target, id);
+        // In this order, a time limit cannot leave an address that leads nowhere.
         targets.set(id, () => prepareWith(target, resolve));
+        addresses.set(target, id);
       }
       return addresses.get(target) as string;
     };

@@ -1,5 +1,7 @@
 import { adapt } from 'toolc';
 import { expect, test } from 'vitest';
+import { TOO_LONG, withinTime } from '../../dist/base/deadline.js';
+import { compilingAll } from '../../dist/schema/deferred.js';
 import { Validator } from '../../dist/schema/validator.js';
 import { DIALECTS } from '../dialects/laws.js';
 
@@ -138,4 +140,46 @@ test.each([
   [{ anyOf: [{ const: null }, { type: 'integer' }] }, false],
 ])('a problem says whether it lists values: %j', (schema, listsValues) => {
   expect(new Validator(schema).problems('z')).toMatchObject([{ listsValues }]);
+});
+
+test.each([
+  [{ prefixItems: [{ type: 'string' }], contains: { const: 'a' } }, ['a'], []],
+  [{ prefixItems: [true, true, { type: 'string' }], uniqueItems: true }, [1, 2], [1, 1]],
+  [{ prefixItems: [{}, { type: 'string' }], contains: { const: 'a' } }, ['a'], ['b']],
+])('an array that is shorter than its prefix is held to the other keywords: %j', (schema, valid, invalid) => {
+  const validator = new Validator(schema);
+  expect([validator.accepts(valid), validator.accepts(invalid)]).toEqual([true, false]);
+});
+
+test.each([{ $ref: '#/$defs/Ones' }, { allOf: [{ $ref: '#/$defs/Ones' }] }])(
+  'patterns beside a reference that fails are explained: %j',
+  (part) => {
+    const $defs = { Ones: { patternProperties: { a: { const: 1 } } } };
+    const validator = new Validator({ ...part, patternProperties: { a: { type: 'integer' } }, $defs });
+    expect(validator.problems({ a: 2 })).toMatchObject([{ path: ['a'], keyword: 'const' }]);
+  },
+);
+
+test('a schema whose compiling was ended at a time limit can still be compiled', () => {
+  let isStalled = true;
+  // Ajv writes an `enum` out value by value, so this holds it up in the middle of a compile.
+  const values = Object.defineProperty(['a'], 'map', {
+    get() {
+      while (isStalled);
+      return Array.prototype.map;
+    },
+  });
+  const validator = new Validator({ items: { $ref: '#/$defs/A' }, $defs: { A: { enum: values } } });
+  expect(validator.accepts([])).toBe(true);
+  expect(withinTime(200, () => validator.accepts(['a']))).toBe(TOO_LONG);
+  isStalled = false;
+  expect([validator.accepts(['a']), validator.accepts(['b'])]).toEqual([true, false]);
+});
+
+test('compilingAll compiles what no value has reached', () => {
+  const $defs = { Near: { items: { $ref: '#/$defs/Far' } }, Far: { minimum: 'none' } };
+  const validate = () =>
+    new Validator({ items: { $ref: '#/$defs/Near' }, $defs: structuredClone($defs) }).accepts(null);
+  expect(validate()).toBe(true);
+  expect(() => compilingAll(validate)).toThrow('minimum');
 });

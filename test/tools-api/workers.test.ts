@@ -55,3 +55,13 @@ test("a further tenant's code runs while two others fill the workers", async () 
   held.forEach(reply(200, {}));
   await Promise.all(calls);
 }, 120_000);
+
+test('a schema that is slow to compile is refused behind a reference too', async () => {
+  const tenant = await join('costly');
+  // Each part's keys are merged with those of all before it.
+  const allOf = Array.from({ length: 6000 }, (_, i) => ({ properties: { [i.toString(36)]: {} } }));
+  const $defs = { Wide: { allOf, unevaluatedProperties: false } };
+  const output = { type: 'object', properties: { a: { $ref: '#/$defs/Wide' } }, $defs };
+  const { status, text } = await tenant.post(custom('return {};', { output }));
+  expect([status, text]).toEqual([400, expect.stringContaining('output: The schema takes too long to prepare')]);
+}, 120_000);

@@ -10,6 +10,7 @@ import { loadChecks } from '../../../methods/check.js';
 import type { AnyMethod } from '../../../methods/method.js';
 import { methodOf, schemasIn } from '../../../methods/registry.js';
 import { ArgumentReader } from '../../../runtime/arguments.js';
+import { compilingAll } from '../../../schema/deferred.js';
 import type { SchemaObject } from '../../../schema/schema.js';
 import { Validator } from '../../../schema/validator.js';
 import { describeFindings } from './definition.js';
@@ -80,6 +81,6 @@ function costlySchema(tool: Tool, catalog: Catalog): string | undefined {
       () => [...offersOf([tool], catalog, dialect)],
     ]),
   ];
-  const [field] = steps.find(([, step]) => withinTime(MAX_STEP_MS, step) === TOO_LONG) ?? [];
+  const [field] = steps.find(([, step]) => withinTime(MAX_STEP_MS, () => compilingAll(step)) === TOO_LONG) ?? [];
   return field && `${field}: The schema takes too long to prepare. Make it smaller, or combine fewer alternatives.`;
 }

@@ -3,6 +3,7 @@ import { TOO_LONG, withinTime } from '../../../base/deadline.js';
 import { Failure } from '../../../base/failures.js';
 import { findExcess } from '../../../base/json-text.js';
 import { inSlices, type Steps } from '../../../base/steps.js';
+import { compilingAll } from '../../../schema/deferred.js';
 import { type SchemaObject, walkSchema } from '../../../schema/schema.js';
 import { type Bounded, PatternJudge, SLOW } from '../../../workers/patterns/judge.js';
 
@@ -80,7 +81,7 @@ export class TimeShare {
     if (!this.#weights.has(schema)) {
       this.#weights.set(schema, weightOf(schema));
       // Compiling was timed when the tool was made, and is not to be counted against this value.
-      check({});
+      compilingAll(() => check({}));
     }
     const characters = findExcess(value) ? MAX_UNTIMED_WORK : JSON.stringify(value).length;
     if (characters * (this.#weights.get(schema) as number) <= MAX_UNTIMED_WORK) return check(value);
