@@ -12,12 +12,17 @@ import { CHECKOUT } from './support/project.js';
 const LAYERS = [
   ['cli', 'index.ts'],
   ['contract'],
+  ['platform'],
   ['server'],
   ['compiler', 'runtime'],
+  ['methods'],
   ['importers'],
-  ['executors'],
+  ['outbound'],
+  ['workers'],
   ['dialects', 'store', 'limits'],
   ['catalog'],
+  ['schema'],
+  ['base'],
   ['client'],
 ];
 const read = (path) => readFileSync(join(CHECKOUT, path), 'utf8');
@@ -43,6 +48,39 @@ test('imports run only downwards', () => {
   const crossing = IMPORTS.filter(isOwn).filter(({ from, to }) => folderOf(from) !== folderOf(to));
   expect(crossing.length).toBeGreaterThan(100);
   expect(crossing.filter(({ from, to }) => depthOf(from) >= depthOf(to))).toEqual([]);
+});
+
+test('no file leads back to itself, even through types or an import on demand', () => {
+  const fileOf = (to) => FILES.find((file) => file.replace(/\.tsx?$/, '.js') === to);
+  const imported = new Map(FILES.map((file) => [file, []]));
+  for (const { from, to } of IMPORTS) if (fileOf(to)) imported.get(from).push(fileOf(to));
+  expect([...imported.values()].flat().length).toBeGreaterThan(1000);
+
+  const [cycles, visited] = [[], new Set()];
+  function visit(file, trail) {
+    if (trail.includes(file)) return cycles.push([...trail.slice(trail.indexOf(file)), file].join(' > '));
+    if (visited.has(file)) return;
+    visited.add(file);
+    for (const next of imported.get(file)) visit(next, [...trail, file]);
+  }
+  for (const file of FILES) visit(file, []);
+  expect(cycles).toEqual([]);
+});
+
+test.each([
+  ['method', /^src\/methods\/[^/]+\//, 'src/methods/list.ts'],
+  ['extension', /^src\/platform\/[^/]+\//, 'src/platform/index.ts'],
+  ['provider', /^src\/dialects\/providers\/(?!index|list|provider).*/, 'src/dialects/providers/list.ts'],
+])('each %s is reached only through its list', (_, pattern, list) => {
+  const partOf = (path) => pattern.exec(path)?.[0];
+  const entering = IMPORTS.filter(({ from, to }) => partOf(to) && partOf(to) !== partOf(from));
+  expect(entering.filter(({ from }) => from === list).length).toBeGreaterThan(2);
+  expect(entering.filter(({ from }) => from !== list)).toEqual([]);
+});
+
+test('one file imports Ajv', () => {
+  const importing = IMPORTS.filter(({ to }) => /^ajv\b/.test(to)).map(({ from }) => from);
+  expect(new Set(importing)).toEqual(new Set(['src/schema/ajv.ts']));
 });
 
 test('the client imports only its own files, so that it runs outside Node too', () => {
@@ -71,7 +109,7 @@ test("nothing that a server's main thread can load, even on demand, leads to the
     format: 'esm',
   });
   const reached = Object.values(metafile.inputs).flatMap(({ imports }) => imports.map(({ path }) => path));
-  expect(reached).toContain('src/server/tools-api/answer.ts');
+  expect(reached).toContain('src/platform/tools-api/tools.ts');
   const forBuilding =
     /^src\/(compiler|importers)\/|^(esbuild|handlebars|js-yaml|json-schema-to-typescript|ts-morph|tsx|yaml)(\/|$)/;
   expect(reached.filter((path) => forBuilding.test(path))).toEqual([]);
