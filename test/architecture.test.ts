@@ -15,6 +15,7 @@ const LAYERS = [
   ['platform'],
   ['server'],
   ['compiler', 'runtime'],
+  ['exports'],
   ['methods'],
   ['importers'],
   ['outbound'],

@@ -4,10 +4,10 @@ import { SchemaChecker } from '../../dist/catalog/checks/schemas.js';
 import { checkTool } from '../../dist/catalog/checks/tool.js';
 import { Findings } from '../../dist/catalog/diagnostics.js';
 import { keysOfPath, pathOfKeys, resultPicker } from '../../dist/catalog/pick.js';
-import { Validator } from '../../dist/schema/validator.js';
 import { readableJson } from '../../dist/compiler/emit/json.js';
 import { Sampler } from '../../dist/contract/samples/sampler.js';
 import { loadChecks } from '../../dist/methods/check.js';
+import { Validator } from '../../dist/schema/validator.js';
 import { randomSchema, sampler } from '../dialects/random-schemas.js';
 
 const methods = await loadChecks([]);

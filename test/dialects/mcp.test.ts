@@ -3,8 +3,8 @@ import { ToolSchema } from '@modelcontextprotocol/sdk/types.js';
 import { AjvJsonSchemaValidator as OldValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { mcpInput } from '../../dist/dialects/mcp/inline.js';
-import { mcpOutput } from '../../dist/dialects/mcp/output.js';
+import { mcpInput } from '../../dist/exports/mcp/inline.js';
+import { mcpOutput } from '../../dist/exports/mcp/output.js';
 import { Validator } from '../../dist/schema/validator.js';
 import { generator, randomSchema, sampler } from './random-schemas.js';
 

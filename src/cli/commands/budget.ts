@@ -1,6 +1,6 @@
 import { count } from '../../base/words.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
-import { type Budget, budgetOf } from '../../dialects/budget.js';
+import { type Budget, budgetOf } from '../../exports/budget.js';
 import { annotation, junit } from '../ci-formats.js';
 import type { ExitCode } from '../exit-code.js';
 import { projectOrReport, toolsForModels } from '../project.js';

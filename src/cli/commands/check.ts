@@ -2,7 +2,7 @@ import { count } from '../../base/words.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
 import { filesOnDisk } from '../../compiler/load/files.js';
 import { loadProject } from '../../compiler/load/project.js';
-import { lintExports } from '../../dialects/lint.js';
+import { lintExports } from '../../exports/lint.js';
 import type { ExitCode } from '../exit-code.js';
 import { toolsForModels } from '../project.js';
 import { printDiagnostics, type ReportFormat } from '../report.js';
@@ -17,7 +17,7 @@ export async function check({ format, verbose }: { format: ReportFormat; verbose
   if (sound) (await import('../../compiler/handlers.js')).checkHandlers(root, sound, project);
   if (sound) lintExports(sound, project.places, findings);
   if (sound?.budget) {
-    const { tokens } = (await import('../../dialects/budget.js')).budgetOf(sound, toolsForModels(sound, {}));
+    const { tokens } = (await import('../../exports/budget.js')).budgetOf(sound, toolsForModels(sound, {}));
     if (tokens > sound.budget.tokens)
       findings.report('over-budget', { file: PROJECT_FILE, path: ['budget', 'tokens'] }, tokens, sound.budget.tokens);
   }

@@ -1,6 +1,6 @@
 import { readableList } from '../../compiler/emit/json.js';
-import { exportTools } from '../../dialects/exports.js';
 import { EXPORTS, type ExportName } from '../../dialects/formats.js';
+import { exportTools } from '../../exports/lists.js';
 import type { ExitCode } from '../exit-code.js';
 import { projectOrReport, toolsForModels } from '../project.js';
 import { projectRoot } from '../root.js';

@@ -1,8 +1,8 @@
 import { type Catalog, type HandledTool, hasHandler, reachesModels } from '../../catalog/model.js';
-import { exportTools } from '../../dialects/exports.js';
 import type { ExportName } from '../../dialects/formats.js';
 import { EXPORT_NAMES, EXPORTS } from '../../dialects/formats.js';
-import { openApiDocument } from '../../dialects/openapi.js';
+import { exportTools } from '../../exports/lists.js';
+import { openApiDocument } from '../../exports/openapi.js';
 import type { Surroundings } from '../surroundings.js';
 import { readableJson, readableList } from './json.js';
 import { render } from './templates.js';

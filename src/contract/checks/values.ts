@@ -1,7 +1,7 @@
 // Checks of what goes into a tool and what comes out.
 import { canonicalJson, valueAt } from '../../base/json.js';
 import { show, showPath } from '../../base/words.js';
-import { offersOf } from '../../dialects/exports.js';
+import { offersOf } from '../../exports/lists.js';
 import { showProblems } from '../../schema/problems.js';
 import { Validator } from '../../schema/validator.js';
 import { CheckFailed, CheckSkipped, NEVER_VALID, type Probe, refusesArguments, summary } from './probe.js';

@@ -2,9 +2,9 @@ import { LRUCache } from 'lru-cache';
 import { Failure } from '../../base/failures.js';
 import type { Steps } from '../../base/steps.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
-import type { Counted } from '../../dialects/budget.js';
 import { EXPORT_NAMES, EXPORTS, type ExportName } from '../../dialects/formats.js';
 import { DIALECTS } from '../../dialects/providers/index.js';
+import type { Counted } from '../../exports/budget.js';
 import { listTools } from '../../runtime/listing.js';
 import type { ConsoleRequest, ConsoleServer } from './request.js';
 import type { ExportItem, ExportReport } from './shapes.js';
@@ -40,7 +40,7 @@ async function make(
   run: (steps: Steps<void>) => Promise<void>,
 ): Promise<Made> {
   // The tokenizer's tables are large, and only this view needs them.
-  const { addUp, countTools } = await import('../../dialects/budget.js');
+  const { addUp, countTools } = await import('../../exports/budget.js');
   const counted: Counted[] = [];
   function* steps() {
     for (const tool of countTools(catalog, tools, name)) yield counted.push(tool);

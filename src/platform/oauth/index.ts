@@ -1,4 +1,4 @@
-import { ROUTES } from '../../dialects/routes.js';
+import { ROUTES } from '../../exports/routes.js';
 import type { Extension } from '../../server/extension.js';
 import type { Exchange } from '../../server/http/exchange.js';
 import { lazyRoutes } from '../../server/routes/lazy-routes.js';

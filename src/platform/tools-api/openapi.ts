@@ -1,6 +1,6 @@
 import { type JsonObject, mapValues } from '../../base/json.js';
-import { json, query, record, text } from '../../dialects/openapi.js';
-import { parametersOf } from '../../dialects/routes.js';
+import { json, query, record, text } from '../../exports/openapi.js';
+import { parametersOf } from '../../exports/routes.js';
 import { FORMATS } from '../../methods/format.js';
 import { type Grant, refuseLimits, refuseScopes } from '../../runtime/gate.js';
 import { LOCAL, mapRefs, type Schema, type SchemaObject } from '../../schema/schema.js';

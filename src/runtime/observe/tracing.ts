@@ -10,7 +10,7 @@ import {
 } from '@opentelemetry/api';
 import { Failure } from '../../base/failures.js';
 import { isObject, valueAt } from '../../base/json.js';
-import { INVALID_PARAMS } from '../../dialects/mcp/error-codes.js';
+import { INVALID_PARAMS } from '../../exports/mcp/error-codes.js';
 import type { Call, Outcome } from '../call.js';
 
 const OPENTELEMETRY = Symbol.for('opentelemetry.js.api.1');

@@ -1,6 +1,6 @@
 import type { Failure } from '../../base/failures.js';
 
-export * from '../../dialects/mcp/error-codes.js';
+export * from '../../exports/mcp/error-codes.js';
 
 export type RequestId = string | number;
 

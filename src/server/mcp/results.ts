@@ -1,7 +1,7 @@
 import { Failure } from '../../base/failures.js';
 import { type MirroredArgument, mirroredArguments } from '../../catalog/mirrored-headers.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
-import { type McpOutput, mcpOutput } from '../../dialects/mcp/output.js';
+import { type McpOutput, mcpOutput } from '../../exports/mcp/output.js';
 import type { Outcome } from '../../runtime/call.js';
 import { quotedFence } from '../../runtime/fence.js';
 

@@ -1,4 +1,4 @@
-import { ROUTES, type RouteName } from '../../dialects/routes.js';
+import { ROUTES, type RouteName } from '../../exports/routes.js';
 import type { CallerHandler, OpenHandler, Route } from './route.js';
 
 /** What answers each of `ROUTES`, so that one cannot be described and not served. */

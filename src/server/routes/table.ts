@@ -1,4 +1,4 @@
-import { parametersOf } from '../../dialects/routes.js';
+import { parametersOf } from '../../exports/routes.js';
 import type { PathParameters, Route } from './route.js';
 
 export interface Match {

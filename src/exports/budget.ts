@@ -1,8 +1,8 @@
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import type { Catalog, Tool } from '../catalog/model.js';
-import { itemOf, offersOf } from './exports.js';
-import { EXPORTS, type ExportName } from './formats.js';
-import { PROVIDERS } from './providers/index.js';
+import { EXPORTS, type ExportName } from '../dialects/formats.js';
+import { PROVIDERS } from '../dialects/providers/index.js';
+import { itemOf, offersOf } from './lists.js';
 
 /** What a list of tools costs in each request to a model. */
 export interface Budget {

@@ -2,6 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { FAILURES } from '../base/failures.js';
 import type { JsonObject } from '../base/json.js';
 import type { Catalog, Tool } from '../catalog/model.js';
+import { withIdempotencyKey } from '../dialects/wire/idempotency-key.js';
 import {
   LOCAL,
   reachableRefs,
@@ -13,7 +14,6 @@ import {
 } from '../schema/schema.js';
 import { descriptionOf } from './description.js';
 import { ROUTES, type RouteName } from './routes.js';
-import { withIdempotencyKey } from './wire/idempotency-key.js';
 
 const COMPONENT = '#/components/schemas/';
 export const text = { type: 'string' } as const;

@@ -1,16 +1,16 @@
 import type { Catalog, Tool } from '../catalog/model.js';
-import { shownInput } from './abbreviate.js';
+import { shownInput } from '../dialects/abbreviate.js';
+import { type Format, ITEM_FORMATS } from '../dialects/formats.js';
+import { DIALECTS, type Dialect } from '../dialects/providers/index.js';
+import type { ItemFormat } from '../dialects/providers/provider.js';
+import { usageOf } from '../dialects/rules/measure.js';
+import type { StrictLimits } from '../dialects/rules/rules.js';
+import { Source } from '../dialects/source.js';
+import { withIdempotencyKey } from '../dialects/wire/idempotency-key.js';
+import { type DialectWire, notStrict, relaxed, wireOf } from '../dialects/wire/index.js';
 import { descriptionOf } from './description.js';
-import { type Format, ITEM_FORMATS } from './formats.js';
 import { mcpInput } from './mcp/inline.js';
 import { mcpOutput } from './mcp/output.js';
-import { DIALECTS, type Dialect } from './providers/index.js';
-import type { ItemFormat } from './providers/provider.js';
-import { usageOf } from './rules/measure.js';
-import type { StrictLimits } from './rules/rules.js';
-import { Source } from './source.js';
-import { withIdempotencyKey } from './wire/idempotency-key.js';
-import { type DialectWire, notStrict, relaxed, wireOf } from './wire/index.js';
 
 /** A tool as one request shows it to a provider. */
 export interface Offer extends DialectWire {
@@ -66,4 +66,4 @@ function offerOf(tool: Tool, catalog: Catalog, dialect: Dialect): Offer {
   };
 }
 
-export { EXPORTS, type Format } from './formats.js';
+export { EXPORTS, type Format } from '../dialects/formats.js';

@@ -1,13 +1,13 @@
 import { type Findings, type Place, within } from '../catalog/diagnostics.js';
 import { type Catalog, PROJECT_FILE, reachesModels, type Tool } from '../catalog/model.js';
+import { shownInput } from '../dialects/abbreviate.js';
+import type { ExportName } from '../dialects/formats.js';
+import { EXPORTS } from '../dialects/formats.js';
+import { DIALECTS, PROVIDERS } from '../dialects/providers/index.js';
+import { violationsOf } from '../dialects/rules/violations.js';
+import { Source } from '../dialects/source.js';
 import type { ObjectForm } from '../schema/normal-form/shape.js';
-import { shownInput } from './abbreviate.js';
-import { offersOf } from './exports.js';
-import type { ExportName } from './formats.js';
-import { EXPORTS } from './formats.js';
-import { DIALECTS, PROVIDERS } from './providers/index.js';
-import { violationsOf } from './rules/violations.js';
-import { Source } from './source.js';
+import { offersOf } from './lists.js';
 
 const BEHIND_MCP_HOSTS = Object.values(PROVIDERS).filter((provider) => provider.takesMcpSchemas);
 
