@@ -1,6 +1,7 @@
 import { SetupError } from '../base/setup-error.js';
 import { possibleParts } from '../schema/applies.js';
-import { resolver, type SchemaObject, type Schemas } from '../schema/schema.js';
+import { resolver } from '../schema/references.js';
+import type { SchemaObject, Schemas } from '../schema/schema.js';
 import type { BindSource, Connections, MethodConfigs, Setting } from './config.js';
 
 /** Raised whenever a reader of the previous format would misread `catalog.json`. */

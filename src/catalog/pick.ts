@@ -3,7 +3,8 @@
 import { type JsonObject, setOwn } from '../base/json.js';
 import { JsonWriteError, jsonFormOf, MAX_RESULT_DEPTH, tooDeep } from '../base/json-data.js';
 import { declarationsOf, possibleParts, reachedFrom, schemasOfItems } from '../schema/applies.js';
-import { type Resolve, type Schema, type SchemaObject, typesOf } from '../schema/schema.js';
+import type { Resolve } from '../schema/references.js';
+import { type Schema, type SchemaObject, typesOf } from '../schema/schema.js';
 
 /** The keys to keep of an object, each whole or in part. */
 export type Selection = Map<string, Selection | 'whole'>;

@@ -3,20 +3,16 @@
 
 import { claimName, listOf, shorten } from '../base/words.js';
 import { directParts } from '../schema/applies.js';
+import { LOCAL, type Resolve, resolver, standalone } from '../schema/references.js';
 import {
   isSchemaObject,
   type JsonType,
-  LOCAL,
-  mapSubschemas,
-  type Resolve,
-  resolver,
   type Schema,
   type SchemaObject,
   type Schemas,
-  standalone,
   typesOf,
-  walkSchema,
 } from '../schema/schema.js';
+import { mapSubschemas, walkSchema } from '../schema/walk.js';
 
 /** In characters of compact JSON. `perProperty` is set aside for what a strict wire says of each. */
 const SIZES = { huge: 48_000, abbreviated: 28_000, perProperty: 200, longEnum: 500 };

@@ -3,15 +3,9 @@ import { FAILURES } from '../base/failures.js';
 import type { JsonObject } from '../base/json.js';
 import type { Catalog, Tool } from '../catalog/model.js';
 import { withIdempotencyKey } from '../dialects/wire/idempotency-key.js';
-import {
-  LOCAL,
-  reachableRefs,
-  resolver,
-  type Schema,
-  type SchemaObject,
-  SHARED,
-  transformSchema,
-} from '../schema/schema.js';
+import { LOCAL, reachableRefs, resolver, SHARED } from '../schema/references.js';
+import type { Schema, SchemaObject } from '../schema/schema.js';
+import { transformSchema } from '../schema/walk.js';
 import { descriptionOf } from './description.js';
 import { ROUTES, type RouteName } from './routes.js';
 

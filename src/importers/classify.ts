@@ -1,5 +1,6 @@
 import type { ToolClass } from '../catalog/model.js';
-import { resolver, type Schemas } from '../schema/schema.js';
+import { resolver } from '../schema/references.js';
+import type { Schemas } from '../schema/schema.js';
 import { accessOf } from './classes/access.js';
 import { changeOf } from './classes/change.js';
 import { isAboutAddress, isNearSecrets, secretNamed } from './classes/credentials.js';

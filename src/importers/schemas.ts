@@ -1,6 +1,7 @@
 import type { JsonObject } from '../base/json.js';
 import { findExcess, parseJson } from '../base/json-text.js';
-import { type Schema, type SchemaObject, type Schemas, SHARED } from '../schema/schema.js';
+import { SHARED } from '../schema/references.js';
+import type { Schema, SchemaObject, Schemas } from '../schema/schema.js';
 
 /** Puts those of `lines` that say anything before the schema's own description. */
 export function described(schema: SchemaObject, ...lines: (string | null | undefined)[]): SchemaObject {

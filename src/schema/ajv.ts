@@ -9,7 +9,8 @@ import { deferCompile } from './deferred.js';
 import { areUnique, DECLARING, fixedKeys, type Keys } from './prepare.js';
 import type { SchemaError } from './problems.js';
 import { type Check, isBranching, rationed, remembering } from './reference-cost.js';
-import { isSchemaObject, type Resolve, type Schema } from './schema.js';
+import type { Resolve } from './references.js';
+import { isSchemaObject, type Schema } from './schema.js';
 import { fitsUnevaluatedItems } from './unevaluated-items.js';
 
 export const FORMATS = Object.keys(fullFormats);

@@ -4,7 +4,8 @@
 // every value, possible if they may hold for some, and matched if they hold for a given one.
 import { getOwn, isObject } from '../base/json.js';
 import { patternOf } from '../base/regexp/match.js';
-import { isSchemaObject, type Resolve, type Schema, type SchemaObject } from './schema.js';
+import type { Resolve } from './references.js';
+import { isSchemaObject, type Schema, type SchemaObject } from './schema.js';
 
 /** One schema or several. What is missing or boolean has no parts. */
 type Some = Schema | undefined | readonly (Schema | undefined)[];

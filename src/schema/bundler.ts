@@ -1,15 +1,9 @@
 import { isObject, parsePointer, setOwn, valueAt } from '../base/json.js';
 import { type Place, within } from '../base/place.js';
 import { claimName, show, suggest } from '../base/words.js';
-import {
-  isSchemaObject,
-  LOCAL,
-  mapSubschemas,
-  type Schema,
-  type SchemaObject,
-  type Schemas,
-  SHARED,
-} from './schema.js';
+import { LOCAL, SHARED } from './references.js';
+import { isSchemaObject, type Schema, type SchemaObject, type Schemas } from './schema.js';
+import { mapSubschemas } from './walk.js';
 
 /** A value in a file, with the address that references inside it are relative to. */
 interface Target {

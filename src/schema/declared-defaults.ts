@@ -7,7 +7,8 @@ import {
   schemasOfItems,
   schemasOfOtherKeys,
 } from './applies.js';
-import { isSchemaObject, type Resolve, type Schema, type SchemaObject } from './schema.js';
+import type { Resolve } from './references.js';
+import { isSchemaObject, type Schema, type SchemaObject } from './schema.js';
 
 export interface Default {
   key: string;

@@ -1,15 +1,9 @@
 // Schemas as Ajv is given them: with the same meaning, in forms that it judges rightly and compiles without deep recursion.
 import { canonicalJson, mapValues } from '../base/json.js';
 import { certainParts } from './applies.js';
-import {
-  ASSERTIONS,
-  isSchemaObject,
-  type Resolve,
-  type Schema,
-  type SchemaObject,
-  transformSchema,
-  typesOf,
-} from './schema.js';
+import type { Resolve } from './references.js';
+import { ASSERTIONS, isSchemaObject, type Schema, type SchemaObject, typesOf } from './schema.js';
+import { transformSchema } from './walk.js';
 
 /** Turns on the keyword of that name in `ajv.ts`. A function is left out where a message quotes the schema as JSON. */
 export const DECLARING = { declareEvaluated: () => {} };

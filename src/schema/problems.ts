@@ -1,7 +1,8 @@
 import { type Path, parsePointer, valueAt } from '../base/json.js';
 import { count, listOf, nearest, shorten, show, showPath } from '../base/words.js';
 import { possibleParts } from './applies.js';
-import { isSchemaObject, type Resolve, type Schema, type SchemaObject, typesOf } from './schema.js';
+import type { Resolve } from './references.js';
+import { isSchemaObject, type Schema, type SchemaObject, typesOf } from './schema.js';
 
 /** One thing wrong with a value. The message reads on from the name of the place: "limit" "must be at most 100". */
 export interface Problem {

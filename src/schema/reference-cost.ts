@@ -1,7 +1,7 @@
 // Ajv tries each branch of a union in full, so a recursive one costs time and memory exponential in a value's depth.
 // The check of each referenced schema is wrapped in `remembering` or `rationed`, which keep that in bounds.
 import type { SchemaError } from './problems.js';
-import { walkSchema } from './schema.js';
+import { walkSchema } from './walk.js';
 
 /** A compiled schema. Its fields tell of its last call. */
 export interface Check {

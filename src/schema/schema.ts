@@ -1,5 +1,4 @@
-import { getOwn, isObject, mapValues, type Path } from '../base/json.js';
-import { claimName } from '../base/words.js';
+import { isObject } from '../base/json.js';
 
 export type JsonType = 'string' | 'number' | 'integer' | 'boolean' | 'null' | 'array' | 'object';
 
@@ -42,7 +41,8 @@ export interface SchemaObject {
   [keyword: string]: unknown;
 }
 
-const HOLDS = new Map<string, 'one' | 'list' | 'map'>([
+/** The keywords that hold subschemas, and how. */
+export const HOLDS = new Map<string, 'one' | 'list' | 'map'>([
   ...['items', 'contains', 'unevaluatedItems', 'not', 'if', 'then', 'else'].map((key) => [key, 'one'] as const),
   ...['additionalProperties', 'unevaluatedProperties', 'propertyNames'].map((key) => [key, 'one'] as const),
   ['contentSchema', 'one'],
@@ -65,9 +65,6 @@ export const ASSERTIONS = new Set([
   ...['minContains', 'maxContains', 'required', 'dependentRequired', 'minProperties', 'maxProperties'],
 ]);
 
-export const LOCAL = '#/$defs/';
-export const SHARED = '#/schemas/';
-
 export function isSchemaObject(value: unknown): value is SchemaObject {
   return isObject(value);
 }
@@ -88,88 +85,4 @@ const OF_OTHER_KEYS = ['additionalProperties', 'unevaluatedProperties', 'pattern
 /** Whether a schema says anything of the keys that it does not list. */
 export function speaksOfOtherKeys(schema: SchemaObject): boolean {
   return OF_OTHER_KEYS.some((keyword) => keyword in schema);
-}
-
-/** A copy in which `change` has replaced each direct subschema. Data such as `default` is never taken for one. */
-export function mapSubschemas(schema: SchemaObject, change: (child: Schema, steps: Path) => Schema): SchemaObject {
-  const copy = { ...schema };
-  for (const keyword in schema) {
-    const holds = HOLDS.get(keyword);
-    const held = schema[keyword];
-    if (holds === 'one') copy[keyword] = change(held as Schema, [keyword]);
-    else if (holds === 'list' && Array.isArray(held)) copy[keyword] = held.map((it, i) => change(it, [keyword, i]));
-    else if (holds === 'map' && isObject(held)) {
-      copy[keyword] = mapValues(held, (child, key) => change(child as Schema, [keyword, key]));
-    }
-  }
-  return copy;
-}
-
-/** Visits a schema and every schema written inside it. References are not followed. */
-export function walkSchema(schema: unknown, visit: (node: SchemaObject) => void): void {
-  if (!isSchemaObject(schema)) return;
-  visit(schema);
-  for (const keyword in schema) {
-    const holds = HOLDS.get(keyword);
-    const held = schema[keyword];
-    if (holds === 'one') walkSchema(held, visit);
-    else if (holds && typeof held === 'object' && held) for (const it of Object.values(held)) walkSchema(it, visit);
-  }
-}
-
-/** A copy in which `change` has replaced every schema object, innermost first. */
-export function transformSchema(schema: Schema, change: (node: SchemaObject) => SchemaObject): Schema {
-  if (!isSchemaObject(schema)) return schema;
-  return change(mapSubschemas(schema, (child) => transformSchema(child, change)));
-}
-
-export function mapRefs<S extends Schema>(schema: S, change: (ref: string) => string): S {
-  return transformSchema(schema, (node) =>
-    typeof node.$ref === 'string' ? { ...node, $ref: change(node.$ref) } : node,
-  ) as S;
-}
-
-/** Follows one of the two forms that bundling leaves a reference in. */
-export type Resolve = (ref: string) => Schema | undefined;
-
-export function resolver(root: SchemaObject, shared?: Schemas): Resolve {
-  return (ref) =>
-    ref.startsWith(SHARED) ? getOwn(shared, ref.slice(SHARED.length)) : getOwn(root.$defs, ref.slice(LOCAL.length));
-}
-
-/** Every reference that `schema` leads to, directly or through others, in the order met. */
-export function reachableRefs(schema: Schema, resolve: Resolve): Set<string> {
-  const refs = new Set<string>();
-  const collect = (node: SchemaObject) => node.$ref !== undefined && refs.add(node.$ref);
-  walkSchema(schema, collect);
-  for (const ref of refs) walkSchema(resolve(ref), collect);
-  return refs;
-}
-
-/** A schema of the catalog with the shared schemas that it needs copied into its `$defs`. */
-export function standalone(schema: SchemaObject, shared: Schemas): SchemaObject {
-  const resolve = resolver(schema, shared);
-  const needed = [...reachableRefs(schema, resolve)].filter((ref) => ref.startsWith(SHARED));
-  if (needed.length === 0) return schema;
-  const taken = new Set(Object.keys(schema.$defs ?? {}));
-  const names = new Map(needed.map((ref) => [ref, claimName(ref.slice(SHARED.length), taken)]));
-  const $defs = { ...schema.$defs, ...Object.fromEntries([...names].map(([ref, name]) => [name, resolve(ref)])) };
-  return mapRefs({ ...schema, $defs: $defs as Schemas }, (ref) => (names.has(ref) ? LOCAL + names.get(ref) : ref));
-}
-
-/** `schema` with those of `root`'s definitions that it leads to, and no others. */
-export function withUsedDefinitions({ $defs: _all, ...schema }: SchemaObject, root: SchemaObject): SchemaObject {
-  const used = reachableRefs(schema, resolver(root));
-  const $defs = Object.fromEntries(Object.entries(root.$defs ?? {}).filter(([name]) => used.has(LOCAL + name)));
-  return Object.keys($defs).length > 0 ? { ...schema, $defs } : schema;
-}
-
-/** A schema that only refers to another is that other. Gives it, and the schema that its keywords were written in. */
-export function inlineRoot(schema: SchemaObject, resolve: Resolve): [SchemaObject, SchemaObject] {
-  const { $ref, ...rest } = schema;
-  const target = $ref === undefined ? undefined : resolve($ref);
-  const saysMore = Object.keys(rest).some((keyword) => ASSERTIONS.has(keyword) && keyword !== 'type');
-  if (!isSchemaObject(target) || saysMore) return [schema, schema];
-  const [{ $anchor, ...inner }, written] = inlineRoot(target, resolve);
-  return [{ ...inner, ...rest, ...(inner.type && { type: inner.type }) }, written];
 }

@@ -18,7 +18,9 @@ import {
   schemasOfOtherKeys,
 } from './applies.js';
 import { type DeclaredDefaults, type Default, fillingParts } from './declared-defaults.js';
-import { ASSERTIONS, isSchemaObject, reachableRefs, type Schema, type SchemaObject, walkSchema } from './schema.js';
+import { reachableRefs } from './references.js';
+import { ASSERTIONS, isSchemaObject, type Schema, type SchemaObject } from './schema.js';
+import { walkSchema } from './walk.js';
 
 /** A schema, and the verdict that it must go on giving. */
 type Demand = [schema: Schema | undefined, holds: boolean];

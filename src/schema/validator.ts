@@ -4,7 +4,8 @@ import { createAjv, errorsOf } from './ajv.js';
 import { prepare } from './prepare.js';
 import { explain, type Problem } from './problems.js';
 import { afresh, type Check, SchemaTooComplexError } from './reference-cost.js';
-import { type Resolve, resolver, type Schema, type SchemaObject, type Schemas } from './schema.js';
+import { type Resolve, resolver } from './references.js';
+import type { Schema, SchemaObject, Schemas } from './schema.js';
 
 /** Collecting every error of a larger value costs more than the list is worth: it gets its first. */
 const MAX_CHARACTERS_TO_EXPLAIN = 200_000;

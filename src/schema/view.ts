@@ -1,5 +1,6 @@
 import { declarationsOf, declaredKeys, possibleParts, schemaOfItem, schemasOfKey } from './applies.js';
-import { type JsonType, type Resolve, type Schema, type SchemaObject, typesOf } from './schema.js';
+import type { Resolve } from './references.js';
+import { type JsonType, type Schema, type SchemaObject, typesOf } from './schema.js';
 
 /** All that may be said of one place in a value, for a reader who has no valid value to choose branches by. */
 export class SchemaView {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { walkSchema } from '../../dist/schema/schema.js';
 import { Validator } from '../../dist/schema/validator.js';
+import { walkSchema } from '../../dist/schema/walk.js';
 
 // Few keys and few values, so that a default often matters to another keyword.
 const KEYS = ['a', 'b', 'c'];

@@ -1,6 +1,6 @@
 import { adapt, checkDialect } from 'toolc';
 import { expect, test } from 'vitest';
-import { walkSchema } from '../../dist/schema/schema.js';
+import { walkSchema } from '../../dist/schema/walk.js';
 
 const PLACES = {
   value: (pattern) => [{ type: 'string', pattern }, (text) => text],

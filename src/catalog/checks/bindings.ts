@@ -3,17 +3,8 @@ import { suggest } from '../../base/words.js';
 import { certainParts, declarationsOf, declaredKeys, possibleParts } from '../../schema/applies.js';
 import { Defaults, defaultOf } from '../../schema/defaults.js';
 import { showProblems } from '../../schema/problems.js';
-import {
-  allOf,
-  inlineRoot,
-  isSchemaObject,
-  resolver,
-  type Schema,
-  type SchemaObject,
-  standalone,
-  typesOf,
-  withUsedDefinitions,
-} from '../../schema/schema.js';
+import { inlineRoot, resolver, standalone, withUsedDefinitions } from '../../schema/references.js';
+import { allOf, isSchemaObject, type Schema, type SchemaObject, typesOf } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
 import type { BindSource } from '../config.js';
 import { type Place, within } from '../diagnostics.js';

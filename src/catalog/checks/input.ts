@@ -1,15 +1,7 @@
 import { getOwn } from '../../base/json.js';
 import { certainParts, declaredKeys, possibleParts } from '../../schema/applies.js';
-import {
-  inlineRoot,
-  isSchemaObject,
-  reachableRefs,
-  resolver,
-  type SchemaObject,
-  speaksOfOtherKeys,
-  typesOf,
-  withUsedDefinitions,
-} from '../../schema/schema.js';
+import { inlineRoot, reachableRefs, resolver, withUsedDefinitions } from '../../schema/references.js';
+import { isSchemaObject, type SchemaObject, speaksOfOtherKeys, typesOf } from '../../schema/schema.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 import { IDEMPOTENCY_ARGUMENT, type Tool } from '../model.js';
 import { type Binding, compileBindings } from './bindings.js';

@@ -3,14 +3,8 @@ import { toRegExp } from '../../base/regexp/syntax.js';
 import { nearest, show, showPath } from '../../base/words.js';
 import { FORMATS, metaSchemaErrors } from '../../schema/ajv.js';
 import { explain } from '../../schema/problems.js';
-import {
-  ANNOTATIONS,
-  ASSERTIONS,
-  isSchemaObject,
-  mapSubschemas,
-  type Schema,
-  type SchemaObject,
-} from '../../schema/schema.js';
+import { ANNOTATIONS, ASSERTIONS, isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
+import { mapSubschemas } from '../../schema/walk.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 
 const KEYWORDS = [...ASSERTIONS, ...ANNOTATIONS];

@@ -1,5 +1,7 @@
 import { HEADER_NAME } from '../../base/headers.js';
-import { reachableRefs, resolver, type SchemaObject, typesOf, walkSchema } from '../../schema/schema.js';
+import { reachableRefs, resolver } from '../../schema/references.js';
+import { type SchemaObject, typesOf } from '../../schema/schema.js';
+import { walkSchema } from '../../schema/walk.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 import { MIRROR_KEYWORD, mirroredArguments } from '../mirrored-headers.js';
 import type { SchemaChecker } from './schemas.js';

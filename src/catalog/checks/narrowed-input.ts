@@ -3,14 +3,8 @@
 
 import { mapValues, setOwn } from '../../base/json.js';
 import { includedIn, schemasOfKey } from '../../schema/applies.js';
-import {
-  ASSERTIONS,
-  allOf,
-  isSchemaObject,
-  type Resolve,
-  type Schema,
-  type SchemaObject,
-} from '../../schema/schema.js';
+import type { Resolve } from '../../schema/references.js';
+import { ASSERTIONS, allOf, isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
 
 export interface Narrowing {
   resolve: Resolve;

@@ -1,14 +1,7 @@
 import { nearest, show, suggest } from '../../base/words.js';
 import { certainParts, declaredKeys, schemasOfKey } from '../../schema/applies.js';
-import {
-  isSchemaObject,
-  type Resolve,
-  resolver,
-  type Schema,
-  type SchemaObject,
-  speaksOfOtherKeys,
-  typesOf,
-} from '../../schema/schema.js';
+import { type Resolve, resolver } from '../../schema/references.js';
+import { isSchemaObject, type Schema, type SchemaObject, speaksOfOtherKeys, typesOf } from '../../schema/schema.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 import type { Tool } from '../model.js';
 import { keysOfPath, partsAt, pathOfKeys, selectionOf } from '../pick.js';

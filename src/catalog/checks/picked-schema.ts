@@ -3,22 +3,18 @@
 import { canonicalJson, mapValues } from '../../base/json.js';
 import { claimName } from '../../base/words.js';
 import { includedIn, schemasOfKey } from '../../schema/applies.js';
+import { LOCAL, type Resolve, reachableRefs, withUsedDefinitions } from '../../schema/references.js';
 import {
   ASSERTIONS,
   allOf,
   isSchemaObject,
   type JsonType,
-  LOCAL,
-  mapSubschemas,
-  type Resolve,
-  reachableRefs,
   type Schema,
   type SchemaObject,
   type Schemas,
   typesOf,
-  walkSchema,
-  withUsedDefinitions,
 } from '../../schema/schema.js';
+import { mapSubschemas, walkSchema } from '../../schema/walk.js';
 import { asksForId, type Selection } from '../pick.js';
 
 const SCALARS: JsonType[] = ['string', 'number', 'integer', 'boolean'];

@@ -1,7 +1,8 @@
 import { isSettableHeader } from '../../base/headers.js';
 import { getOwn, isObject, type JsonObject, mapValues, valueAt } from '../../base/json.js';
 import { parseDuration } from '../../base/words.js';
-import { type SchemaObject, walkSchema } from '../../schema/schema.js';
+import type { SchemaObject } from '../../schema/schema.js';
+import { walkSchema } from '../../schema/walk.js';
 import { namesSetBy } from '../api.js';
 import type { Api } from '../config.js';
 import { type Findings, type Place, within } from '../diagnostics.js';

@@ -2,19 +2,10 @@ import { LRUCache } from 'lru-cache';
 import { directParts } from '../../schema/applies.js';
 import { Bundler, type OnBroken, type ReadFile } from '../../schema/bundler.js';
 import { type Problem, showProblems } from '../../schema/problems.js';
-import {
-  ASSERTIONS,
-  isSchemaObject,
-  LOCAL,
-  type Resolve,
-  reachableRefs,
-  resolver,
-  type SchemaObject,
-  type Schemas,
-  SHARED,
-  walkSchema,
-} from '../../schema/schema.js';
+import { LOCAL, type Resolve, reachableRefs, resolver, SHARED } from '../../schema/references.js';
+import { ASSERTIONS, isSchemaObject, type SchemaObject, type Schemas } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
+import { walkSchema } from '../../schema/walk.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 import { checkKeywords } from './keywords.js';
 

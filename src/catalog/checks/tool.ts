@@ -1,7 +1,8 @@
 import { getOwn, valueAt } from '../../base/json.js';
 import { parseDuration } from '../../base/words.js';
 import { showProblems } from '../../schema/problems.js';
-import { resolver, type SchemaObject } from '../../schema/schema.js';
+import { resolver } from '../../schema/references.js';
+import type { SchemaObject } from '../../schema/schema.js';
 import type { BindSource } from '../config.js';
 import { type Place, within } from '../diagnostics.js';
 import { type Example, scopesIn, type Tool } from '../model.js';

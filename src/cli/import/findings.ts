@@ -5,7 +5,7 @@ import { riskOf } from '../../importers/merge/disagreement.js';
 import type { Match } from '../../importers/merge/matching.js';
 import type { Plan } from '../../importers/merge/plan.js';
 import type { Merged } from '../../importers/merge/three-way.js';
-import { reachableRefs, resolver, SHARED } from '../../schema/schema.js';
+import { reachableRefs, resolver, SHARED } from '../../schema/references.js';
 import { tooOpen } from './classes.js';
 
 export type ImportFindings = ReturnType<typeof findingsOf>;

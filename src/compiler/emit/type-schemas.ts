@@ -10,10 +10,10 @@ import {
   schemasOfOtherKeys,
 } from '../../schema/applies.js';
 import { defaultOf } from '../../schema/defaults.js';
+import type { Resolve } from '../../schema/references.js';
 import {
   isSchemaObject,
   type JsonType,
-  type Resolve,
   type Schema,
   type SchemaObject,
   type Schemas,

@@ -3,19 +3,10 @@ import { mapValues } from '../../base/json.js';
 import { claimName } from '../../base/words.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import { Defaults } from '../../schema/defaults.js';
-import {
-  LOCAL,
-  mapRefs,
-  type Resolve,
-  reachableRefs,
-  resolver,
-  type Schema,
-  type SchemaObject,
-  type Schemas,
-  SHARED,
-  walkSchema,
-} from '../../schema/schema.js';
+import { LOCAL, mapRefs, type Resolve, reachableRefs, resolver, SHARED } from '../../schema/references.js';
+import type { Schema, SchemaObject, Schemas } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
+import { walkSchema } from '../../schema/walk.js';
 import { render } from './templates.js';
 import { typeSchemaOf } from './type-schemas.js';
 import { docComment, typeName } from './typescript.js';

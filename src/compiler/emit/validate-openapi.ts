@@ -1,6 +1,6 @@
 import SwaggerParser from '@apidevtools/swagger-parser';
 import { parsePointer, valueAt } from '../../base/json.js';
-import { walkSchema } from '../../schema/schema.js';
+import { walkSchema } from '../../schema/walk.js';
 
 /** Holds the generated document to the OpenAPI specification. Definitions were checked, so a failure is our own bug. */
 export async function validateOpenApi(text: string): Promise<void> {

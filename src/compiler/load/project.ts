@@ -8,7 +8,8 @@ import { Findings, type Place, within } from '../../catalog/diagnostics.js';
 import { CATALOG_VERSION, type Catalog, PROJECT_FILE, type Settings, type Tool } from '../../catalog/model.js';
 import { loadChecks, SETTINGS_CHECKS } from '../../methods/check.js';
 import { schemasIn } from '../../methods/registry.js';
-import { reachableRefs, resolver, type Schemas, SHARED } from '../../schema/schema.js';
+import { reachableRefs, resolver, SHARED } from '../../schema/references.js';
+import type { Schemas } from '../../schema/schema.js';
 import { DEFINITION_EXTENSIONS, handlerOf, type ProjectFiles, toolFiles } from './files.js';
 import { Sources } from './sources.js';
 

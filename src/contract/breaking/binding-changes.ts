@@ -1,7 +1,7 @@
 import { canonicalJson, getOwn } from '../../base/json.js';
 import type { BindSource } from '../../catalog/config.js';
 import type { Tool } from '../../catalog/model.js';
-import { resolver } from '../../schema/schema.js';
+import { resolver } from '../../schema/references.js';
 import { Validator } from '../../schema/validator.js';
 import { differs, type Rule } from './fields.js';
 import { digest } from './schema-notes.js';

@@ -1,12 +1,7 @@
 import { canonicalJson, getOwn, valueAt } from '../../base/json.js';
-import {
-  ASSERTIONS,
-  isSchemaObject,
-  mapSubschemas,
-  type Resolve,
-  type Schema,
-  type SchemaObject,
-} from '../../schema/schema.js';
+import type { Resolve } from '../../schema/references.js';
+import { ASSERTIONS, isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
+import { mapSubschemas } from '../../schema/walk.js';
 
 const UNORDERED_DATA = ['type', 'enum', 'required'];
 const UNORDERED_SCHEMAS = ['allOf', 'anyOf', 'oneOf'];

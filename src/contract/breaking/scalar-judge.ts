@@ -1,7 +1,9 @@
 import { canonicalJson } from '../../base/json.js';
 import type { Problem } from '../../schema/problems.js';
-import { ASSERTIONS, isSchemaObject, mapSubschemas, type Resolve, type Schema, SHARED } from '../../schema/schema.js';
+import { type Resolve, SHARED } from '../../schema/references.js';
+import { ASSERTIONS, isSchemaObject, type Schema } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
+import { mapSubschemas } from '../../schema/walk.js';
 
 const OF_PARTS = /properties|^property|items|contains|required|^dependent/i;
 

@@ -1,6 +1,8 @@
 import { hash } from 'node:crypto';
 import { canonicalJson } from '../../base/json.js';
-import { ASSERTIONS, type Resolve, reachableRefs, type Schema, transformSchema } from '../../schema/schema.js';
+import { type Resolve, reachableRefs } from '../../schema/references.js';
+import { ASSERTIONS, type Schema } from '../../schema/schema.js';
+import { transformSchema } from '../../schema/walk.js';
 import type { Lead } from './evidence.js';
 import type { Gap } from './gap.js';
 import { placeName, type Side } from './places.js';

@@ -1,7 +1,9 @@
 import type { Tool } from '../../catalog/model.js';
 import { Reader } from '../../schema/normal-form/readings.js';
-import { reachableRefs, resolver, type SchemaObject, SHARED, walkSchema } from '../../schema/schema.js';
+import { reachableRefs, resolver, SHARED } from '../../schema/references.js';
+import type { SchemaObject } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
+import { walkSchema } from '../../schema/walk.js';
 import type { Catalogs } from './fields.js';
 import { Inclusion } from './inclusion.js';
 import type { Side } from './places.js';

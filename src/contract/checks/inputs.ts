@@ -1,7 +1,8 @@
 import { canonicalJson, isObject, type JsonObject, type Path } from '../../base/json.js';
 import type { Tool } from '../../catalog/model.js';
 import { Source } from '../../dialects/source.js';
-import { type Schemas, standalone } from '../../schema/schema.js';
+import { standalone } from '../../schema/references.js';
+import type { Schemas } from '../../schema/schema.js';
 import { Sampler } from '../samples/sampler.js';
 import { take } from '../samples/sequences.js';
 

@@ -1,4 +1,6 @@
-import { isSchemaObject, resolver, type Schema, type SchemaObject, walkSchema } from '../../schema/schema.js';
+import { resolver } from '../../schema/references.js';
+import { isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
+import { walkSchema } from '../../schema/walk.js';
 import type { StrictLimits } from './rules.js';
 
 export function enumValuesOf(node: SchemaObject): unknown[] {

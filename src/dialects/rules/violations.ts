@@ -1,15 +1,8 @@
 import { isObject } from '../../base/json.js';
 import { show } from '../../base/words.js';
-import {
-  isSchemaObject,
-  LOCAL,
-  mapSubschemas,
-  resolver,
-  type Schema,
-  type SchemaObject,
-  typesOf,
-  walkSchema,
-} from '../../schema/schema.js';
+import { LOCAL, resolver } from '../../schema/references.js';
+import { isSchemaObject, type Schema, type SchemaObject, typesOf } from '../../schema/schema.js';
+import { mapSubschemas, walkSchema } from '../../schema/walk.js';
 import { refusesKey } from '../providers/index.js';
 import { measure, usageOf } from './measure.js';
 import { refusesPattern } from './patterns.js';

@@ -1,14 +1,9 @@
 import type { Path } from '../../base/json.js';
 import { claimName, shorten } from '../../base/words.js';
 import type { Shape, Slot } from '../../schema/normal-form/shape.js';
-import {
-  isSchemaObject,
-  LOCAL,
-  mapSubschemas,
-  type Schema,
-  type SchemaObject,
-  type Schemas,
-} from '../../schema/schema.js';
+import { LOCAL } from '../../schema/references.js';
+import { isSchemaObject, type Schema, type SchemaObject, type Schemas } from '../../schema/schema.js';
+import { mapSubschemas } from '../../schema/walk.js';
 import type { Rules } from '../rules/rules.js';
 import { refusalOf } from '../rules/violations.js';
 import type { Branch } from './words.js';

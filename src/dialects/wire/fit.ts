@@ -1,5 +1,6 @@
 import { writeJson } from '../../base/json-text.js';
-import { type SchemaObject, walkSchema } from '../../schema/schema.js';
+import type { SchemaObject } from '../../schema/schema.js';
+import { walkSchema } from '../../schema/walk.js';
 import { isAbbreviation } from '../abbreviate.js';
 import { enumValuesOf, isSurelyWithin, measure } from '../rules/measure.js';
 import type { Rules } from '../rules/rules.js';

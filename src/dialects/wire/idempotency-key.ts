@@ -1,6 +1,7 @@
 import { IDEMPOTENCY_ARGUMENT } from '../../catalog/model.js';
 import { possibleParts } from '../../schema/applies.js';
-import { isSchemaObject, type Resolve, resolver, type Schema, type SchemaObject } from '../../schema/schema.js';
+import { type Resolve, resolver } from '../../schema/references.js';
+import { isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
 import type { Rules } from '../rules/rules.js';
 
 const IDEMPOTENCY_KEY: SchemaObject = {

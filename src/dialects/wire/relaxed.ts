@@ -2,15 +2,9 @@ import { isObject, type JsonObject, setOwn } from '../../base/json.js';
 import { show } from '../../base/words.js';
 import { namesIn } from '../../schema/normal-form/objects.js';
 import { isAnything, type ObjectForm, type Property, type Shape, type Slot } from '../../schema/normal-form/shape.js';
-import {
-  isSchemaObject,
-  LOCAL,
-  mapSubschemas,
-  reachableRefs,
-  type Schema,
-  type SchemaObject,
-  type Schemas,
-} from '../../schema/schema.js';
+import { LOCAL, reachableRefs } from '../../schema/references.js';
+import { isSchemaObject, type Schema, type SchemaObject, type Schemas } from '../../schema/schema.js';
+import { mapSubschemas } from '../../schema/walk.js';
 import { chooseForm } from '../choose-form.js';
 import { refusesKey } from '../providers/index.js';
 import type { Rules } from '../rules/rules.js';

@@ -15,7 +15,8 @@ import {
   type Slot,
   type TupleForm,
 } from '../../schema/normal-form/shape.js';
-import type { Resolve, SchemaObject, Schemas } from '../../schema/schema.js';
+import type { Resolve } from '../../schema/references.js';
+import type { SchemaObject, Schemas } from '../../schema/schema.js';
 import { chooseForm } from '../choose-form.js';
 import { refusesKey } from '../providers/index.js';
 import type { Rules } from '../rules/rules.js';

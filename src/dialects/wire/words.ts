@@ -1,14 +1,9 @@
 import { listOf, shorten } from '../../base/words.js';
 import type { Constraint, Form, ScalarForm, Term } from '../../schema/normal-form/shape.js';
 import { DEMANDS } from '../../schema/problems.js';
-import {
-  ASSERTIONS,
-  isSchemaObject,
-  mapSubschemas,
-  type Resolve,
-  type Schema,
-  type SchemaObject,
-} from '../../schema/schema.js';
+import type { Resolve } from '../../schema/references.js';
+import { ASSERTIONS, isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
+import { mapSubschemas } from '../../schema/walk.js';
 import type { Rules } from '../rules/rules.js';
 import { refusalOf } from '../rules/violations.js';
 

@@ -1,15 +1,7 @@
 import { mapValues } from '../../base/json.js';
-import {
-  ASSERTIONS,
-  isSchemaObject,
-  LOCAL,
-  reachableRefs,
-  resolver,
-  type Schema,
-  type SchemaObject,
-  transformSchema,
-  walkSchema,
-} from '../../schema/schema.js';
+import { LOCAL, reachableRefs, resolver } from '../../schema/references.js';
+import { ASSERTIONS, isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
+import { transformSchema, walkSchema } from '../../schema/walk.js';
 
 /** A schema may double, or grow by this many characters if that is more. */
 const MIN_GROWTH_ALLOWED = 4000;

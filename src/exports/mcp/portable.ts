@@ -6,14 +6,9 @@ import { costOf } from '../../base/regexp/cost.js';
 import { toRegExp } from '../../base/regexp/syntax.js';
 import { claimName } from '../../base/words.js';
 import { FORMATS } from '../../schema/ajv.js';
-import {
-  isSchemaObject,
-  LOCAL,
-  mapSubschemas,
-  type Resolve,
-  type Schema,
-  type SchemaObject,
-} from '../../schema/schema.js';
+import { LOCAL, type Resolve } from '../../schema/references.js';
+import { isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
+import { mapSubschemas } from '../../schema/walk.js';
 
 /** Leaving out any other keyword, or loosening what is inside one of these, lets more values by and never fewer. */
 const AGREED = new Set([

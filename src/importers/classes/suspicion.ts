@@ -1,5 +1,6 @@
 import { directParts } from '../../schema/applies.js';
-import { isSchemaObject, type Resolve, type SchemaObject } from '../../schema/schema.js';
+import type { Resolve } from '../../schema/references.js';
+import { isSchemaObject, type SchemaObject } from '../../schema/schema.js';
 import type { Operation } from '../imported.js';
 import { wordsOf } from '../names.js';
 import { OFTEN_IN_PASSING, PERSONAL } from './access.js';

@@ -1,6 +1,7 @@
 import { isObject, type JsonObject, valueAt } from '../../base/json.js';
 import { SetupError } from '../../base/setup-error.js';
-import { isSchemaObject, mapSubschemas, type Schema, type SchemaObject, transformSchema } from '../../schema/schema.js';
+import { isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
+import { mapSubschemas, transformSchema } from '../../schema/walk.js';
 import type { ImportContext, Imported, Importer } from '../imported.js';
 import { orNull, tupleOf } from '../schemas.js';
 import type { ToolList } from './server.js';

@@ -1,6 +1,7 @@
 // Merges the schemas that an API's tools share, and keeps only those that something uses.
 import { getOwn, type JsonObject, setOwn } from '../../base/json.js';
-import { mapRefs, type Schema, type Schemas, SHARED } from '../../schema/schema.js';
+import { mapRefs, SHARED } from '../../schema/references.js';
+import type { Schema, Schemas } from '../../schema/schema.js';
 import { SCHEMAS_FILE } from '../definitions.js';
 import type { Imported } from '../imported.js';
 import { edited, toYaml } from './edit.js';

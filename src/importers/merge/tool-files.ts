@@ -1,7 +1,8 @@
 // What an import makes of one operation's files.
 import { posix } from 'node:path';
 import { type JsonObject, valueAt } from '../../base/json.js';
-import { mapRefs, type Schema } from '../../schema/schema.js';
+import { mapRefs } from '../../schema/references.js';
+import type { Schema } from '../../schema/schema.js';
 import { type Draft, SCHEMAS_FILE } from '../definitions.js';
 import type { MergeRules } from '../imported.js';
 import { edited, toYaml } from './edit.js';

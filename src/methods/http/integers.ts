@@ -7,8 +7,10 @@ import { unsendable } from '../../outbound/failures.js';
 import { matchedParts, memberSchemas, possibleParts, schemasOfKey } from '../../schema/applies.js';
 import { DIGITS, isLongInteger } from '../../schema/long-integers.js';
 import { DEMANDS } from '../../schema/problems.js';
-import { type Schema, type SchemaObject, type Schemas, standalone, typesOf, walkSchema } from '../../schema/schema.js';
+import { standalone } from '../../schema/references.js';
+import { type Schema, type SchemaObject, type Schemas, typesOf } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
+import { walkSchema } from '../../schema/walk.js';
 
 const WRITTEN_INTEGER = new RegExp(DIGITS);
 const BOUNDS: Record<string, (value: bigint, limit: number) => boolean> = {

@@ -1,7 +1,8 @@
 import { EACH, stepsOf } from '../../base/data-path.js';
 import { isTemporary, refuseStatus } from '../../outbound/statuses.js';
 import { possibleParts } from '../../schema/applies.js';
-import { type Resolve, resolver, type Schema } from '../../schema/schema.js';
+import { type Resolve, resolver } from '../../schema/references.js';
+import type { Schema } from '../../schema/schema.js';
 import { SchemaView } from '../../schema/view.js';
 import { type Prepare, requestOptionsOf } from '../execution.js';
 import { parseFields } from '../parameters.js';

@@ -1,7 +1,7 @@
 import { Failure } from '../../base/failures.js';
 import { shorten } from '../../base/words.js';
 import { explain, gate, isShown } from '../../runtime/gate.js';
-import { standalone } from '../../schema/schema.js';
+import { standalone } from '../../schema/references.js';
 import type { ConsoleRequest } from './request.js';
 import type { ToolDetail, ToolRow } from './shapes.js';
 import { callerOf, chosenViewer } from './viewers.js';

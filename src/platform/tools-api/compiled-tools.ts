@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import { methodOf } from '../../methods/registry.js';
-import { standalone } from '../../schema/schema.js';
+import { standalone } from '../../schema/references.js';
 import { executionMethodOf, type ToolFields, type ToolRecord } from './tenants/records.js';
 
 /** A tool of the project, as the Tools API shows it. How it runs is the project's own business, and is left out. */

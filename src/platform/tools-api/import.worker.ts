@@ -10,7 +10,7 @@ import { isUrl, locate, readers } from '../../importers/reading.js';
 import { loadChecks } from '../../methods/check.js';
 import { loadImporter } from '../../methods/importers.js';
 import { methodOf } from '../../methods/registry.js';
-import { standalone } from '../../schema/schema.js';
+import { standalone } from '../../schema/references.js';
 import { MAX_IMPORTED_OUTPUT_KB, MAX_PARAMETERS_KB, MAX_STORED_MB } from './limits.js';
 import { type ApiFields, EXECUTION_METHODS, executionMethodOf } from './tenants/records.js';
 

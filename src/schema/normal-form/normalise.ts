@@ -1,4 +1,6 @@
-import { isSchemaObject, LOCAL, resolver, type SchemaObject, walkSchema } from '../schema.js';
+import { LOCAL, resolver } from '../references.js';
+import { isSchemaObject, type SchemaObject } from '../schema.js';
+import { walkSchema } from '../walk.js';
 import { type ArrayDraft, draftArray, mergeArrays } from './arrays.js';
 import {
   draftObject,

@@ -1,6 +1,7 @@
 import { canonicalJson } from '../../base/json.js';
 import { includedIn } from '../applies.js';
-import { ASSERTIONS, isSchemaObject, type Resolve, type Schema, type SchemaObject, typesOf } from '../schema.js';
+import type { Resolve } from '../references.js';
+import { ASSERTIONS, isSchemaObject, type Schema, type SchemaObject, typesOf } from '../schema.js';
 import { type Constraint, KINDS, type Kind, kindOf, type Term } from './shape.js';
 
 /** One way to satisfy a term: the schema objects that apply once a branch of each union is chosen. */

@@ -1,7 +1,8 @@
 import { setOwn } from '../../../base/json.js';
 import { claimName } from '../../../base/words.js';
 import { ImportError } from '../../../importers/imported.js';
-import { type SchemaObject, type Schemas, SHARED } from '../../../schema/schema.js';
+import { SHARED } from '../../../schema/references.js';
+import type { SchemaObject, Schemas } from '../../../schema/schema.js';
 import { SOAP_ENCODING } from '../check.js';
 import type { SoapNode } from '../config.js';
 import { attributeOf, XML, type XmlElement } from '../xml.js';

@@ -4,7 +4,8 @@ import { Failure } from '../../../base/failures.js';
 import { findExcess } from '../../../base/json-text.js';
 import { inSlices, type Steps } from '../../../base/steps.js';
 import { compilingAll } from '../../../schema/deferred.js';
-import { type SchemaObject, walkSchema } from '../../../schema/schema.js';
+import type { SchemaObject } from '../../../schema/schema.js';
+import { walkSchema } from '../../../schema/walk.js';
 import { type Bounded, PatternJudge, SLOW } from '../../../workers/patterns/judge.js';
 
 /** An organization's slow work gets one part in this many of the thread, after a first second of it. */
