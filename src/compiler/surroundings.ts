@@ -4,14 +4,14 @@ import { getTsconfig } from 'get-tsconfig';
 import { SETUP_FILE } from '../catalog/model.js';
 
 /** What the generated code needs to know of the project around it. */
-export interface Surroundings {
+export interface ProjectEnvironment {
   hasSetup: boolean;
   isModule: boolean;
   /** What ends the name by which a handler is imported. */
   importExtension: '.js' | '';
 }
 
-export function environmentOf(dir: string): Surroundings {
+export function environmentOf(dir: string): ProjectEnvironment {
   return {
     hasSetup: existsSync(join(dir, SETUP_FILE)),
     isModule: isModule(dir),

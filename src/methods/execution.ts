@@ -5,7 +5,7 @@ import type { Catalog, Tool } from '../catalog/model.js';
 import type { Abortable } from '../limits/cancellation.js';
 import type { Effects } from '../outbound/effects.js';
 import type { Service } from '../outbound/service.js';
-import type { Bounded } from '../workers/patterns/judge.js';
+import type { CheckRunner } from '../workers/patterns/runner.js';
 import type { Templates } from './templates.js';
 
 /** What a method is given to prepare a tool with, on that tool's first call. */
@@ -19,7 +19,7 @@ export interface PrepareContext {
   /** The service of a provider. */
   provider(id: string): Service;
   /** For holding a reply to a schema that a tenant wrote. */
-  runCheck?: Bounded;
+  runCheck?: CheckRunner;
 }
 
 /** What a method is told of the call that it runs. */

@@ -5,7 +5,7 @@ import { argumentNames, type Catalog, type Tool } from '../catalog/model.js';
 import { Outbound } from '../outbound/client.js';
 import { Secrets } from '../outbound/secrets.js';
 import { type Access, addressOf, Service } from '../outbound/service.js';
-import type { Bounded } from '../workers/patterns/judge.js';
+import type { CheckRunner } from '../workers/patterns/runner.js';
 import { picker } from './data-path.js';
 import { type Executor, PartialData } from './execution.js';
 import type { AnyMethod } from './method.js';
@@ -18,7 +18,7 @@ import { Templates } from './templates.js';
 export interface Tenancy {
   /** Whose its one API or provider is. */
   access: Exclude<Access, 'project'>;
-  runCheck: Bounded;
+  runCheck: CheckRunner;
 }
 
 /** Runs a catalog's tools that have an execution method. */

@@ -3,7 +3,7 @@ import { getOwn, mapValues } from '../base/json.js';
 import { namesSetBy } from '../catalog/api.js';
 import type { Api, Setting } from '../catalog/config.js';
 import { failureTest } from '../catalog/fails-when.js';
-import { projectPatterns } from '../workers/patterns/judge.js';
+import { projectPatterns } from '../workers/patterns/runner.js';
 import { encode } from './charsets.js';
 import type { Outbound } from './client.js';
 import { notSetUp, unsendable } from './failures.js';

@@ -10,7 +10,7 @@ import { type Problem, showProblems } from '../schema/problems.js';
 import { standalone } from '../schema/references.js';
 import { type Schemas, typesOf } from '../schema/schema.js';
 import { Validator } from '../schema/validator.js';
-import { projectPatterns } from '../workers/patterns/judge.js';
+import { projectPatterns } from '../workers/patterns/runner.js';
 import type { Caller } from './caller.js';
 import type { Surface } from './gate.js';
 

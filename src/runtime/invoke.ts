@@ -6,7 +6,7 @@ import { getOwn, type JsonObject } from '../base/json.js';
 import type { Catalog, Tool } from '../catalog/model.js';
 import { clockOf } from '../store/clock.js';
 import type { Store } from '../store/store.js';
-import { runProjectCheck } from '../workers/patterns/judge.js';
+import { runProjectCheck } from '../workers/patterns/runner.js';
 import type { Arguments } from './arguments.js';
 import type { Call, Outcome } from './call.js';
 import type { Caller } from './caller.js';

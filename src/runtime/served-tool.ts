@@ -9,7 +9,7 @@ import { showProblems } from '../schema/problems.js';
 import { resolver } from '../schema/references.js';
 import type { Schemas } from '../schema/schema.js';
 import { Validator } from '../schema/validator.js';
-import type { Bounded } from '../workers/patterns/judge.js';
+import type { CheckRunner } from '../workers/patterns/runner.js';
 import { ArgumentReader, type Arguments } from './arguments.js';
 import { type Block, hasContent } from './content.js';
 import type { CallContext, Context } from './context.js';
@@ -56,7 +56,7 @@ export class ServedTool {
     readonly definition: Tool,
     private readonly shared: Schemas,
     private readonly load: () => Promise<Loaded>,
-    private readonly runCheck: Bounded,
+    private readonly runCheck: CheckRunner,
     private readonly isTenantDefined = false,
   ) {}
 

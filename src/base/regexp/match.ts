@@ -1,6 +1,6 @@
 // Every pattern that a schema holds is matched here. One that backtracks can take years over a short text.
 import { LRUCache } from 'lru-cache';
-import { TOO_LONG, withinTime } from '../deadline.js';
+import { TIMED_OUT, withinTime } from '../deadline.js';
 import { OTHER_RUNTIME } from '../runtimes.js';
 import { costOf } from './cost.js';
 import { linearTest, loadLinearEngine } from './linear.js';
@@ -127,7 +127,7 @@ export function matchWithin(questions: MatchRequests, verdicts: MatchResults, ms
     }
   };
   try {
-    return withinTime(ms, work) !== TOO_LONG;
+    return withinTime(ms, work) !== TIMED_OUT;
   } catch (error) {
     // On a long text, JavaScript's engine may run out of room to backtrack in.
     if (error instanceof RangeError) return false;

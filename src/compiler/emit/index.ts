@@ -3,7 +3,7 @@ import type { ExportName } from '../../dialects/formats.js';
 import { EXPORT_NAMES, EXPORTS } from '../../dialects/formats.js';
 import { exportTools } from '../../exports/lists.js';
 import { openApiDocument } from '../../exports/openapi.js';
-import type { Surroundings } from '../surroundings.js';
+import type { ProjectEnvironment } from '../surroundings.js';
 import { readableJson, readableList } from './json.js';
 import { render } from './templates.js';
 import { importPath } from './typescript.js';
@@ -25,8 +25,8 @@ export interface Helpers {
 }
 
 /** Everything under `generated/`. */
-export async function emit(catalog: Catalog, surroundings: Surroundings, helpers: Helpers): Promise<Files> {
-  const { hasSetup, isModule, importExtension } = surroundings;
+export async function emit(catalog: Catalog, environment: ProjectEnvironment, helpers: Helpers): Promise<Files> {
+  const { hasSetup, isModule, importExtension } = environment;
   const catalogJson = readableJson(catalog);
   const types = helpers.types(catalogJson, hasSetup);
   const forModels = catalog.tools.filter(reachesModels);

@@ -10,7 +10,7 @@ import { refuseStatus } from '../../outbound/statuses.js';
 import { possibleParts } from '../../schema/applies.js';
 import { resolver } from '../../schema/references.js';
 import { type Schemas, typesOf } from '../../schema/schema.js';
-import { projectPatterns } from '../../workers/patterns/judge.js';
+import { projectPatterns } from '../../workers/patterns/runner.js';
 import { type Prepare, requestOptionsOf } from '../execution.js';
 import type { Field } from '../parameters.js';
 import { WithHeaders } from '../reply-headers.js';

@@ -9,7 +9,7 @@ import { refuseStatus } from '../../outbound/statuses.js';
 import { showProblems } from '../../schema/problems.js';
 import { standalone } from '../../schema/references.js';
 import type { SchemaObject } from '../../schema/schema.js';
-import { type Bounded, runProjectCheck } from '../../workers/patterns/judge.js';
+import { type CheckRunner, runProjectCheck } from '../../workers/patterns/runner.js';
 import { type Prepare, requestOptionsOf } from '../execution.js';
 import { fillText } from '../templates.js';
 
@@ -89,7 +89,7 @@ export const prepare: Prepare<'llm'> = (config, { templates, provider, catalog, 
 function jsonOutput(
   schema: SchemaObject | undefined,
   format: Dialect['responseFormat'],
-  runCheck: Bounded = runProjectCheck,
+  runCheck: CheckRunner = runProjectCheck,
 ) {
   const { $defs, ...result } = schema ?? {};
   const isWrapped = schema?.type !== 'object';

@@ -1,4 +1,4 @@
-import { TOO_LONG, withinTime } from '../../../base/deadline.js';
+import { TIMED_OUT, withinTime } from '../../../base/deadline.js';
 import type { JsonObject } from '../../../base/json.js';
 import { SchemaChecker } from '../../../catalog/checks/schemas.js';
 import { checkTool } from '../../../catalog/checks/tool.js';
@@ -43,7 +43,7 @@ export default async function checkAll(tasks: CheckTask[]): Promise<Verdict[]> {
       isTenantDefined: true,
     };
     const tool = withinTime(MAX_CHECK_MS, () => checkTool(definition, { file: 'tool', path: [] }, '', context));
-    if (tool === TOO_LONG)
+    if (tool === TIMED_OUT)
       return {
         problem: 'parameters or output: Checking takes too long. A pattern may backtrack on a default or an example.',
       };
@@ -81,6 +81,6 @@ function costlySchema(tool: Tool, catalog: Catalog): string | undefined {
       () => [...offersOf([tool], catalog, dialect)],
     ]),
   ];
-  const [field] = steps.find(([, step]) => withinTime(MAX_STEP_MS, () => compilingAll(step)) === TOO_LONG) ?? [];
+  const [field] = steps.find(([, step]) => withinTime(MAX_STEP_MS, () => compilingAll(step)) === TIMED_OUT) ?? [];
   return field && `${field}: The schema takes too long to prepare. Make it smaller, or combine fewer alternatives.`;
 }

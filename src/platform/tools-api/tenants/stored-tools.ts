@@ -10,7 +10,7 @@ import { type Loaded, ServedTool } from '../../../runtime/served-tool.js';
 import type { MockFactory } from '../../../server/tenants.js';
 import { SecretUnavailable } from '../../../store/cipher.js';
 import { type Secret, sealingContext } from '../../../store/secret.js';
-import type { Bounded } from '../../../workers/patterns/judge.js';
+import type { CheckRunner } from '../../../workers/patterns/runner.js';
 import { type Connection, catalogFor, connectionOf } from './connection.js';
 import type { Records, ToolRecord } from './records.js';
 
@@ -25,7 +25,7 @@ export class StoredTools {
     private readonly org: string,
     private readonly project: Catalog,
     private readonly secret: Secret,
-    private readonly runCheck: Bounded,
+    private readonly runCheck: CheckRunner,
     private readonly mockFor?: MockFactory,
   ) {}
 

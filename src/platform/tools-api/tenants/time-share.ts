@@ -1,12 +1,12 @@
 import { setTimeout } from 'node:timers/promises';
-import { TOO_LONG, withinTime } from '../../../base/deadline.js';
+import { TIMED_OUT, withinTime } from '../../../base/deadline.js';
 import { Failure } from '../../../base/failures.js';
 import { findExcess } from '../../../base/json-text.js';
 import { inSlices, type Steps } from '../../../base/steps.js';
 import { compilingAll } from '../../../schema/deferred.js';
 import type { SchemaObject } from '../../../schema/schema.js';
 import { walkSchema } from '../../../schema/walk.js';
-import { type Bounded, PatternJudge, SLOW } from '../../../workers/patterns/judge.js';
+import { CHECK_TOO_SLOW, type CheckRunner, PatternRunner } from '../../../workers/patterns/runner.js';
 
 /** An organization's slow work gets one part in this many of the thread, after a first second of it. */
 const PARTS = 4;
@@ -42,10 +42,10 @@ export class TimeShare {
   readonly #weights = new WeakMap<SchemaObject, number>();
   /** When the time that has been used will have been made up for. */
   #paidAt = Number.NEGATIVE_INFINITY;
-  readonly #judge = new PatternJudge();
+  readonly #patterns = new PatternRunner();
 
-  readonly runCheck: Bounded = (schema, value, check) => {
-    const run = () => this.#judge.run(value, () => this.#charged(() => this.#check(schema, value, check)));
+  readonly runCheck: CheckRunner = (schema, value, check) => {
+    const run = () => this.#patterns.run(value, () => this.#charged(() => this.#check(schema, value, check)));
     return this.#debt > 0 ? this.#later(run, performance.now() + MAX_WAIT_MS) : run();
   };
 
@@ -87,6 +87,6 @@ export class TimeShare {
     const characters = findExcess(value) ? MAX_UNTIMED_WORK : JSON.stringify(value).length;
     if (characters * (this.#weights.get(schema) as number) <= MAX_UNTIMED_WORK) return check(value);
     const result = withinTime(CHECK_TIMEOUT_MS + characters / CHARACTERS_PER_MS, () => check(value));
-    return result === TOO_LONG ? SLOW : result;
+    return result === TIMED_OUT ? CHECK_TOO_SLOW : result;
   }
 }

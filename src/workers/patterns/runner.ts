@@ -13,7 +13,7 @@ import {
 import { OTHER_RUNTIME } from '../../base/runtimes.js';
 import type { SchemaObject } from '../../schema/schema.js';
 
-export const SLOW = new Failure(
+export const CHECK_TOO_SLOW = new Failure(
   'unprocessable',
   "Checking against the tool's schema takes too long. One of its patterns may backtrack without end, or its defaults multiply.",
 );
@@ -27,7 +27,7 @@ const MAX_RUNS = 200;
 const NEVER = new AbortController().signal;
 
 /** Runs checks so that their patterns hold up nobody else. The project has one, and so has each organization. */
-export class PatternJudge {
+export class PatternRunner {
   /** What is soon decided does not wait behind what takes all of its time. */
   readonly #lanes = [
     { limit: pLimit(1), timeoutMs: 20, charactersPerMs: 20_000 },
@@ -46,7 +46,7 @@ export class PatternJudge {
     const known: MatchResults = new Map();
     let { result, asked }: { result: T; asked?: MatchRequests } = { result: guess, asked: first };
     for (let runs = 1; asked; runs++) {
-      if (runs > MAX_RUNS || !(await this.#learn(asked, known))) return SLOW;
+      if (runs > MAX_RUNS || !(await this.#learn(asked, known))) return CHECK_TOO_SLOW;
       if (all(asked, known, (verdict) => verdict === true)) break;
       // A check stops at its first error, so wrong guesses about a map's keys would come to light one at a time.
       if (runs % 3 === 0) await this.#learn(withEveryText(asked, value), known);
@@ -92,12 +92,12 @@ function withEveryText(asked: MatchRequests, value: unknown): MatchRequests {
 }
 
 /** Runs `check`, which holds `value` to `schema`, unless it would take too much of the server's time. */
-export type Bounded = <T>(
+export type CheckRunner = <T>(
   schema: SchemaObject,
   value: unknown,
   check: (value: unknown) => T,
 ) => T | Failure | Promise<T | Failure>;
 
 /** For the project's own schemas, which are trusted but for their patterns. */
-export const projectPatterns = new PatternJudge();
-export const runProjectCheck: Bounded = (_schema, value, check) => projectPatterns.run(value, check);
+export const projectPatterns = new PatternRunner();
+export const runProjectCheck: CheckRunner = (_schema, value, check) => projectPatterns.run(value, check);
