@@ -1,10 +1,10 @@
+import { spendSignInLink } from '../../store/sign-in-links.js';
 import { answerWith, asPage, createApp, type Env } from '../people/app.js';
 import { DEVELOPER } from '../people/person.js';
 import { currentPerson, signedIn, startSession } from '../people/sign-in.js';
 import type { Visit } from '../people/visit.js';
 import { api } from './api.js';
 import { assets } from './assets.js';
-import { spendSignInLink } from './link.js';
 import { CONSOLE_HEADERS, consolePage } from './page.js';
 import type { ConsoleServer } from './request.js';
 

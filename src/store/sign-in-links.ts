@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { ExpiringRecords } from '../../store/expiring-records.js';
-import type { Store } from '../../store/store.js';
+import { ExpiringRecords } from './expiring-records.js';
+import type { Store } from './store.js';
 
 const LINK_MS = 12 * 3_600_000;
 
