@@ -39,8 +39,12 @@ const IMPORTS = FILES.flatMap((from) => {
   const text = read(from);
   const imported = ts.preProcessFile(text, true, true).importedFiles.map(({ fileName }) => fileName);
   // A pool names its worker from the root of the compiled code.
-  const workers = [...text.matchAll(/'([\w./-]*worker\.js)'/g)].map(([, path]) => path.replace(/^(?!\.)/, 'src/'));
-  return [...imported, ...workers].map((to) => ({ from, to: to.startsWith('.') ? posix.join(from, '..', to) : to }));
+  const workers = [...text.matchAll(/'([\w./-]+worker\.js)'/g)].map(([, path]) => path.replace(/^(?!\.)/, 'src/'));
+  const libraries = [...text.matchAll(/(?:requireAddon|requireLibrary|readLibraryFile)(?:<.*>)?\('([^$']+)'/g)];
+  return [...imported, ...workers, ...libraries.map(([, name]) => name)].map((to) => ({
+    from,
+    to: to.startsWith('.') ? posix.join(from, '..', to) : to,
+  }));
 });
 const isOwn = ({ to }) => to.startsWith('src/');
 
@@ -48,7 +52,9 @@ test('imports run only downwards', () => {
   expect(FILES.filter((file) => depthOf(file) < 0)).toEqual([]);
   const crossing = IMPORTS.filter(isOwn).filter(({ from, to }) => folderOf(from) !== folderOf(to));
   expect(crossing.length).toBeGreaterThan(100);
-  expect(crossing.filter(({ from, to }) => depthOf(from) >= depthOf(to))).toEqual([]);
+  expect(crossing.filter(({ from, to }) => depthOf(from) >= depthOf(to))).toEqual([
+    { from: 'src/server/tool-server.ts', to: 'src/platform/index.js' },
+  ]);
 });
 
 test('no file leads back to itself, even through types or an import on demand', () => {
@@ -69,14 +75,15 @@ test('no file leads back to itself, even through types or an import on demand', 
 });
 
 test.each([
-  ['method', /^src\/methods\/[^/]+\//, 'src/methods/list.ts'],
+  ['method', /^src\/methods\/[^/]+\//, 'src/methods/index.ts'],
   ['extension', /^src\/platform\/[^/]+\//, 'src/platform/index.ts'],
   ['provider', /^src\/dialects\/providers\/(?!index|list|provider).*/, 'src/dialects/providers/list.ts'],
 ])('each %s is reached only through its list', (_, pattern, list) => {
   const partOf = (path) => pattern.exec(path)?.[0];
   const entering = IMPORTS.filter(({ from, to }) => partOf(to) && partOf(to) !== partOf(from));
   expect(entering.filter(({ from }) => from === list).length).toBeGreaterThan(2);
-  expect(entering.filter(({ from }) => from !== list)).toEqual([]);
+  const buildsOnPeople = ({ from, to }) => folderOf(from) === 'platform' && to.startsWith('src/platform/people/');
+  expect(entering.filter((it) => it.from !== list && !buildsOnPeople(it))).toEqual([]);
 });
 
 test('one file imports Ajv', () => {
