@@ -52,7 +52,7 @@ export interface FailureDetails {
 }
 
 /** Marks a failure where `instanceof` would miss it: a handler may throw one from a second copy of toolc. */
-const MARK = Symbol.for('toolc.answer');
+export const MARK = Symbol.for('toolc.answer');
 
 /**
  * A request that did not succeed, as its caller is told. Return it, or throw it where unwinding is simpler.

@@ -1,10 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Node, type SourceFile, SyntaxKind, Project as TypeScript } from 'ts-morph';
+import type * as TsMorph from 'ts-morph';
+import { requireLibrary } from '../base/package-files.js';
 import { within } from '../catalog/diagnostics.js';
 import { type Catalog, hasHandler } from '../catalog/model.js';
 import { DEFINITION_EXTENSIONS, handlerOf, toolFiles } from './load/files.js';
 import type { Project } from './load/project.js';
+
+// An `import` would first have Node scan its megabyte of source for the names that it exports.
+const { Node, SyntaxKind, Project: TypeScript } = requireLibrary<typeof TsMorph>('ts-morph');
 
 /** Reports handlers that are missing, still stubs, or left behind by their definition. No handler is run. */
 export function checkHandlers(root: string, catalog: Catalog, { findings, sources, places }: Project): void {
@@ -16,7 +20,7 @@ export function checkHandlers(root: string, catalog: Catalog, { findings, source
     tools.delete(file);
     const source = typescript.createSourceFile(file, readFileSync(join(root, file), 'utf8'));
     sources.remember(file, source.getFullText());
-    const at = (node?: Node) => ({ file, path: [], offset: node?.getStart() ?? 0 });
+    const at = (node?: TsMorph.Node) => ({ file, path: [], offset: node?.getStart() ?? 0 });
     const exported = defaultExport(source);
     const stub = stubStatement(source);
     if (!defined.has(file) && exported) findings.report('orphaned-handler', at(exported), DEFINITION_EXTENSIONS);
@@ -28,7 +32,7 @@ export function checkHandlers(root: string, catalog: Catalog, { findings, source
   }
 }
 
-function defaultExport(source: SourceFile): Node | undefined {
+function defaultExport(source: TsMorph.SourceFile): TsMorph.Node | undefined {
   return source.getStatements().find((statement) => {
     if (Node.isExportAssignment(statement)) return true;
     if (Node.isFunctionDeclaration(statement)) return statement.hasDefaultKeyword();
@@ -38,7 +42,7 @@ function defaultExport(source: SourceFile): Node | undefined {
 }
 
 /** A `throw new NotImplemented()` that a function always reaches first. */
-function stubStatement(source: SourceFile): Node | undefined {
+function stubStatement(source: TsMorph.SourceFile): TsMorph.Node | undefined {
   if (!source.getFullText().includes('NotImplemented')) return undefined;
   return source.getDescendantsOfKind(SyntaxKind.ThrowStatement).find((statement) => {
     const body = statement.getParentIfKind(SyntaxKind.Block);

@@ -19,6 +19,14 @@ test('a failure is an Error without a stack, and a ToolError has its stack and c
   );
 });
 
+test.each([new ToolError('No.'), new NotImplemented('No.')])(
+  'a $name is a native error, which survives cloning',
+  (error) => {
+    expect(structuredClone(error)).toBeInstanceOf(Error);
+    expect(structuredClone(error)).toMatchObject({ message: 'No.', stack: expect.stringContaining('failures.test') });
+  },
+);
+
 test('errors from a second copy of toolc keep their status and verdict', async () => {
   vi.resetModules();
   const copy = await import('../../src/runtime/index.js');
