@@ -9,7 +9,7 @@ export interface MethodContext {
   connections: Connections;
   api?: Api;
   toolClass?: ToolClass;
-  /** The arguments that every call has: those that are required, bound or have a default. */
+  /** The arguments that are required, bound or have a default. A call that a default would spoil still lacks it. */
   alwaysGiven: ReadonlySet<string>;
   /** Complains of each argument that no template has used so far. */
   mustUse(): void;

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, mapValues, setOwn } from '../base/json.js';
-import { branchesOf, matchedParts, memberSchemas } from './applies.js';
+import { matchedParts, memberSchemas } from './applies.js';
 import { DeclaredDefaults, type Default } from './declared-defaults.js';
 import type { Schema, SchemaObject } from './schema.js';
 import { uncertainDefaults } from './uncertain-defaults.js';
@@ -14,6 +14,9 @@ const NONE: Default[] = [];
 
 /** An uncertain default, and the object that would get it. */
 type Trial = [holder: JsonObject, key: string, value: unknown];
+
+/** A value, a union that judges it, and the branch that it was filled by. */
+type Choice = [value: object, union: Schema[], branch: Schema];
 
 /** A schema's defaults. Types ask it which are always there, and calls have it fill them in. */
 export class Defaults {
@@ -38,7 +41,7 @@ export class Defaults {
     /** Defaults being filled at this moment: a recursive schema must not nest its default for ever. */
     const open: SchemaObject[] = [];
     const trials: Trial[] = [];
-    const branches: [value: object, branch: Schema][] = [];
+    const choices: Choice[] = [];
     let room = maxCharacters;
 
     function visit(schemas: Schema[], value: object): void {
@@ -65,7 +68,8 @@ export class Defaults {
       } else (value as unknown[]).forEach(visitMember);
       if (trials.length === before) return;
       const taken = new Set<Schema>(parts);
-      for (const branch of parts.flatMap(branchesOf)) if (taken.has(branch)) branches.push([value, branch]);
+      for (const union of parts.flatMap(({ anyOf = [], oneOf = [] }) => [anyOf, oneOf]))
+        for (const branch of union) if (taken.has(branch)) choices.push([value, union, branch]);
     }
 
     /** Of two for one key, a certain one comes first, as the other may have to go. */
@@ -83,8 +87,10 @@ export class Defaults {
     const filled = copyOf(given);
     if (typeof filled === 'object' && filled !== null) visit([validator.schema], filled);
     if (room < 0) return undefined;
-    // A value that moved to another branch would lack that one's defaults.
-    const isSound = () => validator.accepts(filled) && branches.every((it) => validator.accepts(...it));
+    // A value may move to another branch, unless it would then lack that one's defaults.
+    const isSettled = ([value, union, branch]: Choice) =>
+      validator.accepts(value, branch) || union.some((it) => !declared.has(it) && validator.accepts(value, it));
+    const isSound = () => validator.accepts(filled) && choices.every(isSettled);
     if (trials.length > 0 && !isSound())
       keepHarmless(trials, isSound, MAX_CHARACTERS_TO_TRY / JSON.stringify(filled).length);
     return filled;

@@ -3,10 +3,12 @@ import { expect, test } from 'vitest';
 import { Defaults } from '../../dist/schema/defaults.js';
 import { Validator } from '../../dist/schema/validator.js';
 import { generator } from '../dialects/random-schemas.js';
+import { upstream } from '../methods/upstream.js';
 import { client } from '../support/http.js';
 import { project, tool, typecheck } from '../support/project.js';
 import { randomDefaults, randomValue } from './random-defaults.js';
 
+const shop = await upstream();
 const settings = { 'toolc.yaml': { version: 1, name: 'sample', scopes: { A: 'a' } } };
 const object = (properties, rest = {}) => ({ type: 'object', properties, ...rest });
 const [one, number] = [{ type: 'integer', default: 1 }, { type: 'integer' }];
@@ -51,6 +53,15 @@ const CASES = {
   oneOf: [
     object({ n: one, m: number, k: one }, { oneOf: [{ required: ['n'] }, { required: ['m'] }] }),
     [[{ m: 2 }, { m: 2, k: 1 }]],
+    "['n']",
+    false,
+  ],
+  otherBranch: [
+    object({ n: one }, { oneOf: [{ not: { required: ['n'] } }, { required: ['n', 'm'] }] }),
+    [
+      [{ m: 2 }, { m: 2, n: 1 }],
+      [{}, {}],
+    ],
     "['n']",
     false,
   ],
@@ -117,9 +128,11 @@ test('a handler gets each default that leaves its input valid, and its types pro
     path ? `export const ${name}: undefined extends Input<'${name}'>['it']${path} ? false : true = ${isPromised};` : [],
   );
   const either = object({ n: one, m: number, k: one }, { oneOf: [{ required: ['n'] }, { required: ['m'] }] });
+  const queryParams = { m: '{m}', k: '{k}' };
   const made = project({
     ...Object.assign({}, settings, ...files),
     ...tool('offered', { input: either, offer: ['m'] }, '(input: object) => input'),
+    ...tool('fetched', { input: either, http: { method: 'GET', path: `${shop.url}/v{n}`, queryParams } }),
     'tools/_shared.yaml': { Sized },
     'tools/_promises.ts': ["import type { Input } from '../generated/types.js';", ...promises].join('\n'),
   });
@@ -131,6 +144,8 @@ test('a handler gets each default that leaves its input valid, and its types pro
     for (const [it, received] of calls)
       expect([name, (await api.call(name, { it })).body.data.result]).toEqual([name, { it: received }]);
   expect((await api.call('offered', { m: 2 })).body.data.result).toEqual({ m: 2, k: 1 });
+  expect((await api.call('fetched', { m: 2 })).body.message).toContain('n cannot be sent: the path needs it');
+  expect(shop.requests).toEqual([]);
 });
 
 /** Valid values of a schema, each with what it is once filled. */

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../base/json.js';
 import { unsendable } from '../../outbound/failures.js';
 import type { Service } from '../../outbound/service.js';
+import type { Field } from '../parameters.js';
 import { fieldValue, inOnePiece, valueEncoder } from '../styles.js';
 import type { HttpPlan } from './check.js';
 
@@ -9,6 +10,7 @@ export function pathOf({ segments }: HttpPlan, input: JsonObject, service: Servi
   let path = '';
   for (const parts of segments) {
     const fields = parts.filter((part) => typeof part !== 'string');
+    for (const field of fields) refuseAbsent(field, input);
     const spanning = fields.find((field) => field.allowReserved);
     const written = parts
       .map((part) =>
@@ -25,6 +27,14 @@ export function pathOf({ segments }: HttpPlan, input: JsonObject, service: Servi
     path += `/${segment}`;
   }
   return path;
+}
+
+/** A call does not get a default that would make it invalid, and the path without it would name something else. */
+function refuseAbsent({ source }: Field, input: JsonObject): void {
+  if ('env' in source) return;
+  for (const part of source)
+    if (typeof part !== 'string' && !Object.hasOwn(input, part[0] as string))
+      throw unsendable(String(part[0]), 'the path needs it, and its default does not go with the other arguments');
 }
 
 /** Servers and their proxies may decode a path more than once, take `\` for `/`, and drop `;x` or spaces before they resolve it. */
