@@ -42,7 +42,7 @@ function serve(options = {}, env = {}) {
   const dir = made.path(crypto.randomUUID());
   for (const [name, value] of Object.entries({ TOOLC_STATE_DIR: dir, ...env })) vi.stubEnv(name, value);
   const handlers = {
-    large: async () => ({ default: () => 'x'.repeat(LONG) }),
+    large: async () => ({ default: () => sleep(20, 'x'.repeat(LONG)) }),
     save: async () => ({ default: () => sleep(100, 'Saved') }),
   };
   const log = { debug() {}, info() {}, warn() {}, error: vi.fn() };
@@ -54,7 +54,7 @@ function serve(options = {}, env = {}) {
     ...options,
   });
   onTestFinished(() => tools.close());
-  return { fetch: tools.fetch, log, dir };
+  return { fetch: tools.fetch, close: tools.close, log, dir };
 }
 
 const post = (path, init = {}) => new Request(new URL(path, 'http://localhost'), { method: 'POST', ...init });
@@ -108,6 +108,23 @@ test.each([
   await expect.poll(held, { timeout: 10_000 }).toBe(0);
   // A Request that is collected stops following its signal.
   expect(request.signal.aborted).toBe(client.signal.aborted);
+});
+
+test('a long answer is not kept for a client that went before it was made', async () => {
+  const response = await serve().fetch(post('/v1/actions/large', { signal: AbortSignal.abort() }));
+  expect([response.body, held()]).toEqual([null, 0]);
+});
+
+test('close lets a call end, and refuses those that follow', async () => {
+  const { fetch, close } = serve();
+  const saving = fetch(post('/v1/actions/save'));
+  await expect.poll(held, { interval: 1 }).toBe(1);
+  await sleep(20);
+  await close();
+  expect((await saving).status).toBe(200);
+  expect((await fetch(post('/v1/actions/save'))).status).toBe(503);
+  expect((await fetch(new Request('http://localhost/readyz'))).status).toBe(503);
+  expect(held()).toBe(0);
 });
 
 test('waitUntil is given the rest of a keyed write whose client has gone, with its audit record', async () => {

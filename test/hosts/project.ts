@@ -44,7 +44,9 @@ const PACKAGE = {
     exports: { import: './index.js' },
   },
   'node_modules/shop-sdk/index.js': `
-    export const greet = (text) => { console.log(text); console.error(text); return { text, names: Object.keys(process.env) }; };
+    import { env } from 'node:process';
+    const names = () => Object.keys({ ...process.env, ...env, ...globalThis.Deno?.env.toObject(), ...globalThis.Bun?.env });
+    export const greet = (text) => { console.log(text); console.error(text); return { text, names: names() }; };
     export const spin = () => { for (;;); };
     export const hog = () => { const all = []; while (all.length < 2000) all.push(Array.from({ length: 100000 }, () => 0.5)); };`,
 };

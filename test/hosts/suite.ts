@@ -1,5 +1,6 @@
 // What every host and runtime must do. `npm test` runs it on Node's hosts, and `test:system` on Bun and Deno.
 import { randomUUID } from 'node:crypto';
+import { connect } from 'node:net';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { reply } from '../methods/upstream.js';
@@ -23,6 +24,13 @@ const eventually = (read) => expect.poll(read, { timeout: 30_000 });
 
 export const onNode = (made, host) =>
   made.start(process.execPath, ['--import', 'tsx', 'application.js', host], { TOOLC_STATE_DIR: randomUUID() });
+
+async function sendRaw(site, ...lines) {
+  const { hostname, port } = new URL(site);
+  const socket = connect(Number(port), hostname);
+  socket.write([...lines, 'Connection: close', '', ''].join('\r\n'));
+  return Buffer.concat(await socket.toArray()).toString();
+}
 
 async function answersOf(site) {
   const answers = new Map();
@@ -59,6 +67,16 @@ export async function describeHosts(hosts, start, { withWorkers = hosts } = {}) 
     test("a path that is not toolc's is a 404", async () => {
       for (const path of ['/v1', '/v1/me/more', '/v1//me', '/V1/me'])
         expect((await it.api.get(path)).status, path).toBe(404);
+    });
+
+    // Hono's own router needs a whole URL, which Bun does not give it for such a request.
+    test.skipIf(host === 'Hono on Bun')("a load balancer's probe that names no host is answered", async () => {
+      expect(await sendRaw(it.site, 'GET /agent/healthz HTTP/1.0')).toMatch(/^HTTP\S+ 200.*"ok"/s);
+    });
+
+    test('the Host header does not choose the route', async () => {
+      const headers = ['Host: localhost/agent/v1/me?', 'Authorization: Bearer key-main'];
+      expect(await sendRaw(it.site, 'GET /agent/healthz HTTP/1.1', ...headers)).toMatch(/^HTTP(?!.*acme)/s);
     });
 
     describeStreams(it);

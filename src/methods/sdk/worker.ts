@@ -1,6 +1,7 @@
 import { Console } from 'node:console';
 import { fileURLToPath } from 'node:url';
 import { constants, runInThisContext } from 'node:vm';
+import { getOwn } from '../../base/json.js';
 import { JsonWriteError, toJsonData } from '../../base/json-data.js';
 import { OTHER_RUNTIME } from '../../base/runtimes.js';
 import { pruner, type Selection } from '../../catalog/pick.js';
@@ -16,6 +17,17 @@ for (const stream of [process.stdout, process.stderr])
   };
 // Only Node's own console writes to those streams.
 if (OTHER_RUNTIME) Object.assign(console, new Console(process.stdout, process.stderr));
+// Deno's own view of the environment is the whole process's, and `node:process` exports one that reads through it.
+if (OTHER_RUNTIME === 'Deno') {
+  const { env } = process;
+  Object.assign(Reflect.get(globalThis, 'Deno').env, {
+    get: (name: string) => getOwn(env, name),
+    has: (name: string) => Object.hasOwn(env, name),
+    set: (name: string, value: string) => void Reflect.set(env, name, value),
+    delete: (name: string) => void delete env[name],
+    toObject: () => ({ ...env }),
+  });
+}
 
 class UnusablePackageError extends Error {}
 

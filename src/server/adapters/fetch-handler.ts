@@ -1,12 +1,15 @@
+import { Failure } from '../../base/failures.js';
 import type { Core } from '../core.js';
 import { handle, NO_SUCH_ROUTE } from '../routes/router.js';
 import { idleTimeoutMs } from './bind.js';
 import { FetchExchange } from './fetch.js';
 import { type HostInfo, mountOf } from './fetch-hosts.js';
+import { pathAndQuery } from './node.js';
 
 /** Hosts differ in what they pass after the request. */
 export type FetchHandler = (request: Request, ...more: unknown[]) => Promise<Response>;
 
+const BAD_HOST = new Failure('bad_request', 'The Host header must be a name or an address, with or without a port.');
 const UNKNOWN_MOUNT =
   "Hono's mount hides the path that toolc is served under, which links and OAuth need. Give it as the option basePath.";
 
@@ -33,12 +36,14 @@ export function fetchHandler(core: Core): FetchHandler {
         throw new TypeError(
           "tools.fetch takes a Request. In Hono, that is c.req.raw; Node's own goes to tools itself.",
         );
-      const { url } = request;
-      const target = url.slice(url.indexOf('/', 'https://'.length)).replace(/#.*/, '');
+      // Bun's URL is only the path, if the client named no host.
+      const target = pathAndQuery(request.url).replace(/#.*/, '');
       const info = (more[0] ?? {}) as HostInfo;
       // Only `mount` passes two more arguments.
       const place = more.length > 1 ? remount(target, info) : { target, mount: '' };
       const exchange = new FetchExchange(core, { request, info, ...place }, respond);
+      // Deno makes the URL by joining the two, so such a Host would choose a route that no proxy has seen.
+      if (/[/\\?#]/.test(exchange.header('host') ?? '')) return exchange.fail(BAD_HOST);
       const answering = handle(core, exchange);
       if (!answering) return exchange.fail(NO_SUCH_ROUTE);
       options.waitUntil?.(answering.then(() => core.observer.trail.written()));

@@ -56,7 +56,7 @@ export class FetchExchange extends Exchange {
   }
 
   get host(): string {
-    return this.header('host') ?? new URL(this.#request.url).host;
+    return this.header('host') ?? URL.parse(this.#request.url)?.host ?? '';
   }
 
   protected get peerAddress(): string | undefined {
@@ -174,7 +174,9 @@ export class FetchExchange extends Exchange {
 
   #beginInParts(status: number): AnswerBody {
     this.#body = new AnswerBody(() => this.#end());
-    this.#begin(status, this.#body.stream);
+    // An answer to a client that has gone would wait in memory, on nobody's account.
+    if (this.#isOver) this.#body.destroy();
+    this.#begin(status, this.#isOver ? undefined : this.#body.stream);
     return this.#body;
   }
 
