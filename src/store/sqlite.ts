@@ -9,7 +9,7 @@ import { type Database, type Driver, STORE_TIMEOUT_MS, type Work } from './drive
 import { migrate } from './migrations.js';
 import { findAddon } from './sqlite-addon.js';
 
-const LONGEST_PAUSE_MS = 20;
+const MAX_PAUSE_MS = 20;
 
 /** A connection to a database of any version. SQLite's own wait for a lock would block the thread, so it has none. */
 export function connectSqlite(
@@ -72,7 +72,7 @@ export async function openSqlite(file?: string): Promise<Driver> {
 /** Tries again for as long as another process holds a lock that `attempt` needs, up to the store's timeout. */
 async function whenUnlocked<T>(attempt: () => Promise<T>): Promise<T> {
   const deadline = performance.now() + STORE_TIMEOUT_MS;
-  for (let pauseMs = 1; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
+  for (let pauseMs = 1; ; pauseMs = Math.min(2 * pauseMs, MAX_PAUSE_MS)) {
     try {
       return await attempt();
     } catch (error) {

@@ -6,7 +6,7 @@ import { largestCount, rangeOf, type Token, tokensOf, toRegExp } from './syntax.
 type Engine = typeof import('re2js');
 
 /** RE2 refuses more. */
-const LARGEST_COUNT = 1000;
+const MAX_COUNT = 1000;
 /** Below this a character stands for itself, as `\b` needs. */
 const FIRST_STAND_IN = 128;
 const NO_CHARACTER = '[^\\x00-\\x{10FFFF}]';
@@ -24,7 +24,7 @@ export function linearTest(pattern: string, texts: readonly string[]): ((text: s
   const longest = texts.reduce((most, { length }) => Math.max(most, length), 0);
   const tokens = tokensOf(pattern).map((token) => (token.kind === 'repeat' ? within(longest, token) : token));
   if (tokens.some(({ kind }) => kind === 'lookaround' || kind === 'opaque')) return undefined;
-  if (largestCount(tokens) > LARGEST_COUNT) return undefined;
+  if (largestCount(tokens) > MAX_COUNT) return undefined;
 
   const { flags } = toRegExp(pattern);
   const atoms = [...new Set(tokens.filter(({ kind }) => kind === 'atom').map(({ text }) => text))];

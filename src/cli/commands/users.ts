@@ -11,7 +11,7 @@ import { type Deployment, withStore } from '../deployment.js';
 import type { ExitCode } from '../exit-code.js';
 import { table } from '../terminal.js';
 
-const SHORTEST_PASSWORD = 12;
+const MIN_PASSWORD_LENGTH = 12;
 
 interface Options {
   email: string;
@@ -96,8 +96,8 @@ function checkRole(settings: Settings, role: string): void {
 async function choosePassword(isOnStdin: boolean | undefined): Promise<string> {
   if (!isOnStdin) return randomBytes(15).toString('base64url');
   const password = (await text(process.stdin)).replace(/\r?\n$/, '');
-  if ([...password].length >= SHORTEST_PASSWORD && password.length <= 1000 && !/[\r\n]/.test(password)) return password;
-  throw new SetupError(`A password is one line of ${SHORTEST_PASSWORD} to 1,000 characters.`);
+  if ([...password].length >= MIN_PASSWORD_LENGTH && password.length <= 1000 && !/[\r\n]/.test(password)) return password;
+  throw new SetupError(`A password is one line of ${MIN_PASSWORD_LENGTH} to 1,000 characters.`);
 }
 
 function announce(message: string, password?: string): ExitCode {
