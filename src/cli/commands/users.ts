@@ -96,7 +96,8 @@ function checkRole(settings: Settings, role: string): void {
 async function choosePassword(isOnStdin: boolean | undefined): Promise<string> {
   if (!isOnStdin) return randomBytes(15).toString('base64url');
   const password = (await text(process.stdin)).replace(/\r?\n$/, '');
-  if ([...password].length >= MIN_PASSWORD_LENGTH && password.length <= 1000 && !/[\r\n]/.test(password)) return password;
+  if ([...password].length >= MIN_PASSWORD_LENGTH && password.length <= 1000 && !/[\r\n]/.test(password))
+    return password;
   throw new SetupError(`A password is one line of ${MIN_PASSWORD_LENGTH} to 1,000 characters.`);
 }
 
