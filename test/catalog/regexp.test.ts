@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { TOO_LONG, withinTime } from '../../dist/base/deadline.js';
+import { TIMED_OUT, withinTime } from '../../dist/base/deadline.js';
 import { costOf } from '../../dist/base/regexp/cost.js';
 import { linearTest } from '../../dist/base/regexp/linear.js';
 import { tokensOf, toRegExp } from '../../dist/base/regexp/syntax.js';
 import { Validator } from '../../dist/schema/validator.js';
-import { PatternJudge } from '../../dist/workers/patterns/judge.js';
+import { PatternRunner } from '../../dist/workers/patterns/runner.js';
 
 const options = (numRuns) => ({ seed: Number(process.env.SEED ?? 1), numRuns, endOnFailure: true });
 const isLinear = (pattern) => costOf(pattern)(1e6) < 1e9;
@@ -59,7 +59,7 @@ test('a text that is short enough for its pattern to be called cheap is matched 
     const length = [200_000, 1000, 100, 40].find((it) => costOf(pattern)(it) < 2e6) ?? 0;
     const texts = ['a', '_', '.', 'a_', 'a.'].map((unit) => `${unit.repeat(length / unit.length)}\n!`);
     // One power more than was reckoned would take a minute, and what was reckoned takes a millisecond.
-    return withinTime(10_000, () => texts.map((it) => toRegExp(pattern).test(it))) !== TOO_LONG;
+    return withinTime(10_000, () => texts.map((it) => toRegExp(pattern).test(it))) !== TIMED_OUT;
   });
   fc.assert(property, options(600));
 });
@@ -107,10 +107,10 @@ test('guessing at costly matches never changes what a check says', async () => {
     ),
   }));
   const text = fc.string({ unit: fc.constantFrom(...'abc'), maxLength: 3 });
-  const judge = new PatternJudge();
+  const runner = new PatternRunner();
   const property = fc.asyncProperty(schema, fc.oneof(text, fc.dictionary(text, text)), async (it, value) => {
     const validator = new Validator(it);
-    expect(await judge.run(value, (sent) => validator.problems(sent))).toEqual(validator.problems(value));
+    expect(await runner.run(value, (sent) => validator.problems(sent))).toEqual(validator.problems(value));
   });
   await fc.assert(property, options(200));
 });
@@ -119,5 +119,5 @@ test('a large map whose keys choose their schemas is checked in a few runs', asy
   const patternProperties = { '^(n+_?)+\\d+$': { type: 'number' }, '^(s+_?)+\\d+$': { type: 'string' } };
   const validator = new Validator({ patternProperties, additionalProperties: false });
   const map = Object.fromEntries(Array.from({ length: 5000 }, (_, i) => (i % 2 ? [`n${i}`, i] : [`s${i}`, 'text'])));
-  expect(await new PatternJudge().run(map, (it) => validator.accepts(it))).toBe(true);
+  expect(await new PatternRunner().run(map, (it) => validator.accepts(it))).toBe(true);
 });

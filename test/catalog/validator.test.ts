@@ -1,6 +1,6 @@
 import { adapt } from 'toolc';
 import { expect, test } from 'vitest';
-import { TOO_LONG, withinTime } from '../../dist/base/deadline.js';
+import { TIMED_OUT, withinTime } from '../../dist/base/deadline.js';
 import { compilingAll } from '../../dist/schema/deferred.js';
 import { Validator } from '../../dist/schema/validator.js';
 import { DIALECTS } from '../dialects/laws.js';
@@ -171,7 +171,7 @@ test('a schema whose compiling was ended at a time limit can still be compiled',
   });
   const validator = new Validator({ items: { $ref: '#/$defs/A' }, $defs: { A: { enum: values } } });
   expect(validator.accepts([])).toBe(true);
-  expect(withinTime(200, () => validator.accepts(['a']))).toBe(TOO_LONG);
+  expect(withinTime(200, () => validator.accepts(['a']))).toBe(TIMED_OUT);
   isStalled = false;
   expect([validator.accepts(['a']), validator.accepts(['b'])]).toEqual([true, false]);
 });

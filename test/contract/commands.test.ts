@@ -115,7 +115,7 @@ test.for(['module', 'commonjs'])(
 
     const { steps } = load(fresh.read('.github/workflows/toolc.yml')).jobs.contracts;
     const commands = steps.flatMap(({ run = '' }) => /npx toolc (\w+(?: --check)?)/.exec(run)?.[1] ?? []);
-    expect(commands).toEqual(['check', 'generate --check', 'test', 'breaking']);
+    expect(commands).toEqual(['check', 'generate --check', 'test', 'build', 'breaking']);
     expect(steps.at(-1).env.BASE).toMatch(/^\$\{\{ github\S+ \}\}$/);
   },
 );

@@ -235,7 +235,7 @@ test('toolc check refuses a definition that could not run as written', async () 
     [{ path: '/{id}' }, taking([], ['id']), 'which a call may leave out'],
     [{ path: '/{{id}}' }, taking(['id']), 'spelling for prompts'],
     [{ path: 'https://{id}.example.com/' }, taking(['id']), 'origin must be a fixed address'],
-    [{ headers: { Core: 'x' } }, undefined, 'not a header that a tool can set'],
+    [{ headers: { Host: 'x' } }, undefined, 'not a header that a tool can set'],
     [{ headers: { 'x-key': 'x' } }, undefined, 'The API sets the header x-key'],
     [{ headers: { 'X-VERSION': 'x' } }, undefined, 'The API sets the header X-VERSION'],
     [{ bodyEncoding: 'json' }, undefined, 'has no body'],
