@@ -17,9 +17,10 @@ const LAST_BYTES_MS = 5000;
 
 /** Serves as the whole process's job, until it is told to stop. Gives the server's URL. */
 export async function listen(core: Core, hostname: string, port: number): Promise<string> {
-  // Under load V8 grows its young generation by some 30 MB. A call's garbage dies at once, so that buys no speed here.
+  // Under load V8 grows its young generation. A call's garbage dies at once, so that buys no speed here.
   setFlagsFromString('--semi-space-growth-factor=1');
   // Left alone, the heap grows to four times what is in use before large bodies and results are collected.
+  // Collecting sooner slows such calls, but keeps the peak far lower.
   setFlagsFromString('--heap-growing-percent=30');
   const drainDelayMs = parseDuration(process.env.TOOLC_DRAIN_DELAY || '0s');
   if (drainDelayMs === undefined) throw new SetupError('TOOLC_DRAIN_DELAY must be a duration such as 5s.');

@@ -78,7 +78,7 @@ export class NodeExchange extends Exchange {
     const bytes = Buffer.byteLength(sent);
     this.headers.push('content-type', 'application/json', 'content-length', String(bytes));
     const response = this.#begin(status);
-    // `end(body)` adds an empty chunk, and Node's path for several chunks costs a quick call a twelfth of its time.
+    // `end(body)` adds an empty chunk, and Node's path for several chunks slows a quick call.
     response.cork();
     // ASCII is the same in Latin-1, which is copied where UTF-8 is encoded.
     response.write(sent, bytes === sent.length ? 'latin1' : 'utf8');
