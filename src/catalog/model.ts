@@ -5,13 +5,17 @@ import type { SchemaObject, Schemas } from '../schema/schema.js';
 import type { BindSource, Connections, MethodConfigs, Setting } from './config.js';
 
 /** Raised whenever a reader of the previous format would misread `catalog.json`. */
-export const CATALOG_VERSION = 2;
+export const CATALOG_VERSION = 3;
 
 export const PROJECT_FILE = 'toolc.yaml';
 export const SETUP_FILE = 'tools/_setup.ts';
 
 /** The argument by which a model gives a write its retry key. No tool may declare it. */
 export const IDEMPOTENCY_ARGUMENT = 'idempotency_key';
+
+/** How a model is offered a catalog: whole, or through a few tools that search it and call it or run a script over it. */
+export const LIST_MODES = ['all', 'search', 'code'] as const;
+export type ListMode = (typeof LIST_MODES)[number];
 
 export type ToolClass = 'read' | 'write' | 'send' | 'operator';
 
@@ -40,6 +44,12 @@ export interface Tool extends Partial<MethodConfigs> {
   bind?: Record<string, { from: BindSource; schema: SchemaObject }>;
   /** The arguments that `offer` leaves out. No call has them, though a template may name them. */
   withheld?: string[];
+  /** More words by which a search finds it. */
+  keywords?: string[];
+  /** It is listed in every mode. */
+  pinned?: boolean;
+  /** The most characters of its result that a model is given. */
+  maxResultChars?: number;
   trusted?: boolean;
   idempotency?: 'required';
   confirm?: boolean;
@@ -86,6 +96,12 @@ export interface Settings extends Connections {
   console?: boolean;
   /** Packages that `toolc build` does not bundle. */
   build?: { external?: string[] };
+  /** The mode of served lists and calls whose URL names none. Without it, `all`. */
+  mode?: ListMode;
+  /** For MCP clients. */
+  instructions?: string;
+  /** For tools that have none of their own. */
+  maxResultChars?: number;
   budget?: { tokens: number };
   /** The fingerprints of changes that `toolc breaking` is to let by. */
   breaking?: { accept: string[] };
@@ -127,8 +143,8 @@ export function scopesIn(rule: ScopeRule): string[] {
 export function openCatalog(stored: unknown): Catalog {
   const version = (stored as Partial<Catalog> | null)?.version;
   if (version === CATALOG_VERSION) return stored as Catalog;
-  // Version 2 only added fields.
-  if (version === 1) return { ...(stored as Catalog), version: CATALOG_VERSION };
+  // Later versions only added fields.
+  if (version === 1 || version === 2) return { ...(stored as Catalog), version: CATALOG_VERSION };
   throw new SetupError(
     `This catalog has format version ${version}, and this toolc reads versions 1 to ${CATALOG_VERSION}. Upgrade toolc, or run "toolc generate".`,
   );

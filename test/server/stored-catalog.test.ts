@@ -9,12 +9,13 @@ import catalog from './fixtures/catalog-1.json' with { type: 'json' };
 
 const shop = await upstream(reply(200, { data: [{ id: 'a' }] }));
 
-test('a catalog of version 1 is served as it was written', async () => {
+// Each version has all the fields of the one before.
+test.each([1, 2])('a catalog of version %i is served as it was written', async (version) => {
   vi.stubEnv('TOOLC_STATE_DIR', project().path('.toolc')).stubEnv('TOOLC_LOG_LEVEL', 'silent');
   vi.stubEnv('SHOP_URL', shop.url);
   onTestFinished(() => void vi.unstubAllEnvs());
   const tools = createToolServer(
-    { catalog, handlers: { save: async () => ({ default: (input) => input }) } },
+    { catalog: { ...catalog, version }, handlers: { save: async () => ({ default: (input) => input }) } },
     { authenticate: () => ({ org: 'acme', subject: 'test', scopes: ['WORK'] }) },
   );
   const server = createServer(tools).listen(0, '127.0.0.1');
@@ -32,5 +33,5 @@ test('a catalog of version 1 is served as it was written', async () => {
 test('a catalog from a newer toolc is refused', () => {
   vi.stubEnv('TOOLC_STATE_DIR', project().path('.toolc'));
   onTestFinished(() => void vi.unstubAllEnvs());
-  expect(() => createToolServer({ catalog: { ...catalog, version: 3 }, handlers: {} })).toThrow('format version 3');
+  expect(() => createToolServer({ catalog: { ...catalog, version: 4 }, handlers: {} })).toThrow('format version 4');
 });

@@ -14,7 +14,19 @@ import { SchemaChecker } from './schemas.js';
 import { checkShape } from './shape.js';
 
 interface ProjectDefinition
-  extends Pick<Settings, 'oauth' | 'console' | 'build' | 'budget' | 'breaking' | 'providers' | 'egress'> {
+  extends Pick<
+    Settings,
+    | 'oauth'
+    | 'mode'
+    | 'instructions'
+    | 'maxResultChars'
+    | 'console'
+    | 'build'
+    | 'budget'
+    | 'breaking'
+    | 'providers'
+    | 'egress'
+  > {
   name: string;
   apis: Record<string, ApiDefinition>;
   presets: Record<string, { title?: string; scopes: string[] }>;
@@ -71,6 +83,9 @@ export function checkProject(written: unknown, place: Place, findings: Findings,
     oauth: project.oauth,
     console: project.console,
     build: project.build,
+    mode: project.mode,
+    instructions: project.instructions?.trim(),
+    maxResultChars: project.maxResultChars,
     budget: project.budget,
     breaking: project.breaking,
     audit: {

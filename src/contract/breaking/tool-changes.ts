@@ -87,6 +87,9 @@ const TOOL: Rules<Omit<Tool, MethodName>> = {
       ? note('timeout-shortened', `Its timeout went from ${was} ms to ${is} ms.`, { path: ['timeout'] })
       : note('setting-changed', 'Its "timeout" changed.', { path: ['timeout'] }),
   ],
+  keywords: (field) => [harmless(field)],
+  pinned: (field) => [harmless(field)],
+  maxResultChars: (field) => [harmless(field)],
   title: (field) => [harmless(field)],
   examples: (field) => [harmless(field)],
   deprecated: (field) => [harmless(field)],
