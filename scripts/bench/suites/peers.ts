@@ -62,7 +62,7 @@ async function compare(
   for (const [name, start] of Object.entries(starters)) servers[name] = await start();
   const toolc = servers.toolc as Started;
   const inHono = async (way: string) => {
-    const { server, request } = await started(honoLauncher(project, way), ERAS.legacy, headers, call);
+    const { server, request } = await started(await honoLauncher(project, way), ERAS.legacy, headers, call);
     return () => load(server, request('tools/call'), { expect: RESULT });
   };
 
@@ -134,8 +134,9 @@ async function compare(
   );
 }
 
-function honoLauncher(project: ScratchProject, way: string): () => Promise<Running> {
+async function honoLauncher(project: ScratchProject, way: string): Promise<() => Promise<Running>> {
   if (!project.has('in-hono.js')) {
+    await project.must('generate');
     project.write({ 'in-hono.js': readFileSync(new URL('../in-hono.js', import.meta.url)) });
     for (const name of ['hono', '@hono/node-server', 'tsx']) project.link(name);
   }
