@@ -15,7 +15,7 @@ const LAYERS = [
   ['platform'],
   ['server'],
   ['compiler', 'runtime'],
-  ['exports'],
+  ['exports', 'search'],
   ['methods'],
   ['importers'],
   ['outbound'],
