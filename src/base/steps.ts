@@ -21,6 +21,14 @@ export async function inSlices<T>(steps: Steps<T>, run = async (slice: Slice<T>)
   }
 }
 
+/** Runs the work to its end, where nothing else is waiting. */
+export function atOnce<T>(steps: Steps<T>): T {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
 /** What `JSON.stringify` gives for plain data, with a step for each value that is `depth` levels down. */
 export function* jsonInSteps(value: unknown, depth: number): Steps<string> {
   if (depth === 0 || typeof value !== 'object' || value === null) {

@@ -8,6 +8,8 @@ export type ExportName = 'ayinbox' | ProviderExport | 'mcp';
 export interface Format {
   item: string;
   dialect: Dialect;
+  /** Asks for the provider's deferred form. `item` must be one of `DEFERRED_FORMAT_NAMES`. */
+  defer?: boolean;
 }
 
 export const ITEM_FORMATS: Record<string, ItemFormat> = {
@@ -41,6 +43,7 @@ const ITEM_BY_NAME = new Map(
 /** What `format=` takes. */
 export const FORMAT_NAMES = [...ITEM_BY_NAME.keys()];
 export const STRICT_FORMAT_NAMES = Object.keys(ITEM_FORMATS).filter((name) => formatOf(name, true));
+export const DEFERRED_FORMAT_NAMES = Object.keys(ITEM_FORMATS).filter((name) => ITEM_FORMATS[name]?.deferred);
 
 export function formatOf(name: string, isStrict: boolean): Format | undefined {
   return getOwn(EXPORTS, ITEM_BY_NAME.get(name) + (isStrict ? '-strict' : ''));

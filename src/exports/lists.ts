@@ -1,8 +1,10 @@
+import { getOwn } from '../base/json.js';
+import { atOnce, type Steps } from '../base/steps.js';
 import type { Catalog, Tool } from '../catalog/model.js';
 import { shownInput } from '../dialects/abbreviate.js';
 import { type Format, ITEM_FORMATS } from '../dialects/formats.js';
 import { DIALECTS, type Dialect } from '../dialects/providers/index.js';
-import type { ItemFormat } from '../dialects/providers/provider.js';
+import type { ItemFormat, WrittenTool } from '../dialects/providers/provider.js';
 import { usageOf } from '../dialects/rules/measure.js';
 import type { StrictLimits } from '../dialects/rules/rules.js';
 import { Source } from '../dialects/source.js';
@@ -21,13 +23,44 @@ const isStrict = (offer: Offer): boolean => DIALECTS[offer.dialect].strict === t
 
 /** `tools` in a provider's own shape, each made when it is asked for. Whoever calls this has decided that a model may see them. */
 export function* exportTools(tools: readonly Tool[], catalog: Catalog, format: Format): Generator<object> {
-  for (const offer of offersOf(tools, catalog, format.dialect)) yield itemOf(offer, catalog, format);
+  if (format.defer) yield* atOnce(deferredInSteps(tools, catalog, format));
+  else for (const offer of offersOf(tools, catalog, format.dialect)) yield itemOf(offer, catalog, format);
 }
 
-export function itemOf(offer: Offer, catalog: Catalog, { item }: Format): object {
+/** The JSON array of `exportTools`, with a step for each tool however the list groups them. */
+export function* listInSteps(tools: readonly Tool[], catalog: Catalog, format: Format): Steps<string> {
+  const items = format.defer ? yield* deferredInSteps(tools, catalog, format) : exportTools(tools, catalog, format);
+  const texts: string[] = [];
+  for (const item of items) yield texts.push(JSON.stringify(item));
+  return `[${texts.join()}]`;
+}
+
+function* deferredInSteps(tools: readonly Tool[], catalog: Catalog, format: Format): Steps<object[]> {
+  const { searchTool, group } = (ITEM_FORMATS[format.item] as Required<ItemFormat>).deferred;
+  const written: WrittenTool[] = [];
+  for (const offer of offersOf(tools, catalog, format.dialect)) {
+    const [name] = offer.tool.toolsets;
+    const toolset = name === undefined ? undefined : { name, description: getOwn(catalog.toolsets, name) };
+    yield written.push({ name: offer.tool.name, item: itemOf(offer, catalog, format), toolset });
+  }
+  const items = group?.(written) ?? written.map(({ item }) => item);
+  // OpenAI refuses a search tool that has nothing to find.
+  return tools.some((tool) => !tool.pinned) ? [searchTool, ...items] : items;
+}
+
+export function itemOf(offer: Offer, catalog: Catalog, { item, defer }: Format): object {
   const { tool } = offer;
   const { write } = ITEM_FORMATS[item] as ItemFormat;
-  const listed = { name: tool.name, title: tool.title, description: descriptionOf(tool), isStrict: isStrict(offer) };
+  const listed = {
+    name: tool.name,
+    title: tool.title,
+    description: descriptionOf(tool),
+    isStrict: isStrict(offer),
+    ...(defer && {
+      isDeferred: !tool.pinned,
+      examples: tool.examples?.map(({ input }) => offer.encode(input as never)),
+    }),
+  };
   if (item !== 'mcp') return write({ ...listed, schema: offer.schema });
   return {
     ...write({ ...listed, schema: mcpInput(offer.schema) }),

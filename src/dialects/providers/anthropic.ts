@@ -34,13 +34,17 @@ export const anthropic = {
   takesMcpSchemas: true,
   formats: {
     anthropic: {
-      write: ({ name, description, schema, isStrict }) => ({
+      write: ({ name, description, schema, isStrict, isDeferred, examples }) => ({
         name,
         description,
         input_schema: schema,
         strict: isStrict || undefined,
+        defer_loading: isDeferred || undefined,
+        input_examples: examples?.length ? examples : undefined,
       }),
       paths: { name: ['name'], schema: ['input_schema'], strict: ['strict'] },
+      // Its other search takes regular expressions, for which a model must guess how the tools are worded.
+      deferred: { searchTool: { type: 'tool_search_tool_bm25_20251119', name: 'tool_search_tool_bm25' } },
     },
   },
 } satisfies Provider;

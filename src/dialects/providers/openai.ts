@@ -1,7 +1,8 @@
 // As of January 2027, from OpenAI's documentation and SDK. Not tried against the live API.
 
+import { claimName, shorten } from '../../base/words.js';
 import type { Rules } from '../rules/rules.js';
-import type { Provider } from './provider.js';
+import type { Provider, WrittenTool } from './provider.js';
 
 const RULES: Rules = {
   refusedAtRoot: ['oneOf', 'anyOf', 'allOf', 'enum', 'const', 'not'],
@@ -36,6 +37,34 @@ const STRICT_RULES: Rules = {
   },
 };
 
+/** The API's reference states neither these nor the limits below. OpenAI's own client, Codex, holds tools to them. */
+const RESERVED_NAMESPACES = [
+  ...['api_tool', 'browser', 'collaboration', 'computer', 'container', 'file_search', 'functions', 'image_gen'],
+  ...['multi_tool_use', 'python', 'python_user_visible', 'submodel_delegator', 'terminal', 'tool_search', 'web'],
+];
+/** A name may have 64 characters, and some are kept for telling it from another. */
+const NAMESPACE = { name: 52, description: 1024 };
+
+/** A namespace for each toolset, where its first tool stood. */
+function inNamespaces(tools: readonly WrittenTool[]): object[] {
+  // A deferred tool outside any namespace is given one of its own name.
+  const taken = new Set([...RESERVED_NAMESPACES, ...tools.map(({ name }) => name)]);
+  const members = new Map<string, object[]>();
+  return tools.flatMap(({ name, item, toolset = RESERVED_NAMESPACES.includes(name) ? { name } : undefined }) => {
+    if (!toolset) return [item];
+    if (members.get(toolset.name)?.push(item)) return [];
+    const wanted = toolset.name.replace(/[^\w-]/g, '_').slice(0, NAMESPACE.name);
+    const namespace = {
+      type: 'namespace',
+      name: claimName(taken.has(wanted) ? `${wanted}_tools` : wanted, taken, '_'),
+      description: shorten(toolset.description?.trim() || `The ${toolset.name} tools.`, NAMESPACE.description),
+      tools: [item],
+    };
+    members.set(toolset.name, namespace.tools);
+    return [namespace];
+  });
+}
+
 export const openai = {
   title: 'OpenAI',
   rules: RULES,
@@ -52,14 +81,16 @@ export const openai = {
     },
     'openai-responses': {
       // Here a tool that does not say is taken to be strict.
-      write: ({ name, description, schema, isStrict }) => ({
+      write: ({ name, description, schema, isStrict, isDeferred }) => ({
         type: 'function',
         name,
         description,
         parameters: schema,
         strict: isStrict,
+        defer_loading: isDeferred || undefined,
       }),
       paths: { name: ['name'], schema: ['parameters'], strict: ['strict'] },
+      deferred: { searchTool: { type: 'tool_search' }, group: inNamespaces },
     },
   },
 } satisfies Provider;

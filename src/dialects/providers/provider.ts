@@ -8,6 +8,25 @@ export interface ListedTool {
   description: string;
   schema: SchemaObject;
   isStrict: boolean;
+  /** In a deferred list: the model is shown it only once the provider's search has found it. */
+  isDeferred?: boolean;
+  /** In a deferred list: inputs as a model would write them for `schema`. */
+  examples?: unknown[];
+}
+
+/** A tool of a deferred list, with the item that `write` made of it. */
+export interface WrittenTool {
+  name: string;
+  item: object;
+  /** The first of its toolsets. */
+  toolset?: { name: string; description?: string };
+}
+
+/** A list whose tools the provider itself searches, and loads when the model needs them. */
+export interface DeferredForm {
+  searchTool: object;
+  /** Puts the items into groups, where the provider has them. */
+  group?(tools: readonly WrittenTool[]): object[];
 }
 
 /** How one of a provider's APIs spells a tool. */
@@ -17,6 +36,8 @@ export interface ItemFormat {
   paths: { name: string[]; schema: string[]; strict?: string[] };
   /** Other values of `format=` that ask for it. */
   aliases?: string[];
+  /** With this it takes `defer=true`. */
+  deferred?: DeferredForm;
 }
 
 /** All that toolc knows of a provider of models. Its name in `list.ts` is that of its dialect. */
