@@ -1,5 +1,7 @@
+import type { Eventually } from '../base/eventually.js';
 import { Failure } from '../base/failures.js';
 import type { JsonObject } from '../base/json.js';
+import type { ListMode, Tool } from '../catalog/model.js';
 import type { Lease } from '../limits/lease.js';
 import type { AuditRecord } from '../store/audit.js';
 import type { Caller } from './caller.js';
@@ -14,6 +16,17 @@ export interface Call {
   name: string;
   /** Given by a surface that has found the tool by something other than its name. */
   tool?: ServedTool;
+  /** The mode that the model was listed, unless that is `all`. */
+  mode?: Exclude<ListMode, 'all'>;
+  /** Narrows what `search_tools` finds. */
+  toolsets?: readonly string[];
+  /** Set by `unwrap` if it is a meta tool itself that runs. */
+  metaTool?: ServedTool;
+  /** Set if the call is made through a meta tool. */
+  indirect?: Indirection;
+  /** The part of the result that the model asked for. */
+  pick?: string[];
+  offset?: number;
   /** As parsed from the request, or a `Failure`. */
   arguments: unknown;
   /** From the request's header, which comes before the argument. */
@@ -37,6 +50,14 @@ export interface Call {
   record?: AuditRecord;
   /** Set by `invoke` once there is a handler to tell. A keyed call has none: it goes on, for its retry to find. */
   abort?: () => void;
+}
+
+/** What differs for a call that a meta tool makes. */
+export interface Indirection {
+  /** Asked before the gate. `tool` is missing if there is none of the call's name. */
+  refuse(call: Call, tool: Tool | undefined): Failure | undefined;
+  /** The failure as it is told to a model, which may never have seen the tool's schema. */
+  explain(call: Call, tool: Tool, failure: Failure): Eventually<Failure>;
 }
 
 /** With an `alias`, only the claim of a call that had the same one counts. */

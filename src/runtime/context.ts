@@ -74,6 +74,11 @@ export class CallContext implements Context<unknown> {
     return context.#key;
   }
 
+  /** The call that it was made for. */
+  static callOf(context: CallContext): unknown {
+    return context.#call;
+  }
+
   /** For execution methods. */
   get cancellation(): Cancellation {
     this.#cancellation ??= new Cancellation(this.#call.via?.lease);
