@@ -1,4 +1,5 @@
 import { ClientError, CONNECTION_FAILED, UNEXPECTED_RESPONSE } from './error.js';
+import type { ListMode } from './lists.js';
 import type { CallResult } from './tool-types.js';
 import { hasKeyArgument, type Transport } from './transport.js';
 
@@ -23,14 +24,16 @@ export interface AnswerOptions {
    * providers give the same ids in every conversation, or every turn.
    */
   idempotencyKey?: (call: ModelCall) => string | undefined;
+  /** In place of the client's: the mode in which the model's tools were listed. */
+  mode?: ListMode;
   signal?: AbortSignal;
 }
 
 /** How one provider spells calls and their answers. */
 export interface Provider<Item, Message> {
   /** Gives nothing for an item that is not a call of a function. */
-  callOf(item: Item): ModelCall | undefined;
-  messageOf(id: string, answer: Answer): Message;
+  callOf(item: Item, index: number): ModelCall | undefined;
+  messageOf(id: string, answer: Answer, item: Item): Message;
 }
 
 /** Failures of the credential or of the way to the server, which would meet any other call of the model's too. */
@@ -52,7 +55,7 @@ export async function answerCall(transport: Transport, call: ModelCall, options:
   // The header would override the model's own key, which is all that ties its second try to its first.
   const idempotencyKey = hasKeyArgument(call.arguments) ? undefined : options.idempotencyKey?.(call);
   try {
-    const data = await transport.call(call.name, call.arguments, { idempotencyKey, signal: options.signal });
+    const data = await transport.call(call.name, call.arguments, { ...options, idempotencyKey });
     return { text: (data as CallResult).result_text, isError: false };
   } catch (error) {
     if (!isForModel(error)) throw error;
@@ -69,9 +72,9 @@ export async function answerTurn<Item, Message>(
 ): Promise<Message[]> {
   const messages: Message[] = [];
   try {
-    for (const item of items ?? []) {
-      const call = provider.callOf(item);
-      if (call) messages.push(provider.messageOf(call.id, await answerCall(transport, call, options)));
+    for (const [index, item] of (items ?? []).entries()) {
+      const call = provider.callOf(item, index);
+      if (call) messages.push(provider.messageOf(call.id, await answerCall(transport, call, options), item));
     }
   } catch (error) {
     if (error instanceof ClientError) error.answered = messages;

@@ -1,5 +1,14 @@
+import { type AiSdkOptions, type AiSdkTool, aiSdkTools } from './ai-sdk.js';
 import { type Answer, type AnswerOptions, answerCall, answerTurn, type ModelCall } from './answer.js';
-import { type ListedTools, type ListFormat, type ListOptions, queryOf } from './lists.js';
+import type {
+  DeferredListOptions,
+  DeferredTools,
+  ListedTools,
+  ListFormat,
+  ListOptions,
+  ListQuery,
+  SearchOptions,
+} from './lists.js';
 import {
   ANTHROPIC,
   type AnthropicBlock,
@@ -7,22 +16,37 @@ import {
   type ChatToolCall,
   type ChatToolMessage,
   type FunctionCallOutput,
+  type FunctionResponsePart,
+  GEMINI,
+  type GeminiItem,
   RESPONSES,
   type ResponseItem,
   type ToolResultBlock,
 } from './providers.js';
-import type { AnyTools, CallParameters, CallResult, NameOf, ToolTypes } from './tool-types.js';
-import { type CallOptions, type ClientOptions, Transport } from './transport.js';
+import type { AnyTools, CallParameters, CallResult, MetaName, NameOf, ToolTypes, TypesOf } from './tool-types.js';
+import { type ClientOptions, type ToolCallOptions, Transport } from './transport.js';
 
 export interface Client<Tools extends Record<keyof Tools, ToolTypes> = AnyTools> {
   /** The `read` and `write` tools that the credential may call, in a provider's own shape. */
   listTools<Format extends ListFormat = 'ayinbox'>(options?: ListOptions<Format>): Promise<ListedTools[Format][]>;
 
+  /** The provider's deferred form of the list, with its own search tool. */
+  listTools<Format extends keyof DeferredTools>(options: DeferredListOptions<Format>): Promise<DeferredTools[Format][]>;
+
+  /** The best matches for `query` among the tools that the credential may call, the best first. */
+  search<Format extends ListFormat = 'ayinbox'>(
+    query: string,
+    options?: SearchOptions<Format>,
+  ): Promise<ListedTools[Format][]>;
+
+  /** The list as the `tools` of the AI SDK's `generateText` and `streamText`, each with its `execute`. */
+  aiSdkTools(options?: AiSdkOptions): Promise<Record<string, AiSdkTool>>;
+
   /** Calls a tool on the tool surface, which gives the result and the text for a model. */
-  call<Name extends NameOf<Tools, 'read' | 'write'>>(
+  call<Name extends NameOf<Tools, 'read' | 'write'> | MetaName>(
     name: Name,
-    ...rest: CallParameters<Tools[Name]['arguments']>
-  ): Promise<CallResult<Tools[Name]['output']>>;
+    ...rest: CallParameters<TypesOf<Tools, Name>['arguments'], ToolCallOptions>
+  ): Promise<CallResult<TypesOf<Tools, Name>['output']>>;
 
   /** Calls a tool as an application's own code does, and gives the bare result. `send` needs a `--can-send` key. */
   action<Name extends NameOf<Tools, 'read' | 'write' | 'send'>>(
@@ -44,6 +68,9 @@ export interface Client<Tools extends Record<keyof Tools, ToolTypes> = AnyTools>
 
   /** Answers the `tool_use` blocks in the `content` of an Anthropic message, in order, for the next user message. */
   answerAnthropic(content: readonly AnthropicBlock[], options?: AnswerOptions): Promise<ToolResultBlock[]>;
+
+  /** Answers a Gemini response's `functionCalls`, or those among its parts, in order, for the next user message. */
+  answerGemini(calls: readonly GeminiItem[] | undefined, options?: AnswerOptions): Promise<FunctionResponsePart[]>;
 }
 
 /** A client of a toolc server. `Tools` is the interface in `generated/types.ts`; without it, any name is taken. */
@@ -53,17 +80,19 @@ export function createClient<Tools extends Record<keyof Tools, ToolTypes> = AnyT
   const transport = new Transport(clientOptions);
   const calling =
     (route: 'call' | 'action') =>
-    async (name: string, args: unknown = {}, options?: CallOptions) =>
+    async (name: string, args: unknown = {}, options?: ToolCallOptions) =>
       transport[route](name, JSON.stringify(args, refuseLoss), options);
   return {
-    listTools: <Format extends ListFormat>(options: ListOptions<Format> = {}) =>
-      transport.list(queryOf(options), options.signal) as Promise<ListedTools[Format][]>,
+    listTools: ((options: ListQuery = {}) => transport.list(options)) as Client['listTools'],
+    search: ((q, options) => transport.list({ ...options, q })) as Client['search'],
+    aiSdkTools: (options) => aiSdkTools(transport, options),
     call: calling('call') as Client<Tools>['call'],
     action: calling('action') as Client<Tools>['action'],
     answer: (call, options) => answerCall(transport, call, options),
     answerChat: (toolCalls, options) => answerTurn(transport, CHAT, toolCalls, options),
     answerResponses: (output, options) => answerTurn(transport, RESPONSES, output, options),
     answerAnthropic: (content, options) => answerTurn(transport, ANTHROPIC, content, options),
+    answerGemini: (calls, options) => answerTurn(transport, GEMINI, calls, options),
   };
 }
 

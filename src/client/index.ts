@@ -1,7 +1,16 @@
+export type { AiSdkOptions, AiSdkTool } from './ai-sdk.js';
 export type { Answer, AnswerOptions, ModelCall } from './answer.js';
 export { type Client, createClient } from './client.js';
 export { ClientError } from './error.js';
-export type { ListedTools, ListFormat, ListOptions } from './lists.js';
-export type { ChatToolMessage, FunctionCallOutput, ToolResultBlock } from './providers.js';
+export type {
+  DeferredListOptions,
+  DeferredTools,
+  ListedTools,
+  ListFormat,
+  ListMode,
+  ListOptions,
+  SearchOptions,
+} from './lists.js';
+export type { ChatToolMessage, FunctionCallOutput, FunctionResponsePart, ToolResultBlock } from './providers.js';
 export type { CallResult, ContentBlock } from './tool-types.js';
-export type { CallOptions, ClientOptions } from './transport.js';
+export type { CallOptions, ClientOptions, ToolCallOptions } from './transport.js';

@@ -43,6 +43,19 @@ export interface ToolResultBlock {
   is_error: boolean;
 }
 
+interface GeminiCall {
+  id?: string;
+  name?: string;
+  args?: Record<string, unknown>;
+}
+
+/** One of a response's `functionCalls`, or a part of its content. */
+export type GeminiItem = GeminiCall & { functionCall?: GeminiCall; text?: string };
+
+export interface FunctionResponsePart {
+  functionResponse: { id?: string; name: string; response: { output: string } | { error: string } };
+}
+
 export const CHAT: Provider<ChatToolCall, ChatToolMessage> = {
   callOf: ({ id, function: called }) =>
     called ? { id, name: called.name, arguments: textOf(called.arguments) } : undefined,
@@ -65,6 +78,18 @@ export const ANTHROPIC: Provider<AnthropicBlock, ToolResultBlock> = {
     return { id, name, arguments: JSON.stringify(input ?? {}) };
   },
   messageOf: (id, { text, isError }) => ({ type: 'tool_result', tool_use_id: id, content: text, is_error: isError }),
+};
+
+export const GEMINI: Provider<GeminiItem, FunctionResponsePart> = {
+  callOf(item, index) {
+    // A call may have no id, and a key that is made from the id must still tell a turn's calls apart.
+    const { id = `call_${index}`, name, args } = item.functionCall ?? item;
+    return name === undefined ? undefined : { id, name, arguments: textOf(args) };
+  },
+  messageOf(_, { text, isError }, item) {
+    const { id, name = '' } = item.functionCall ?? item;
+    return { functionResponse: { ...(id && { id }), name, response: isError ? { error: text } : { output: text } } };
+  },
 };
 
 /** A server that only imitates OpenAI's API may give arguments already parsed, or none. */

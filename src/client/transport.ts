@@ -1,4 +1,5 @@
 import { ClientError, CONNECTION_FAILED } from './error.js';
+import { type ListMode, type ListQuery, queryOf } from './lists.js';
 import { membersOf, outcomeOf } from './response.js';
 import { withRetries } from './retry.js';
 
@@ -7,6 +8,8 @@ export interface ClientOptions {
   baseUrl: string | URL;
   /** An API key or an OAuth access token. */
   apiKey: string;
+  /** The mode of lists and of calls on the tool surface. The default is the project's. */
+  mode?: ListMode;
   /** Used in place of the global `fetch`. */
   fetch?: (url: string, init: RequestInit) => Promise<Response>;
   /** How many times a request may be repeated. The default is 3. */
@@ -19,6 +22,11 @@ export interface CallOptions {
   /** Names this one operation in 1 to 255 visible ASCII characters, so that it can be repeated without running twice. */
   idempotencyKey?: string;
   signal?: AbortSignal;
+}
+
+export interface ToolCallOptions extends CallOptions {
+  /** In place of the client's: the mode in which the tool was listed. */
+  mode?: ListMode;
 }
 
 const VISIBLE_ASCII = /^[!-~]+$/;
@@ -44,12 +52,18 @@ export class Transport {
     this.#options = options;
   }
 
-  list(query: string, signal: AbortSignal | undefined): Promise<unknown> {
-    return this.#send(`/v1/ai/tools${query && `?${query}`}`, undefined, { signal });
+  list({ mode = this.#options.mode, ...query }: ListQuery): Promise<unknown> {
+    // A search gives the catalog's own tools, whatever a model is listed.
+    const search = queryOf(query.q === undefined ? { ...query, mode } : query);
+    return this.#send(`/v1/ai/tools${search}`, undefined, { signal: query.signal });
   }
 
-  async call(name: string, json: string, options: CallOptions = {}): Promise<unknown> {
-    return this.#send(`/v1/ai/tools/${segment(name)}/call`, json, options);
+  async call(
+    name: string,
+    json: string,
+    { mode = this.#options.mode, ...options }: ToolCallOptions = {},
+  ): Promise<unknown> {
+    return this.#send(`/v1/ai/tools/${segment(name)}/call${queryOf({ mode })}`, json, options);
   }
 
   async action(name: string, json: string, options: CallOptions = {}): Promise<unknown> {
