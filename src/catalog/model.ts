@@ -3,6 +3,7 @@ import { possibleParts } from '../schema/applies.js';
 import { resolver } from '../schema/references.js';
 import type { SchemaObject, Schemas } from '../schema/schema.js';
 import type { BindSource, Connections, MethodConfigs, Setting } from './config.js';
+import type { ListMode } from './list-modes.js';
 
 /** Raised whenever a reader of the previous format would misread `catalog.json`. */
 export const CATALOG_VERSION = 3;
@@ -13,9 +14,13 @@ export const SETUP_FILE = 'tools/_setup.ts';
 /** The argument by which a model gives a write its retry key. No tool may declare it. */
 export const IDEMPOTENCY_ARGUMENT = 'idempotency_key';
 
-/** How a model is offered a catalog: whole, or through a few tools that search it and call it or run a script over it. */
-export const LIST_MODES = ['all', 'search', 'code'] as const;
-export type ListMode = (typeof LIST_MODES)[number];
+export { LIST_MODES, type ListMode } from './list-modes.js';
+
+/** Past this many tools a mode is suggested. It is the most that OpenAI takes in a request. */
+export const MANY_TOOLS = 128;
+
+/** Where neither a tool nor its project has a `maxResultChars`. */
+export const DEFAULT_MAX_RESULT_CHARS = 60_000;
 
 export type ToolClass = 'read' | 'write' | 'send' | 'operator';
 
@@ -116,7 +121,7 @@ export interface Catalog extends Settings {
 }
 
 /** Whether a model may ever learn of the tool. */
-export function reachesModels(tool: Tool): boolean {
+export function reachesModels(tool: Pick<Tool, 'class'>): boolean {
   return tool.class === 'read' || tool.class === 'write';
 }
 

@@ -13,6 +13,7 @@ import {
   type Rules,
   textOf,
 } from './fields.js';
+import { resultLimitChanges } from './result-limit.js';
 import type { Note } from './rules.js';
 
 const MCP: Rules<Settings['mcp']> = {
@@ -84,9 +85,12 @@ const SETTINGS: Rules<Settings> = {
     fieldChanges(OAUTH, [before.oauth ?? {}, after.oauth ?? {}], path, catalogs),
   name: always('setting-changed'),
   exports: always('setting-changed'),
-  mode: always('setting-changed'),
-  instructions: always('description-changed'),
-  maxResultChars: always('setting-changed'),
+  mode: ({ before: { mode: was = 'all' }, after: { mode: is = 'all' }, note }) => [
+    was !== is &&
+      note('mode-changed', `The mode was ${was}, and is now ${is}, so a URL that names none lists other tools.`),
+  ],
+  instructions: always('description-changed', 'which may change what a model does'),
+  maxResultChars: (field) => resultLimitChanges(field, field.before.maxResultChars, field.after.maxResultChars),
   build: noEffect,
   budget: noEffect,
   breaking: noEffect,

@@ -19,6 +19,7 @@ export const RULES = {
   'key-required': 'breaking',
   'confirm-required': 'breaking',
   'limit-dropped': 'breaking',
+  'mode-changed': 'breaking',
   'not-compared': 'breaking',
 
   'tool-exposed': 'exposure',

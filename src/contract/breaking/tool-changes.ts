@@ -4,6 +4,7 @@ import { type ScopeRule, scopesIn, type Tool, type ToolClass } from '../../catal
 import { bindingChanges } from './binding-changes.js';
 import { type Catalogs, elsewhere, type Field, fieldChanges, gained, noEffect, type Rules } from './fields.js';
 import { methodChanges } from './method-changes.js';
+import { resultLimitChanges } from './result-limit.js';
 import type { Note } from './rules.js';
 
 /** How far a class can be reached from: by a model, by an application's key, or by a person alone. */
@@ -87,9 +88,20 @@ const TOOL: Rules<Omit<Tool, MethodName>> = {
       ? note('timeout-shortened', `Its timeout went from ${was} ms to ${is} ms.`, { path: ['timeout'] })
       : note('setting-changed', 'Its "timeout" changed.', { path: ['timeout'] }),
   ],
-  keywords: (field) => [harmless(field)],
-  pinned: (field) => [harmless(field)],
-  maxResultChars: (field) => [harmless(field)],
+  keywords: ({ before: { keywords: had }, after: { keywords: has }, note }) => [
+    gained(had, has).length + gained(has, had).length > 0 &&
+      note('description-changed', 'Its keywords changed, which may change what a search finds.'),
+  ],
+  pinned: (field) => [
+    field.after.pinned
+      ? harmless(field)
+      : field.note('behavior-changed', 'It is no longer pinned, so a model may have to search for it.'),
+  ],
+  maxResultChars(field) {
+    const { before, after, catalogs } = field;
+    const was = before.maxResultChars ?? catalogs.before.maxResultChars;
+    return resultLimitChanges(field, was, after.maxResultChars ?? catalogs.after.maxResultChars);
+  },
   title: (field) => [harmless(field)],
   examples: (field) => [harmless(field)],
   deprecated: (field) => [harmless(field)],
