@@ -20,6 +20,9 @@ const error = <Facts extends unknown[]>(words: Wording<Facts>) => ({ severity: '
 const warning = <Facts extends unknown[]>(words: Wording<Facts>) => ({ severity: 'warning' as Severity, words });
 const note = <Facts extends unknown[]>(words: Wording<Facts>) => ({ severity: 'note' as Severity, words });
 
+export const MODE_ADVICE =
+  'Set "mode: search" or "mode: code" in toolc.yaml, and a model is listed a few tools that find and call the rest.';
+
 /** Every mistake that toolc reports in a project. */
 export const DIAGNOSTICS = {
   'file-unreadable': error((reason: string) => [
@@ -165,9 +168,21 @@ export const DIAGNOSTICS = {
     'A strict wire offers only the keys that an object names, and here those are too few for any valid call.',
     'Say what other keys may hold, with "additionalProperties".',
   ]),
-  'too-many-tools': warning((dialect: string, tools: number, most: number) => [
-    `A request in the dialect ${dialect} takes at most ${most} tools, and this project has ${tools}.`,
-    'Narrow each list with toolsets or scopes.',
+  'too-many-tools': warning((dialect: string, tools: number, most: number, mode: string) => [
+    `A request in the dialect ${dialect} takes at most ${most} tools, and this project ${mode === 'all' ? 'has' : `lists, in the mode ${mode},`} ${tools}.`,
+    mode === 'all' ? `${MODE_ADVICE} Or narrow each list with toolsets or scopes.` : 'Pin fewer tools.',
+  ]),
+  'many-tools': note((tools: number) => [
+    `A model is listed all ${tools} tools in each request. ${MODE_ADVICE}`,
+    'To keep them all listed, set "mode: all".',
+  ]),
+  'pinned-hidden': warning((kind: string) => [
+    `"pinned" has no effect here, since no model is shown a tool of the class ${kind}.`,
+    "Remove it, or check the tool's class.",
+  ]),
+  'meta-tool-clash': warning((name: string, mode: string) => [
+    `The mode ${mode} has a tool of its own called ${show(name)}, which is listed and called by that name.`,
+    'A model still reaches this one through a search. Rename it, so that the two are not confused.',
   ]),
   'over-budget': error((tokens: number, most: number) => [
     `The tools come to ${tokens} tokens, which is over the budget of ${most}.`,

@@ -1,7 +1,8 @@
 // Every run loads this file, `--help` too, so it imports next to nothing.
 import { EXPORT_NAMES } from '../dialects/formats.js';
+import { DEFAULT_LIMIT, MOST_LIMIT } from '../search/limits.js';
 import { addAdminCommands } from './admin-commands.js';
-import { flag, format, names, preset, scopes, text, toolsets } from './options.js';
+import { flag, format, mode, names, preset, scopes, tableFormat, text, toolsets } from './options.js';
 import { lazy, program } from './program.js';
 
 const merging = {
@@ -35,8 +36,26 @@ const projectCommands = program('toolc')
     'export <name>',
     "Print the tools in a provider's format",
     (command) =>
-      command.positional('name', { choices: EXPORT_NAMES, demandOption: true }).options({ toolsets, preset }),
+      command.positional('name', { choices: EXPORT_NAMES, demandOption: true }).options({
+        toolsets,
+        preset,
+        mode: mode('all'),
+        defer: flag("The provider's deferred form, in which it searches the tools itself"),
+      }),
     lazy(async () => (await import('./commands/export.js')).printExport),
+  )
+  .command(
+    'search <words..>',
+    'Find the tools that a model would, the best match first',
+    (command) =>
+      command.positional('words', { type: 'string', array: true, demandOption: true }).options({
+        toolsets,
+        preset,
+        limit: text(`How many, up to ${MOST_LIMIT} [${DEFAULT_LIMIT}]`),
+        format: tableFormat,
+        json: flag('The same as --format json'),
+      }),
+    lazy(async () => (await import('./commands/search.js')).search),
   )
   .command(
     'serve',
@@ -51,6 +70,7 @@ const projectCommands = program('toolc')
       toolsets: { ...toolsets, implies: 'stdio' },
       format: { ...text("The provider whose dialect the tools' schemas are in"), implies: 'stdio' },
       strict: { ...flag("That provider's strict dialect"), implies: 'format' },
+      mode: { ...mode("toolc.yaml's"), implies: 'stdio' },
     },
     lazy(async () => (await import('./commands/serve.js')).serve),
   )
@@ -93,7 +113,7 @@ const projectCommands = program('toolc')
   .command(
     'budget',
     'Count the tokens that the tools cost',
-    { preset, toolsets, format },
+    { preset, toolsets, mode: mode("toolc.yaml's"), format },
     lazy(async () => (await import('./commands/budget.js')).budget),
   )
   .command('import', "Write tools for an existing API's operations, or update them", (imports) =>

@@ -1,4 +1,5 @@
 // The kinds of option, and the options that several commands take.
+import { LIST_MODES, type ListMode } from '../catalog/list-modes.js';
 
 /** Given twice, it has the later value. */
 export const text = (describe: string) =>
@@ -34,3 +35,9 @@ export const tableFormat = { choices: ['text', 'json'], default: 'text', describ
 export const scopes = names('Scopes, separated by commas; READ_* matches every unprivileged one');
 export const toolsets = names('Only these toolsets, separated by commas');
 export const preset = text('A preset from toolc.yaml');
+export const mode = (byDefault: string) =>
+  ({
+    ...text(`List every tool, or a few that search and then call or run code [${byDefault}]`),
+    choices: LIST_MODES,
+    coerce: (value: ListMode | ListMode[]) => [value].flat().at(-1) as ListMode,
+  }) as const;

@@ -20,11 +20,13 @@ export async function projectOrReport(
   return project;
 }
 
-/** What the list route gives a key with every scope, or with a preset's. */
-export function toolsForModels(
-  catalog: Catalog,
-  { preset, toolsets = [] }: { preset?: string; toolsets?: string[] },
-): Tool[] {
+export interface ToolChoice {
+  preset?: string;
+  toolsets?: string[];
+}
+
+/** What a model may call with every scope, or with a preset's. */
+export function toolsForModels(catalog: Catalog, { preset, toolsets = [] }: ToolChoice): Tool[] {
   const scopes = chosenScopes(catalog, { preset }) ?? Object.keys(catalog.scopes);
   const tools = listTools(catalog, { scopes, limits: {}, canSend: false }, toolsets);
   if (tools instanceof Failure) throw new SetupError(tools.message);

@@ -3,6 +3,7 @@ import type { Catalog, Tool } from '../catalog/model.js';
 import { EXPORTS, type ExportName } from '../dialects/formats.js';
 import { PROVIDERS } from '../dialects/providers/index.js';
 import { itemOf, offersOf } from './lists.js';
+import { listedTools } from './modes.js';
 
 /** What a list of tools costs in each request to a model. */
 export interface Budget {
@@ -44,8 +45,10 @@ export function* countTools(catalog: Catalog, tools: readonly Tool[], name: Expo
   }
 }
 
-export function budgetOf(catalog: Catalog, tools: readonly Tool[]): Budget {
-  return addUp(catalog, [...countTools(catalog, tools, 'openai')], 'openai');
+/** What is listed in `mode` to a credential that may call `tools`. */
+export function budgetOf(catalog: Catalog, tools: readonly Tool[], mode = catalog.mode ?? 'all') {
+  const counted = [...countTools(catalog, listedTools(tools, catalog, mode), 'openai')];
+  return { mode, ...addUp(catalog, counted, 'openai') };
 }
 
 export function addUp(catalog: Catalog, counted: Counted[], exportName: ExportName): Budget {

@@ -1,13 +1,14 @@
 import { type Findings, type Place, within } from '../catalog/diagnostics.js';
-import { type Catalog, PROJECT_FILE, reachesModels, type Tool } from '../catalog/model.js';
+import { type Catalog, MANY_TOOLS, PROJECT_FILE, reachesModels, type Tool } from '../catalog/model.js';
 import { shownInput } from '../dialects/abbreviate.js';
 import type { ExportName } from '../dialects/formats.js';
 import { EXPORTS } from '../dialects/formats.js';
-import { DIALECTS, PROVIDERS } from '../dialects/providers/index.js';
+import { DIALECTS, type Dialect, PROVIDERS } from '../dialects/providers/index.js';
 import { violationsOf } from '../dialects/rules/violations.js';
 import { Source } from '../dialects/source.js';
 import type { ObjectForm } from '../schema/normal-form/shape.js';
 import { offersOf } from './lists.js';
+import { listedTools, META_TOOLS } from './modes.js';
 
 const BEHIND_MCP_HOSTS = Object.values(PROVIDERS).filter((provider) => provider.takesMcpSchemas);
 
@@ -17,10 +18,8 @@ export function lintExports(catalog: Catalog, places: Map<string, Place>, findin
   const inputOf = (tool: Tool) => within(places.get(tool.name) as Place, 'input');
   const dialects = new Set(catalog.exports.map((name) => EXPORTS[name as ExportName].dialect));
 
+  lintList(catalog, dialects, places, findings);
   for (const dialect of dialects) {
-    const { mostTools = tools.length } = DIALECTS[dialect];
-    if (tools.length > mostTools)
-      findings.report('too-many-tools', { file: PROJECT_FILE, path: ['exports'] }, dialect, tools.length, mostTools);
     for (const { tool, subjects, notices } of offersOf(tools, catalog, dialect)) {
       if (notices.length > 0) findings.report('run-time-only', inputOf(tool), dialect, tool.name, subjects, notices);
     }
@@ -38,6 +37,24 @@ export function lintExports(catalog: Catalog, places: Map<string, Place>, findin
       if (violations.length > 0) findings.report('provider-refuses', inputOf(tool), title, violations);
     }
   }
+}
+
+/** Of the list that is served where a URL names no mode. */
+function lintList(catalog: Catalog, dialects: Set<Dialect>, places: Map<string, Place>, findings: Findings): void {
+  const { mode = 'all' } = catalog;
+  const tools = catalog.tools.filter(reachesModels);
+  const { length } = listedTools(tools, catalog, mode);
+  const exceeded = [...dialects].flatMap((dialect) => {
+    const { mostTools = length } = DIALECTS[dialect];
+    return length > mostTools ? { dialect, mostTools } : [];
+  });
+  for (const { dialect, mostTools } of exceeded)
+    findings.report('too-many-tools', { file: PROJECT_FILE, path: ['exports'] }, dialect, length, mostTools, mode);
+  if (exceeded.length === 0 && !catalog.mode && length > MANY_TOOLS)
+    findings.report('many-tools', { file: PROJECT_FILE, path: [] }, length);
+
+  for (const { name } of tools.filter((tool) => META_TOOLS[mode].some((it) => it.name === tool.name)))
+    findings.report('meta-tool-clash', within(places.get(name) as Place, 'name'), name, mode);
 }
 
 /** Whether an object, or one that it must hold, needs more keys than the named ones that a strict wire offers. */

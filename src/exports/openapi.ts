@@ -1,7 +1,8 @@
 import { STATUS_CODES } from 'node:http';
 import { FAILURES } from '../base/failures.js';
 import type { JsonObject } from '../base/json.js';
-import type { Catalog, Tool } from '../catalog/model.js';
+import { atOnce } from '../base/steps.js';
+import { type Catalog, LIST_MODES, type Tool } from '../catalog/model.js';
 import { withIdempotencyKey } from '../dialects/wire/idempotency-key.js';
 import { LOCAL, reachableRefs, resolver, SHARED } from '../schema/references.js';
 import type { Schema, SchemaObject } from '../schema/schema.js';
@@ -26,11 +27,7 @@ const STATUSES: number[] = [...new Set(Object.values(FAILURES).map(([status]) =>
 
 /** An OpenAPI 3.1 document with an operation for each of the tools given for the agent's and the actions surface. */
 export function openApiDocument(catalog: Catalog, tools: ToolsByRoute): JsonObject {
-  const steps = openApiInSteps(catalog, tools);
-  for (;;) {
-    const step = steps.next();
-    if (step.done) return step.value;
-  }
+  return atOnce(openApiInSteps(catalog, tools));
 }
 
 type ToolsByRoute = Record<'agent' | 'actions', readonly Tool[]>;
@@ -143,6 +140,19 @@ const FIXED_OPERATIONS: Record<
       query('format', 'The shape of each item'),
       query('strict', 'With true, the strict dialect of the format'),
       query('toolsets', 'Toolsets to list, separated by commas'),
+      query('q', 'Words to search for. The list is then the best matches, the best first'),
+      {
+        ...query('limit', 'With q, the most matches to give'),
+        schema: { type: 'integer', minimum: 1 },
+      },
+      {
+        ...query(
+          'mode',
+          "Every tool, or a few that search the rest and call them or run code. By default the project's. A call of one of those few needs the same mode in its URL",
+        ),
+        schema: { type: 'string', enum: [...LIST_MODES] },
+      },
+      query('defer', "With true, the provider's deferred form of the anthropic or openai-responses format"),
     ],
     responses: {
       ...answer('The tools', record({ data: { type: 'array', items: { type: 'object' } } })),

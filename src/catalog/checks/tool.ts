@@ -5,7 +5,7 @@ import { resolver } from '../../schema/references.js';
 import type { SchemaObject } from '../../schema/schema.js';
 import type { BindSource } from '../config.js';
 import { type Place, within } from '../diagnostics.js';
-import { type Example, scopesIn, type Tool } from '../model.js';
+import { type Example, reachesModels, scopesIn, type Tool } from '../model.js';
 import { resultPicker } from '../pick.js';
 import { bindingsOf } from './bindings.js';
 import type { ToolContext } from './context.js';
@@ -126,6 +126,8 @@ function checkPolicy(
   if (!hasMethod)
     for (const key of ['api', 'responseMapping'] as const) misplaced(key, 'tools with an execution method');
   if (tool.class !== 'read' || hasMethod) misplaced('trusted', 'read tools with a handler');
+  if (tool.pinned && !reachesModels({ class: tool.class }))
+    findings.report('pinned-hidden', within(place, 'pinned'), tool.class);
   if (tool.class === 'read')
     for (const key of ['idempotency', 'destructive'] as const) misplaced(key, 'tools that change something');
 }

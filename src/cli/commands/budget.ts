@@ -1,16 +1,15 @@
 import { count } from '../../base/words.js';
-import { PROJECT_FILE } from '../../catalog/model.js';
+import { type ListMode, PROJECT_FILE } from '../../catalog/model.js';
 import { type Budget, budgetOf } from '../../exports/budget.js';
 import { annotation, junit } from '../ci-formats.js';
 import type { ExitCode } from '../exit-code.js';
-import { projectOrReport, toolsForModels } from '../project.js';
+import { projectOrReport, type ToolChoice, toolsForModels } from '../project.js';
 import { type ReportFormat, shownPath } from '../report.js';
 import { projectRoot } from '../root.js';
 import { table } from '../terminal.js';
 
-interface Options {
-  preset?: string;
-  toolsets?: string[];
+interface Options extends ToolChoice {
+  mode?: ListMode;
   format: ReportFormat;
 }
 
@@ -18,10 +17,10 @@ export async function budget({ format, ...choice }: Options): Promise<ExitCode> 
   const root = projectRoot();
   const { catalog, sources } = await projectOrReport(root, { command: 'budget', format });
   if (!catalog) return 1;
-  const spent = budgetOf(catalog, toolsForModels(catalog, choice));
+  const spent = budgetOf(catalog, toolsForModels(catalog, choice), choice.mode);
   const most = catalog.budget?.tokens;
   const isOver = most !== undefined && spent.tokens > most;
-  const total = `${count(spent.tools.length, 'tool')}, ${count(spent.tokens, 'token')}${most === undefined ? '' : ` of a budget of ${most}`} (${spent.tokenizer}, on the ${spent.export} export).`;
+  const total = `${count(spent.tools.length, 'tool')}, ${count(spent.tokens, 'token')}${most === undefined ? '' : ` of a budget of ${most}`} (${spent.tokenizer}, on the ${spent.export} export${spent.mode === 'all' ? '' : `, in the mode ${spent.mode}`}).`;
   const at = {
     ...sources.locate({ file: PROJECT_FILE, path: ['budget'] }),
     file: shownPath(root, PROJECT_FILE, format),

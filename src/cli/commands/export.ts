@@ -1,19 +1,30 @@
+import { SetupError } from '../../base/setup-error.js';
+import { listOf } from '../../base/words.js';
+import type { ListMode } from '../../catalog/model.js';
 import { readableList } from '../../compiler/emit/json.js';
-import { EXPORTS, type ExportName } from '../../dialects/formats.js';
+import { DEFERRED_FORMAT_NAMES, EXPORT_NAMES, EXPORTS, type ExportName } from '../../dialects/formats.js';
 import { exportTools } from '../../exports/lists.js';
+import { listedTools } from '../../exports/modes.js';
 import type { ExitCode } from '../exit-code.js';
-import { projectOrReport, toolsForModels } from '../project.js';
+import { projectOrReport, type ToolChoice, toolsForModels } from '../project.js';
 import { projectRoot } from '../root.js';
 
-interface Options {
+interface Options extends ToolChoice {
   name: ExportName;
-  toolsets?: string[];
-  preset?: string;
+  mode?: ListMode;
+  defer?: boolean;
 }
 
-export async function printExport({ name, ...choice }: Options): Promise<ExitCode> {
+/** The project's `mode` is for served lists. Like the files in `generated/`, an export is whole unless it is asked not to be. */
+export async function printExport({ name, mode = 'all', defer, ...choice }: Options): Promise<ExitCode> {
+  const deferrable = EXPORT_NAMES.filter((it) => DEFERRED_FORMAT_NAMES.includes(EXPORTS[it].item));
+  if (defer && !deferrable.includes(name))
+    throw new SetupError(`${name} has no deferred form. Export ${listOf(deferrable, 'or')}, or use --mode search.`);
+  if (defer && mode !== 'all')
+    throw new SetupError(`--defer has the provider search the tools, and --mode ${mode} has toolc do so. Choose one.`);
   const { catalog } = await projectOrReport(projectRoot());
   if (!catalog) return 1;
-  process.stdout.write(readableList(exportTools(toolsForModels(catalog, choice), catalog, EXPORTS[name])));
+  const tools = listedTools(toolsForModels(catalog, choice), catalog, mode);
+  process.stdout.write(readableList(exportTools(tools, catalog, { ...EXPORTS[name], defer })));
   return 0;
 }

@@ -9,6 +9,7 @@ import { methodOf } from '../../methods/registry.js';
 import type { ExitCode } from '../exit-code.js';
 import { isOpenedBy } from '../import/classes.js';
 import { findingsOf, threatensCalls } from '../import/findings.js';
+import { modeAdvice } from '../import/mode-advice.js';
 import { addressOf, projectOf, readSource } from '../import/source.js';
 import { summarise } from '../import/summary.js';
 import { StagedProject } from '../import/workspace.js';
@@ -41,6 +42,7 @@ export async function updateImports(options: Options): Promise<ExitCode> {
   const plans: Plan[][] = [];
   for (const api of apis) plans.push(await update(workspace, api, options));
   if (!options.dryRun && !options.check) workspace.write();
+  notices.push(...modeAdvice(workspace, plans.flat()));
   const summaries = plans.map((some, index) =>
     summarise(some, { ...options, isUpdate: true, notices: index === 0 ? notices : [] }),
   );

@@ -16,6 +16,7 @@ import {
 } from '../../importers/saved.js';
 import { loadChecks } from '../../methods/check.js';
 import type { ExitCode } from '../exit-code.js';
+import { modeAdvice } from '../import/mode-advice.js';
 import { addressOf, projectOf, readSource } from '../import/source.js';
 import { summarise } from '../import/summary.js';
 import { StagedProject } from '../import/workspace.js';
@@ -110,6 +111,7 @@ export async function importTools(options: Options): Promise<ExitCode> {
     ...(typeof source === 'string'
       ? []
       : [`The source's URL may hold a secret, and is not saved. Set ${source.env} to it for "toolc import update".`]),
+    ...modeAdvice(workspace, [planned]),
   ];
   process.stdout.write(summarise([planned], { ...options, notices }));
   return 0;

@@ -47,8 +47,10 @@ export class StagedProject implements Workspace {
       .filter((file) => DEFINITION_EXTENSIONS.some((extension) => file.toLowerCase().endsWith(extension)));
   }
 
-  tools(): Existing[] {
-    return toolFiles(this.#with(new Map()), DEFINITION_EXTENSIONS).map((file) => this.read(file) as Existing);
+  tools(except?: Set<string>): Existing[] {
+    return toolFiles(this.#with(new Map()), DEFINITION_EXTENSIONS)
+      .filter((file) => !except?.has(file))
+      .map((file) => this.read(file) as Existing);
   }
 
   text(file: string): string | undefined {
