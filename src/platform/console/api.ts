@@ -9,6 +9,7 @@ import { exportFile, exportItem, exportReport } from './exports.js';
 import { overview, reloadId } from './overview.js';
 import { recentCalls } from './recent-calls.js';
 import type { ConsoleRequest, ConsoleServer } from './request.js';
+import { searchTools } from './search.js';
 import { toolDetail, toolRows } from './tools.js';
 
 const LOOKS_A_MINUTE = 1200;
@@ -27,13 +28,15 @@ api.use(async (c, next) => {
   if (!person) throw new Failure('unauthorized', 'You are not signed in. Reload the page to sign in.');
   if (c.req.method === 'POST') visit.refuseForged(c.req.header('x-form-token'));
   else await visit.throttle({ [`looks by ${consoleCredentialOf(person)} of ${person.org}`]: LOOKS_A_MINUTE });
-  c.set('request', { server, person, viewAs: c.req.query('as') ?? 'me' });
+  const mode = c.req.query('mode') || (server.catalog.mode ?? 'all');
+  c.set('request', { server, person, viewAs: c.req.query('as') ?? 'me', mode });
   await next();
 });
 
 api.get('/overview', async (c) => c.json(await overview(c.var.request, c.var.visit.formToken)));
 api.get('/reload-id', (c) => c.json(reloadId(c.var.request)));
 api.get('/tools', async (c) => c.json(await toolRows(c.var.request)));
+api.get('/search', async (c) => c.json(await searchTools(c.var.request, c.req.query('q') ?? '')));
 api.get('/tools/:tool', async (c) => c.json(await toolDetail(c.var.request, c.req.param('tool'))));
 api.post('/tools/:tool', async (c) =>
   c.body(await callTool(c.var.request, c.env.exchange, c.req.param('tool')), 200, AS_JSON),

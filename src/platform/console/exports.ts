@@ -1,12 +1,13 @@
-import { LRUCache } from 'lru-cache';
 import { Failure } from '../../base/failures.js';
 import type { Steps } from '../../base/steps.js';
-import type { Catalog, Tool } from '../../catalog/model.js';
+import { type Catalog, LIST_MODES, type Tool } from '../../catalog/model.js';
 import { EXPORT_NAMES, EXPORTS, type ExportName } from '../../dialects/formats.js';
 import { DIALECTS } from '../../dialects/providers/index.js';
 import type { Counted } from '../../exports/budget.js';
+import { listedTools } from '../../exports/modes.js';
 import { listTools } from '../../runtime/listing.js';
-import type { ConsoleRequest, ConsoleServer } from './request.js';
+import { keptByServer } from './kept.js';
+import type { ConsoleRequest } from './request.js';
 import type { ExportItem, ExportReport } from './shapes.js';
 import { chosenViewer } from './viewers.js';
 
@@ -17,21 +18,9 @@ interface Made {
   counted: Counted[];
 }
 
-/** Those who ask for an export while it is being made wait for the same one. */
-const kept = new WeakMap<ConsoleServer, LRUCache<string, Made, () => Promise<Made>>>();
-
-function keptBy(server: ConsoleServer) {
-  const cache =
-    kept.get(server) ??
-    new LRUCache<string, Made, () => Promise<Made>>({
-      maxSize: MAX_CHARACTERS_KEPT,
-      sizeCalculation: ({ counted }, key) => counted.reduce((size, { json }) => size + json.length, key.length),
-      fetchMethod: (_key, _stale, { context: make }) => make(),
-      ignoreFetchAbort: true,
-    });
-  kept.set(server, cache);
-  return cache;
-}
+const keptBy = keptByServer<Made>(MAX_CHARACTERS_KEPT, ({ counted }, key) =>
+  counted.reduce((size, { json }) => size + json.length, key.length),
+);
 
 async function make(
   catalog: Catalog,
@@ -62,14 +51,16 @@ async function make(
 async function exportFor(request: ConsoleRequest, wanted: string): Promise<Made> {
   const name = EXPORT_NAMES.find((it) => it === wanted);
   if (!name) throw new Failure('not_found', 'There is no such export.');
+  const mode = LIST_MODES.find((it) => it === request.mode);
+  if (!mode) throw new Failure('not_found', 'There is no such mode.');
   const viewer = await chosenViewer(request);
   const tenant = request.server.tenants.of(request.person.org);
   const { catalog, catalogId } = await tenant.snapshot();
   const tools = listTools(catalog, viewer.grant, []);
   if (tools instanceof Failure) throw tools;
-  const key = JSON.stringify([name, catalogId, viewer.grant.scopes]);
+  const key = JSON.stringify([name, mode, catalogId, viewer.grant.scopes]);
   return keptBy(request.server).forceFetch(key, {
-    context: () => make(catalog, tools, name, (steps) => tenant.inSlices(catalogId, steps)),
+    context: () => make(catalog, listedTools(tools, catalog, mode), name, (steps) => tenant.inSlices(catalogId, steps)),
   });
 }
 

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { LIST_MODES } from '../../catalog/model.js';
 import { EXPORT_NAMES } from '../../dialects/formats.js';
 import { seesEverything } from '../../runtime/gate.js';
 import type { ConsoleRequest } from './request.js';
@@ -30,5 +31,7 @@ export async function overview(request: ConsoleRequest, formToken: string): Prom
       choices: viewers.filter((it) => it.group === group).map(({ id, label }) => ({ id, label })),
     })),
     exports: EXPORT_NAMES,
+    modes: LIST_MODES,
+    mode: server.catalog.mode ?? 'all',
   };
 }

@@ -10,4 +10,6 @@ export interface ConsoleRequest {
   person: Person;
   /** The id of the viewer that they have chosen. */
   viewAs: string;
+  /** The mode that they want an export in, or else the project's. */
+  mode: string;
 }

@@ -8,6 +8,9 @@ export interface Overview {
   reloadId?: string;
   viewers: { group: string; choices: { id: string; label: string }[] }[];
   exports: readonly string[];
+  modes: readonly string[];
+  /** The project's. */
+  mode: string;
 }
 
 export interface ToolRow {

@@ -1,20 +1,25 @@
 import { Failure } from '../../base/failures.js';
 import { shorten } from '../../base/words.js';
+import type { Catalog, Tool } from '../../catalog/model.js';
 import { explain, gate, isShown } from '../../runtime/gate.js';
 import { standalone } from '../../schema/references.js';
+import type { Person } from '../people/person.js';
 import type { ConsoleRequest } from './request.js';
 import type { ToolDetail, ToolRow } from './shapes.js';
 import { callerOf, chosenViewer } from './viewers.js';
 
 const MAX_SUMMARY_LENGTH = 200;
 
+export function shownTools(catalog: Catalog, person: Person): Tool[] {
+  const caller = callerOf(person);
+  return catalog.tools.filter((tool) => isShown(caller, tool, 'console'));
+}
+
 /** The tools that the person may see, without their schemas. */
 export async function toolRows(request: ConsoleRequest): Promise<ToolRow[]> {
   const viewer = await chosenViewer(request);
   const { catalog } = await request.server.tenants.of(request.person.org).snapshot();
-  const caller = callerOf(request.person);
-  const shown = catalog.tools.filter((tool) => isShown(caller, tool, 'console'));
-  return shown.map((tool) => {
+  return shownTools(catalog, request.person).map((tool) => {
     const { name, title, description, toolsets } = tool;
     const refusal = gate(viewer.grant, tool, viewer.surface);
     const summary = shorten(description, MAX_SUMMARY_LENGTH);

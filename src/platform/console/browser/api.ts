@@ -30,11 +30,12 @@ export interface Loaded<T> {
   error?: ApiError;
 }
 
-/** The answer for `path`. When it is asked for again, as it is whenever `turn` changes, the last stays meanwhile. */
+/** The answer for `path`, unless that is empty. When it is asked for again, as it is whenever `turn` changes, the last stays meanwhile. */
 export function useApi<T>(path: string, turn = 0): Loaded<T> {
   const reloads = useContext(Reloads);
   const [loaded, setLoaded] = useState<Loaded<T> & { path?: string }>({});
   useEffect(() => {
+    if (!path) return;
     const asking = new AbortController();
     const settle = (outcome: Loaded<T>) => asking.signal.aborted || setLoaded({ path, ...outcome });
     ask<T>(path, { signal: asking.signal }).then(

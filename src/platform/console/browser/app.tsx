@@ -36,7 +36,7 @@ export function App() {
     <Reloads value={reloads}>
       <Header overview={data} place={place} reloads={reloads} />
       {place.view === 'exports' ? (
-        <ExportsView names={data.exports} place={place} />
+        <ExportsView overview={data} place={place} />
       ) : place.view === 'calls' ? (
         <CallsView isEveryones={data.person.seesEverything} />
       ) : (

@@ -1,12 +1,13 @@
 import { useState } from 'react';
-import type { ExportItem, ExportReport } from '../shapes.js';
+import type { ExportItem, ExportReport, Overview } from '../shapes.js';
 import { apiUrl, useApi } from './api.js';
 import { Code, count, Fold, LongList, number, Pending, pretty } from './parts.js';
 import { adjust, asQuery, hrefOf, type Place } from './place.js';
 import { TokenChart } from './token-chart.js';
 
-export function ExportsView({ names, place }: { names: readonly string[]; place: Place }) {
+export function ExportsView({ overview, place }: { overview: Overview; place: Place }) {
   const name = place.name || 'openai';
+  const mode = place.mode || overview.mode;
   const report = useApi<ExportReport>(`exports/${name}${asQuery(place)}`);
   return (
     <main className="page">
@@ -16,9 +17,16 @@ export function ExportsView({ names, place }: { names: readonly string[]; place:
         names a rule that the format cannot carry, and that toolc enforces when the call arrives.
       </p>
       <nav className="chips" aria-label="Exports">
-        {names.map((it) => (
+        {overview.exports.map((it) => (
           <a key={it} href={hrefOf({ ...place, name: it })} aria-current={it === name ? 'page' : undefined}>
             {it}
+          </a>
+        ))}
+      </nav>
+      <nav className="chips" aria-label="Modes">
+        {overview.modes.map((it) => (
+          <a key={it} href={hrefOf({ ...place, mode: it })} aria-current={it === mode ? 'true' : undefined}>
+            mode: {it}
           </a>
         ))}
       </nav>
@@ -69,7 +77,8 @@ function Report({ report, place }: { report: ExportReport; place: Place }) {
       </dl>
       {tools.length > mostTools && (
         <p className="warning">
-          This provider takes at most {count(mostTools, 'tool')} in a request. Narrow the list by toolset or by scopes.
+          This provider takes at most {count(mostTools, 'tool')} in a request. Choose the mode search or code, or narrow
+          the list by toolset or by scopes.
         </p>
       )}
       {toolsets.length > 0 && (

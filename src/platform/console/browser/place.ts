@@ -8,6 +8,8 @@ export interface Place {
   as: string;
   search: string;
   toolset: string;
+  /** Of an export. Empty for the project's. */
+  mode: string;
 }
 
 function subscribe(onChange: () => void) {
@@ -19,7 +21,7 @@ function parse(fragment: string): Place {
   const [, view, name = '', rest] = /^#?\/?([\w-]*)\/?([\w-]*)[^?]*\??(.*)/.exec(fragment) ?? [];
   const query = new URLSearchParams(rest);
   const [as, search, toolset] = [query.get('as') ?? 'me', query.get('search') ?? '', query.get('toolset') ?? ''];
-  return { view: view || 'tools', name, as, search, toolset };
+  return { view: view || 'tools', name, as, search, toolset, mode: query.get('mode') ?? '' };
 }
 
 export function usePlace(): Place {
@@ -27,8 +29,8 @@ export function usePlace(): Place {
   return useMemo(() => parse(fragment), [fragment]);
 }
 
-export function hrefOf({ view, name, as, search, toolset }: Partial<Place>): string {
-  const given = Object.entries({ as: as === 'me' ? '' : as, search, toolset }).filter(([, value]) => value);
+export function hrefOf({ view, name, as, search, toolset, mode }: Partial<Place>): string {
+  const given = Object.entries({ as: as === 'me' ? '' : as, search, toolset, mode }).filter(([, value]) => value);
   const query = String(new URLSearchParams(given as [string, string][]));
   return `#/${view}${name ? `/${name}` : ''}${query && `?${query}`}`;
 }
@@ -39,4 +41,4 @@ export function adjust(change: Partial<Place>): void {
   dispatchEvent(new Event('hashchange'));
 }
 
-export const asQuery = ({ as }: Place): string => `?as=${encodeURIComponent(as)}`;
+export const asQuery = ({ as, mode }: Place): string => `?${new URLSearchParams(mode ? { as, mode } : { as })}`;

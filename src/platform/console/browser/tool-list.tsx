@@ -1,22 +1,24 @@
-import { useMemo } from 'react';
+import { useMemo, useRef } from 'react';
 import type { ToolRow } from '../shapes.js';
-import { Badge, LongList, number } from './parts.js';
-import { adjust, hrefOf, type Place } from './place.js';
+import { useApi } from './api.js';
+import { Badge, LongList, number, Pending } from './parts.js';
+import { adjust, asQuery, hrefOf, type Place } from './place.js';
 
-/** The tools that have every word, and first those that have them all in their name. */
-function find(tools: ToolRow[], search: string, toolset: string): ToolRow[] {
-  const words = search.toLowerCase().split(/\s+/);
-  const hasAll = (text: string) => words.every((word) => text.toLowerCase().includes(word));
-  return tools
-    .filter((tool) => !toolset || tool.toolsets.includes(toolset))
-    .filter((tool) => hasAll([tool.name, tool.title, tool.summary, tool.class, ...tool.toolsets].join(' ')))
-    .sort((a, b) => Number(hasAll(b.name)) - Number(hasAll(a.name)));
+/** The tools that the server finds, in its order. Until it answers, those of the last search stay. */
+function useSearch(tools: ToolRow[], place: Place) {
+  const words = place.search.trim();
+  const { data, error } = useApi<string[]>(words && `search${asQuery(place)}&${new URLSearchParams({ q: words })}`);
+  const names = useRef(data);
+  if (data || !words) names.current = data;
+  const byName = useMemo(() => new Map(tools.map((tool) => [tool.name, tool])), [tools]);
+  return { matches: names.current?.flatMap((name) => byName.get(name) ?? []) ?? tools, error };
 }
 
 export function ToolList({ tools, place }: { tools: ToolRow[]; place: Place }) {
   const { search, toolset } = place;
   const toolsets = useMemo(() => [...new Set(tools.flatMap((tool) => tool.toolsets))].sort(), [tools]);
-  const found = useMemo(() => find(tools, search, toolset), [tools, search, toolset]);
+  const { matches, error } = useSearch(tools, place);
+  const found = matches.filter((tool) => !toolset || tool.toolsets.includes(toolset));
   const groups = { Visible: found.filter((tool) => !tool.hidden), Hidden: found.filter((tool) => tool.hidden) };
   const row = (tool: ToolRow) => (
     <a href={hrefOf({ ...place, name: tool.name })} aria-current={tool.name === place.name ? 'page' : undefined}>
@@ -45,6 +47,7 @@ export function ToolList({ tools, place }: { tools: ToolRow[]; place: Place }) {
         )}
       </search>
       <div className="found">
+        {error && <Pending of={{ error }} />}
         {found.length === 0 && (
           <p className="soft" role="status">
             No tool matches.
