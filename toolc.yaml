@@ -1,6 +1,9 @@
 # yaml-language-server: $schema=src/catalog/format/project.schema.json
 version: 1
 name: inbox
+instructions: >-
+  These tools work on a team's shared inbox, with its contacts, campaigns and deals. Load the skill "triage" before
+  sorting conversations, and "reply-style" before writing. You can save drafts, and a person sends them.
 scopes:
   READ_UNIBOX: Read conversations
   READ_CAMPAIGNS: Read campaigns

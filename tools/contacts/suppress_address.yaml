@@ -5,6 +5,7 @@ description: Stop all mail to an address, such as when its owner asks to unsubsc
 class: write
 scopes: [WRITE_CONTACTS]
 toolsets: [contacts]
+keywords: [opt out, do not contact, block list]
 destructive: true
 input:
   type: object

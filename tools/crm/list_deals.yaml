@@ -5,6 +5,7 @@ description: List deals, the largest first. Give a stage to see only the deals i
 class: read
 scopes: [READ_CRM]
 toolsets: [crm]
+keywords: [sales pipeline, opportunities]
 input:
   type: object
   properties:

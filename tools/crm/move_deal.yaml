@@ -5,6 +5,7 @@ description: Move a deal to another stage. Its contact is not told.
 class: write
 scopes: [WRITE_CRM]
 toolsets: [crm]
+keywords: [mark an opportunity won or lost]
 input:
   type: object
   properties:

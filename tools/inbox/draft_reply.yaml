@@ -5,6 +5,7 @@ description: Save a draft reply to a conversation, for a person to review. Nothi
 class: write
 scopes: { anyOf: [AI_DRAFT, WRITE_UNIBOX] }
 toolsets: [inbox]
+keywords: [answer an email]
 destructive: false
 appliesLimits: [mailbox]
 input:

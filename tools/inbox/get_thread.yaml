@@ -5,6 +5,7 @@ description: Read one conversation, with its messages (oldest first) and its dra
 class: read
 scopes: [READ_UNIBOX]
 toolsets: [inbox]
+keywords: [open an email]
 appliesLimits: [mailbox]
 input:
   type: object

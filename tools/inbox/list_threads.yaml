@@ -5,6 +5,7 @@ description: List conversations, newest first. Use get_thread to read the messag
 class: read
 scopes: [READ_UNIBOX]
 toolsets: [inbox]
+keywords: [unread mail, new email]
 appliesLimits: [mailbox]
 input:
   type: object

@@ -5,6 +5,7 @@ description: Replace all of a conversation's labels. To add one, send those that
 class: write
 scopes: [WRITE_UNIBOX]
 toolsets: [inbox]
+keywords: [tag an email]
 appliesLimits: [mailbox]
 input:
   type: object

@@ -5,6 +5,8 @@ description: Load this team's instructions for a kind of work, such as "triage" 
 class: read
 scopes: []
 toolsets: [workspace]
+# The instructions name it, so a model should not have to search for it.
+pinned: true
 # A model is meant to follow this text, so it is not fenced. That is safe only while no agent's tool can write a skill.
 trusted: true
 input:
