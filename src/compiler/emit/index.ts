@@ -1,3 +1,4 @@
+import { importPath } from '../../base/typescript.js';
 import { type Catalog, type HandledTool, hasHandler, reachesModels } from '../../catalog/model.js';
 import type { ExportName } from '../../dialects/formats.js';
 import { EXPORT_NAMES, EXPORTS } from '../../dialects/formats.js';
@@ -6,7 +7,6 @@ import { openApiDocument } from '../../exports/openapi.js';
 import type { ProjectEnvironment } from '../surroundings.js';
 import { readableJson, readableList } from './json.js';
 import { render } from './templates.js';
-import { importPath } from './typescript.js';
 
 /** Text, or its UTF-8, by its path from the project's root. */
 export type Files = Map<string, string | Buffer>;

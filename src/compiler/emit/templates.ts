@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import Handlebars from 'handlebars';
-import { commentText, docComment, functionName, propertyKey, stringLiteral } from './typescript.js';
+import { commentText, docComment, functionName, propertyKey, stringLiteral } from '../../base/typescript.js';
 
 const TEMPLATES = new URL('../../../templates/', import.meta.url);
 

@@ -1,5 +1,6 @@
 import type { JSONSchema } from 'json-schema-to-typescript';
 import { mapValues } from '../../base/json.js';
+import { commentText, literal } from '../../base/typescript.js';
 import {
   branchesOf,
   declarationsOf,
@@ -19,7 +20,6 @@ import {
   type Schemas,
   typesOf,
 } from '../../schema/schema.js';
-import { commentText, literal } from './typescript.js';
 
 export interface TypeContext {
   resolve: Resolve;

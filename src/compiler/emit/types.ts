@@ -1,5 +1,6 @@
 import { compile, type JSONSchema } from 'json-schema-to-typescript';
 import { mapValues } from '../../base/json.js';
+import { docComment, typeName } from '../../base/typescript.js';
 import { claimName } from '../../base/words.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import { Defaults } from '../../schema/defaults.js';
@@ -9,7 +10,6 @@ import { Validator } from '../../schema/validator.js';
 import { walkSchema } from '../../schema/walk.js';
 import { render } from './templates.js';
 import { typeSchemaOf } from './type-schemas.js';
-import { docComment, typeName } from './typescript.js';
 
 /** Names that the template declares or relies on. */
 const RESERVED =
