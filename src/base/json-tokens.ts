@@ -28,7 +28,7 @@ export function eachToken(json: string, visit: (token: Token, start: number, end
   }
 }
 
-function endOfString(json: string, start: number): number {
+export function endOfString(json: string, start: number): number {
   for (let quote = json.indexOf('"', start + 1); quote >= 0; quote = json.indexOf('"', quote + 1)) {
     let before = quote - 1;
     while (json.charCodeAt(before) === BACKSLASH) before--;

@@ -1,16 +1,22 @@
 import { type Block, resource } from './content.js';
-import type { Success } from './served-tool.js';
 
 const URI = 'toolc:errors';
+export const ERRORS_HEADING = '\nParts of this result are missing, for these errors:\n';
 
 /** The errors that came with partial data travel beside the result, which so keeps the shape that `output` promises. */
 export function errorsBlock(errors: unknown[], scrub: (json: string) => string): Block {
   return resource(URI, scrub(JSON.stringify({ errors })), 'application/json');
 }
 
-/** For a model that is given only a result's text, and would take a field that failed for one that is empty. */
-export function errorsText({ blocks }: Success): string {
+export function errorsOf(blocks: Block[] | undefined): string | undefined {
   const block = blocks?.[0];
-  if (block?.type !== 'resource' || block.resource.uri !== URI || !('text' in block.resource)) return '';
-  return `\nParts of this result are missing, for these errors:\n${block.resource.text}`;
+  return block?.type === 'resource' && block.resource.uri === URI && 'text' in block.resource
+    ? block.resource.text
+    : undefined;
+}
+
+/** For a model that is given only a result's text, and would take a field that failed for one that is empty. */
+export function errorsText({ blocks }: { blocks?: Block[] }): string {
+  const errors = errorsOf(blocks);
+  return errors === undefined ? '' : ERRORS_HEADING + errors;
 }

@@ -24,6 +24,8 @@ export interface Success {
   /** The result, serialised once for every surface. */
   json: string;
   blocks?: Block[];
+  /** What a model is given in their place, if that differs. The note goes outside the fence. */
+  shown?: { json: string; note: string; blocks?: Block[] };
 }
 
 /** Imports a handler's module. */

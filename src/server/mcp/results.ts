@@ -25,13 +25,15 @@ export class ToolViews {
     return view;
   }
 
-  /** The members of a `tools/call` result, as JSON text. */
-  present(outcome: Outcome, isReplay?: boolean): string {
+  /** The members of a `tools/call` result, as JSON text. Only a direct call has structured content, which is never cut. */
+  present(outcome: Outcome, isReplay?: boolean, isDirect = true): string {
     if (outcome instanceof Failure)
       return `"content":[${textBlock(JSON.stringify(`${outcome.code}: ${outcome.message}`))}],"isError":true`;
-    const { output } = this.of(outcome.tool);
-    const blocks = outcome.blocks?.map((block) => `,${JSON.stringify(block)}`).join('') ?? '';
-    const text = outcome.tool.trusted ? JSON.stringify(outcome.json) : quotedFence(outcome.json);
+    const output = isDirect && this.of(outcome.tool).output;
+    const shown = outcome.shown ?? outcome;
+    const blocks = shown.blocks?.map((block) => `,${JSON.stringify(block)}`).join('') ?? '';
+    const quoted = outcome.tool.trusted ? JSON.stringify(shown.json) : quotedFence(shown.json);
+    const text = outcome.shown ? quoted.slice(0, -1) + JSON.stringify(outcome.shown.note).slice(1) : quoted;
     const content = `"content":[${textBlock(text)}${blocks}]`;
     return output ? `${content},"structuredContent":${output.structured(outcome.json, isReplay)}` : content;
   }
