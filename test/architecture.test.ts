@@ -100,7 +100,8 @@ test('the client imports only its own files, so that it runs outside Node too', 
 test('the dependencies are the packages that the source imports', () => {
   // The console's pages are bundled when toolc is built.
   const outside = IMPORTS.filter((it) => !isOwn(it) && !isBuiltin(it.to) && !it.from.includes('/console/browser/'));
-  const listed = Object.keys(JSON.parse(read('package.json')).dependencies);
+  const { dependencies, imports } = JSON.parse(read('package.json'));
+  const listed = Object.keys({ ...dependencies, ...imports });
   expect(new Set(outside.map(({ to }) => packageOf(to)))).toEqual(new Set(listed));
 });
 

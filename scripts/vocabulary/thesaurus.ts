@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
-import { type Link, termOf } from './links.js';
+import { LONGEST_PHRASE } from '../../src/search/vocabulary/keys.js';
+import type { Link } from './link.js';
 
 const WEIGHTS = { same: 1, synonym: 0.8, implied: 0.6, loose: 0.4 };
+const PHRASE = new RegExp(`^[a-z\\d]+( [a-z\\d]+){0,${LONGEST_PHRASE - 1}}$`);
 
 /** The links of each line in the thesaurus, whose README gives the syntax. */
 export function thesaurusLinks(): Link[] {
@@ -14,22 +16,21 @@ export function thesaurusLinks(): Link[] {
 }
 
 function linksOf(line: string): Link[] {
-  const terms = (list: string | undefined): string[] =>
-    (list?.split(/[,=]/) ?? []).map((phrase) => {
-      if (!/^[a-z\d]+( [a-z\d]+){0,2}$/.test(phrase.trim()))
-        throw new Error(`"${phrase}" is not one to three lower-case words, in this line of the thesaurus: ${line}`);
-      return termOf(phrase.trim());
+  const phrases = (list: string | undefined): string[] =>
+    (list?.trim().split(/ *[,=] */) ?? []).map((phrase) => {
+      if (PHRASE.test(phrase)) return phrase;
+      throw new Error(`"${phrase}" is not 1 to ${LONGEST_PHRASE} lower-case words, in the thesaurus's line: ${line}`);
     });
   const link = (from: string[], to: string[], weight: number) =>
     from.flatMap((a) => to.map((b): Link => [a, b, weight]));
 
   const [main = '', after] = line.split('~');
   const [left, right] = main.split('>');
-  const [words, loose] = [terms(left), terms(after)];
-  if (right) return [...link(words, terms(right), WEIGHTS.implied), ...link(words, loose, WEIGHTS.loose)];
+  const [words, loose] = [phrases(left), phrases(after)];
+  if (right) return [...link(words, phrases(right), WEIGHTS.implied), ...link(words, loose, WEIGHTS.loose)];
   return [
     ...link(words, words, main.includes('=') ? WEIGHTS.same : WEIGHTS.synonym),
     ...link(words, loose, WEIGHTS.loose),
-    ...link(loose, words, WEIGHTS.loose),
+    ...link(loose, words.slice(0, 1), WEIGHTS.loose),
   ];
 }

@@ -1,15 +1,29 @@
 // General vocabulary, by which an everyday word finds a vendor's term. Its sources are in scripts/vocabulary.
 import table from '#vocabulary';
+import { baseOf, keyOf } from './keys.js';
 
-/** The most words in a term. */
-export const LONGEST_PHRASE = 3;
+export { LONGEST_PHRASE } from './keys.js';
+
+/** A form with an entry of its own, such as `holdings`, is less likely to mean what its base does. */
+const BASE_SHARE = 0.8;
+
+type Related = [term: string, weight: number][];
 
 const entries = new Map(table.split('\n').map((line) => line.split(':') as [string, string]));
 
+function read(key: string, share: number): Related {
+  return (entries.get(key)?.split(',') ?? []).map((entry) => [entry.slice(1), (share * (Number(entry[0]) + 1)) / 10]);
+}
+
 /**
- * What else a search for `term` may mean, likeliest first, with weights up to 1. A term is a word's stem, or the stems of
- * all of a phrase's words with a space between them.
+ * What else a search for a word or a phrase may mean, likeliest first, with weights up to 1. It takes a run of `wordsOf`,
+ * stop words included. Each term is a stem, or several with a space between them.
  */
-export function relatedTo(term: string): [term: string, weight: number][] {
-  return (entries.get(term)?.split(',') ?? []).map((entry) => [entry.slice(1), (Number(entry[0]) + 1) / 10]);
+export function relatedTo(words: readonly string[]): Related {
+  const key = keyOf(words);
+  const own = read(key, 1);
+  const base = words.length === 1 && baseOf(key, entries);
+  if (!base) return own;
+  const inherited = read(base, own.length ? BASE_SHARE : 1).filter(([term]) => !own.some(([it]) => it === term));
+  return [...own, ...inherited].sort((a, b) => b[1] - a[1]);
 }
