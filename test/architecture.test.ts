@@ -19,7 +19,7 @@ const LAYERS = [
   ['methods'],
   ['importers'],
   ['outbound'],
-  ['workers'],
+  ['workers', 'sandbox'],
   ['dialects', 'store', 'limits'],
   ['catalog'],
   ['schema'],

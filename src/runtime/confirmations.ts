@@ -2,7 +2,6 @@ import { hash } from 'node:crypto';
 import { Failure } from '../base/failures.js';
 import { canonicalJson, type JsonObject } from '../base/json.js';
 import type { Tool } from '../catalog/model.js';
-import { SecretUnavailable } from '../store/cipher.js';
 import { clockOf } from '../store/clock.js';
 import { type ExpiringRecord, ExpiringRecords } from '../store/expiring-records.js';
 import type { Store } from '../store/store.js';
@@ -59,13 +58,14 @@ export class Confirmations {
     if (await this.#records.takeMarked(id)) return undefined;
 
     if (!(await this.#records.find(id))) {
+      const sealed = await this.store.secret.sealIfPossible(input, id);
       const kept = {
         org,
         subject,
         credentialId,
         tool: tool.name,
         askedAt: clockOf(this.store).now(),
-        ...(await this.#seal(input, id)),
+        ...(sealed === undefined ? { input } : { sealed }),
       };
       const refusal = await quota.refuseKeeping();
       if (refusal) return refusal;
@@ -84,16 +84,5 @@ export class Confirmations {
 
   delete(id: string): Promise<void> {
     return this.#records.delete(id);
-  }
-
-  async #seal(input: JsonObject, id: string): Promise<Pick<Kept, 'input' | 'sealed'>> {
-    // Where the store has a secret, a server without it must not keep them in the clear.
-    await this.store.secret.check();
-    try {
-      return { sealed: await this.store.secret.seal(input, id) };
-    } catch (error) {
-      if (error instanceof SecretUnavailable && !process.env.TOOLC_SECRET) return { input };
-      throw error;
-    }
   }
 }

@@ -6,6 +6,7 @@ const WORDS: Record<Verdict, string> = {
   done: ' The call itself was carried out: do not repeat it.',
   not_done: ' Nothing was done.',
   unknown: ' It may still have happened: check before repeating it.',
+  partial: ' It had started writes, which are listed last: do not repeat those.',
 };
 
 /** The statuses that do not tell a client that nothing was done. */
@@ -26,5 +27,5 @@ export function fateOfKey(outcome: Success | Failure): 'replay' | 'release' | 'b
   if (!(outcome instanceof Failure)) return 'replay';
   const { verdict = 'not_done', isRefusal } = outcome.details;
   if (verdict === 'unknown') return 'block';
-  return verdict === 'done' || isRefusal ? 'replay' : 'release';
+  return verdict !== 'not_done' || isRefusal ? 'replay' : 'release';
 }

@@ -17,6 +17,10 @@ const KEY_REQUIRED = new Failure(
   'idempotency_key_required',
   `This tool needs ${IDEMPOTENCY_ARGUMENT} (or an Idempotency-Key header): a unique string that a retry repeats.`,
 );
+const NOTHING_TO_CONTINUE = new Failure(
+  'unprocessable',
+  `offset only continues the result of a write that was made with this ${IDEMPOTENCY_ARGUMENT}. Nothing ran.`,
+);
 
 /** What comes between the gate and a tool that is not `read`: its key, the quota, its confirmation and its record. */
 export class Writes {
@@ -47,6 +51,7 @@ export class Writes {
       // The arguments may have been valid when they were first sent, and the caller must not think that nothing was done.
       return (keyed?.fingerprints.length && (await this.#idempotency.repeated(keyed))) || read;
     }
+    if (call.offset) return (keyed && (await this.#idempotency.earlier(keyed))) || NOTHING_TO_CONTINUE;
     if (keyed) return this.#keyed(keyed, read.input, audited);
     return served.definition.idempotency === 'required'
       ? KEY_REQUIRED

@@ -7,11 +7,10 @@ import {
   type QuickJSHandle,
   type QuickJSSyncVariant,
 } from 'quickjs-emscripten-core';
-import { parseKeepingDigits } from '../../base/json-text.js';
-import { packageFile, readLibraryFile } from '../../base/package-files.js';
-import { waitToGrow } from '../../limits/sandboxes.js';
-import { MEMORY_MB } from './messages.js';
-import { PRELUDE } from './prelude.js';
+import { parseKeepingDigits } from '../base/json-text.js';
+import { packageFile, readLibraryFile } from '../base/package-files.js';
+import { waitToGrow } from '../limits/sandboxes.js';
+import { MEMORY_MB } from './limits.js';
 
 interface Memory {
   buffer: ArrayBuffer;
@@ -36,10 +35,12 @@ const wasmModule = new WebAssembly.Module(readLibraryFile('@jitl/quickjs-wasmfil
 
 const JSON_DATA = readFileSync(packageFile('base/json-data.js'), 'utf8');
 
-/** What the guest can call. Each takes and gives only strings and numbers. */
+/** What the guest can call, with only strings and numbers. */
 export interface Bridge {
   send(id: number, request: string): string;
   finish(kind: string, json: string): void;
+  /** Told when memory is refused, which the guest may catch. */
+  onFull?(): void;
 }
 
 /**
@@ -48,17 +49,18 @@ export interface Bridge {
  */
 export class Engine {
   host: Bridge | undefined;
-  readonly #guest: QuickJSHandle;
+  readonly #guest = new Map<string, QuickJSHandle>();
   readonly #pages: { live: Buffer; pristine: Buffer }[] = [];
 
-  static async create(): Promise<Engine> {
+  /** `prelude` is the source of a function that takes the host's functions, and returns those that the host calls. */
+  static async create(prelude: string): Promise<Engine> {
     // QuickJS's own memory limit does not cap the total.
     const wasmMemory = new WebAssembly.Memory({
       initial: INITIAL_MB * PAGES_PER_MB,
       maximum: MEMORY_MB * PAGES_PER_MB,
     });
     const instance = await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmModule, wasmMemory }));
-    return new Engine(instance.newRuntime({ maxStackSizeBytes: STACK_BYTES }).newContext(), wasmMemory);
+    return new Engine(instance.newRuntime({ maxStackSizeBytes: STACK_BYTES }).newContext(), wasmMemory, prelude);
   }
 
   /** Whether the last request for more memory was refused. By then QuickJS may be unable even to make an error. */
@@ -67,32 +69,33 @@ export class Engine {
   private constructor(
     readonly context: QuickJSContext,
     private readonly memory: Memory,
+    prelude: string,
   ) {
     const grow = memory.grow.bind(memory);
     memory.grow = (pages) => {
       waitToGrow(pages * PAGE);
       this.isFull = true;
+      if (memory.buffer.byteLength + pages * PAGE > MEMORY_MB * 2 ** 20) this.host?.onFull?.();
       const before = grow(pages);
       this.isFull = false;
       return before;
     };
     const text = (handle: QuickJSHandle) => context.getString(handle);
-    const given = [
-      context.newFunction('send', (id, request) =>
-        context.newString(this.host?.send(context.getNumber(id), text(request)) ?? ''),
-      ),
-      context.newFunction('keepDigits', (quoted) =>
-        context.newString(JSON.stringify(parseKeepingDigits(JSON.parse(text(quoted))))),
-      ),
-      context.newFunction('finish', (kind, json) => this.host?.finish(text(kind), text(json))),
-      // QuickJS's own generator would start from the same state in every call.
-      context.newFunction('random', () => context.newNumber(Math.random())),
-      // A Map or a NaN can only be seen where it lives, so the guest runs the same module as the host.
-      context.unwrapResult(context.evalCode(JSON_DATA, 'json-data.js', { type: 'module' })),
-    ];
-    this.#guest = context.unwrapResult(
-      context.callFunction(this.compile(PRELUDE, 'prelude.js'), context.undefined, given),
+    const given = context.newObject();
+    const offer = (name: string, run: Parameters<QuickJSContext['newFunction']>[1]) =>
+      context.setProp(given, name, context.newFunction(name, run));
+    offer('send', (id, request) => context.newString(this.host?.send(context.getNumber(id), text(request)) ?? ''));
+    offer('keepDigits', (quoted) => context.newString(JSON.stringify(parseKeepingDigits(JSON.parse(text(quoted))))));
+    offer('finish', (kind, json) => this.host?.finish(text(kind), text(json)));
+    // QuickJS's own generator would start from the same state in every call.
+    offer('random', () => context.newNumber(Math.random()));
+    // A Map or a NaN can only be seen where it lives, so the guest runs the same module as the host.
+    const jsonData = context.unwrapResult(context.evalCode(JSON_DATA, 'json-data.js', { type: 'module' }));
+    const guest = context.unwrapResult(
+      context.callFunction(this.compile(prelude, 'prelude.js'), context.undefined, given, jsonData),
     );
+    for (const name of context.unwrapResult(context.getOwnPropertyNames(guest)))
+      this.#guest.set(text(name), context.getProp(guest, name));
     const blank = Buffer.alloc(PAGE);
     for (let at = 0; at < memory.buffer.byteLength; at += PAGE) {
       const live = Buffer.from(memory.buffer, at, PAGE);
@@ -105,9 +108,9 @@ export class Engine {
   }
 
   /** Calls one of the prelude's functions. */
-  tell(name: 'start' | 'answer', ...args: QuickJSHandle[]): void {
+  tell(name: string, ...args: QuickJSHandle[]): void {
     const { context } = this;
-    context.unwrapResult(context.callFunction(context.getProp(this.#guest, name), context.undefined, args));
+    context.unwrapResult(context.callFunction(this.#guest.get(name) as QuickJSHandle, context.undefined, args));
   }
 
   /** Undoes all that a call did, if it can: a memory cannot shrink. */

@@ -31,6 +31,18 @@ export class Secret {
     return this.cipher.seal(value, context);
   }
 
+  /** As `seal`, for what may be kept in the clear, and gives nothing where neither the server nor the store has a secret. */
+  async sealIfPossible(value: unknown, context: string): Promise<string | undefined> {
+    // Where the store has a secret, a server without it must not keep the value in the clear.
+    await this.check();
+    try {
+      return await this.seal(value, context);
+    } catch (error) {
+      if (error instanceof SecretUnavailable && !process.env.TOOLC_SECRET) return undefined;
+      throw error;
+    }
+  }
+
   open(sealed: string, context: string): Promise<unknown> {
     return this.cipher.open(sealed, context);
   }

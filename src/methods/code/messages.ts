@@ -1,8 +1,7 @@
 // What passes between the main thread and a sandbox's worker.
 import type { MessagePort } from 'node:worker_threads';
 import type { SandboxMemory } from '../../limits/sandboxes.js';
-
-export const MEMORY_MB = 128;
+import type { Limit } from '../../sandbox/limits.js';
 
 /** The methods that by HTTP's rules change nothing. */
 export const SAFE_METHODS = ['GET', 'HEAD', 'OPTIONS'];
@@ -16,7 +15,6 @@ export interface CodeTask {
   growth: SandboxMemory;
 }
 
-export type Limit = 'memory' | 'stack' | 'size' | 'stalled';
 /** `hasLeftChange` says that the code returned while a request that may change something was unanswered. */
 export type CodeOutcome =
   { json: string; hasLeftChange?: boolean } | { thrown: string } | { limit: Limit } | { unsendable: string };

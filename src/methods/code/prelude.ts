@@ -2,7 +2,7 @@
  * Runs inside the sandbox, before the tool's code. It is given the host's functions, which take and give only strings
  * and numbers, and its own copy of json-data.ts. It returns the two functions that the host calls.
  */
-export const PRELUDE = `(send, keepDigits, finish, random, { toJsonData, JsonWriteError }) => {
+export const PRELUDE = `({ send, keepDigits, finish, random }, { toJsonData, JsonWriteError }) => {
   Math.random = random;
   const { parse, stringify } = JSON;
   const waiting = new Map();

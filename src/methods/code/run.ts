@@ -1,32 +1,16 @@
 import { MessageChannel } from 'node:worker_threads';
 import { Failure } from '../../base/failures.js';
 import { Cancellation } from '../../limits/cancellation.js';
+import { LIMITS, WORKER_OPTIONS } from '../../sandbox/limits.js';
 import { poolsByAuthor } from '../../workers/pool.js';
 import { type Prepare, unsendableResult } from '../execution.js';
 import { fetchFor, keysWithin } from './fetch.js';
 import { FetchLog } from './fetch-log.js';
-import {
-  type CodeOutcome,
-  type CodeTask,
-  type FetchAnswer,
-  type FetchOrder,
-  type Limit,
-  MEMORY_MB,
-} from './messages.js';
-
-const LIMITS: Record<Limit, string> = {
-  memory: `The code needs more than ${MEMORY_MB} MB of memory.`,
-  stack: 'The code recurses too deeply.',
-  size: 'The result is larger than 10 MB. Ask for less.',
-  stalled: 'The code waits for a promise that nothing can settle.',
-};
+import type { CodeOutcome, CodeTask, FetchAnswer, FetchOrder } from './messages.js';
 
 const CALL_ENDED = new DOMException('The call has ended.', 'AbortError');
 
-// The host's stack is the larger, so that QuickJS meets its own limit first.
-const poolFor = poolsByAuthor<CodeTask, CodeOutcome>('methods/code/worker.js', {
-  resourceLimits: { stackSizeMb: 16 },
-});
+const poolFor = poolsByAuthor<CodeTask, CodeOutcome>('methods/code/worker.js', WORKER_OPTIONS);
 
 export const prepare: Prepare<'code'> =
   (source, { service }) =>

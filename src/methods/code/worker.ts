@@ -1,25 +1,11 @@
-import { chargeGrowthTo, collectGarbageSoon } from '../../limits/sandboxes.js';
-import { MAX_REPLY_BYTES } from '../../outbound/failures.js';
-import { Engine } from './engine.js';
+import type { Engine } from '../../sandbox/engine.js';
+import { MAX_RETURNED_BYTES } from '../../sandbox/limits.js';
+import { sandboxed } from '../../sandbox/task.js';
 import type { CodeOutcome, CodeTask } from './messages.js';
+import { PRELUDE } from './prelude.js';
 import { Requests } from './requests.js';
 
-/** Kept only from a call that ended with a result. A failure may have left the instance in the middle of a function. */
-let spare: Engine | undefined;
-
-export default async function runCode(task: CodeTask): Promise<CodeOutcome> {
-  chargeGrowthTo(task.growth);
-  const engine = spare ?? (await Engine.create());
-  spare = undefined;
-  // A built-in that recurses, such as JSON.parse, can overflow the host's stack, and then the host throws.
-  const outcome = await evaluate(engine, task).catch((error): CodeOutcome => ({ thrown: String(error) }));
-  if ('json' in outcome && engine.reset()) spare = engine;
-  else collectGarbageSoon();
-  if ('json' in outcome) return outcome;
-  const thrown = 'thrown' in outcome ? outcome.thrown : '';
-  if (engine.isFull || /InternalError: (out of memory|string too long)/.test(thrown)) return { limit: 'memory' };
-  return /Error: (stack overflow|Maximum call stack size)/.test(thrown) ? { limit: 'stack' } : outcome;
-}
+export default sandboxed(PRELUDE, evaluate);
 
 async function evaluate(engine: Engine, { source, given, port }: CodeTask): Promise<CodeOutcome> {
   const { context } = engine;
@@ -34,7 +20,7 @@ async function evaluate(engine: Engine, { source, given, port }: CodeTask): Prom
       else if (kind === 'unsendable') outcome = { unsendable: JSON.parse(json) };
       else
         outcome =
-          Buffer.byteLength(json) > MAX_REPLY_BYTES
+          Buffer.byteLength(json) > MAX_RETURNED_BYTES
             ? { limit: 'size' }
             : { json, hasLeftChange: requests.hasUnansweredChange };
     },

@@ -1,0 +1,71 @@
+import type { Engine } from '../../sandbox/engine.js';
+import { MAX_RETURNED_BYTES } from '../../sandbox/limits.js';
+import { sandboxed } from '../../sandbox/task.js';
+import { MAX_ARGUMENTS_LENGTH, MAX_CALLS, type ScriptLimit } from './limits.js';
+import type { Answer, Ending, ScriptTask, Turn } from './messages.js';
+import { PRELUDE } from './prelude.js';
+import { compileScript } from './source.js';
+
+export default sandboxed(PRELUDE, evaluate);
+
+async function evaluate(engine: Engine, { code, seed, at, port }: ScriptTask): Promise<Ending> {
+  const { context } = engine;
+  const post = (turn: Turn) => port.postMessage(turn);
+  let requests: string[] = [];
+  let [made, answered, length] = [0, 0, 0];
+  let ending: Ending | undefined;
+  let logs: string | undefined;
+
+  function exceed(limit: ScriptLimit): void {
+    if (ending && 'limit' in ending) return;
+    ending = { limit };
+    post(limit);
+  }
+
+  engine.host = {
+    send(_, request) {
+      length += request.length;
+      if (++made > MAX_CALLS) exceed('calls');
+      else if (length > MAX_ARGUMENTS_LENGTH) exceed('arguments');
+      else requests.push(request);
+      return '';
+    },
+    finish(kind, json) {
+      // No JSON is empty: there was no room to copy it out.
+      if (json === '') exceed('memory');
+      else if (kind === 'logs') logs = JSON.parse(json);
+      else if (kind === 'thrown') ending ??= { ...JSON.parse(json), logs };
+      else ending ??= Buffer.byteLength(json) > MAX_RETURNED_BYTES ? { limit: 'size' } : { json, logs };
+    },
+    onFull: () => exceed('memory'),
+  };
+
+  /** Runs the script as far as it gets without another answer, so that it cannot tell which answers came together. */
+  function step(name: string, ...args: Parameters<Engine['tell']>[1][]): void {
+    engine.tell(name, ...args);
+    context.unwrapResult(context.runtime.executePendingJobs());
+  }
+
+  let wake = (_: Answer[]) => {};
+  port.on('message', (answers) => wake(answers));
+  // From here on, time counts as the script's.
+  post([]);
+  const compiled = compileScript(context, code);
+  if (!('script' in compiled)) return compiled;
+  const words = [...new Int32Array(Uint8Array.from(Buffer.from(seed, 'hex')).buffer)];
+  step('start', compiled.script, context.newString(JSON.stringify([at, ...words])));
+
+  while (!ending && answered < made) {
+    post(requests);
+    requests = [];
+    for (const answer of await new Promise<Answer[]>((resolve) => (wake = resolve))) {
+      const json = context.newString(answer);
+      if (ending) break;
+      answered++;
+      step('answer', json);
+      json.dispose();
+    }
+  }
+  if (!ending) step('conclude');
+  return ending ?? { limit: 'stalled' };
+}
