@@ -19,6 +19,8 @@ const SIZES = { huge: 48_000, abbreviated: 28_000, perProperty: 200, longEnum: 5
 /** Past this, a strict wire would write shared parts out again for each depth. */
 const MAX_LEVELS = 3;
 const MAX_NAMED = 16;
+/** Starts what a description says of the deep part that its schema stands for. */
+export const STAND_IN = 'Abbreviated';
 const TYPES: JsonType[] = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
 
 const known = new WeakMap<SchemaObject, SchemaObject>();
@@ -40,6 +42,11 @@ export function shownInput(input: SchemaObject, shared: Schemas = {}): SchemaObj
     else small.add(input);
   }
   return known.get(input) ?? standalone(input, shared);
+}
+
+/** A self-contained input in about `size` characters, for a model that reads it as text. */
+export function abbreviate(input: SchemaObject, size: number): SchemaObject {
+  return new Abbreviator(resolver(input), { abbreviated: size, perProperty: 0 }).run(input);
 }
 
 /** References count alike, since one may be written in two ways. */
@@ -79,11 +86,14 @@ class Abbreviator {
   readonly #names = new Map<string, string>();
   readonly #taken = new Set<string>();
 
-  constructor(private readonly resolve: Resolve) {}
+  constructor(
+ private readonly resolve: Resolve,
+ private readonly sizes: Pick<typeof SIZES, 'abbreviated' | 'perProperty'> = SIZES,
+) {}
 
   /** Opens the input a level at a time while there is room, and within a level the smallest parts first. */
   run({ $defs, ...input }: SchemaObject): SchemaObject {
-    let room = SIZES.abbreviated;
+    let room = this.sizes.abbreviated;
     let next: Cut[] = [];
     const show = ({ schema, definitions, cuts, size }: Layer) => {
       for (const [ref, definition] of definitions) this.#shown.set(ref, definition);
@@ -93,9 +103,9 @@ class Abbreviator {
     };
     const root = show(this.#layer(input));
     // However large the root, its arguments get some room.
-    room = Math.max(room, SIZES.abbreviated / 2);
+    room = Math.max(room, this.sizes.abbreviated / 2);
     const unshown: Resolve = (ref) => (this.#shown.has(ref) ? undefined : this.resolve(ref));
-    const leastSize = ({ schema }: Cut) => keysOf(partsOf(schema, unshown)).length * SIZES.perProperty;
+    const leastSize = ({ schema }: Cut) => keysOf(partsOf(schema, unshown)).length * this.sizes.perProperty;
     for (let depth = 0; depth < MAX_LEVELS; depth++) {
       const level = next.map((cut) => ({ cut, size: leastSize(cut) })).sort((a, b) => a.size - b.size);
       next = [];
@@ -141,7 +151,7 @@ class Abbreviator {
     };
     const top = copy(schema) as SchemaObject;
     for (const ref of definitions.keys()) definitions.set(ref, copy(this.resolve(ref) ?? true));
-    const size = sizeOf([top, ...definitions.values()]) + properties * SIZES.perProperty;
+    const size = sizeOf([top, ...definitions.values()]) + properties * this.sizes.perProperty;
     return { schema: top, definitions, cuts, size };
   }
 
@@ -196,7 +206,7 @@ function standInFor(schema: SchemaObject, resolve: Resolve): SchemaObject {
   const keys = keysOf(parts).sort((a, b) => Number(required.has(b)) - Number(required.has(a)));
   const values = keys.length > 0 ? [] : parts.flatMap((it) => it.enum ?? []).map((it) => JSON.stringify(it));
   const named = listOf([...keys, ...values], 'and', MAX_NAMED);
-  const words = `Abbreviated${named && `. ${keys.length > 0 ? 'Keys' : 'Values'} include ${named}`}.`;
+  const words = `${STAND_IN}${named && `. ${keys.length > 0 ? 'Keys' : 'Values'} include ${named}`}.`;
   const standIn: SchemaObject = {
     type: types.length > 1 ? types : (types[0] ?? 'null'),
     ...(types.includes('array') && { items: {} }),

@@ -73,24 +73,24 @@ export function itemOf(offer: Offer, catalog: Catalog, { item, defer }: Format):
 }
 
 /** Where one request has a budget for strict tools, they are strict in turn while it lasts, and the rest are not. */
-export function* offersOf(tools: readonly Tool[], catalog: Catalog, dialect: Dialect): Generator<Offer> {
+export function* offersOf(tools: readonly Tool[], catalog: Catalog, dialect: Dialect, makeOffer = offerOf): Generator<Offer> {
   const { budget } = DIALECTS[dialect];
   const left = budget && { ...budget };
   const parts: (keyof StrictLimits)[] = ['tools', 'optionals', 'unions'];
   function withinBudget(tool: Tool): Offer {
-    const offer = offerOf(tool, catalog, left?.tools === 0 ? relaxed(dialect) : dialect);
+    const offer = makeOffer(tool, catalog, left?.tools === 0 ? relaxed(dialect) : dialect);
     const usage = left && isStrict(offer) ? usageOf(offer.schema) : undefined;
     if (!left || (!usage && left.tools > 0)) return offer;
     if (usage && parts.every((part) => usage[part] <= left[part])) {
       for (const part of parts) left[part] -= usage[part];
       return offer;
     }
-    return notStrict(offerOf(tool, catalog, relaxed(dialect)), "the request's budget is spent");
+    return notStrict(makeOffer(tool, catalog, relaxed(dialect)), "the request's budget is spent");
   }
   for (const tool of tools) yield withinBudget(tool);
 }
 
-function offerOf(tool: Tool, catalog: Catalog, dialect: Dialect): Offer {
+export function offerOf(tool: Tool, catalog: Catalog, dialect: Dialect): Offer {
   const wire = wireOf(new Source(shownInput(tool.input, catalog.schemas)), dialect);
   return {
     ...wire,

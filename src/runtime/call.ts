@@ -1,4 +1,3 @@
-import type { Eventually } from '../base/eventually.js';
 import { Failure } from '../base/failures.js';
 import type { JsonObject } from '../base/json.js';
 import type { ListMode, Tool } from '../catalog/model.js';
@@ -57,7 +56,7 @@ export interface Indirection {
   /** Asked before the gate. `tool` is missing if there is none of the call's name. */
   refuse(call: Call, tool: Tool | undefined): Failure | undefined;
   /** The failure as it is told to a model, which may never have seen the tool's schema. */
-  explain(call: Call, tool: Tool, failure: Failure): Eventually<Failure>;
+  explain(tool: Tool, failure: Failure): Failure;
 }
 
 /** With an `alias`, only the claim of a call that had the same one counts. */

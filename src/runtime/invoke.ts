@@ -3,9 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { andThen, type Eventually } from '../base/eventually.js';
 import { Failure } from '../base/failures.js';
 import { getOwn, type JsonObject } from '../base/json.js';
-import type { Catalog, Tool } from '../catalog/model.js';
+import type { Tool } from '../catalog/model.js';
 import { clockOf } from '../store/clock.js';
-import type { Store } from '../store/store.js';
 import { runProjectCheck } from '../workers/patterns/runner.js';
 import type { Arguments } from './arguments.js';
 import type { Call, Outcome } from './call.js';
@@ -14,25 +13,14 @@ import { Confirmations } from './confirmations.js';
 import { CallContext } from './context.js';
 import { failureFromError } from './faults.js';
 import { gate, type Surface } from './gate.js';
-import type { Log } from './log.js';
 import { Methods } from './methods.js';
-import type { Observer } from './observe/observer.js';
+import type { Modes } from './modes/index.js';
+import type { RuntimeParts } from './parts.js';
 import { isTracing, traced } from './observe/tracing.js';
 import { runTool } from './run.js';
 import { leaseOf, ScheduledCall } from './scheduling.js';
-import { type HandlerLoader, loadHandler, ServedTool } from './served-tool.js';
+import { loadHandler, ServedTool } from './served-tool.js';
 import { Writes } from './writes.js';
-
-export interface RuntimeParts {
-  catalog: Catalog;
-  handlers: Record<string, HandlerLoader>;
-  services: unknown;
-  log: Log;
-  store: Store;
-  observer: Observer;
-  /** An organization's own tool of that name. A compiled one comes before it. */
-  storedTool(org: string, name: string): Promise<ServedTool | undefined>;
-}
 
 /** Stands for tenants' tools in metrics and spans: their names are their own, and without number. */
 const STORED = '(stored)';
@@ -44,6 +32,7 @@ export class Runtime {
   readonly #compiled: Map<string, ServedTool>;
   readonly #writes: Writes;
   readonly #confirmations: Confirmations;
+  #modes: Modes | undefined;
   #isDraining = false;
 
   constructor(private readonly parts: RuntimeParts) {
@@ -67,9 +56,18 @@ export class Runtime {
     return andThen(served, (it) => gate(caller, it?.definition, surface) ?? (it as ServedTool).definition);
   }
 
+  /** Comes before `invoke` for a call that has a mode. If it names a meta tool, it is made ready or becomes the inner call. */
+  unwrap(call: Call): Eventually<void> {
+    if (this.#modes) return this.#modes.unwrap(call);
+    return import('./modes/index.js').then(({ Modes }) => {
+      this.#modes ??= new Modes(this.parts, this);
+      return this.#modes.unwrap(call);
+    });
+  }
+
   /** Never rejects. */
   invoke(call: Call): Promise<Outcome> {
-    const compiled = call.tool ? undefined : this.#compiled.get(call.name);
+    const compiled = call.tool ? undefined : (call.metaTool ?? this.#compiled.get(call.name));
     return isTracing()
       ? traced(call, compiled ? call.name : '', () => this.#observed(call, compiled))
       : this.#observed(call, compiled);
@@ -97,6 +95,7 @@ export class Runtime {
       const begun = turn?.begin();
       outcome = (begun instanceof Promise ? await begun : begun) ?? (await this.#attempt(call, served, sent));
       if (turn) outcome = turn.keep(outcome);
+      if (call.indirect && served && outcome instanceof Failure) outcome = call.indirect.explain(served.definition, outcome);
     } catch (error) {
       outcome = failureFromError(error, call.requestId, log);
     }
@@ -109,7 +108,7 @@ export class Runtime {
 
   #attempt(call: Call, served: ServedTool | undefined, sent: string | null): Eventually<Outcome> {
     if (this.#isDraining) return STOPPING;
-    const refusal = gate(call.caller, served?.definition, call.surface);
+    const refusal = call.indirect?.refuse(call, served?.definition) ?? gate(call.caller, served?.definition, call.surface);
     if (refusal || !served) return refusal as Failure;
     if (call.idempotencyKey instanceof Failure) return call.idempotencyKey;
     if (call.arguments instanceof Failure) return call.arguments;

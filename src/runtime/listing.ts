@@ -1,7 +1,30 @@
 import { Failure } from '../base/failures.js';
+import type { Steps } from '../base/steps.js';
 import { listOf, show } from '../base/words.js';
 import type { Catalog, Tool } from '../catalog/model.js';
+import type { Caller } from './caller.js';
 import { type Grant, gate, refuseLimits, type Surface } from './gate.js';
+
+export interface Search {
+  query: string;
+  limit: number;
+  toolsets: readonly string[];
+}
+
+export interface Found {
+  /** The best first. */
+  matches: Tool[];
+  /** All that were searched. */
+  tools: Tool[];
+  /** With the organization's stored tools. */
+  catalog: Catalog;
+  catalogId: number;
+}
+
+export interface Searcher {
+  /** Searches the tools that `listTools` gives, and runs `present` in slices. */
+  find<T>(caller: Caller, search: Search, present: (found: Found) => Steps<T>): Promise<T | Failure>;
+}
 
 export function visibleTools(catalog: Catalog, caller: Grant, surface: Surface): Tool[] {
   return catalog.tools.filter((tool) => gate(caller, tool, surface) === undefined);

@@ -62,13 +62,15 @@ export class Core implements ServerContext {
       log,
       store,
       observer: this.observer,
+      limiter: this.limiter,
+      searcher: () => lists.searches(),
       storedTool: async (org, name) => (await this.tenants.of(org).snapshot()).named(name),
     });
 
     const hooks = extensions.filter((it) => it.isOn(catalog, mode)).map((it) => it.start(this));
     this.tenants = hooks.find((it) => it.tenants)?.tenants ?? projectOnly(catalog);
     this.authenticator = new Authenticator(this, hooks);
-    const lists = new Lists(this.tenants, hooks);
+    const lists: Lists = new Lists(this.tenants, hooks);
     this.mcp = new Dispatcher(catalog, this.runtime, lists);
     this.routes = new RouteTable([
       ...coreRoutes({

@@ -11,7 +11,7 @@ import { flushSpans } from '../../runtime/observe/tracing.js';
 import { DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/adapters/bind.js';
 import { listen, surviveStrayErrors } from '../../server/adapters/listen.js';
 import { Core } from '../../server/core.js';
-import { parseListQuery } from '../../server/lists.js';
+import { parseListQuery } from '../../server/list-query.js';
 import { claimStdout, serveStdio } from '../../server/mcp/stdio.js';
 import { Store } from '../../store/store.js';
 import { connect } from '../../store/upkeep.js';
@@ -28,6 +28,7 @@ interface Options extends ScopeChoice {
   mock?: boolean;
   toolsets?: string[];
   format?: string;
+  mode?: string;
   strict?: boolean;
 }
 
@@ -47,10 +48,11 @@ export async function serve(options: Options): Promise<ExitCode> {
     return 0;
   }
 
-  const { toolsets = [], format = '', strict = false } = options;
+  const { toolsets = [], format = '', mode = '', strict = false } = options;
   const query = parseListQuery(
-    String(new URLSearchParams({ format, strict: String(strict), toolsets: toolsets.join() })),
+    String(new URLSearchParams({ format, mode, strict: String(strict), toolsets: toolsets.join() })),
     'mcp',
+ catalog.mode,
   );
   if (query instanceof Failure) throw new SetupError(query.message);
   const refusal = refuseToolsets(catalog, toolsets);

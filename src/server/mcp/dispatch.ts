@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { andThen, type Eventually } from '../../base/eventually.js';
 import { Failure } from '../../base/failures.js';
 import { isObject, valueAt } from '../../base/json.js';
 import { VERSION } from '../../base/version.js';
@@ -8,7 +9,8 @@ import { type Call, cancel } from '../../runtime/call.js';
 import type { Caller } from '../../runtime/caller.js';
 import type { Runtime } from '../../runtime/invoke.js';
 import { leftOut } from '../../runtime/scheduling.js';
-import type { ListQuery, Lists } from '../lists.js';
+import type { ListQuery } from '../list-query.js';
+import type { Lists } from '../lists.js';
 import { answerBatch } from './batch.js';
 import { BATCHING, eraOf, LEGACY, MODERN, type Request, refuseMirrors, VERSIONS } from './eras.js';
 import {
@@ -57,7 +59,7 @@ export class Dispatcher {
   readonly #endings: Record<'modern' | 'legacy', { result: string; list: string }>;
 
   constructor(
-    catalog: Catalog,
+    private readonly catalog: Catalog,
     private readonly runtime: Runtime,
     private readonly lists: Lists,
   ) {
@@ -128,14 +130,22 @@ export class Dispatcher {
       status: 200,
       text: openResult(id) + JSON.stringify(members).slice(1, -1) + this.#endings[era].list,
     });
+    const introduce = (members: object) =>
+      andThen(this.#instructions(peer), (instructions) => reply({ ...members, instructions }));
     if (era === 'modern' && method === 'server/discover')
-      return reply({ supportedVersions: VERSIONS, capabilities: CAPABILITIES });
+      return introduce({ supportedVersions: VERSIONS, capabilities: CAPABILITIES });
     if (era === 'legacy' && method === 'ping') return reply({});
     if (era === 'legacy' && method === 'initialize') {
       const protocolVersion = LEGACY.find((version) => version === params.protocolVersion) ?? LEGACY[0];
-      return reply({ protocolVersion, capabilities: CAPABILITIES, serverInfo: this.#serverInfo });
+      return introduce({ protocolVersion, capabilities: CAPABILITIES, serverInfo: this.#serverInfo });
     }
     return errorReply(era === 'modern' ? 404 : 200, id, METHOD_NOT_FOUND, `Method not found: ${show(method)}`);
+  }
+
+  #instructions({ caller, query }: Peer): Eventually<string | undefined> {
+    const own = this.catalog.instructions;
+    // A wrong toolset is for the list to refuse.
+    return query.mode ? this.lists.instructions(caller, query).then((it) => (it instanceof Failure ? own : it)) : own;
   }
 
   async #list({ id, params }: Request, era: 'modern' | 'legacy', { caller, query }: Peer): Promise<Reply> {
@@ -147,17 +157,9 @@ export class Dispatcher {
 
   async #call(request: Request, era: 'modern' | 'legacy', peer: Peer, batch?: InBatch): Promise<Reply | undefined> {
     const { id, params } = request;
-    const { caller, headers, idempotencyKey } = peer;
+    const { caller, headers, idempotencyKey, query } = peer;
     const { name } = params;
     if (typeof name !== 'string') return errorReply(200, id, INVALID_PARAMS, "params.name must be a tool's name.");
-    if (era === 'modern' && headers && peer.query.format.dialect === 'mcp') {
-      const found = this.runtime.find(caller, name, 'mcp');
-      const tool = found instanceof Promise ? await found : found;
-      const refusal =
-        tool instanceof Failure ? undefined : refuseMirrors(request, this.#views.of(tool).mirrors, headers);
-      if (refusal) return refusal;
-    }
-
     const call: Call = {
       caller,
       surface: 'mcp',
@@ -169,16 +171,30 @@ export class Dispatcher {
       traceCarrier: headers,
       message: request,
     };
-    if (typeof idempotencyKey === 'string') Object.assign(call, keysOf(call, idempotencyKey, batch));
     const progressToken = params._meta && valueAt(params._meta, ['progressToken']);
     if (typeof progressToken === 'string' || typeof progressToken === 'number')
       call.onProgress = reporter(progressToken, peer);
     peer.onCall(call);
     const slot = this.#running.add(call, id);
     try {
+      if (query.mode) {
+        call.mode = query.mode;
+        call.toolsets = query.toolsets;
+        await this.runtime.unwrap(call);
+      }
+      // A client mirrors the arguments of the tool that it calls, and a meta tool asks for none.
+    if (era === 'modern' && headers && query.format.dialect === 'mcp' && !call.indirect && !call.metaTool) {
+      const found = this.runtime.find(caller, name, 'mcp');
+      const tool = found instanceof Promise ? await found : found;
+      const refusal =
+        tool instanceof Failure ? undefined : refuseMirrors(request, this.#views.of(tool).mirrors, headers);
+      if (refusal) return refusal;
+    }
+    if (typeof idempotencyKey === 'string') Object.assign(call, keysOf(call, idempotencyKey, batch));
       const outcome = await this.runtime.invoke(call);
       if (call.isCancelled) return undefined;
-      if (outcome instanceof Failure && outcome.code === 'not_found')
+      // Where the inner tool is unknown, the tool that was called is not, and the model is to read the answer.
+      if (outcome instanceof Failure && outcome.code === 'not_found' && !call.indirect && !call.metaTool)
         return errorReply(200, id, INVALID_PARAMS, outcome.message);
       const text = openResult(id) + this.#views.present(outcome, call.isReplay) + this.#endings[era].result;
       if (outcome instanceof Failure) return { status: 200, text, failure: outcome };

@@ -8,7 +8,7 @@ import type { ServerContext } from '../context.js';
 import { allowOrigin } from '../http/cors.js';
 import type { AnswerStream, Exchange } from '../http/exchange.js';
 import { isAllowedOrigin, refuseRebinding } from '../http/origin.js';
-import { type ListQuery, parseListQuery } from '../lists.js';
+import { type ListQuery, parseListQuery } from '../list-query.js';
 import type { Answered, CallerHandler } from '../routes/route.js';
 import { type Dispatcher, type Peer, requestsIn } from './dispatch.js';
 import { type Reply, wholeText } from './json-rpc.js';
@@ -17,10 +17,15 @@ type Context = Pick<ServerContext, 'catalog' | 'publicUrl' | 'bodyLimit' | 'limi
 
 /** Streamable HTTP without sessions. */
 export function mcpHandler(context: Context, dispatcher: Dispatcher): CallerHandler {
+  const parse = (query: string) => parseListQuery(query, 'mcp', context.catalog.mode);
+  const plain = parse('');
   return {
     isCrossOrigin: true,
     guard: (exchange) => guard(exchange, context),
-    answer: (exchange, caller) => answer(exchange, caller, context, dispatcher),
+    answer: (exchange, caller) => {
+ const query = refuseLimits(caller) ?? (exchange.query === '' ? plain : parse(exchange.query));
+ return query instanceof Failure ? query : answer(exchange, caller, query, context, dispatcher);
+},
   };
 }
 
@@ -37,16 +42,13 @@ function guard(exchange: Exchange, { publicUrl, catalog }: Context): Failure | u
   return refuseRebinding(exchange, publicUrl);
 }
 
-const PLAIN_QUERY = parseListQuery('', 'mcp');
-
 async function answer(
   exchange: Exchange,
   caller: Caller,
+  query: ListQuery,
   { bodyLimit, limiter }: Context,
   dispatcher: Dispatcher,
 ): Promise<Answered> {
-  const query = refuseLimits(caller) ?? (exchange.query === '' ? PLAIN_QUERY : parseListQuery(exchange.query, 'mcp'));
-  if (query instanceof Failure) return query;
   const body = await exchange.readJson(bodyLimit);
   // The request itself has been counted, and stands for a batch's first item.
   const more = requestsIn(body) - 1;

@@ -11,7 +11,7 @@ import { refuseLimits } from '../../runtime/gate.js';
 import { UNAUTHORIZED } from '../auth/authenticator.js';
 import type { ServerContext } from '../context.js';
 import { parseBody, tooLarge } from '../http/body.js';
-import type { ListQuery } from '../lists.js';
+import type { ListQuery } from '../list-query.js';
 import { type Dispatcher, requestsIn } from './dispatch.js';
 import { errorReply, INTERNAL_ERROR, isRequestId, type Reply, wholeText } from './json-rpc.js';
 

@@ -6,17 +6,18 @@ import { errorsText } from '../../runtime/partial-errors.js';
 import type { Success } from '../../runtime/served-tool.js';
 import type { ServerContext } from '../context.js';
 import type { Exchange } from '../http/exchange.js';
-import { type Lists, parseListQuery } from '../lists.js';
+import { parseListQuery, parseOffering } from '../list-query.js';
+import type { Lists } from '../lists.js';
 import type { CoreHandlers } from '../routes/core-routes.js';
 import type { Answered, CallerHandler } from '../routes/route.js';
 
-type Context = Pick<ServerContext, 'runtime' | 'observer' | 'bodyLimit'>;
+type Context = Pick<ServerContext, 'catalog' | 'runtime' | 'observer' | 'bodyLimit'>;
 
 export function restHandlers(context: Context, lists: Lists): Omit<CoreHandlers, 'mcp' | 'health' | 'readiness'> {
   return {
     agent: { answer: calling(context, 'agent', forModel) },
     actions: { answer: calling(context, 'actions', (it) => it.json + blocksMember(it)) },
-    list: { answer: (exchange, caller) => list(exchange, caller, lists) },
+    list: { answer: (exchange, caller) => list(exchange, caller, lists, context) },
     me: { answer: me },
     openapi: { answer: (exchange, caller) => openApi(exchange, caller, lists) },
     metrics: { answer: (exchange, caller) => metrics(exchange, caller, context) },
@@ -24,11 +25,16 @@ export function restHandlers(context: Context, lists: Lists): Omit<CoreHandlers,
 }
 
 function calling(
-  { runtime, bodyLimit }: Context,
+  { catalog, runtime, bodyLimit }: Context,
   surface: Surface,
   present: (success: Success) => string,
 ): CallerHandler['answer'] {
+  // Modes are for models.
+  const isAgent = surface === 'agent';
+  const usual = parseOffering('', isAgent ? catalog.mode : 'all');
   return async (exchange, caller, { tool: name = '' }) => {
+    const offering = isAgent && exchange.query !== '' ? parseOffering(exchange.query, catalog.mode) : usual;
+    if (offering instanceof Failure) return offering;
     const body = await exchange.readJson(bodyLimit);
     const call: Call = {
       caller,
@@ -40,6 +46,11 @@ function calling(
       via: exchange,
       traceCarrier: exchange.requestHeaders,
     };
+    if (offering.mode) {
+      call.mode = offering.mode;
+      call.toolsets = offering.toolsets;
+      await runtime.unwrap(call);
+    }
     const outcome = await runtime.invoke(call);
     if (call.isReplay) exchange.markReplayed();
     if (outcome instanceof Failure) exchange.fail(outcome);
@@ -57,8 +68,8 @@ export function blocksMember(success: Success): string {
   return success.blocks ? `,"content":${JSON.stringify(success.blocks)}` : '';
 }
 
-async function list(exchange: Exchange, caller: Caller, lists: Lists): Promise<Answered> {
-  const query = parseListQuery(exchange.query, 'rest');
+async function list(exchange: Exchange, caller: Caller, lists: Lists, { catalog }: Context): Promise<Answered> {
+  const query = parseListQuery(exchange.query, 'rest', catalog.mode);
   const tools = query instanceof Failure ? query : await lists.tools(caller, query);
   return tools instanceof Failure ? tools : exchange.jsonAround('{"data":', tools, '}');
 }
