@@ -87,9 +87,9 @@ class Abbreviator {
   readonly #taken = new Set<string>();
 
   constructor(
- private readonly resolve: Resolve,
- private readonly sizes: Pick<typeof SIZES, 'abbreviated' | 'perProperty'> = SIZES,
-) {}
+    private readonly resolve: Resolve,
+    private readonly sizes: Pick<typeof SIZES, 'abbreviated' | 'perProperty'> = SIZES,
+  ) {}
 
   /** Opens the input a level at a time while there is room, and within a level the smallest parts first. */
   run({ $defs, ...input }: SchemaObject): SchemaObject {

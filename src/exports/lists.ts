@@ -73,7 +73,12 @@ export function itemOf(offer: Offer, catalog: Catalog, { item, defer }: Format):
 }
 
 /** Where one request has a budget for strict tools, they are strict in turn while it lasts, and the rest are not. */
-export function* offersOf(tools: readonly Tool[], catalog: Catalog, dialect: Dialect, makeOffer = offerOf): Generator<Offer> {
+export function* offersOf(
+  tools: readonly Tool[],
+  catalog: Catalog,
+  dialect: Dialect,
+  makeOffer = offerOf,
+): Generator<Offer> {
   const { budget } = DIALECTS[dialect];
   const left = budget && { ...budget };
   const parts: (keyof StrictLimits)[] = ['tools', 'optionals', 'unions'];

@@ -69,7 +69,9 @@ export function* inFull(
     const entry = {
       name: tool.name,
       call_with: (tool.class === 'read' ? CALL_READ_TOOL : CALL_WRITE_TOOL).name,
-      description: descriptionOf(isAlone ? tool : { ...tool, description: shorten(tool.description, LENGTHS.description) }),
+      description: descriptionOf(
+        isAlone ? tool : { ...tool, description: shorten(tool.description, LENGTHS.description) },
+      ),
       input_schema: input.schema,
       example: sizeOf(example) <= LENGTHS.example ? example : undefined,
     };

@@ -53,6 +53,8 @@ export interface Call {
 
 /** What differs for a call that a meta tool makes. */
 export interface Indirection {
+  /** A script is given whole results, and is let finish while the server stops. */
+  isScript?: boolean;
   /** Asked before the gate. `tool` is missing if there is none of the call's name. */
   refuse(call: Call, tool: Tool | undefined): Failure | undefined;
   /** The failure as it is told to a model, which may never have seen the tool's schema. */
@@ -72,6 +74,11 @@ export const CANCELLED = new Failure('bad_request', 'The call was cancelled befo
 export function cancel(call: Call): void {
   call.isCancelled = true;
   call.abort?.();
+}
+
+/** Whether the tool that the model named was a meta tool. */
+export function isMeta({ indirect, metaTool }: Call): boolean {
+  return indirect !== undefined || metaTool !== undefined;
 }
 
 export function textForModel({ tool, json }: Success): string {

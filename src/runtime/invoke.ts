@@ -15,8 +15,9 @@ import { failureFromError } from './faults.js';
 import { gate, type Surface } from './gate.js';
 import { Methods } from './methods.js';
 import type { Modes } from './modes/index.js';
-import type { RuntimeParts } from './parts.js';
 import { isTracing, traced } from './observe/tracing.js';
+import type { RuntimeParts } from './parts.js';
+import { fitOutcome } from './results/index.js';
 import { runTool } from './run.js';
 import { leaseOf, ScheduledCall } from './scheduling.js';
 import { loadHandler, ServedTool } from './served-tool.js';
@@ -81,7 +82,7 @@ export class Runtime {
   }
 
   async #observed(call: Call, compiled: ServedTool | undefined): Promise<Outcome> {
-    const { observer, log, storedTool } = this.parts;
+    const { catalog, observer, log, storedTool } = this.parts;
     const began = performance.now();
     const sent = observer.argumentsOf(call);
     let served = compiled ?? call.tool;
@@ -89,13 +90,18 @@ export class Runtime {
     let turn: ScheduledCall | undefined;
     observer.inFlight++;
     try {
-      if (!this.#isDraining) served ??= await storedTool(call.caller.org, call.name);
+      if (!this.#isTooLate(call)) served ??= await storedTool(call.caller.org, call.name);
       const lease = leaseOf(call);
       turn = lease && new ScheduledCall(call, lease, served?.definition);
       const begun = turn?.begin();
       outcome = (begun instanceof Promise ? await begun : begun) ?? (await this.#attempt(call, served, sent));
       if (turn) outcome = turn.keep(outcome);
-      if (call.indirect && served && outcome instanceof Failure) outcome = call.indirect.explain(served.definition, outcome);
+      if (call.indirect && served && outcome instanceof Failure)
+        outcome = call.indirect.explain(served.definition, outcome);
+      if (call.surface !== 'actions' && !call.indirect?.isScript) {
+        const fitted = fitOutcome(outcome, call, catalog, served?.definition);
+        outcome = fitted instanceof Promise ? await fitted : fitted;
+      }
     } catch (error) {
       outcome = failureFromError(error, call.requestId, log);
     }
@@ -106,9 +112,14 @@ export class Runtime {
     return outcome;
   }
 
+  #isTooLate(call: Call): boolean {
+    return this.#isDraining && !call.indirect?.isScript;
+  }
+
   #attempt(call: Call, served: ServedTool | undefined, sent: string | null): Eventually<Outcome> {
-    if (this.#isDraining) return STOPPING;
-    const refusal = call.indirect?.refuse(call, served?.definition) ?? gate(call.caller, served?.definition, call.surface);
+    if (this.#isTooLate(call)) return STOPPING;
+    const refusal =
+      call.indirect?.refuse(call, served?.definition) ?? gate(call.caller, served?.definition, call.surface);
     if (refusal || !served) return refusal as Failure;
     if (call.idempotencyKey instanceof Failure) return call.idempotencyKey;
     if (call.arguments instanceof Failure) return call.arguments;

@@ -41,7 +41,9 @@ export class Searches implements Searcher {
 
   async find<T>(caller: Caller, search: Search, present: (found: Found) => Steps<T>): Promise<T | Failure> {
     const { query, limit, toolsets } = search;
-    const indexed = await this.#byGrant.get(caller, toolsets, (catalog, id) => this.#index(catalog, id, caller, toolsets));
+    const indexed = await this.#byGrant.get(caller, toolsets, (catalog, id) =>
+      this.#index(catalog, id, caller, toolsets),
+    );
     if (indexed instanceof Failure) return indexed;
     const { index, tools, catalog, catalogId } = indexed;
     const found = { matches: index.search(query, limit), tools, catalog, catalogId };

@@ -52,7 +52,7 @@ export async function serve(options: Options): Promise<ExitCode> {
   const query = parseListQuery(
     String(new URLSearchParams({ format, mode, strict: String(strict), toolsets: toolsets.join() })),
     'mcp',
- catalog.mode,
+    catalog.mode,
   );
   if (query instanceof Failure) throw new SetupError(query.message);
   const refusal = refuseToolsets(catalog, toolsets);

@@ -1,5 +1,5 @@
 import { andThen, type Eventually } from '../../base/eventually.js';
-import { Failure } from '../../base/failures.js';
+import { Failure, INVALID_ARGUMENTS } from '../../base/failures.js';
 import type { JsonObject } from '../../base/json.js';
 import { IDEMPOTENCY_ARGUMENT, type Tool } from '../../catalog/model.js';
 import { CALL_READ_TOOL, CALL_WRITE_TOOL, META_TOOLS, RUN_CODE } from '../../exports/modes.js';
@@ -24,6 +24,12 @@ interface Wrapped {
   arguments?: JsonObject;
   pick?: string[];
   offset?: number;
+}
+
+const BAD_OFFSET = new Failure('unprocessable', `${INVALID_ARGUMENTS}offset must be at least 0.`);
+
+function refuse(call: Call, failure: Failure): void {
+  call.arguments = failure;
 }
 
 const callOf = (context: unknown) => CallContext.callOf(context as CallContext) as Call;
@@ -54,11 +60,9 @@ export class Modes {
   }
 
   #redirect(call: Call, wrapper: Tool, read: Arguments | Failure): Eventually<void> {
-    if (read instanceof Failure) {
-      call.arguments = read;
-      return;
-    }
-    const { name, arguments: inner = {}, pick, offset } = read.input as unknown as Wrapped;
+    if (read instanceof Failure) return refuse(call, read);
+    const { name, arguments: inner = {}, pick, offset = 0 } = read.input as unknown as Wrapped;
+    if (offset < 0) return refuse(call, BAD_OFFSET);
     call.metaTool = undefined;
     call.indirect = wrapper === CALL_READ_TOOL ? this.#indirections.read : this.#indirections.write;
     call.name = name;
@@ -90,7 +94,7 @@ export class Modes {
     const { scriptRunner } = await import('../script/index.js');
     const { runtime } = this;
     const run = scriptRunner({ ...this.parts, find: runtime.find.bind(runtime), invoke: (it) => this.#fromScript(it) });
-    return { recordsEffects: true, run: (input, context) => run(input as { code: string }, callOf(context), context as CallContext) };
+    return { recordsEffects: true, run: (input, context) => run(input, callOf(context), context as CallContext) };
   }
 
   /** Each counts as a request, or a script would multiply a credential's rate. */

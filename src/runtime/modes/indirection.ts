@@ -6,6 +6,7 @@ import { CALL_READ_TOOL, CALL_WRITE_TOOL, SEARCH_TOOLS } from '../../exports/mod
 import { signaturesOf } from '../../exports/signatures/index.js';
 import type { Call, Indirection } from '../call.js';
 import { gate, refuseLimits } from '../gate.js';
+import { refusePick } from '../results/index.js';
 
 /** It is also the answer for a tool that needs another scope: a search does not find that either. */
 const NO_SUCH_TOOL = new Failure('not_found', `There is no such tool. Find one with ${SEARCH_TOOLS.name}.`);
@@ -32,10 +33,14 @@ export function indirections(catalog: Catalog): Record<'read' | 'write' | 'scrip
   });
   return {
     read: {
-      refuse: (call, tool) => refuseHidden(call, tool) ?? (tool?.class === 'read' ? undefined : IS_A_WRITE),
+      refuse: (call, tool) => refuseHidden(call, tool) ?? (tool?.class === 'read' ? refusePick(call) : IS_A_WRITE),
       explain,
     },
-    write: { refuse: refuseHidden, explain },
-    script: { refuse: refuseHidden, explain: explaining((tool) => signaturesOf([tool], catalog, SCHEMA_ROOM.other)) },
+    write: { refuse: (call, tool) => refuseHidden(call, tool) ?? refusePick(call), explain },
+    script: {
+      isScript: true,
+      refuse: refuseHidden,
+      explain: explaining((tool) => signaturesOf([tool], catalog, SCHEMA_ROOM.other)),
+    },
   };
 }

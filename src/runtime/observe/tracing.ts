@@ -11,7 +11,7 @@ import {
 import { Failure } from '../../base/failures.js';
 import { isObject, valueAt } from '../../base/json.js';
 import { INVALID_PARAMS } from '../../exports/mcp/error-codes.js';
-import type { Call, Outcome } from '../call.js';
+import { type Call, isMeta, type Outcome } from '../call.js';
 
 const OPENTELEMETRY = Symbol.for('opentelemetry.js.api.1');
 /** Of text that the caller chose. */
@@ -67,9 +67,10 @@ function mcpAttributes({ message, traceCarrier: headers }: Call): Attributes | u
   };
 }
 
-function errorAttributes({ code }: Failure, { message }: Call): Attributes {
+function errorAttributes({ code }: Failure, call: Call): Attributes {
+  const { message } = call;
   // MCP answers a call of an unknown tool with an error of the protocol.
-  if (message && code === 'not_found')
+  if (message && code === 'not_found' && !isMeta(call))
     return { 'toolc.error': code, 'error.type': `${INVALID_PARAMS}`, 'rpc.response.status_code': `${INVALID_PARAMS}` };
   return { 'toolc.error': code, 'error.type': message ? 'tool_error' : code };
 }

@@ -5,7 +5,7 @@ import { isObject, valueAt } from '../../base/json.js';
 import { VERSION } from '../../base/version.js';
 import { show } from '../../base/words.js';
 import type { Catalog } from '../../catalog/model.js';
-import { type Call, cancel } from '../../runtime/call.js';
+import { type Call, cancel, isMeta } from '../../runtime/call.js';
 import type { Caller } from '../../runtime/caller.js';
 import type { Runtime } from '../../runtime/invoke.js';
 import { leftOut } from '../../runtime/scheduling.js';
@@ -183,20 +183,21 @@ export class Dispatcher {
         await this.runtime.unwrap(call);
       }
       // A client mirrors the arguments of the tool that it calls, and a meta tool asks for none.
-    if (era === 'modern' && headers && query.format.dialect === 'mcp' && !call.indirect && !call.metaTool) {
-      const found = this.runtime.find(caller, name, 'mcp');
-      const tool = found instanceof Promise ? await found : found;
-      const refusal =
-        tool instanceof Failure ? undefined : refuseMirrors(request, this.#views.of(tool).mirrors, headers);
-      if (refusal) return refusal;
-    }
-    if (typeof idempotencyKey === 'string') Object.assign(call, keysOf(call, idempotencyKey, batch));
+      if (era === 'modern' && headers && query.format.dialect === 'mcp' && !isMeta(call)) {
+        const found = this.runtime.find(caller, name, 'mcp');
+        const tool = found instanceof Promise ? await found : found;
+        const refusal =
+          tool instanceof Failure ? undefined : refuseMirrors(request, this.#views.of(tool).mirrors, headers);
+        if (refusal) return refusal;
+      }
+      if (typeof idempotencyKey === 'string') Object.assign(call, keysOf(call, idempotencyKey, batch));
       const outcome = await this.runtime.invoke(call);
       if (call.isCancelled) return undefined;
       // Where the inner tool is unknown, the tool that was called is not, and the model is to read the answer.
-      if (outcome instanceof Failure && outcome.code === 'not_found' && !call.indirect && !call.metaTool)
+      if (outcome instanceof Failure && outcome.code === 'not_found' && !isMeta(call))
         return errorReply(200, id, INVALID_PARAMS, outcome.message);
-      const text = openResult(id) + this.#views.present(outcome, call.isReplay) + this.#endings[era].result;
+      const text =
+        openResult(id) + this.#views.present(outcome, call.isReplay, !call.indirect) + this.#endings[era].result;
       if (outcome instanceof Failure) return { status: 200, text, failure: outcome };
       const { tool } = outcome;
       const without =

@@ -23,9 +23,9 @@ export function mcpHandler(context: Context, dispatcher: Dispatcher): CallerHand
     isCrossOrigin: true,
     guard: (exchange) => guard(exchange, context),
     answer: (exchange, caller) => {
- const query = refuseLimits(caller) ?? (exchange.query === '' ? plain : parse(exchange.query));
- return query instanceof Failure ? query : answer(exchange, caller, query, context, dispatcher);
-},
+      const query = refuseLimits(caller) ?? (exchange.query === '' ? plain : parse(exchange.query));
+      return query instanceof Failure ? query : answer(exchange, caller, query, context, dispatcher);
+    },
   };
 }
 

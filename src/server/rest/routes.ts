@@ -1,8 +1,8 @@
 import { Failure } from '../../base/failures.js';
-import { type Call, textForModel } from '../../runtime/call.js';
+import type { Call } from '../../runtime/call.js';
 import type { Caller } from '../../runtime/caller.js';
 import { refuseScopes, type Surface } from '../../runtime/gate.js';
-import { errorsText } from '../../runtime/partial-errors.js';
+import { textForModel } from '../../runtime/results/index.js';
 import type { Success } from '../../runtime/served-tool.js';
 import type { ServerContext } from '../context.js';
 import type { Exchange } from '../http/exchange.js';
@@ -60,7 +60,7 @@ function calling(
 
 function forModel(success: Success): string {
   const { tool, json } = success;
-  const text = JSON.stringify(textForModel(success) + errorsText(success));
+  const text = JSON.stringify(textForModel(success));
   return `{"name":"${tool.name}","result":${json},"result_text":${text},"untrusted":${!tool.trusted}${blocksMember(success)}}`;
 }
 

@@ -19,11 +19,21 @@ test('a catalog answers in every mode as one without the tools that the grant hi
   const handlers = Object.fromEntries(
     catalog.tools.map(({ name }) => [name, async () => ({ default: () => ran.push(name) && name })]),
   );
-  const authenticate = ({ headers }) => ({ org: 'acme', subject: 'a', rate: 1e6, ...JSON.parse(headers.get('x-grant')) });
+  const authenticate = ({ headers }) => ({
+    org: 'acme',
+    subject: 'a',
+    rate: 1e6,
+    ...JSON.parse(headers.get('x-grant')),
+  });
   async function answer(tools, grant, [path, body]) {
     const key = tools.map(({ name }) => name).join();
-    if (!servers.has(key)) servers.set(key, createToolServer({ catalog: { ...catalog, tools }, handlers }, { authenticate }));
-    const init = { method: body ? 'POST' : 'GET', body: JSON.stringify(body), headers: { 'x-grant': JSON.stringify(grant) } };
+    if (!servers.has(key))
+      servers.set(key, createToolServer({ catalog: { ...catalog, tools }, handlers }, { authenticate }));
+    const init = {
+      method: body ? 'POST' : 'GET',
+      body: JSON.stringify(body),
+      headers: { 'x-grant': JSON.stringify(grant) },
+    };
     const response = await servers.get(key).fetch(new Request(`http://localhost/v1/${path}`, init));
     return `${response.status} ${(await response.text()).replace(/"request_id":"[^"]*"/, '')}`;
   }
@@ -41,7 +51,11 @@ test('a catalog answers in every mode as one without the tools that the grant hi
       ['code', 'search_tools', { query }],
       ['search', 'call_read_tool', { name, arguments: { id: 1 } }],
       ['search', 'call_write_tool', { name, arguments: choice % 2 ? { id: 1 } : { wrong: 1 } }],
-      ['code', 'run_code', { code: `try { await tools.${name}({ id: 1 }) } catch (e) { return [e.message, Object.keys(tools)] }` }],
+      [
+        'code',
+        'run_code',
+        { code: `try { await tools.${name}({ id: 1 }) } catch (e) { return [e.message, Object.keys(tools)] }` },
+      ],
     ];
     for (const request of [
       [`ai/tools?q=${query}&limit=50`],

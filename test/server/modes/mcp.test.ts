@@ -81,7 +81,8 @@ describe.each([
 });
 
 test("the project's mode is the default for lists and calls, and a URL overrides it", async () => {
-  const rpc = async (query, method) => (await api.send('POST', `/v1/mcp${query}`, { jsonrpc: '2.0', id: 1, method })).body.result;
+  const rpc = async (query, method) =>
+    (await api.send('POST', `/v1/mcp${query}`, { jsonrpc: '2.0', id: 1, method })).body.result;
   expect(await api.names()).toEqual(['search_tools', 'run_code', 'whoami']);
   expect((await rpc('', 'tools/list')).tools).toHaveLength(3);
   expect((await api.call('run_code', { code: 'return 6 * 7' })).body.data.result).toBe(42);

@@ -15,8 +15,10 @@ const made = sharedProject(shop());
 let server;
 let api;
 const as = (scopes, claims = {}) => client(server.url, tokenOf(scopes, claims));
-const callIn = (mode) => (name, body, headers = {}, by = api) =>
-  by.send('POST', `/v1/ai/tools/${name}/call?mode=${mode}`, body, headers);
+const callIn =
+  (mode) =>
+  (name, body, headers = {}, by = api) =>
+    by.send('POST', `/v1/ai/tools/${name}/call?mode=${mode}`, body, headers);
 const [meta, code] = [callIn('search'), callIn('code')];
 const resultOf = ({ body, text }) => body.data?.result ?? expect.unreachable(text);
 const shownIn = ({ body }) => JSON.parse(body.data.result_text.match(/^<<<UNTRUSTED_CONTENT>>>\n(.*)$/m)[1]);
@@ -73,7 +75,12 @@ test.each([
 describe('lists', () => {
   test('hold the meta tools, and the pinned ones that the credential may call', async () => {
     expect(await api.names('?mode=search')).toEqual(['search_tools', 'call_read_tool', 'call_write_tool', 'whoami']);
-    expect(await as(['STAFF']).names('?mode=search')).toEqual(['search_tools', 'call_read_tool', 'get_salary', 'whoami']);
+    expect(await as(['STAFF']).names('?mode=search')).toEqual([
+      'search_tools',
+      'call_read_tool',
+      'get_salary',
+      'whoami',
+    ]);
     expect(await api.names('?mode=code')).toEqual(['search_tools', 'run_code', 'whoami']);
   });
 
@@ -193,7 +200,12 @@ describe('call_read_tool and call_write_tool', () => {
 
   test('count once, as the inner tool, in the rate, the metrics and the audit', async () => {
     const counted = as(['WRITE'], { subject: 'counted', rate: 10 });
-    const { headers } = await meta('call_write_tool', { name: 'create_checkout', arguments: { field_19: {} } }, {}, counted);
+    const { headers } = await meta(
+      'call_write_tool',
+      { name: 'create_checkout', arguments: { field_19: {} } },
+      {},
+      counted,
+    );
     expect(headers.get('x-ratelimit-remaining')).toBe('9');
     const { text } = await api.get('/metrics');
     expect(text).toMatch(/_total\{tool="create_checkout",outcome="ok"\} 1$/m);

@@ -24,7 +24,11 @@ export const shop = (settings = {}) => ({
   'tools/_setup.ts': SETUP,
   ...tool('whoami', { pinned: true }, '(_, { caller }) => caller.subject'),
   ...tool('search_tools', { description: 'Looks for hammers and saws.' }, '() => "hammer"'),
-  ...order('get_order', { description: 'Get one order.', output: { type: 'object' } }, '({ id }) => ({ id, note: "<<<hello" })'),
+  ...order(
+    'get_order',
+    { description: 'Get one order.', output: { type: 'object' } },
+    '({ id }) => ({ id, note: "<<<hello" })',
+  ),
   ...order(
     'list_orders',
     { description: 'List all orders.', input: undefined, maxResultChars: 2000 },
@@ -43,15 +47,31 @@ export const shop = (settings = {}) => ({
       progress(1, 2);
     })`,
   ),
-  ...tool('get_payment', { description: 'Get the payment of an order.', scopes: ['PAY'], toolsets: ['payments'] }, '() => 5'),
-  ...tool('get_salary', { description: 'Get a salary payment.', scopes: ['STAFF'], toolsets: ['payroll'], pinned: true }, '() => 7'),
-  ...tool('create_checkout', {
-    description: 'Create a checkout.',
-    toolsets: ['payments'],
-    ...write,
-    input: {
-      required: ['field_19'],
-      properties: fields(20, { type: 'object', description: words(10), properties: fields(8, { type: 'string', description: words(3) }) }),
+  ...tool(
+    'get_payment',
+    { description: 'Get the payment of an order.', scopes: ['PAY'], toolsets: ['payments'] },
+    '() => 5',
+  ),
+  ...tool(
+    'get_salary',
+    { description: 'Get a salary payment.', scopes: ['STAFF'], toolsets: ['payroll'], pinned: true },
+    '() => 7',
+  ),
+  ...tool(
+    'create_checkout',
+    {
+      description: 'Create a checkout.',
+      toolsets: ['payments'],
+      ...write,
+      input: {
+        required: ['field_19'],
+        properties: fields(20, {
+          type: 'object',
+          description: words(10),
+          properties: fields(8, { type: 'string', description: words(3) }),
+        }),
+      },
     },
-  }, '() => 1'),
+    '() => 1',
+  ),
 });
