@@ -9,6 +9,9 @@ const HUMPS = /[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+[a-z]*/
 const NOT_ASCII = /[\u0080-\uffff]/;
 const ACCENTS = /[\u0300-\u036f]/g;
 
+/** Anything longer is a hash or the like, on which the stemmer's patterns would be slow. */
+const LONGEST_WORD = 32;
+
 const STOP_WORDS = new Set(
   `a about after again also am an and any anything are as at be because been before being both but by can could d did do
   does doing don e either etc for from g had has have having he her here hers him his how i if in into is it its itself
@@ -37,5 +40,19 @@ function pairsOf(characters: string[]): string[] {
 
 /** What the forms of a word have in common. It takes one of `wordsOf`. */
 export function stemOf(word: string): string {
-  return stemmer(word);
+  return word.length > LONGEST_WORD ? word : stemmer(word);
+}
+
+/** The stems of two known words that were written as one, such as `invoiceitems`, for each way to cut it. */
+export function splitsOf(word: string, isKnown: (stem: string) => boolean): string[] {
+  const halves: string[] = [];
+  if (word.length > LONGEST_WORD) return halves;
+  for (let cut = 3; cut <= word.length - 3; cut++) {
+    // A first half is seldom inflected: its stem lacks one letter at most, and look-ups cost less than stemming.
+    const first = [word.slice(0, cut), word.slice(0, cut - 1)].find(isKnown);
+    if (first === undefined) continue;
+    const second = stemOf(word.slice(cut));
+    if (isKnown(second)) halves.push(first, second);
+  }
+  return halves;
 }
