@@ -14,6 +14,7 @@ import { neighbours } from './suites/neighbours.js';
 import { peers } from './suites/peers.js';
 import { rest } from './suites/rest.js';
 import { routes } from './suites/routes.js';
+import { search } from './suites/search.js';
 import { size } from './suites/size.js';
 import { start } from './suites/start.js';
 import { stored } from './suites/stored.js';
@@ -40,6 +41,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['contracts', contracts],
   ['methods', methods],
   ['stored', stored],
+  ['search', search],
   ['tokens', tokens],
   ['stress', stress],
   ['neighbours', neighbours],
