@@ -35,7 +35,8 @@ export class ScheduledCall {
 
   async #waitForRoom(first: Promise<void> | undefined): Promise<Failure | undefined> {
     if (first) await first;
-    const size = expectedOf(this.#estimate);
+    // A script that held room for its own result could keep its calls from getting any.
+    const size = this.call.metaTool ? 0 : expectedOf(this.#estimate);
     const room = size > 0 && this.lease.share.expected.take(this, size, QUEUE_TIMEOUT_MS);
     return room && !(await room) ? NO_ROOM : this.lease.turn();
   }

@@ -8,6 +8,7 @@ import { Idempotency } from './idempotency.js';
 import { asSent, fingerprintsOf, type KeyedCall } from './keyed-call.js';
 import type { Log } from './log.js';
 import type { Observer } from './observe/observer.js';
+import { isPosition } from './results/pick.js';
 import { leaseOf } from './scheduling.js';
 import type { ServedTool } from './served-tool.js';
 
@@ -19,7 +20,7 @@ const KEY_REQUIRED = new Failure(
 );
 const NOTHING_TO_CONTINUE = new Failure(
   'unprocessable',
-  `offset only continues the result of a write that was made with this ${IDEMPOTENCY_ARGUMENT}. Nothing ran.`,
+  `offset, or a position in pick, only continues the result of a write that was made with this ${IDEMPOTENCY_ARGUMENT}. Nothing ran.`,
 );
 
 /** What comes between the gate and a tool that is not `read`: its key, the quota, its confirmation and its record. */
@@ -51,7 +52,8 @@ export class Writes {
       // The arguments may have been valid when they were first sent, and the caller must not think that nothing was done.
       return (keyed?.fingerprints.length && (await this.#idempotency.repeated(keyed))) || read;
     }
-    if (call.offset) return (keyed && (await this.#idempotency.earlier(keyed))) || NOTHING_TO_CONTINUE;
+    if (call.offset || call.pick?.some(isPosition))
+      return (keyed && (await this.#idempotency.earlier(keyed))) || NOTHING_TO_CONTINUE;
     if (keyed) return this.#keyed(keyed, read.input, audited);
     return served.definition.idempotency === 'required'
       ? KEY_REQUIRED
