@@ -2,11 +2,11 @@ import type { Steps } from '../base/steps.js';
 import type { Catalog, Tool } from '../catalog/model.js';
 import { ACTIONS, fitOf } from './actions.js';
 import { type Analysis, analysisOf } from './analysis.js';
+import { Lexicon } from './lexicon.js';
 import { LONGEST_QUERY } from './limits.js';
 import { Postings } from './postings.js';
 import { type Query, readQuery } from './query.js';
-import { Spelling } from './spelling.js';
-import { termReader } from './terms.js';
+import { TermCounter } from './terms.js';
 import { wordsOf } from './words.js';
 
 export { DEFAULT_LIMIT, LONGEST_QUERY, MOST_LIMIT } from './limits.js';
@@ -26,11 +26,11 @@ const RARER_SENSE = 0.5;
 export function* indexInSteps(visible: readonly Tool[], { schemas }: Pick<Catalog, 'schemas'>): Steps<SearchIndex> {
   // Tools that score alike come in this order.
   const tools = visible.toSorted((a, b) => (a.name < b.name ? -1 : 1));
-  const read = termReader();
+  const counter = new TermCounter();
   const analyses: Analysis[] = [];
   const nameWords = new Set<string>();
   for (const tool of tools) {
-    analyses.push(analysisOf(tool, schemas, read));
+    analyses.push(analysisOf(tool, schemas, counter));
     for (const word of wordsOf(tool.name)) nameWords.add(word);
     yield;
   }
@@ -43,8 +43,8 @@ export function* indexInSteps(visible: readonly Tool[], { schemas }: Pick<Catalo
     yield;
   }
   const names = yield* Postings.inSteps(shares);
-  const spelling = yield* Spelling.inSteps(texts.terms(), nameWords, (term) => texts.count(term) > 0);
-  return new Index(tools, analyses, texts, names, spelling);
+  const lexicon = yield* Lexicon.inSteps(texts.terms(), nameWords, (term) => texts.count(term) > 0);
+  return new Index(tools, analyses, texts, names, lexicon);
 }
 
 /** BM25's inverse document frequency. */
@@ -67,7 +67,7 @@ class Index implements SearchIndex {
     private readonly texts: Postings,
     /** Each term's share of a tool's name. */
     private readonly names: Postings,
-    readonly spelling: Spelling,
+    private readonly lexicon: Lexicon,
   ) {
     this.places = new Map(tools.map(({ name }, place) => [name, place]));
     this.actions = Uint8Array.from(analyses, ({ action }) => ACTIONS.indexOf(action));
@@ -77,26 +77,30 @@ class Index implements SearchIndex {
     this.coverage = new Float32Array(tools.length);
   }
 
-  readonly has = (term: string): boolean => this.texts.count(term) > 0;
-
   search(whole: string, limit: number): Tool[] {
     const text = whole.slice(0, LONGEST_QUERY);
-    const query = readQuery(text, this);
+    const query = readQuery(text, this.lexicon);
     this.match(query);
     this.weigh(query);
     for (const place of this.namedIn(text)) this.scores[place] = Number.POSITIVE_INFINITY;
     return highest(this.scores, limit).map((place) => this.tools[place] as Tool);
   }
 
-  private match({ concepts }: Query): void {
+  private match({ concepts, brevity }: Query): void {
     const { texts, names, tools, scores, best, coverage } = this;
     const meant = new Map<string, number>();
+    const trust = Math.sqrt(brevity);
     scores.fill(0);
-    for (const { weight, stem, senses } of concepts) {
-      const count = stem === undefined ? 0 : texts.count(stem);
-      const ownRarity = count === 0 ? Number.POSITIVE_INFINITY : rarityOf(count, tools.length);
-      const rivals = senses.length > 1 ? best.fill(0) : undefined;
-      for (const [term, sureness] of senses) {
+    for (const { weight, own, others } of concepts) {
+      const rivals = others.length > 0 ? best.fill(0) : undefined;
+      let ownRarity = Number.POSITIVE_INFINITY;
+      if (own !== undefined) {
+        ownRarity = rarityOf(texts.count(own), tools.length);
+        texts.add(own, weight * ownRarity, scores, rivals);
+        meant.set(own, 1);
+      }
+      for (const [term, likeness] of others) {
+        const sureness = likeness * trust;
         const rarity = rarityOf(texts.count(term), tools.length);
         const excess = Math.max(0, rarity - ownRarity);
         texts.add(term, weight * sureness * (rarity - excess * (1 - RARER_SENSE)), scores, rivals);

@@ -1,33 +1,53 @@
+import { remembering } from './remembering.js';
 import { isStopWord, stemOf, wordsOf } from './words.js';
 
-/** The stems of a text's words, without stop words. */
-export type TermReader = (text: string) => readonly string[];
-
-/** A reader that remembers what it has read, since a catalog says the same things again and again. */
-export function termReader(): TermReader {
-  const ofToken = remembering((token) => {
-    const words = wordsOf(token.replace(/https?:.*/, ''));
-    const terms = words.filter((word) => !isStopWord(word)).map(ofWord);
-    // `OAuth`, `YouTube` and `e-mail` are typed as one word too.
-    if (words.length === 2 && !token.includes('_')) terms.push(ofWord(words.join('')));
-    return terms;
-  });
-  const ofWord = remembering(stemOf);
-  return remembering((text) => {
-    const terms: string[] = [];
-    for (const token of text.split(/\s+/)) for (const term of ofToken(token)) terms.push(term);
-    return terms;
-  });
+interface Term {
+  text: string;
+  /** For the tool that is being read. Counting here, and not in a map for each tool, halves the time of an index. */
+  count: number;
 }
 
-function remembering<T>(make: (key: string) => T): (key: string) => T {
-  const made = new Map<string, T>();
-  return (key) => {
-    let value = made.get(key);
-    if (value === undefined) {
-      value = make(key);
-      made.set(key, value);
+/** Counts the terms of one tool after another. It remembers what it has read, since a catalog repeats itself. */
+export class TermCounter {
+  private counted: Term[] = [];
+  private readonly term = remembering((text): Term => ({ text, count: 0 }));
+
+  private readonly ofToken = remembering((token) => {
+    const words = wordsOf(token.replace(/https?:.*/, ''));
+    const kept = words.filter((word) => !isStopWord(word));
+    // `OAuth`, `YouTube` and `e-mail` are typed as one word too.
+    if (words.length === 2 && !token.includes('_')) kept.push(words.join(''));
+    return kept.map((word) => this.term(stemOf(word)));
+  });
+
+  /** The stems of a text's words, without stop words. */
+  readonly read = remembering((text) => {
+    const terms: Term[] = [];
+    for (const token of text.split(/\s+/)) for (const term of this.ofToken(token)) terms.push(term);
+    return terms;
+  });
+
+  add(terms: Term[], amount: number): void {
+    for (const term of terms) {
+      if (term.count === 0) this.counted.push(term);
+      term.count += amount;
     }
-    return value;
-  };
+  }
+
+  /** Each two neighbours as one term, with a space between them. */
+  pairsOf(terms: Term[]): Term[] {
+    return terms.slice(1).map((second, at) => this.term(`${terms[at]?.text} ${second.text}`));
+  }
+
+  /** What was added since the last call. */
+  take(): { terms: string[]; counts: Float32Array } {
+    const counts = new Float32Array(this.counted.length);
+    const terms = this.counted.map((term, at) => {
+      counts[at] = term.count;
+      term.count = 0;
+      return term.text;
+    });
+    this.counted = [];
+    return { terms, counts };
+  }
 }

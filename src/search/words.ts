@@ -1,4 +1,5 @@
 import { stemmer } from 'stemmer';
+import { remembering } from './remembering.js';
 
 /** Scripts that are written without spaces, or whose words take their particles with them. */
 const UNSPACED =
@@ -38,9 +39,11 @@ function pairsOf(characters: string[]): string[] {
   return characters.length === 1 ? characters : characters.slice(1).map((second, at) => characters[at] + second);
 }
 
+const rememberedStem = remembering(stemmer, 5000);
+
 /** What the forms of a word have in common. It takes one of `wordsOf`. */
 export function stemOf(word: string): string {
-  return word.length > LONGEST_WORD ? word : stemmer(word);
+  return word.length > LONGEST_WORD ? word : rememberedStem(word);
 }
 
 /** The stems of two known words that were written as one, such as `invoiceitems`, for each way to cut it. */
