@@ -148,3 +148,11 @@ test('huge types that hold each other are cut breadth first, and every cut is ma
   expect(texts[2]).toContain('No room for 3 more tools');
   expect(errorsIn(texts)).toEqual([]);
 });
+
+test.each([
+  ['objects', (inner) => object({ a: inner }, ['a'])],
+  ['lists', (items) => ({ type: 'array', items })],
+])('%s that are nested thousands deep are cut', (_, wrap) => {
+  const schemas = Object.fromEntries(Array.from({ length: 5000 }, (_, at) => [`N${at}`, wrap(ref(`N${at + 1}`))]));
+  expect(signaturesOf([toolOf('it', { output: ref('N0') })], { schemas }, 45_000)).toContain('type Omitted');
+});

@@ -26,7 +26,7 @@ export function toolComments(tool: Tool): string[] {
   const notices = [
     tool.class !== 'read' && '(write)',
     tool.confirm && '(needs confirmation)',
-    tool.idempotency && `(needs ${IDEMPOTENCY_ARGUMENT})`,
+    tool.idempotency && `(give the script an ${IDEMPOTENCY_ARGUMENT})`,
     tool.deprecated && `(deprecated: ${excerpt(plain(tool.deprecated), 160)})`,
     tool.pick && !tool.output && `(gives only ${excerpt(tool.pick.join(', '), 400)})`,
   ];

@@ -11,7 +11,7 @@ const DELAYS = {
   level: 1,
   /** The level below a record in a result, which mostly holds other records that it refers to. */
   related: 3,
-  argumentComment: 3,
+  argumentComment: 2,
   resultComment: 7,
   longerComment: 6,
   moreLiterals: 3,
@@ -21,18 +21,23 @@ const WRAPPER_KEYS = 5;
 /** So that one wide object or long enum does not take all the room. */
 const FIELDS_A_TURN = 50;
 export const LITERALS_A_TURN = 16;
+/** This also bounds how deep the printer recurses. */
+const MAX_TURNS = 200;
 
-/** Something that is shown once more than `step` steps are taken. */
-export interface Stepped<Value> {
+/** It is shown once more than `step` steps are taken. */
+interface Detail {
   step: number;
-  value: Value;
 }
 
-export interface Signature {
+export interface Comment extends Detail {
+  text: string;
+}
+
+export interface Signature extends Detail {
   name: string;
   input: Type;
   output: Type;
-  comments: Stepped<string>[];
+  comments: Comment[];
 }
 
 interface Side {
@@ -43,8 +48,8 @@ interface Side {
 
 export class Plan {
   steps = 0;
-  readonly signatures: Stepped<Signature>[] = [];
-  readonly fields = new Map<Field, Stepped<{ type: Type; comments: Stepped<string>[] }>>();
+  readonly signatures: Signature[] = [];
+  readonly fields = new Map<Field, Detail & { field: Field; type: Type; comments: Comment[] }>();
   /** The steps that each show more of a type's literals. */
   readonly literals = new Map<Type, number[]>();
   /** Each task takes one step, and gives the least that it adds to the text. */
@@ -63,10 +68,10 @@ export class Plan {
         const start = Math.ceil(index / 2);
         const [input, output] = [typeOf(tool.input, `${name} input`), typeOf(tool.output ?? {}, `${name} result`)];
         const comments = this.#comments(toolComments(tool), step, start + DELAYS.longerComment);
-        this.signatures.push({ step, value: { name, input, output, comments } });
+        this.signatures.push({ step, name, input, output, comments });
         this.#open(input, 0, { isInput: true, start });
         this.#open(output, start + DELAYS.result, { isInput: false, start });
-        return name.length;
+        return name.length + (comments[0]?.text.length ?? 0);
       });
     });
     let size = 0;
@@ -79,6 +84,7 @@ export class Plan {
   }
 
   #at(turn: number, task: (step: number) => number): void {
+    if (turn > MAX_TURNS) return;
     this.#turns[turn] ??= [];
     this.#turns[turn].push(task);
   }
@@ -117,20 +123,20 @@ export class Plan {
       this.#said.add(said);
       const from = Math.max(turn, side.start);
       const delay = side.isInput ? DELAYS.argumentComment : DELAYS.resultComment;
-      this.fields.set(field, { step, value: { type, comments: this.#comments(texts, step, from + delay) } });
+      this.fields.set(field, { step, field, type, comments: this.#comments(texts, step, from + delay) });
       this.#open(type, from + below, side);
-      return field.key.length + ': 1; '.length;
+      return `${field.key}: ${[...type.keywords, ...type.literals.slice(0, LITERALS_A_TURN)].join(' | ')}; `.length;
     });
   }
 
   /** The first of `texts` comes with `step`, the second at `turn`, and any others later. */
-  #comments(texts: string[], step: number, turn: number): Stepped<string>[] {
+  #comments(texts: string[], step: number, turn: number): Comment[] {
     const [first = '', ...longer] = new Set(texts);
-    const comments = [{ step, value: first }];
-    longer.forEach((value, index) => {
+    const comments = [{ step, text: first }];
+    longer.forEach((text, index) => {
       this.#at(turn + index * DELAYS.longerComment, (step) => {
-        comments.push({ step, value });
-        return value.length - (longer[index - 1] ?? first).length;
+        comments.push({ step, text });
+        return text.length - (longer[index - 1] ?? first).length;
       });
     });
     return comments;

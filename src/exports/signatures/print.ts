@@ -1,6 +1,6 @@
 import { commentText, propertyKey, stringLiteral, typeName } from '../../base/typescript.js';
 import { claimName, count } from '../../base/words.js';
-import { LITERALS_A_TURN, type Plan, type Signature, type Stepped } from './plan.js';
+import { type Comment, LITERALS_A_TURN, type Plan, type Signature } from './plan.js';
 import { type Compound, OMITTED, type Type } from './types.js';
 
 const MAX_NAME = 60;
@@ -23,7 +23,7 @@ export class Printer {
   ) {}
 
   print(tools: number): string {
-    const signatures = this.plan.signatures.filter(this.#isShown).map((it) => it.value);
+    const signatures = this.plan.signatures.filter(this.#isShown);
     for (const { input, output } of signatures) for (const type of [input, output]) this.#name(type);
     const lines = [
       'declare const tools: {',
@@ -35,13 +35,11 @@ export class Printer {
     return [...lines, ...[...ALIASES].flatMap(([name, line]) => (this.#keywords.has(name) ? line : []))].join('\n');
   }
 
-  readonly #isShown = (it?: { step: number }): boolean => it !== undefined && it.step < this.steps;
+  readonly #isShown = <It extends { step: number }>(it: It | undefined): it is It =>
+    it !== undefined && it.step < this.steps;
 
   #fieldsOf({ fields }: Compound) {
-    return fields.flatMap((field) => {
-      const planned = this.plan.fields.get(field);
-      return planned && this.#isShown(planned) ? { field, ...planned.value } : [];
-    });
+    return fields.map((field) => this.plan.fields.get(field)).filter(this.#isShown);
   }
 
   /** Names each compound that is reached twice, as one that holds itself is. */
@@ -65,8 +63,8 @@ export class Printer {
     return `${comment(this.#longest(comments), '\n')}${key}(args: ${this.#type(input)}): Promise<${this.#type(output)}>;`;
   }
 
-  #longest(comments: Stepped<string>[]): string | undefined {
-    return comments.findLast(this.#isShown)?.value;
+  #longest(comments: Comment[]): string | undefined {
+    return comments.findLast(this.#isShown)?.text;
   }
 
   #type(type: Type, isOperand = false): string {

@@ -13,6 +13,8 @@ import { isSchemaObject, type SchemaObject, type Schemas } from '../../schema/sc
 export const OMITTED = 'Omitted';
 
 const MAX_WORK = 200_000;
+/** Of lists and maps that hold each other directly, which are unfolded at once. */
+const MAX_DEPTH = 12;
 const MAX_POSITIONS = 20;
 const MAX_LITERAL = 200;
 
@@ -47,6 +49,7 @@ export class TypeReader {
   readonly #reader: Reader;
   /** Those that lead to this schema's own definitions, whose names mean something else in another. */
   readonly #local = new Map<string, Compound>();
+  #depth = 0;
 
   constructor(
     root: SchemaObject,
@@ -59,7 +62,7 @@ export class TypeReader {
   /** `name` is for compounds that no definition names. */
   read(terms: Term[], name: string): { type: Type; nodes: SchemaObject[] } {
     const reader = this.#reader;
-    if (reader.isSpent) return { type: only(OMITTED), nodes: [] };
+    if (reader.isSpent || this.#depth > MAX_DEPTH) return { type: only(OMITTED), nodes: [] };
     const readings = reader.readings([...new Map(terms.map((term) => [reader.keyOf([term]), term])).values()]);
     const nodes = readings.flatMap((reading) => reading.nodes);
     const [keywords, literals, compounds] = [new Set<string>(), new Set<string>(), new Set<Compound>()];
@@ -117,7 +120,10 @@ export class TypeReader {
     if (found) return found;
     const compound: Compound = { kind, name, fields: [], positions: [] };
     known.set(key, compound);
-    return Object.assign(compound, fill());
+    this.#depth++;
+    Object.assign(compound, fill());
+    this.#depth--;
+    return compound;
   }
 
   /** That of the first definition that is not a union of others. */
