@@ -94,9 +94,9 @@ function withCalls({ searches, code }: Task, conversation: Conversation): Promis
   return AsyncFunction('tools', code)(Object.fromEntries(tools));
 }
 
-/** The words of a script that are keys in its results. */
+/** The words of a script that are keys in its results, apart from its first line, strings and functions. */
 function fieldsRead({ code }: Task, { texts }: Conversation): string[] {
-  const words = new Set(code.replace(/^.*\n|'[^']*'/g, '').match(/\w+/g));
+  const words = new Set(code.replace(/^.*\n|'[^']*'|\w+\(/g, ' ').match(/\w+/g));
   return [...words].filter((word) => texts.some((text) => text.includes(`"${word}":`)));
 }
 
