@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { CannotMeasure } from './programs.js';
 import { Report } from './report.js';
 import { baseline } from './suites/baseline.js';
+import { codeMode } from './suites/code-mode.js';
 import { commands } from './suites/commands.js';
 import { consolePage } from './suites/console.js';
 import { contracts } from './suites/contracts.js';
@@ -43,6 +44,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['stored', stored],
   ['search', search],
   ['tokens', tokens],
+  ['code-mode', codeMode],
   ['stress', stress],
   ['neighbours', neighbours],
 ]);

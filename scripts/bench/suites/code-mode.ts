@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
+import { count } from '../../../src/base/words.js';
 import { ITEM_FORMATS, STRICT_FORMAT_NAMES } from '../../../src/dialects/formats.js';
 import { mockGitHub } from '../code-mode/github.js';
 import { TASKS, type Task } from '../code-mode/tasks.js';
@@ -44,6 +45,7 @@ async function lists(report: Report, request: Request): Promise<void> {
 }
 
 async function tasks(report: Report, request: Request, takeRequests: () => string[]): Promise<void> {
+  console.log('  Tokens of the results that each task hands the model, by plain calls and in code mode:');
   const runs: Record<'plain' | 'code', Conversation>[] = [];
   for (const task of TASKS) {
     const [plain, code] = [new Conversation(request, 'all'), new Conversation(request, 'code')];
@@ -51,8 +53,8 @@ async function tasks(report: Report, request: Request, takeRequests: () => strin
     const byScript = [await withScript(task, code, fieldsRead(task, plain)), takeRequests()];
     if (!isDeepStrictEqual(byCalls, byScript))
       throw new CannotMeasure(`"${task.name}" went two ways:\n${JSON.stringify(byCalls)}\n${JSON.stringify(byScript)}`);
-    report.add(`${task.name}, plain`, plain.handed, 'tokens');
-    report.add(`  in code mode, with ${code.texts.length - 1} searches`, code.handed, 'tokens');
+    report.add(task.name, plain.handed, 'tokens');
+    report.add(`  in code mode, with ${count(code.texts.length - 1, 'search', 'searches')}`, code.handed, 'tokens');
     runs.push({ plain, code });
   }
   const total = (side: 'plain' | 'code', what: 'handed' | 'written') =>
