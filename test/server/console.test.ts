@@ -123,6 +123,22 @@ describe('with console: true', () => {
     expect((await owner.get('exports/openai/lift_block')).status).toBe(404);
   });
 
+  test('an export is offered in each mode', async () => {
+    expect((await owner.get('files/openai?mode=code&as=preset:reading')).body).toEqual(
+      JSON.parse(await made.must('export', 'openai', '--mode', 'code', '--preset', 'reading')),
+    );
+    expect((await owner.get('exports/openai?mode=few')).status).toBe(404);
+  });
+
+  test('a search ranks what the person is shown, and finds a name in any spelling or by a part', async () => {
+    const found = async (person, q) => (await person.get(`search?${new URLSearchParams({ q })}`)).body;
+    expect((await found(owner, 'wiping the notes'))[0]).toBe('wipe_notes');
+    expect((await found(owner, 'mail/note'))[0]).toBe('mail_note');
+    expect(await found(owner, 'ft_blo')).toEqual(['lift_block']);
+    expect(await found(reader, 'mail_note')).toEqual(['read_note']);
+    expect(await found(owner, '?')).toEqual([]);
+  });
+
   test("an organization sees none of another's tools, keys or calls", async () => {
     const key = await made.key('--scopes', ALL_SCOPES, '--org', 'other', '--name', 'theirs');
     const stored = custom('return { mine: true };', { class: 'read' });

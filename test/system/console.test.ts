@@ -74,7 +74,7 @@ test('tools are searched, and seen as a preset sees them', async () => {
   await checkLayout(page, 'console-tools');
 
   await page.getByLabel('Toolset').selectOption('office');
-  await page.getByLabel('Search tools').pressSequentially('NOTE wri');
+  await page.getByLabel('Search tools').pressSequentially('wiping');
   await page.reload();
   await soon(() => listed(page, 'Hidden')).toEqual(['wipe_notes']);
   await button(page, 'Sign out').click();

@@ -344,3 +344,11 @@ test.for([
   expect(made.read(file)).toMatch(/multipleOf: 5 # Ours\.\n[\s\S]* {4}lid:/);
   await made.must('generate');
 });
+
+test("a team's keywords, pin and limit on results outlast an update, even with --overwrite", async () => {
+  const made = await yard();
+  made.write({ [LIST]: `${made.read(LIST)}keywords: [skips]\npinned: true\nmaxResultChars: 2000\n` });
+  made.vendor(({ list }) => list.parameters.push(query('colour')));
+  expect(await made.update('--overwrite')).toContain('updated list_bins');
+  expect(made.value(LIST)).toMatchObject({ keywords: ['skips'], pinned: true, maxResultChars: 2000 });
+});
