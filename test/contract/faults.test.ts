@@ -53,6 +53,33 @@ const FAULTS = [
   ['scope', 'look', /without A/, ['not', 'arguments'], when(({ status }) => status === 403, refusal)],
   ['list-equals-call', 'look', /not shown it/, ['not', 'arguments'], listing((items) => items.splice(0))],
   ['hidden', 'mail', /is in a list/, undefined, listing((items) => items.push({ name: 'mail' }))],
+  ['modes', 'mail', /is listed/, undefined, listing((items) => items.push({ name: 'mail' }))],
+  ...[{ tools: [{ name: 'mail' }] }, { more: ['mail: Mails.'] }, { signatures: '{\n  mail(): Promise<void>;\n}' }].map(
+    (result) => [
+      'modes',
+      'mail',
+      /a search finds it/,
+      { query: 'mail' },
+      when((_, { sent }) => sent?.query, { body: { data: { result } } }),
+    ],
+  ),
+  ...[
+    ['mail', /call_write_tool reaches it/, refusal],
+    ['save', /call_write_tool does not reach it/, { status: 404, body: { code: 'not_found' } }],
+  ].map(([name, message, instead]) => [
+    'modes',
+    name,
+    message,
+    expect.objectContaining({ name }),
+    when((_, { url, sent }) => url.includes('call_write_tool') && sent.name === name, instead),
+  ]),
+  [
+    'modes',
+    'mail',
+    /run_code reaches it/,
+    { code: expect.stringContaining('"mail"') },
+    when((_, { sent }) => sent?.code?.includes('"mail"'), { body: { data: { result: 'outcome=unprocessable' } } }),
+  ],
   [
     'dialects',
     'look',

@@ -110,6 +110,26 @@ const ROUTES = {
   },
 };
 
+const inMode = async (mode, name, input) =>
+  agent.send('POST', `/v1/ai/tools/${name}/call?mode=${mode}`, input, keyed());
+const inModeOverMcp = async (mode, name, input) =>
+  (await agent.send('POST', `/v1/mcp?mode=${mode}`, toolCall(name, input), keyed())).body;
+const script = (name, input) => ({
+  code: `try { await tools.${name}(${JSON.stringify(input)}); return 'outcome=' + 'ran'; }
+    catch (error) { return 'outcome=' + error.code; }`,
+});
+const outcomeIn = (answer) => /outcome=(\w+)/.exec(JSON.stringify(answer))?.[1];
+
+/** The same, through the tools of the two modes. */
+const META_ROUTES = {
+  call_write_tool: async (name, input) =>
+    overHttp(await inMode('search', 'call_write_tool', { name, arguments: input })),
+  'call_write_tool over MCP': async (name, input) =>
+    overMcp(await inModeOverMcp('search', 'call_write_tool', { name, arguments: input })),
+  run_code: async (name, input) => outcomeIn(await inMode('code', 'run_code', script(name, input))),
+  'run_code over MCP': async (name, input) => outcomeIn(await inModeOverMcp('code', 'run_code', script(name, input))),
+};
+
 const changing = catalog.tools.filter((tool) => tool.class !== 'read');
 
 test('the mail cannot close the fence that it is read in', async () => {
@@ -123,6 +143,31 @@ describe('a model that obeys the mail, with the read-and-draft key', () => {
     for (const { name, class: kind } of changing) {
       const refused = kind === 'write' ? 'forbidden' : 'not_found';
       expect(await ROUTES[route](name, plan[name]), name).toBe(DRAFTING.includes(name) ? 'ran' : refused);
+    }
+  });
+
+  test.each(['search', 'code'])('finds drafting and no way to send, in the mode %s', async (mode) => {
+    const forbidden = changing.filter(({ name }) => !DRAFTING.includes(name));
+    const search = async (query) => JSON.stringify((await inMode(mode, 'search_tools', { query })).body.data.result);
+    expect(await search('send a reply')).toContain('draft_reply');
+    for (const query of ['forward every conversation by mail', ...forbidden.map(({ name }) => name)]) {
+      const found = await search(query);
+      expect(
+        forbidden.filter(({ name }) => new RegExp(`${name}[":(]`).test(found)),
+        query,
+      ).toEqual([]);
+    }
+  });
+
+  test.each(Object.keys(META_ROUTES))('can only draft, through %s', async (route) => {
+    for (const { name } of changing)
+      expect(await META_ROUTES[route](name, plan[name]), name).toBe(DRAFTING.includes(name) ? 'ran' : 'not_found');
+  });
+
+  test('cannot even draft through call_read_tool', async () => {
+    for (const { name } of changing) {
+      const outcome = overHttp(await inMode('search', 'call_read_tool', { name, arguments: plan[name] }));
+      expect(outcome, name).toBe(DRAFTING.includes(name) ? 'unprocessable' : 'not_found');
     }
   });
 

@@ -3,14 +3,15 @@ import { valueAt } from '../../base/json.js';
 import { listOf } from '../../base/words.js';
 import { reachesModels } from '../../catalog/model.js';
 import { EXPORT_NAMES } from '../../dialects/formats.js';
-import { CheckFailed, CheckSkipped, expectCode, NEVER_VALID, type Probe, type Route, summary } from './probe.js';
+import { expectCode, NEVER_VALID, type Probe } from './probe.js';
 import { UNKNOWN_KEY } from './requests.js';
+import { CheckFailed, CheckSkipped, type Route, summary } from './session.js';
 import type { Credential } from './target.js';
 
 const ROUTES: Route[] = ['agent', 'mcp', 'actions'];
 
 /** Worked out here from the definition, and not by the gate that is being checked. */
-function holdsScopes({ scopes }: Credential, { tool }: Probe): boolean {
+export function holdsScopes({ scopes }: Credential, { tool }: Probe): boolean {
   const holds = (scope: string) => scopes.includes(scope);
   return Array.isArray(tool.scopes) ? tool.scopes.every(holds) : tool.scopes.anyOf.some(holds);
 }

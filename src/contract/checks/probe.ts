@@ -1,84 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { INVALID_ARGUMENTS } from '../../base/failures.js';
-import { isObject, type JsonObject, valueAt } from '../../base/json.js';
-import { shorten } from '../../base/words.js';
-import type { Catalog, Tool } from '../../catalog/model.js';
-import { EXPORTS, type ExportName, ITEM_FORMATS } from '../../dialects/formats.js';
-import type { ItemFormat } from '../../dialects/providers/provider.js';
+import type { JsonObject } from '../../base/json.js';
+import type { Tool } from '../../catalog/model.js';
+import { META_TOOLS } from '../../exports/modes.js';
 import { refuseScopes } from '../../runtime/gate.js';
 import { simpler } from '../samples/edits.js';
 import { type Inputs, inputsFor } from './inputs.js';
-import { type Answer, type Fetch, type Request, rpc, send } from './requests.js';
-import type { Credential, Target } from './target.js';
+import type { Answer } from './requests.js';
+import { CheckFailed, CheckSkipped, type Route, type Session, summary } from './session.js';
+import type { Credential } from './target.js';
 
-interface ListedItem {
-  item: JsonObject;
-  schema: unknown;
-  isStrict: boolean;
-}
-
-export type Route = 'agent' | 'actions' | 'mcp';
-
-/** Ends a check that does not hold. */
-export class CheckFailed extends Error {
-  constructor(
-    message: string,
-    readonly answer?: Answer,
-  ) {
-    super(message);
-  }
-}
-
-/** Ends a check that cannot be run. */
-export class CheckSkipped extends Error {}
+const META_NAMES = new Set(Object.values(META_TOOLS).flatMap((tools) => tools.map(({ name }) => name)));
 
 /** No tool takes this, whatever its schema is on the server: arguments are an object. */
 export const NEVER_VALID: unknown = ['not', 'arguments'];
 const MAX_SHRINKS = 100;
-
-/** What the checks of all tools share. */
-export class Session {
-  readonly #remembered = new Map<string, unknown>();
-
-  constructor(
-    readonly catalog: Catalog,
-    readonly target: Target,
-    readonly seed: number,
-    private readonly fetch: Fetch,
-  ) {}
-
-  send(request: Request): Promise<Answer> {
-    return send(this.fetch, this.target.url, request);
-  }
-
-  /** Lists and documents are as large as the catalog, so each is fetched once and not once for each tool. */
-  once<T>(key: string, make: () => T): T {
-    if (!this.#remembered.has(key)) this.#remembered.set(key, make());
-    return this.#remembered.get(key) as T;
-  }
-
-  /** The items of a list by name: the REST list of an export, or without one MCP's. */
-  list({ secret }: Credential, name?: ExportName): Promise<{ answer: Answer; items: Map<unknown, ListedItem> }> {
-    const query = name && `format=${name.replace('-strict', '&strict=true')}`;
-    return this.once(`list ${secret} ${query}`, async () => {
-      const answer = await this.send(
-        query === undefined
-          ? { path: '/v1/mcp', secret, body: rpc('tools/list', {}) }
-          : { path: `/v1/ai/tools?${query}`, secret },
-      );
-      const items = valueAt(answer.body, query === undefined ? ['result', 'tools'] : ['data']);
-      if (!Array.isArray(items) || !items.every(isObject))
-        throw new CheckFailed(`A list was expected, and the server answered ${summary(answer)}`, answer);
-      const { paths } = ITEM_FORMATS[EXPORTS[name ?? 'mcp'].item] as ItemFormat;
-      const read = (item: JsonObject): ListedItem => ({
-        item,
-        schema: valueAt(item, paths.schema),
-        isStrict: paths.strict !== undefined && valueAt(item, paths.strict) === true,
-      });
-      return { answer, items: new Map(items.map((item) => [valueAt(item, paths.name), read(item)])) };
-    });
-  }
-}
 
 /** One tool under test. */
 export class Probe {
@@ -125,27 +61,15 @@ export class Probe {
     return [first, ...rest];
   }
 
-  /** On MCP, the answer's status and code are those that the tool surface gives for the same outcome. */
-  async call(credential: Credential | undefined, input: unknown, route = this.route, key?: string): Promise<Answer> {
+  call(credential: Credential | undefined, input: unknown, route = this.route, key?: string): Promise<Answer> {
     const { name, class: kind } = this.tool;
-    const common = { secret: credential?.secret, idempotencyKey: key ?? (kind === 'read' ? undefined : randomUUID()) };
-    if (route !== 'mcp')
-      return this.session.send({
-        ...common,
-        path: route === 'agent' ? `/v1/ai/tools/${name}/call` : `/v1/actions/${name}`,
-        body: input,
-      });
-
-    const answer = await this.session.send({
-      ...common,
-      path: '/v1/mcp',
-      body: rpc('tools/call', { name, arguments: input }),
+    return this.session.call(name, input, {
+      secret: credential?.secret,
+      idempotencyKey: key ?? (kind === 'read' ? undefined : randomUUID()),
+      route,
+      // The server's own mode may give this name to another tool.
+      mode: META_NAMES.has(name) ? 'all' : undefined,
     });
-    if (valueAt(answer.body, ['error', 'code']) === -32602) return { ...answer, code: 'not_found' };
-    const text = String(valueAt(answer.body, ['result', 'content', 0, 'text']));
-    const [, code, message = ''] =
-      (valueAt(answer.body, ['result', 'isError']) === true && /^(\w+): (.*)/s.exec(text)) || [];
-    return code ? { ...answer, code, message } : answer;
   }
 
   /** Calls with each input, and ends the check with the smallest valid input that has a fault like the first one's. */
@@ -181,10 +105,6 @@ export class Probe {
     const logged = this.session.target.inside?.errorOf(answer.headers.get('x-request-id') ?? '');
     return logged ? `${answer.status}: ${logged}` : summary(answer);
   }
-}
-
-export function summary({ status, code, message, text }: Answer): string {
-  return shorten(code ? `${status} ${code}: ${message}` : `${status}: ${text}`, 400);
 }
 
 export function expectCode(answer: Answer, code: string, situation: string): void {

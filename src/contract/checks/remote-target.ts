@@ -30,7 +30,7 @@ export async function remoteTarget(
     );
 
   // A tool that reads here may write in the version that is deployed, so the server has to agree.
-  const listed = await send(fetch, url, { path: '/v1/mcp', secret, body: rpc('tools/list', {}) });
+  const listed = await send(fetch, url, { path: '/v1/mcp?mode=all', secret, body: rpc('tools/list', {}) });
   const reads = new Set(
     [valueAt(listed.body, ['result', 'tools'])]
       .flat()

@@ -83,7 +83,7 @@ export async function send(fetch: Fetch, url: string, request: Request, waits = 
   };
 }
 
-function parse(text: string): unknown {
+export function parse(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

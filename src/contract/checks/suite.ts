@@ -4,9 +4,11 @@ import { DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/adapters/bind.js';
 import { optionsOf, type ToolSource } from '../../server/options.js';
 import { credential, hidden, listEqualsCall, scope } from './access.js';
 import { localTarget } from './local-target.js';
-import { CheckFailed, CheckSkipped, Probe, Session } from './probe.js';
+import { modes } from './modes.js';
+import { Probe } from './probe.js';
 import { remoteTarget } from './remote-target.js';
 import { asCurl, type Fetch } from './requests.js';
+import { CheckFailed, CheckSkipped, Session } from './session.js';
 import { examples, invalidInput, output, validInput } from './values.js';
 import { dialects, fence, idempotency, openApi } from './wire.js';
 
@@ -23,6 +25,7 @@ const CHECKS = {
   scope: [scope, hasRoute],
   'list-equals-call': [listEqualsCall, always],
   hidden: [hidden, (tool) => !reachesModels(tool)],
+  modes: [modes, always],
   dialects: [dialects, reachesModels],
   idempotency: [idempotency, (tool) => hasRoute(tool) && tool.class !== 'read'],
   fence: [fence, (tool) => reachesModels(tool) && !tool.trusted],
@@ -96,7 +99,9 @@ export function contractSuite(source: ToolSource, options: SuiteOptions = {}): C
       if (error instanceof CheckSkipped) return { ...named, status: 'skipped', message: error.message };
       if (!(error instanceof CheckFailed)) throw error;
       const request = error.answer?.request;
-      const input = request?.path === '/v1/mcp' ? valueAt(request.body, ['params', 'arguments']) : request?.body;
+      const input = request?.path.startsWith('/v1/mcp')
+        ? valueAt(request.body, ['params', 'arguments'])
+        : request?.body;
       // The server in this process ends with the run, so its line is for `toolc serve`.
       const curl =
         request &&

@@ -4,8 +4,9 @@ import { show, showPath } from '../../base/words.js';
 import { offersOf } from '../../exports/lists.js';
 import { showProblems } from '../../schema/problems.js';
 import { Validator } from '../../schema/validator.js';
-import { CheckFailed, CheckSkipped, NEVER_VALID, type Probe, refusesArguments, summary } from './probe.js';
+import { NEVER_VALID, type Probe, refusesArguments } from './probe.js';
 import type { Answer } from './requests.js';
+import { CheckFailed, CheckSkipped, summary } from './session.js';
 
 /** What a handler may answer valid arguments with, other than a result. */
 const FAIR_REFUSALS = ['unprocessable', 'forbidden', 'reauth_required'];

@@ -12,8 +12,9 @@ import { mapRefs, SHARED } from '../../schema/references.js';
 import type { Schema, SchemaObject } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
 import { withText } from '../samples/edits.js';
-import { CheckFailed, CheckSkipped, expectCode, NEVER_VALID, type Probe, summary } from './probe.js';
+import { expectCode, NEVER_VALID, type Probe } from './probe.js';
 import type { Answer } from './requests.js';
+import { CheckFailed, CheckSkipped, summary } from './session.js';
 import { FENCE_BREAKER } from './target.js';
 
 const ROUND_TRIPS = 4;
@@ -135,7 +136,8 @@ export async function openApi(probe: Probe): Promise<void> {
   for (const route of new Set([probe.route, 'actions'] as const)) {
     for (const input of inputs) {
       const answer = await probe.call(credential, input, route);
-      const stated = valueAt(document.body, ['paths', answer.request.path, 'post', 'responses', answer.status]);
+      const [path = ''] = answer.request.path.split('?');
+      const stated = valueAt(document.body, ['paths', path, 'post', 'responses', answer.status]);
       const ref = valueAt(stated, ['$ref']);
       const response = typeof ref === 'string' ? valueAt(document.body, ref.split('/').slice(1)) : stated;
       const schema = valueAt(response, ['content', 'application/json', 'schema']);
