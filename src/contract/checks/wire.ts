@@ -7,6 +7,7 @@ import { EXPORTS, type ExportName } from '../../dialects/formats.js';
 import { DIALECTS } from '../../dialects/providers/index.js';
 import { violationsOf } from '../../dialects/rules/violations.js';
 import { relaxed, wireOf } from '../../dialects/wire/index.js';
+import { mayHoldFile } from '../../runtime/results/files.js';
 import { showProblems } from '../../schema/problems.js';
 import { mapRefs, SHARED } from '../../schema/references.js';
 import type { Schema, SchemaObject } from '../../schema/schema.js';
@@ -95,23 +96,27 @@ export async function fence(probe: Probe): Promise<void> {
     const data = valueAt(answer.body, ['data']);
     const { result = null, result_text: text, untrusted }: JsonObject = isObject(data) ? data : {};
     if (untrusted !== true) throw new CheckFailed('The result is not marked as untrusted.', answer);
-    if (canonicalJson(fenced(text, answer)) !== canonicalJson(result))
+    const { shown, isCut } = fenced(text, answer);
+    const isWhole = !isCut && !mayHoldFile(JSON.stringify(result));
+    if (isWhole && canonicalJson(shown) !== canonicalJson(result))
       throw new CheckFailed('The fenced text is not the result.', answer);
     if (!overMcp.code) fenced(valueAt(overMcp.body, ['result', 'content', 0, 'text']), overMcp);
     if (!probe.session.catalog.mcp.structuredContent && valueAt(overMcp.body, ['result', 'structuredContent'])) {
       throw new CheckFailed('The result is also sent unfenced, as structured content.', overMcp);
     }
-    wasTried ||= JSON.stringify(result).includes('<<<');
+    wasTried ||= JSON.stringify(shown).includes('<<<');
   }
   if (!wasTried) throw new CheckSkipped('No result could be made to hold the markers.');
 }
 
-/** What a fenced text holds. */
-function fenced(text: unknown, answer: Answer): unknown {
-  const [, json] = /^[^\n<]+\n<<<UNTRUSTED_CONTENT>>>\n([^\n]*)\n<<<END_UNTRUSTED_CONTENT>>>$/.exec(String(text)) ?? [];
+const FENCED = /^[^\n<]+\n<<<UNTRUSTED_CONTENT>>>\n([^\n]*)\n<<<END_UNTRUSTED_CONTENT>>>(\nThe result is cut[^<]*)?$/;
+
+/** What a fenced text holds. Only the note on a cut may follow it. */
+function fenced(text: unknown, answer: Answer): { shown: unknown; isCut: boolean } {
+  const [, json, note] = FENCED.exec(String(text)) ?? [];
   if (json === undefined || json.includes('<<')) throw new CheckFailed('The result can leave its fence.', answer);
   try {
-    return JSON.parse(json);
+    return { shown: JSON.parse(json), isCut: note !== undefined };
   } catch {
     throw new CheckFailed('The fenced text is not JSON.', answer);
   }
