@@ -1,6 +1,7 @@
 import { Failure } from '../../base/failures.js';
 import { SMALL_BYTES } from '../../limits/limits.js';
-import { type Call, textForModel } from '../../runtime/call.js';
+import type { Call } from '../../runtime/call.js';
+import { textForModel } from '../../runtime/results/index.js';
 import { enter } from '../../server/auth/admission.js';
 import { charge } from '../../server/auth/rate.js';
 import type { Exchange } from '../../server/http/exchange.js';
