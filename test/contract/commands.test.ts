@@ -102,7 +102,7 @@ test.for(['module', 'commonjs'])(
         { NO_COLOR: '1' },
       );
       expect(code, stdout + stderr).toBe(0);
-      expect(stdout).toContain('10 passed');
+      expect(stdout).toContain('11 passed');
     };
     await vitest();
     fresh.write({
