@@ -122,19 +122,24 @@ export class Cutter {
     const { path, room, offset, isMain } = place;
     const shown = new Map(kept.map((it) => [it.index, this.spans.text(withKey(it))]));
     let left = kept.reduce((rest, it) => rest - this.#size(withKey(it)) - 1, room - 2);
-    let to = offset;
+    let [to, isEmpty] = [offset, true];
     for (const member of this.spans.members(span)) {
       if (this.spans.isDue()) yield;
       if (member.index < offset) continue;
       const size = shown.has(member.index) ? 0 : this.#size(withKey(member), room) + 1;
-      if (size > left) {
+      if (size <= left) {
+        if (size > 0) shown.set(member.index, this.spans.text(withKey(member)));
+        left -= size;
+      } else {
         // The main cut must move on. Elsewhere only what no page could hold is shown in part.
-        const isWanted = (isMain && to === offset) || (size > this.room + this.spare && left > room / 2);
-        if (isWanted && left >= 2 * MIN_ROOM + 2) shown.set(to++, yield* this.#part(member, path, left));
-        break;
+        const hasRoom = left > room / 2 && this.#size(keySpan(member)) < left / 2 - 2;
+        const isWanted = (isMain && isEmpty) || (size > this.room + this.spare && hasRoom);
+        if (!isWanted || left < 2 * MIN_ROOM + 2) break;
+        shown.set(member.index, yield* this.#part(member, path, left - 1));
+        left = 0;
       }
-      shown.set(to++, this.spans.text(withKey(member)));
-      left -= size;
+      isEmpty &&= size === 0;
+      to++;
     }
     const kind = this.spans.kindOf(span) as 'list' | 'object';
     if (offset > 0 || to < count)

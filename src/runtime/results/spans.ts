@@ -81,7 +81,7 @@ export class Spans {
 
   /** Asked at each member that is visited. True when it is time for a step to end. */
   isDue(): boolean {
-    return ++this.#visits % 256 === 0;
+    return ++this.#visits % 1024 === 0;
   }
 
   #endOf(start: number): number {
@@ -97,7 +97,8 @@ export class Spans {
   }
 }
 
-export const keySpan = ({ from, start }: Member): Span => ({ start: from, end: start - 1 });
+/** Empty for an item of a list. */
+export const keySpan = ({ from, start }: Member): Span => ({ start: from, end: Math.max(from, start - 1) });
 
 /** A member with its key. */
 export const withKey = ({ from, end }: Member): Span => ({ start: from, end });
