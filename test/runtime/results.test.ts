@@ -102,7 +102,7 @@ const key = fc.oneof(
   { weight: 3, arbitrary: fc.constantFrom('__proto__', 'next_cursor', '7', '#0') },
   { weight: 1, arbitrary: fc.tuple(fc.uuid(), text(150)).map((it) => it.join('¤')) },
 );
-const scalar = fc.oneof(text(3), fc.constantFrom(null, true, 0, -1.2345678901234567e-300, Number.MAX_SAFE_INTEGER));
+const scalar = fc.oneof(text(3), fc.constantFrom(null, true, 0, -Number.MAX_VALUE, Number.MAX_SAFE_INTEGER));
 const { value } = fc.letrec((tie) => ({
   value: fc.oneof(
     { maxDepth: 4, depthSize: 'large' },
