@@ -7,7 +7,7 @@ const LIMIT = 5000;
 const open = { input: { additionalProperties: true } };
 const rows = Array.from({ length: 500 }, (_, id) => ({ id, name: `row ${id}` }));
 const page = `() => ({ rows: ${JSON.stringify(rows)}, cursor: 'c2' })`;
-const output = { properties: { rows: { type: 'array' }, cursor: { type: 'string' } } };
+const output = { type: 'object', properties: { rows: { type: 'array' }, cursor: { type: 'string' } } };
 const bytes = { items: { properties: { body: { type: 'string', contentEncoding: 'base64' } } }, type: 'array' };
 const withBlocks = (name, blocks) => ({
   ...tool(name),

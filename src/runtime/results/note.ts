@@ -7,7 +7,7 @@ export type Remedy = keyof typeof REMEDIES;
 
 const REMEDIES = {
   read: 'To go on, use call_read_tool with the same name, arguments and pick.',
-  replay: 'To go on, use call_write_tool with the same arguments and idempotency_key, which runs nothing again.',
+  replay: 'To go on, use call_write_tool with the same arguments, pick and idempotency_key, which runs nothing again.',
   narrow: 'For the rest, make a narrower call, such as with a filter or a smaller page.',
   script: 'For the rest, call this tool in run_code, where its result is whole, and return only what you need.',
   less: 'Return less from run_code: only the fields, items or totals that you need. A new run repeats its writes.',
