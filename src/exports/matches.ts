@@ -14,6 +14,7 @@ const LENGTHS = { description: 600, brief: 100, example: 400 };
 
 interface ShownSchema {
   schema: SchemaObject;
+  size: number;
   /** Whether parts of it stand for more. */
   isAbbreviated: boolean;
 }
@@ -37,9 +38,14 @@ function fitted(whole: SchemaObject, room: number): ShownSchema {
   ];
   for (const attempt of attempts) {
     const schema = attempt();
-    if (sizeOf(schema) <= room) return { schema, isAbbreviated: JSON.stringify(schema).includes(STAND_IN) };
+    if (sizeOf(schema) <= room) return measured(schema);
   }
-  return { schema: abbreviate(terse(whole, 0), room), isAbbreviated: true };
+  return measured(abbreviate(terse(whole, 0), room));
+}
+
+function measured(schema: SchemaObject): ShownSchema {
+  const json = JSON.stringify(schema);
+  return { schema, size: json.length, isAbbreviated: json.includes(STAND_IN) };
 }
 
 /** With descriptions of at most `length`, apart from what one says of the part that it stands for. */
@@ -58,16 +64,17 @@ export function* inFull(
   catalog: Catalog,
   room: number,
   isAlone: boolean,
-): Steps<{ entries: object[]; isAbbreviated: boolean }> {
+): Steps<{ entries: object[]; size: number; isAbbreviated: boolean }> {
   const entries: object[] = [];
   let isAbbreviated = false;
-  let left = room;
+  let used = 0;
   for (const tool of tools) {
     const most = entries.length > 0 ? SCHEMA_ROOM.other : isAlone ? SCHEMA_ROOM.alone : SCHEMA_ROOM.best;
     const input = schemaWithin(tool, catalog.schemas, Math.min(most, Math.floor(room * 0.7)));
     const example = tool.examples?.[0]?.input;
     const entry = {
       name: tool.name,
+      title: tool.title,
       call_with: (tool.class === 'read' ? CALL_READ_TOOL : CALL_WRITE_TOOL).name,
       description: descriptionOf(
         isAlone ? tool : { ...tool, description: shorten(tool.description, LENGTHS.description) },
@@ -75,19 +82,22 @@ export function* inFull(
       input_schema: input.schema,
       example: sizeOf(example) <= LENGTHS.example ? example : undefined,
     };
-    left -= sizeOf(entry);
-    if (left < 0 && entries.length > 0) break;
+    const size = sizeOf({ ...entry, input_schema: {} }) + input.size;
+    if (used + size > room && entries.length > 0) break;
+    used += size;
     isAbbreviated ||= input.isAbbreviated;
     yield entries.push(entry);
   }
-  return { entries, isAbbreviated };
+  return { entries, size: used, isAbbreviated };
 }
 
-/** Each tool's name and first sentence, while `room` lasts. */
+const firstSentence = (text: string) => text.split(/(?<=\.)\s|\n/, 1)[0] as string;
+
+/** Each tool's name and its title or first sentence, while `room` lasts. */
 export function inBrief(tools: readonly Tool[], room: number): string[] {
   let left = room;
   return tools
-    .map(({ name, description }) => `${name}: ${shorten(description.split(/(?<=\.)\s|\n/, 1)[0] ?? '', LENGTHS.brief)}`)
+    .map(({ name, title, description }) => `${name}: ${shorten(title ?? firstSentence(description), LENGTHS.brief)}`)
     .filter((line) => {
       left -= sizeOf(line) + 1;
       return left >= 0;

@@ -1,8 +1,15 @@
 // What a model is listed in each mode. Every word here is paid for in each request, in the wordiest dialect.
+import { shorten } from '../base/words.js';
 import type { Catalog, ListMode, Tool } from '../catalog/model.js';
 import type { SchemaObject } from '../schema/schema.js';
 
-const MAX_TOPICS_LENGTH = 600;
+/** In characters: how much is said of what the tools are about. */
+const TOPICS_ROOM = { instructions: 600, search: 60, code: 300 };
+const MAX_NAME_LENGTH = 60;
+/** Words of tools' names that say nothing of their subject. */
+const COMMON_WORDS = new Set(
+  'get list post put patch create update delete add remove set api ids for the and'.split(' '),
+);
 
 function metaTool(
   tool: Pick<Tool, 'name' | 'class' | 'description'> & Partial<Tool>,
@@ -34,7 +41,7 @@ const callTool = (tool: Pick<Tool, 'name' | 'class' | 'description'>) =>
   );
 
 export const SEARCH_TOOLS = searchTool(
-  'Find tools for a task; many exist beyond this list. Give an action and object in English, like "list open orders". Returns names and input schemas.',
+  'Find tools for a task. Give an action and object in English, like "list open orders". Returns names and input schemas.',
 );
 
 export const CALL_READ_TOOL = callTool({
@@ -47,11 +54,11 @@ export const CALL_READ_TOOL = callTool({
 export const CALL_WRITE_TOOL = callTool({
   name: 'call_write_tool',
   class: 'write',
-  description: 'Run a write tool from search_tools.',
+  description: 'Run a write tool from search_tools, as call_read_tool does a read.',
 });
 
 export const SEARCH_SIGNATURES = searchTool(
-  'Find tools for a task; many exist beyond this list. Give an action and object in English, like "list open orders". Returns TypeScript signatures to call in run_code.',
+  'Find tools for a task. Give an action and object in English, like "list open orders". Returns TypeScript signatures to call in run_code.',
 );
 
 export const RUN_CODE = metaTool(
@@ -76,12 +83,14 @@ export const META_TOOLS: Record<ListMode, readonly Tool[]> = {
 /** What is listed to a credential that may call `tools`. Without a `mode`, it is the project's. */
 export function listedTools(tools: readonly Tool[], catalog: Catalog, mode = catalog.mode ?? 'all'): Tool[] {
   if (mode === 'all') return [...tools];
-  const meta = META_TOOLS[mode];
+  const [search, ...others] = META_TOOLS[mode] as [Tool, ...Tool[]];
   const canWrite = tools.some((tool) => tool.class === 'write');
+  // The meta tools come first, so that they are strict where a request has a budget for that.
   return [
-    // They come first, so that they are strict where a request has a budget for that.
-    ...meta.filter((tool) => canWrite || tool !== CALL_WRITE_TOOL),
-    ...tools.filter((tool) => tool.pinned && !meta.some(({ name }) => name === tool.name)),
+    // A model does not search for what it has no reason to expect, and only MCP has instructions.
+    { ...search, description: `${search.description} ${summaryOf(catalog, tools, TOPICS_ROOM[mode])}` },
+    ...others.filter((tool) => canWrite || tool !== CALL_WRITE_TOOL),
+    ...tools.filter((tool) => tool.pinned && !META_TOOLS[mode].some(({ name }) => name === tool.name)),
   ];
 }
 
@@ -102,18 +111,23 @@ export function instructionsOf(
 }
 
 /** What `tools` are about, in a sentence or two. It says nothing of any other tool. */
-export function summaryOf(catalog: Catalog, tools: readonly Tool[]): string {
+export function summaryOf(catalog: Catalog, tools: readonly Tool[], room = TOPICS_ROOM.instructions): string {
   const counts = new Map<string, number>();
   for (const { name, toolsets } of tools) {
-    const topics = toolsets.length > 0 ? toolsets : [name];
+    const topics = toolsets.length > 0 ? toolsets : subjectsIn(name);
     for (const topic of topics) counts.set(topic, (counts.get(topic) ?? 0) + 1);
   }
   const topics = [...counts].sort((a, b) => b[1] - a[1]).map(([topic]) => topic);
   let length = 0;
   const shown = topics.filter((topic) => {
     length += topic.length + 2;
-    return length <= MAX_TOPICS_LENGTH;
+    return length <= room;
   });
   const about = shown.length > 0 ? `, for: ${shown.join(', ')}${shown.length < topics.length ? ' and more' : ''}` : '';
-  return `${catalog.name} has ${tools.length} tool${tools.length === 1 ? '' : 's'}${about}.`;
+  return `${shorten(catalog.name, MAX_NAME_LENGTH)} has ${tools.length} tool${tools.length === 1 ? '' : 's'}${about}.`;
+}
+
+function subjectsIn(name: string): Set<string> {
+  const words = name.split(/[_-]|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
+  return new Set(words.filter((word) => word.length > 2 && !COMMON_WORDS.has(word)));
 }

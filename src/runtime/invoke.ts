@@ -57,8 +57,11 @@ export class Runtime {
     return andThen(served, (it) => gate(caller, it?.definition, surface) ?? (it as ServedTool).definition);
   }
 
-  /** Comes before `invoke` for a call that has a mode. If it names a meta tool, it is made ready or becomes the inner call. */
-  unwrap(call: Call): Eventually<void> {
+  /** Comes before `invoke` for a model's call, and gives it its mode. A call of a meta tool may become the inner call. */
+  unwrap(call: Call, { mode, toolsets }: Pick<Call, 'mode' | 'toolsets'>): Eventually<void> {
+    if (!mode) return;
+    call.mode = mode;
+    call.toolsets = toolsets;
     if (this.#modes) return this.#modes.unwrap(call);
     return import('./modes/index.js').then(({ Modes }) => {
       this.#modes ??= new Modes(this.parts, this);

@@ -26,6 +26,17 @@ export interface ListQuery extends Offering {
 
 const refuse = (message: string) => new Failure('bad_request', message);
 
+/** A client sends the same URL with every call, and parsing it would be a good part of a quick one. */
+export function rememberingLast<T>(parse: (query: string) => T): (query: string) => T {
+  const plain = parse('');
+  let last = { query: '', parsed: plain };
+  return (query) => {
+    if (query === '') return plain;
+    if (query !== last.query) last = { query, parsed: parse(query) };
+    return last.parsed;
+  };
+}
+
 export function parseOffering(query: string | URLSearchParams, defaultMode: ListMode = 'all'): Offering | Failure {
   const parameters = new URLSearchParams(query);
   const wanted = parameters.get('mode') || defaultMode;

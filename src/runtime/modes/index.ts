@@ -1,10 +1,9 @@
 import { andThen, type Eventually } from '../../base/eventually.js';
 import { Failure, INVALID_ARGUMENTS } from '../../base/failures.js';
-import type { JsonObject } from '../../base/json.js';
+import { isObject, type JsonObject } from '../../base/json.js';
 import { IDEMPOTENCY_ARGUMENT, type Tool } from '../../catalog/model.js';
 import { CALL_READ_TOOL, CALL_WRITE_TOOL, META_TOOLS, RUN_CODE } from '../../exports/modes.js';
 import { runProjectCheck } from '../../workers/patterns/runner.js';
-import type { Arguments } from '../arguments.js';
 import type { Call, Outcome } from '../call.js';
 import type { Caller } from '../caller.js';
 import { CallContext } from '../context.js';
@@ -32,6 +31,11 @@ function refuse(call: Call, failure: Failure): void {
   call.arguments = failure;
 }
 
+/** The usual call needs no decoding, which would walk the inner tool's arguments a second time. */
+function isBare(sent: unknown): sent is Wrapped {
+  return isObject(sent) && typeof sent.name === 'string' && isObject(sent.arguments) && Object.keys(sent).length === 2;
+}
+
 const callOf = (context: unknown) => CallContext.callOf(context as CallContext) as Call;
 
 /** The meta tools, which the modes `search` and `code` list in place of a catalog. */
@@ -56,12 +60,16 @@ export class Modes {
     if (!tool) return;
     call.metaTool = this.#served.get(tool) as ServedTool;
     if ((tool !== CALL_READ_TOOL && tool !== CALL_WRITE_TOOL) || call.arguments instanceof Failure) return;
-    return andThen(call.metaTool.read(call.arguments, call.surface), (read) => this.#redirect(call, tool, read));
+    if (isBare(call.arguments)) return this.#redirect(call, tool, call.arguments);
+    return andThen(call.metaTool.read(call.arguments, call.surface), (read) =>
+      read instanceof Failure
+        ? refuse(call, read)
+        : this.#redirect(call, tool, read.input as unknown as Wrapped, read.idempotencyKey),
+    );
   }
 
-  #redirect(call: Call, wrapper: Tool, read: Arguments | Failure): Eventually<void> {
-    if (read instanceof Failure) return refuse(call, read);
-    const { name, arguments: inner = {}, pick, offset = 0 } = read.input as unknown as Wrapped;
+  #redirect(call: Call, wrapper: Tool, wrapped: Wrapped, key?: string): Eventually<void> {
+    const { name, arguments: inner = {}, pick, offset = 0 } = wrapped;
     if (offset < 0) return refuse(call, BAD_OFFSET);
     call.metaTool = undefined;
     call.indirect = wrapper === CALL_READ_TOOL ? this.#indirections.read : this.#indirections.write;
@@ -70,7 +78,6 @@ export class Modes {
     // A model that must send every argument sends an empty list for none.
     call.pick = pick?.length ? pick : undefined;
     call.offset = offset || undefined;
-    const key = read.idempotencyKey;
     if (key === undefined) return;
     return andThen(this.runtime.find(call.caller, name, call.surface), (tool) => {
       // A read takes no key.

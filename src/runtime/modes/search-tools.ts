@@ -11,8 +11,10 @@ import { limitOf } from '../results/index.js';
 
 /** How many matches after the best are named in brief. */
 const MORE = 10;
+/** Signatures are written together, in one step that holds up other calls. */
+const MOST_SIGNATURES = 10;
 /** In characters. */
-const ROOM = { least: 12_000, eachMatch: 1500, most: 45_000, note: 300 };
+const ROOM = { least: 12_000, eachMatch: 1500, most: 45_000, signatures: 16_000, note: 300 };
 
 const BAD_LIMIT = new Failure('unprocessable', `${INVALID_ARGUMENTS}limit must be from 1 to ${MOST_LIMIT}.`);
 const ASK_BY_NAME = 'To see one tool in full, search for its name with limit 1.';
@@ -32,21 +34,18 @@ function* answerOf({ matches, tools, catalog }: Found, limit: number, asCode: bo
   const isAlone = limit === 1;
   const wanted = isAlone ? ROOM.most : Math.max(ROOM.least, limit * ROOM.eachMatch);
   const room = Math.min(wanted, ROOM.most, limitOf(undefined, catalog)) - ROOM.note;
-  const best = matches.slice(0, limit);
-  const withMore = (answer: object, count: number, isAbbreviated = false) => {
-    const more = inBrief(matches.slice(count), room - JSON.stringify(answer).length);
+  const withMore = (answer: object, count: number, size: number, isAbbreviated: boolean) => {
+    const more = inBrief(matches.slice(count), room - size);
     const hasMore = more.length > 0;
-    return {
-      ...answer,
-      ...(hasMore && { more }),
-      ...((hasMore || (isAbbreviated && !isAlone)) && { note: ASK_BY_NAME }),
-    };
+    const note = hasMore || (isAbbreviated && !isAlone) ? ASK_BY_NAME : undefined;
+    return { ...answer, more: hasMore ? more : undefined, note };
   };
   if (asCode) {
+    const best = matches.slice(0, Math.min(limit, MOST_SIGNATURES));
     // Signatures say in less room what schemas do, and what is left over is for their escapes in JSON.
-    const signatures = signaturesOf(best, catalog, Math.floor(room * (isAlone ? 0.4 : 0.65)));
-    return withMore({ signatures }, best.length, signatures.includes('Omitted'));
+    const signatures = signaturesOf(best, catalog, Math.floor(Math.min(room * 0.65, ROOM.signatures)));
+    return withMore({ signatures }, best.length, JSON.stringify(signatures).length, signatures.includes('Omitted'));
   }
-  const { entries, isAbbreviated } = yield* inFull(best, catalog, room * 0.9, isAlone);
-  return withMore({ tools: entries }, entries.length, isAbbreviated);
+  const { entries, size, isAbbreviated } = yield* inFull(matches.slice(0, limit), catalog, room * 0.9, isAlone);
+  return withMore({ tools: entries }, entries.length, size, isAbbreviated);
 }

@@ -177,11 +177,8 @@ export class Dispatcher {
     peer.onCall(call);
     const slot = this.#running.add(call, id);
     try {
-      if (query.mode) {
-        call.mode = query.mode;
-        call.toolsets = query.toolsets;
-        await this.runtime.unwrap(call);
-      }
+      const unwrapping = this.runtime.unwrap(call, query);
+      if (unwrapping) await unwrapping;
       // A client mirrors the arguments of the tool that it calls, and a meta tool asks for none.
       if (era === 'modern' && headers && query.format.dialect === 'mcp' && !isMeta(call)) {
         const found = this.runtime.find(caller, name, 'mcp');

@@ -8,7 +8,7 @@ import type { ServerContext } from '../context.js';
 import { allowOrigin } from '../http/cors.js';
 import type { AnswerStream, Exchange } from '../http/exchange.js';
 import { isAllowedOrigin, refuseRebinding } from '../http/origin.js';
-import { type ListQuery, parseListQuery } from '../list-query.js';
+import { type ListQuery, parseListQuery, rememberingLast } from '../list-query.js';
 import type { Answered, CallerHandler } from '../routes/route.js';
 import { type Dispatcher, type Peer, requestsIn } from './dispatch.js';
 import { type Reply, wholeText } from './json-rpc.js';
@@ -17,13 +17,12 @@ type Context = Pick<ServerContext, 'catalog' | 'publicUrl' | 'bodyLimit' | 'limi
 
 /** Streamable HTTP without sessions. */
 export function mcpHandler(context: Context, dispatcher: Dispatcher): CallerHandler {
-  const parse = (query: string) => parseListQuery(query, 'mcp', context.catalog.mode);
-  const plain = parse('');
+  const parse = rememberingLast((query) => parseListQuery(query, 'mcp', context.catalog.mode));
   return {
     isCrossOrigin: true,
     guard: (exchange) => guard(exchange, context),
     answer: (exchange, caller) => {
-      const query = refuseLimits(caller) ?? (exchange.query === '' ? plain : parse(exchange.query));
+      const query = refuseLimits(caller) ?? parse(exchange.query);
       return query instanceof Failure ? query : answer(exchange, caller, query, context, dispatcher);
     },
   };

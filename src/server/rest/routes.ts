@@ -6,7 +6,7 @@ import { textForModel } from '../../runtime/results/index.js';
 import type { Success } from '../../runtime/served-tool.js';
 import type { ServerContext } from '../context.js';
 import type { Exchange } from '../http/exchange.js';
-import { parseListQuery, parseOffering } from '../list-query.js';
+import { parseListQuery, parseOffering, rememberingLast } from '../list-query.js';
 import type { Lists } from '../lists.js';
 import type { CoreHandlers } from '../routes/core-routes.js';
 import type { Answered, CallerHandler } from '../routes/route.js';
@@ -30,10 +30,11 @@ function calling(
   present: (success: Success) => string,
 ): CallerHandler['answer'] {
   // Modes are for models.
-  const isAgent = surface === 'agent';
-  const usual = parseOffering('', isAgent ? catalog.mode : 'all');
+  const parse = rememberingLast((query) =>
+    surface === 'agent' ? parseOffering(query, catalog.mode) : parseOffering(''),
+  );
   return async (exchange, caller, { tool: name = '' }) => {
-    const offering = isAgent && exchange.query !== '' ? parseOffering(exchange.query, catalog.mode) : usual;
+    const offering = parse(exchange.query);
     if (offering instanceof Failure) return offering;
     const body = await exchange.readJson(bodyLimit);
     const call: Call = {
@@ -46,11 +47,8 @@ function calling(
       via: exchange,
       traceCarrier: exchange.requestHeaders,
     };
-    if (offering.mode) {
-      call.mode = offering.mode;
-      call.toolsets = offering.toolsets;
-      await runtime.unwrap(call);
-    }
+    const unwrapping = runtime.unwrap(call, offering);
+    if (unwrapping) await unwrapping;
     const outcome = await runtime.invoke(call);
     if (call.isReplay) exchange.markReplayed();
     if (outcome instanceof Failure) exchange.fail(outcome);

@@ -48,7 +48,7 @@ describe('q', () => {
     const scopes = ALL_SCOPES.split(',');
     const owner = tenant(server.url, tokenOf(scopes, { org: 'zoo' }), 'zoo');
     expect(await owner.names('?q=giraffe')).toEqual([]);
-    const stored = await owner.create(custom('return "fed";', { description: 'Feed the giraffe.' }));
+    const stored = await owner.create(custom('return "fed";', { class: 'write', description: 'Feed the giraffe.' }));
     expect(await owner.names('?q=giraffe')).toEqual([stored.name]);
     expect(await as(scopes).names('?q=giraffe')).toEqual([]);
     const call = { name: stored.name, arguments: {} };
@@ -108,7 +108,7 @@ describe('search_tools', () => {
       call_with: 'call_write_tool',
       input_schema: { required: ['id'], properties: { id: { type: 'integer' } } },
     });
-    expect(more).toContain('await_order: Wait for an order.');
+    expect(more).toContain('get_payment: Get the payment of an order.');
   });
 
   test('shortens a large schema, and gives all of it when it is asked for alone', async () => {
@@ -218,7 +218,10 @@ describe('call_read_tool and call_write_tool', () => {
 describe('run_code', () => {
   test('calls tools, and is told the signature of one that it calls wrongly', async () => {
     const script = 'return [(await tools.get_order({ id: 2 })).id, await tools.get_order({}).catch((e) => e.message)]';
-    expect(resultOf(await code('run_code', { code: script }))).toEqual([2, expect.stringMatching(/id: number/)]);
+    expect(resultOf(await code('run_code', { code: script }))).toEqual([
+      2,
+      expect.stringMatching(/get_order\(args: .*id: integer/),
+    ]);
   });
 
   test('counts each inner call against the rate', async () => {
