@@ -4,7 +4,6 @@ import type { ListMode, Tool } from '../catalog/model.js';
 import type { Lease } from '../limits/lease.js';
 import type { AuditRecord } from '../store/audit.js';
 import type { Caller } from './caller.js';
-import { fence } from './fence.js';
 import type { Surface } from './gate.js';
 import type { ServedTool, Success } from './served-tool.js';
 
@@ -79,8 +78,4 @@ export function cancel(call: Call): void {
 /** Whether the tool that the model named was a meta tool. */
 export function isMeta({ indirect, metaTool }: Call): boolean {
   return indirect !== undefined || metaTool !== undefined;
-}
-
-export function textForModel({ tool, json }: Success): string {
-  return tool.trusted ? json : fence(json);
 }
