@@ -1,5 +1,6 @@
 // Writes the table of related words that src/search/vocabulary reads.
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { brotliCompressSync } from 'node:zlib';
 import { keyOf, termOf } from '../src/search/vocabulary/keys.js';
 import { stemOf } from '../src/search/words.js';
 import type { Link } from './vocabulary/link.js';
@@ -35,8 +36,9 @@ function tableOf(links: Link[]): string {
 
 const [thesaurus, wordnet] = [thesaurusLinks(), wordnetLinks()];
 const table = tableOf([...thesaurus, ...wordnet, ...derivedLinks(thesaurus, wordnet)]);
+const packed = brotliCompressSync(table).toString('base64');
 
 // Bundlers keep a comment that starts with `/*!`, and `toolc build` puts it among the notices.
 const notice = `/*! toolc's search vocabulary is derived in part from WordNet.\n\n${WORDNET_LICENCE}\n*/`;
 mkdirSync('dist/search/vocabulary', { recursive: true });
-writeFileSync('dist/search/vocabulary/table.js', `${notice}\nexport default ${JSON.stringify(table)};\n`);
+writeFileSync('dist/search/vocabulary/table.js', `${notice}\nexport default '${packed}';\n`);

@@ -54,6 +54,7 @@ describe('the project that init writes, copied alone with no install', () => {
     for (const name of ['toolc', 'undici', 're2js', '@jitl/quickjs-wasmfile-release-sync', 'node-sqlite3-wasm'])
       expect(notices).toMatch(new RegExp(`^${name} \\d`, 'm'));
     expect(notices).toContain('Apache License');
+    expect(notices).toContain('WordNet 3.1 Copyright');
     expect(notices).not.toMatch(/^(gpt-tokenizer|esbuild|handlebars|ts-morph) /m);
   });
 });

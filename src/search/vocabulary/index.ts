@@ -1,5 +1,6 @@
 // General vocabulary, by which an everyday word finds a vendor's term. Its sources are in scripts/vocabulary.
-import table from '#vocabulary';
+import { brotliDecompressSync } from 'node:zlib';
+import packed from '#vocabulary';
 import { baseOf, keyOf } from './keys.js';
 
 export { LONGEST_PHRASE } from './keys.js';
@@ -9,6 +10,7 @@ const BASE_SHARE = 0.8;
 
 type Related = [term: string, weight: number][];
 
+const table = brotliDecompressSync(Buffer.from(packed, 'base64')).toString();
 const entries = new Map(table.split('\n').map((line) => line.split(':') as [string, string]));
 
 function read(key: string, share: number): Related {
