@@ -2,6 +2,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CHECKOUT, project } from '../support/project.js';
+import { PACKAGES } from './models.js';
 
 const USES = `
   import type OpenAI from 'openai';
@@ -46,13 +47,31 @@ const USES = `
   // @ts-expect-error chat takes another format
   openai.chat.completions.create({ model: 'm', messages: [], tools });
 
-  toolc.answerAnthropic([{ type: 'tool_use', id: 'a', name: 'b', input: {} }]);`;
+  toolc.answerAnthropic([{ type: 'tool_use', id: 'a', name: 'b', input: {} }]);
+
+  const deferred = await toolc.listTools({ format: 'openai-responses', defer: true, mode: 'all' });
+  openai.responses.create({ model: 'm', input: 'Hello', tools: deferred });
+  // @ts-expect-error a deferred list has items without a schema
+  deferred[0]?.parameters;
+  // @ts-expect-error no deferred form
+  toolc.listTools({ format: 'gemini', defer: true });
+  // @ts-expect-error no such mode
+  createClient({ baseUrl: '', apiKey: '', mode: 'script' });
+  (await toolc.search('draft', { format: 'openai', limit: 3 }))[0]?.function.name;
+  toolc.call('run_code', { code: 'return 1' }, { mode: 'code', idempotencyKey: 'k' });
+  // @ts-expect-error a meta tool's argument is left out
+  toolc.call('search_tools', {});
+  // @ts-expect-error a meta tool is no action
+  toolc.action('search_tools', { query: 'draft' });
+
+  declare const parts: import('@google/genai').Part[];
+  (await toolc.answerGemini(parts)) satisfies typeof parts;`;
 
 test('the examples and right calls compile, and wrong ones do not', async () => {
   const strictness = { strict: true, noUncheckedIndexedAccess: true, skipLibCheck: true };
   const compilerOptions = { ...strictness, noEmit: true, module: 'nodenext', target: 'es2023', types: ['node'] };
   const made = project({ 'uses.ts': USES, 'tsconfig.json': { compilerOptions, include: ['uses.ts', 'examples'] } });
   for (const path of ['examples', 'generated']) cpSync(join(CHECKOUT, path), made.path(path), { recursive: true });
-  for (const name of ['@types/node', 'openai', 'ai', '@ai-sdk/openai']) made.link(name);
+  for (const name of ['@types/node', ...PACKAGES]) made.link(name);
   expect(await made.run(join(CHECKOUT, 'node_modules/.bin/tsc'), [])).toMatchObject({ code: 0, stdout: '' });
 });
