@@ -42,6 +42,57 @@ test("Anthropic's tool uses become results", async () => {
   expect(requests.map(({ body }) => body)).toEqual(['{"n":1}', '{}']);
 });
 
+test("the providers' own searches are left alone, and a call in a namespace goes to its tool", async () => {
+  const { client, requests } = await mock(ok);
+  const output = [
+    { type: 'tool_search_call', call_id: null, execution: 'server', arguments: { paths: ['notes'] } },
+    { type: 'tool_search_output', call_id: null, execution: 'server', tools: [] },
+    { type: 'function_call', call_id: 'call_1', namespace: 'notes', name: 'save', arguments: '{}' },
+  ];
+  expect(await client().answerResponses(output)).toMatchObject([{ call_id: 'call_1', output: 'done' }]);
+  const content = [
+    { type: 'server_tool_use', id: 's', name: 'tool_search_tool_bm25', input: { query: 'save' } },
+    { type: 'tool_search_tool_result', tool_use_id: 's', content: {} },
+  ];
+  expect(await client().answerAnthropic(content)).toEqual([]);
+  expect(requests.map(({ url }) => url)).toEqual(['/v1/ai/tools/save/call']);
+});
+
+test.each([
+  ['calls', (calls) => calls],
+  ['parts', (calls) => [...calls.map((functionCall) => ({ functionCall })), { text: 'Saving.' }]],
+])("Gemini's %s become function responses, which have an id only if the call had", async (_, spelt) => {
+  const { client, requests } = await mock(ok, refusal(404, 'not_found'));
+  const calls = spelt([{ id: 'a', name: 'save', args: { n: 1 } }, { name: 'lose' }]);
+  expect(await client().answerGemini(calls, { idempotencyKey: ({ id }) => `turn:${id}` })).toStrictEqual([
+    { functionResponse: { id: 'a', name: 'save', response: { output: 'done' } } },
+    { functionResponse: { name: 'lose', response: { error: 'not_found: No.' } } },
+  ]);
+  expect(requests.map(({ body }) => body)).toEqual(['{"n":1}', '{}']);
+  expect(keysOf(requests)).toEqual(['turn:a', 'turn:call_1']);
+  expect(await client().answerGemini(undefined)).toEqual([]);
+});
+
+test('a mode goes on lists and calls, and not on searches or actions', async () => {
+  const { client, requests } = await mock(ok);
+  const toolc = client({ mode: 'search' });
+  await toolc.listTools();
+  await toolc.listTools({ format: 'anthropic', mode: 'all', defer: true });
+  await toolc.call('save');
+  await toolc.call('save', {}, { mode: 'code' });
+  await toolc.answerChat([save('a')]);
+  await toolc.answerChat([save('a')], { mode: 'code' });
+  await toolc.search('a&b é', { limit: 2 });
+  await toolc.action('save');
+  expect(requests.map(({ url }) => url)).toEqual([
+    '/v1/ai/tools?mode=search',
+    '/v1/ai/tools?format=anthropic&mode=all&defer=true',
+    ...['search', 'code', 'search', 'code'].map((mode) => `/v1/ai/tools/save/call?mode=${mode}`),
+    '/v1/ai/tools?q=a%26b+%C3%A9&limit=2',
+    '/v1/actions/save',
+  ]);
+});
+
 test('argument text is sent as the model wrote it', async () => {
   const { client, requests } = await mock(ok);
   const texts = ['{"id": 9007199254740993}', '{"a":1,"a":2.0}', '{"cut": "sho', '', 'null', ' {"é": "\\u00e9"}\n'];

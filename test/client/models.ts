@@ -20,8 +20,9 @@ export const APIS = {
   chat: {
     toolsOf: ({ tools }) => tools,
     answerOf: ({ messages }) => messages.at(-1).content,
-    reply({ name, args, text = null }) {
-      const message = { role: 'assistant', content: text, tool_calls: name && [chatCall('call_0', name, args)] };
+    reply({ name, args, text = null, times = 1 }) {
+      const calls = name && Array.from({ length: times }, (_, index) => chatCall(`call_${index}`, name, args));
+      const message = { role: 'assistant', content: text, tool_calls: calls };
       const choices = [{ index: 0, message, finish_reason: name ? 'tool_calls' : 'stop' }];
       return { id: randomUUID(), object: 'chat.completion', model: 'm', choices };
     },
@@ -29,11 +30,13 @@ export const APIS = {
   responses: {
     toolsOf: ({ tools }) => tools,
     answerOf: ({ input }) => input.at(-1).output,
-    reply({ name, args, text }) {
+    reply({ name, args, text, times = 1 }) {
       const item = name
-        ? { type: 'function_call', call_id: randomUUID(), name, arguments: JSON.stringify(args) }
+        ? { type: 'function_call', name, arguments: JSON.stringify(args) }
         : { type: 'message', role: 'assistant', content: [{ type: 'output_text', text, annotations: [] }] };
-      return { id: randomUUID(), status: 'completed', output: [{ id: randomUUID(), status: 'completed', ...item }] };
+      const ids = Array.from({ length: times }, () => randomUUID());
+      const output = ids.map((id) => ({ id, call_id: name && id, status: 'completed', ...item }));
+      return { id: randomUUID(), status: 'completed', output };
     },
   },
   anthropic: {
@@ -110,11 +113,11 @@ export function examples() {
     expect((await api.action('get_thread', { thread_id: 'thr_pricing' })).body.data.drafts).toMatchObject([draft]);
   }
 
-  return { run, expectDraft };
+  return { made, run, expectDraft };
 }
 
 /** Every SDK talks to `url`, and none sends traces to its maker. */
-const environmentOf = (url) => ({
+export const environmentOf = (url) => ({
   OPENAI_BASE_URL: `${url}/v1`,
   OPENAI_API_KEY: 'unused',
   OPENAI_AGENTS_DISABLE_TRACING: '1',
