@@ -10,7 +10,8 @@ beforeAll(async () => {
   baseUrl = (await made.serve()).url;
 });
 
-const connect = async (grant) => createClient({ baseUrl, apiKey: await made.key(...grant, '--org', randomUUID()) });
+const connect = async (grant, options = {}) =>
+  createClient({ baseUrl, ...options, apiKey: await made.key(...grant, '--org', randomUUID()) });
 
 test('lists and calls', async () => {
   const toolc = await connect(EVERY_SCOPE);
@@ -20,6 +21,29 @@ test('lists and calls', async () => {
   const called = await toolc.call('list_threads', { limit: 1 });
   expect(called).toMatchObject({ name: 'list_threads', result: { threads: [{ id: 'thr_pricing' }] }, untrusted: true });
   expect(called.result_text).toContain('<<<UNTRUSTED_CONTENT>>>');
+});
+
+test('searches what the credential may call, whatever the mode', async () => {
+  const toolc = await connect(SENDER, { mode: 'code' });
+  const found = await toolc.search('draft a reply', { format: 'openai', limit: 3 });
+  const names = found.map((tool) => tool.function.name);
+  expect(names).toHaveLength(3);
+  expect(names).toContain('draft_reply');
+  expect(names).not.toContain('send_reply');
+});
+
+test("the AI SDK's tools follow the mode, and a write runs once for its call", async () => {
+  const toolc = await connect(READ_AND_DRAFT);
+  const tools = await toolc.aiSdkTools({ mode: 'search' });
+  expect(await tools.search_tools.execute({ query: 'draft a reply' }, { toolCallId: 'a' })).toContain('draft_reply');
+  const write = { name: 'draft_reply', arguments: { thread_id: 'thr_pricing', body: 'A quote follows.' } };
+  const texts = [];
+  for (const toolCallId of ['b', 'b', 'c']) texts.push(await tools.call_write_tool.execute(write, { toolCallId }));
+  expect(texts.map((text) => /drf_\d/.exec(text)?.[0])).toEqual(['drf_1', 'drf_1', 'drf_2']);
+
+  const { run_code } = await toolc.aiSdkTools({ mode: 'code' });
+  const code = 'return (await tools.get_thread({ thread_id: "thr_pricing" })).drafts.length';
+  expect(await run_code.execute({ code }, { toolCallId: 'd' })).toContain('<<<UNTRUSTED_CONTENT>>>\n2\n');
 });
 
 test('a send tool runs as an action, and is no tool to a model', async () => {
