@@ -28,7 +28,7 @@ const labelling = {
 };
 const echo = '(input: never) => input';
 const made = sharedProject({
-  'toolc.yaml': { name: 'deferred', toolsets },
+  'toolc.yaml': { version: 1, name: 'deferred', toolsets },
   ...tool('a_pinned', { toolsets: ['mail'], pinned: true }, echo),
   ...tool('b_both', { toolsets: ['crm.v2', 'mail'] }, echo),
   ...tool('browser', {}, echo),
