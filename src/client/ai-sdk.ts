@@ -1,4 +1,4 @@
-import { type AnswerOptions, answerCall } from './answer.js';
+import { type AnswerOptions, answerCall, type ModelCall } from './answer.js';
 import type { ListedTools, ListOptions } from './lists.js';
 import type { Transport } from './transport.js';
 
@@ -51,8 +51,7 @@ export async function aiSdkTools(
     execute(input, { toolCallId, messages, abortSignal }) {
       const step = stepOf(messages);
       const call = { id: toolCallId, name: tool.name, arguments: JSON.stringify(input ?? {}) };
-      // The id alone will not do, since some providers give `call_0` in every step.
-      const ownKey = () => `${step.id}:${toolCallId.replace(/[^!-~]/g, '_').slice(-200)}`;
+      const ownKey = () => keyOf(call, step);
       const settings = { mode: options.mode, idempotencyKey: idempotencyKey ?? ownKey, signal: abortSignal };
       const run = async () => (await answerCall(transport, call, settings)).text;
       // The SDK starts a step's calls at once, but any of them may write what the next one reads.
@@ -62,6 +61,13 @@ export async function aiSdkTools(
     },
   });
   return Object.fromEntries(listed.map((tool) => [tool.name, toolOf(tool)]));
+}
+
+/** The call's id alone will not do, since some providers give `call_0` in every step. */
+function keyOf({ id, name }: ModelCall, step: Step): string | undefined {
+  // A script that stopped for a confirmation goes on in a later step. Under a new key it would make its writes again.
+  if (name === 'run_code') return undefined;
+  return `${step.id}:${id.replace(/[^!-~]/g, '_').slice(-200)}`;
 }
 
 /**

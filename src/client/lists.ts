@@ -54,7 +54,7 @@ export interface ListOptions<Format extends ListFormat = ListFormat> extends Com
   defer?: false;
 }
 
-export interface DeferredListOptions<Format extends keyof DeferredTools> extends Omit<ListOptions<Format>, 'defer'> {
+export interface DeferredListOptions<Format extends keyof DeferredTools> extends CommonOptions<Format> {
   format: Format;
   /** Leaves it to the provider to search the tools that are not pinned, and to load those that the model needs. */
   defer: boolean;

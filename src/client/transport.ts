@@ -52,10 +52,11 @@ export class Transport {
     this.#options = options;
   }
 
-  list({ mode = this.#options.mode, ...query }: ListQuery): Promise<unknown> {
-    // A search gives the catalog's own tools, whatever a model is listed.
-    const search = queryOf(query.q === undefined ? { ...query, mode } : query);
-    return this.#send(`/v1/ai/tools${search}`, undefined, { signal: query.signal });
+  list(query: ListQuery): Promise<unknown> {
+    // A search and a deferred list are of the catalog's own tools, whatever the usual mode.
+    const usual = query.q === undefined && !query.defer ? this.#options.mode : undefined;
+    const path = `/v1/ai/tools${queryOf({ ...query, mode: query.mode ?? usual })}`;
+    return this.#send(path, undefined, { signal: query.signal });
   }
 
   async call(

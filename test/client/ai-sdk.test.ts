@@ -58,6 +58,12 @@ test("the model's key comes first, and then the application's", async () => {
   expect(keysOf(toolc)).toEqual([undefined, 'mine:a']);
 });
 
+test('a script gets no key, so that its repeat after a confirmation is the same run', async () => {
+  const toolc = await mock(json({ data: [{ name: 'run_code', description: 'Runs.', parameters: schema }] }), ok);
+  await (await toolc.client().aiSdkTools()).run_code.execute({ code: 'return 1' }, { toolCallId: 'a' });
+  expect(keysOf(toolc)).toEqual([undefined]);
+});
+
 test("a step's calls wait for each other, and an abort ends them", async () => {
   const controller = new AbortController();
   const toolc = await mock(listed(), () => setTimeout(() => controller.abort(), 50));

@@ -73,11 +73,12 @@ test.each([
   expect(await client().answerGemini(undefined)).toEqual([]);
 });
 
-test('a mode goes on lists and calls, and not on searches or actions', async () => {
+test('a mode goes on lists and calls, and not on searches, deferred lists or actions', async () => {
   const { client, requests } = await mock(ok);
   const toolc = client({ mode: 'search' });
   await toolc.listTools();
-  await toolc.listTools({ format: 'anthropic', mode: 'all', defer: true });
+  await toolc.listTools({ mode: 'all' });
+  await toolc.listTools({ format: 'anthropic', defer: true });
   await toolc.call('save');
   await toolc.call('save', {}, { mode: 'code' });
   await toolc.answerChat([save('a')]);
@@ -86,7 +87,8 @@ test('a mode goes on lists and calls, and not on searches or actions', async () 
   await toolc.action('save');
   expect(requests.map(({ url }) => url)).toEqual([
     '/v1/ai/tools?mode=search',
-    '/v1/ai/tools?format=anthropic&mode=all&defer=true',
+    '/v1/ai/tools?mode=all',
+    '/v1/ai/tools?format=anthropic&defer=true',
     ...['search', 'code', 'search', 'code'].map((mode) => `/v1/ai/tools/save/call?mode=${mode}`),
     '/v1/ai/tools?q=a%26b+%C3%A9&limit=2',
     '/v1/actions/save',

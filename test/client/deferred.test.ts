@@ -7,6 +7,7 @@ const LONG = `${'a'.repeat(70)}.`;
 const toolsets = {
   mail: 'Read mail.',
   'crm.v2': 'Deals. '.repeat(200),
+  first: 'Pinned tools.',
   web: 'Pages.',
   notes: 'Notes.',
   [`${LONG}1`]: 'One.',
@@ -29,7 +30,7 @@ const labelling = {
 const echo = '(input: never) => input';
 const made = sharedProject({
   'toolc.yaml': { version: 1, name: 'deferred', toolsets },
-  ...tool('a_pinned', { toolsets: ['mail'], pinned: true }, echo),
+  ...tool('a_pinned', { toolsets: ['mail', 'first'], pinned: true }, echo),
   ...tool('b_both', { toolsets: ['crm.v2', 'mail'] }, echo),
   ...tool('browser', {}, echo),
   ...tool('c_label', { toolsets: ['mail'], ...labelling }, echo),
@@ -85,7 +86,9 @@ test("OpenAI's form has each tool once, in a namespace whose name the API takes"
 });
 
 test.each(['anthropic', 'openai-responses'])('%s has no search tool when nothing is deferred', async (format) => {
-  expect(JSON.stringify(await list(format, { mode: 'search' }))).not.toMatch(/tool_search|defer_loading/);
+  const json = JSON.stringify(await list(format, { toolsets: ['first'] }));
+  expect(json).toContain('a_pinned');
+  expect(json).not.toMatch(/tool_search|defer_loading/);
 });
 
 test("the lists satisfy the SDKs' types and the client's, with no key that those lack", async () => {

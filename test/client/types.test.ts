@@ -49,7 +49,7 @@ const USES = `
 
   toolc.answerAnthropic([{ type: 'tool_use', id: 'a', name: 'b', input: {} }]);
 
-  const deferred = await toolc.listTools({ format: 'openai-responses', defer: true, mode: 'all' });
+  const deferred = await toolc.listTools({ format: 'openai-responses', defer: true });
   openai.responses.create({ model: 'm', input: 'Hello', tools: deferred });
   // @ts-expect-error a deferred list has items without a schema
   deferred[0]?.parameters;
