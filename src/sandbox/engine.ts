@@ -37,7 +37,7 @@ const JSON_DATA = readFileSync(packageFile('base/json-data.js'), 'utf8');
 
 /** What the guest can call, with only strings and numbers. */
 export interface Bridge {
-  send(id: number, request: string): string;
+  send?(id: number, request: string): string;
   finish(kind: string, json: string): void;
   /** Told when memory is refused, which the guest may catch. */
   onFull?(): void;
@@ -84,7 +84,7 @@ export class Engine {
     const given = context.newObject();
     const offer = (name: string, run: Parameters<QuickJSContext['newFunction']>[1]) =>
       context.setProp(given, name, context.newFunction(name, run));
-    offer('send', (id, request) => context.newString(this.host?.send(context.getNumber(id), text(request)) ?? ''));
+    offer('send', (id, request) => context.newString(this.host?.send?.(context.getNumber(id), text(request)) ?? ''));
     offer('keepDigits', (quoted) => context.newString(JSON.stringify(parseKeepingDigits(JSON.parse(text(quoted))))));
     offer('finish', (kind, json) => this.host?.finish(text(kind), text(json)));
     // QuickJS's own generator would start from the same state in every call.
@@ -108,9 +108,9 @@ export class Engine {
   }
 
   /** Calls one of the prelude's functions. */
-  tell(name: string, ...args: QuickJSHandle[]): void {
+  tell(name: string, ...args: QuickJSHandle[]): QuickJSHandle {
     const { context } = this;
-    context.unwrapResult(context.callFunction(this.#guest.get(name) as QuickJSHandle, context.undefined, args));
+    return context.unwrapResult(context.callFunction(this.#guest.get(name) as QuickJSHandle, context.undefined, args));
   }
 
   /** Undoes all that a call did, if it can: a memory cannot shrink. */

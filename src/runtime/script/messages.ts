@@ -15,6 +15,8 @@ export interface ScriptTask extends Origin {
   code: string;
   /** Takes a `Turn`, and answers with a list of `Answer`s. */
   port: MessagePort;
+  /** Counts those lists. A worker that sleeps on it is woken at less cost than by its event loop. */
+  posted: Int32Array;
   growth: SandboxMemory;
 }
 
@@ -24,7 +26,7 @@ export interface ScriptTask extends Origin {
  */
 export type Turn = string[] | ScriptLimit;
 
-/** The JSON of `[number, time, result]`, or of `[number, time, null, Refusal]`. */
+/** The JSON of `[number, ms, result]`, or of `[number, ms, null, Refusal]`. The time is counted from the origin. */
 export type Answer = string;
 
 export interface Refusal {

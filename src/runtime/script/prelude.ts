@@ -1,14 +1,15 @@
-import { MAX_LOG_LENGTH } from './limits.js';
+import { MAX_CALLS, MAX_LOG_LENGTH } from './limits.js';
 
 /** The name that a script has in a stack trace. */
 export const FILE = 'script.js';
 
 /** Runs inside the sandbox, before the script. Nothing rests on it but the script's own results: the host keeps the limits. */
-export const PRELUDE = `({ send, finish }, { toJsonData, JsonWriteError }) => {
+export const PRELUDE = `({ finish }, { toJsonData, JsonWriteError }) => {
   const { parse, stringify } = JSON;
   const calls = [];
   const failures = [];
-  let now, returned;
+  let began, now, returned;
+  let requests = '';
   let logs = '';
 
   // Time moves only with an answer, and random numbers come from the seed (sfc32), so that a run can be replayed.
@@ -47,18 +48,29 @@ export const PRELUDE = `({ send, finish }, { toJsonData, JsonWriteError }) => {
     },
   });
 
+  // Most arguments are, and in here toJsonData takes as long as the rest of a call.
+  function isFlat(args) {
+    if (args?.constructor !== Object) return false;
+    for (const key in args) {
+      const value = args[key];
+      if (typeof value !== 'string' && typeof value !== 'boolean' && !Number.isFinite(value)) return false;
+    }
+    return true;
+  }
+
   const caller = (name) => (args = {}) => {
+    if (calls.length === ${MAX_CALLS}) return finish('limit', '"calls"');
     // It is made now, for its line.
     const error = new Error();
     let request;
     try {
-      request = stringify([name, toJsonData(args)]);
+      request = stringify([name, isFlat(args) ? args : toJsonData(args)]);
     } catch (cause) {
       if (!(cause instanceof JsonWriteError)) throw cause;
       throw new TypeError('tools.' + name + ': ' + cause.describe('arguments'));
     }
-    send(calls.length, request);
-    const call = { name, error };
+    requests += request + '\\n';
+    const call = { name, error, promise: null, resolve: null, reject: null };
     calls.push(call);
     return (call.promise = new Call((resolve, reject) => ((call.resolve = resolve), (call.reject = reject))));
   };
@@ -68,9 +80,10 @@ export const PRELUDE = `({ send, finish }, { toJsonData, JsonWriteError }) => {
   });
 
   function answer(json) {
-    const [number, at, result, refusal] = parse(json);
+    // Destructuring a list is slow in here.
+    const { 0: number, 1: elapsed, 2: result, 3: refusal } = parse(json);
     const call = calls[number];
-    now = at;
+    now = began + elapsed;
     if (!refusal) {
       // The promise would keep the result for as long as the script runs.
       calls[number] = undefined;
@@ -78,6 +91,13 @@ export const PRELUDE = `({ send, finish }, { toJsonData, JsonWriteError }) => {
     }
     if (!refusal.isRead) failures.push({ call, isLate: returned !== undefined });
     call.reject(Object.assign(call.error, { code: refusal.code, message: refusal.message, tool: call.name }));
+  }
+
+  // The host asks for them, since a call out of the sandbox costs several times as much as one into it.
+  function takeRequests() {
+    const taken = requests;
+    requests = '';
+    return taken;
   }
 
   const end = (kind, json) => {
@@ -98,6 +118,7 @@ export const PRELUDE = `({ send, finish }, { toJsonData, JsonWriteError }) => {
 
   function start(script, origin) {
     [now, a, b, c, d] = parse(origin);
+    began = now;
     script()
       // Models often send a function in place of its body.
       .then((value) => (typeof value === 'function' ? value(tools) : value))
@@ -118,5 +139,5 @@ export const PRELUDE = `({ send, finish }, { toJsonData, JsonWriteError }) => {
     }
   }
 
-  return { start, answer, conclude };
+  return { start, answer, takeRequests, conclude };
 }`;

@@ -111,7 +111,7 @@ export class Run {
     if (isFailure) this.failures.set(number, outcome);
     else if (!journal.tools.includes(outcome.tool.name)) journal.tools.push(outcome.tool.name);
     const refusal = ({ code, message }: Failure): Refusal => ({ code, message, isRead: tool?.class === 'read' });
-    const answer = `[${number},${Date.now()},${isFailure ? `null,${JSON.stringify(refusal(outcome))}` : outcome.json}]`;
+    const answer = `[${number},${Date.now() - journal.at},${isFailure ? `null,${JSON.stringify(refusal(outcome))}` : outcome.json}]`;
     this.#length += request.length + answer.length;
     if (this.#length <= MAX_JOURNAL_LENGTH) journal.entries.push({ number, request, answer });
     this.#sandbox.give(answer);

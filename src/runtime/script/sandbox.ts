@@ -19,6 +19,7 @@ const pool = new WorkerPool<ScriptTask, Ending>('runtime/script/worker.js', WORK
 export class Sandbox {
   readonly #channel = new MessageChannel();
   readonly #stopper = new AbortController();
+  readonly #posted = new Int32Array(new SharedArrayBuffer(4));
   #answers: Answer[] = [];
   #state: 'queued' | 'computing' | 'waiting' | 'ended' = 'queued';
 
@@ -49,7 +50,7 @@ export class Sandbox {
 
     const { signal } = this.#stopper;
     try {
-      const task = (growth: ScriptTask['growth']) => ({ code, ...origin, port: port2, growth });
+      const task = (growth: ScriptTask['growth']) => ({ code, ...origin, port: port2, posted: this.#posted, growth });
       return await pool.run(task, { signal, lease: this.lease, transferList: [port2] });
     } catch (error) {
       if (signal.aborted) return signal.reason;
@@ -84,6 +85,8 @@ export class Sandbox {
     if (this.#state !== 'waiting' || this.#answers.length === 0) return;
     this.#state = 'computing';
     this.#channel.port1.postMessage(this.#answers);
+    Atomics.add(this.#posted, 0, 1);
+    Atomics.notify(this.#posted, 0);
     this.#answers = [];
   }
 }

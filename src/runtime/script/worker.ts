@@ -1,3 +1,5 @@
+import { receiveMessageOnPort } from 'node:worker_threads';
+import type { QuickJSHandle } from 'quickjs-emscripten-core';
 import type { Engine } from '../../sandbox/engine.js';
 import { MAX_RETURNED_BYTES } from '../../sandbox/limits.js';
 import { sandboxed } from '../../sandbox/task.js';
@@ -8,11 +10,9 @@ import { compileScript } from './source.js';
 
 export default sandboxed(PRELUDE, evaluate);
 
-async function evaluate(engine: Engine, { code, seed, at, port }: ScriptTask): Promise<Ending> {
+async function evaluate(engine: Engine, { code, seed, at, port, posted }: ScriptTask): Promise<Ending> {
   const { context } = engine;
   const post = (turn: Turn) => port.postMessage(turn);
-  let requests: string[] = [];
-  let [made, answered, length] = [0, 0, 0];
   let ending: Ending | undefined;
   let logs: string | undefined;
 
@@ -23,16 +23,10 @@ async function evaluate(engine: Engine, { code, seed, at, port }: ScriptTask): P
   }
 
   engine.host = {
-    send(_, request) {
-      length += request.length;
-      if (++made > MAX_CALLS) exceed('calls');
-      else if (length > MAX_ARGUMENTS_LENGTH) exceed('arguments');
-      else requests.push(request);
-      return '';
-    },
     finish(kind, json) {
       // No JSON is empty: there was no room to copy it out.
       if (json === '') exceed('memory');
+      else if (kind === 'limit') exceed(JSON.parse(json));
       else if (kind === 'logs') logs = JSON.parse(json);
       else if (kind === 'thrown') ending ??= { ...JSON.parse(json), logs };
       else ending ??= Buffer.byteLength(json) > MAX_RETURNED_BYTES ? { limit: 'size' } : { json, logs };
@@ -41,13 +35,11 @@ async function evaluate(engine: Engine, { code, seed, at, port }: ScriptTask): P
   };
 
   /** Runs the script as far as it gets without another answer, so that it cannot tell which answers came together. */
-  function step(name: string, ...args: Parameters<Engine['tell']>[1][]): void {
+  function step(name: string, ...args: QuickJSHandle[]): void {
     engine.tell(name, ...args);
     context.unwrapResult(context.runtime.executePendingJobs());
   }
 
-  let wake = (_: Answer[]) => {};
-  port.on('message', (answers) => wake(answers));
   // From here on, time counts as the script's.
   post([]);
   const compiled = compileScript(context, code);
@@ -55,10 +47,19 @@ async function evaluate(engine: Engine, { code, seed, at, port }: ScriptTask): P
   const words = [...new Int32Array(Uint8Array.from(Buffer.from(seed, 'hex')).buffer)];
   step('start', compiled.script, context.newString(JSON.stringify([at, ...words])));
 
-  while (!ending && answered < made) {
+  let [made, answered, length] = [0, 0, 0];
+  for (let turn = 0; !ending; turn++) {
+    const lines = engine.tell('takeRequests').consume((it) => context.getString(it));
+    const requests = lines.split('\n').slice(0, -1);
+    made += requests.length;
+    length += lines.length;
+    if (made > MAX_CALLS) return { limit: 'calls' };
+    if (length > MAX_ARGUMENTS_LENGTH) return { limit: 'arguments' };
+    if (ending || answered === made) break;
     post(requests);
-    requests = [];
-    for (const answer of await new Promise<Answer[]>((resolve) => (wake = resolve))) {
+    // The wake-up for a list that was taken without waiting may come late.
+    while (Atomics.load(posted, 0) === turn) Atomics.wait(posted, 0, turn);
+    for (const answer of receiveMessageOnPort(port)?.message as Answer[]) {
       const json = context.newString(answer);
       if (ending) break;
       answered++;
