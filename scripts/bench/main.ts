@@ -15,6 +15,7 @@ import { neighbours } from './suites/neighbours.js';
 import { peers } from './suites/peers.js';
 import { rest } from './suites/rest.js';
 import { routes } from './suites/routes.js';
+import { scripts } from './suites/scripts.js';
 import { search } from './suites/search.js';
 import { size } from './suites/size.js';
 import { start } from './suites/start.js';
@@ -41,6 +42,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['writes', writes],
   ['contracts', contracts],
   ['methods', methods],
+  ['scripts', scripts],
   ['stored', stored],
   ['search', search],
   ['tokens', tokens],
