@@ -12,7 +12,8 @@ describe('the vocabulary', () => {
     ['an abbreviation', 'PRs', 'pull request', 1],
     ['a synonym', 'coupon', 'discount', 0.8],
     ['a plural', 'replies', 'answer', 0.8],
-    ['a tense', 'shipped', 'deliver', 0.8],
+    ['a tense', 'pinned', 'stick', 0.8],
+    ['the base of a form that has its own entry', 'shipped', 'deliver', 0.64],
     ['a phrase in any tense', 'getting rid of', 'delete', 0.6],
     ['a loose relation', 'refund', 'credit', 0.4],
   ])('knows %s', (_, said, meant, weight) => {
