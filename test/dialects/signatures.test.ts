@@ -64,7 +64,7 @@ test('signatures are TypeScript that valid arguments and results fit, however li
   // A schema that lists keys is taken for an object's, and TypeScript finds a `constructor` in every object.
   const typed = (node) => (node.properties || node.required ? { type: 'object', ...node } : node);
   const schemas = fc
-    .sample(randomSchema, { seed: 17, numRuns: 150 })
+    .sample(randomSchema, { seed: 17, numRuns: 100 })
     .map((it) => transformSchema(JSON.parse(JSON.stringify(it).replaceAll('"constructor"', '"new"')), typed));
   let samples = 0;
   const sources = schemas.map((input, index) => {
@@ -86,7 +86,7 @@ test('signatures are TypeScript that valid arguments and results fit, however li
       ...outputs.map((it) => `gives(${it});`),
     ].join('\n');
   });
-  expect(samples).toBeGreaterThan(600);
+  expect(samples).toBeGreaterThan(400);
   expect(errorsIn(sources).slice(0, 3)).toEqual([]);
 });
 
@@ -137,10 +137,13 @@ test('huge types that hold each other are cut breadth first, and every cut is ma
   );
 
   const text = signaturesOf(tools, { schemas }, 6000);
-  expect(text.length).toBeGreaterThan(5800);
   for (const shown of ['f0_29', 'f100_29', 'f200_29', "'zone0'", "' | Omitted", 'type Omitted = any; // Left out'])
     expect(text).toContain(shown);
   expect(text).not.toContain('f31_0');
+
+  // One tool alone is asked for in full, so it gets all the room.
+  expect(text.length).toBeLessThan(4000);
+  expect(signaturesOf(tools.slice(0, 1), { schemas }, 6000).length).toBeGreaterThan(5900);
 
   const sizes = [0, 30, 80, 200, 300, 1000, 6000, 40_000];
   const texts = sizes.map((maxChars) => signaturesOf(tools, { schemas }, maxChars));

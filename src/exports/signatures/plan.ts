@@ -21,6 +21,8 @@ const WRAPPER_KEYS = 5;
 /** So that one wide object or long enum does not take all the room. */
 const FIELDS_A_TURN = 50;
 export const LITERALS_A_TURN = 16;
+/** These show every tool's arguments and result, and the records in the lists of the first three. */
+const ESSENTIAL_TURNS = 5;
 /** This also bounds how deep the printer recurses. */
 const MAX_TURNS = 200;
 
@@ -48,6 +50,8 @@ interface Side {
 
 export class Plan {
   steps = 0;
+  /** How many of them a first call is likely to need. */
+  essentialSteps = 0;
   readonly signatures: Signature[] = [];
   readonly fields = new Map<Field, Detail & { field: Field; type: Type; comments: Comment[] }>();
   /** The steps that each show more of a type's literals. */
@@ -75,10 +79,11 @@ export class Plan {
       });
     });
     let size = 0;
-    for (const tasks of this.#turns) {
-      for (const task of tasks ?? []) {
+    for (const [turn, tasks = []] of this.#turns.entries()) {
+      for (const task of tasks) {
         if (size > maxChars) return;
         size += task(this.steps++);
+        if (turn < ESSENTIAL_TURNS) this.essentialSteps = this.steps;
       }
     }
   }
