@@ -81,9 +81,17 @@ test('tools are searched, and seen as a preset sees them', async () => {
   await page.getByLabel('Password').waitFor();
 });
 
+test('an export is shown in the mode that is chosen', async () => {
+  const page = await open('exports');
+  await page.getByRole('link', { name: 'mode: code' }).click();
+  await page.getByText('run_code', { exact: true }).waitFor();
+  expect(await page.getByRole('link', { name: 'Download' }).getAttribute('href')).toContain('mode=code');
+});
+
 test('a tool is run by keyboard, and markup shows as text', async () => {
   const page = await open('tools', 'reader');
   await page.getByLabel('Search tools').fill('read_note');
+  await soon(() => listed(page, 'Visible')).toEqual(['read_note']);
   for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
   await page.getByText(`Reads one note. ${MARKUP}`).waitFor();
   for (const key of ['Tab', 'Tab', 'Tab', '0', 'Enter']) await page.keyboard.press(key);

@@ -7,6 +7,7 @@ import { EXPORTS, type ExportName } from '../../dialects/formats.js';
 import { DIALECTS } from '../../dialects/providers/index.js';
 import { violationsOf } from '../../dialects/rules/violations.js';
 import { relaxed, wireOf } from '../../dialects/wire/index.js';
+import { ERRORS_HEADING } from '../../runtime/partial-errors.js';
 import { mayHoldFile } from '../../runtime/results/files.js';
 import { showProblems } from '../../schema/problems.js';
 import { mapRefs, SHARED } from '../../schema/references.js';
@@ -109,12 +110,15 @@ export async function fence(probe: Probe): Promise<void> {
   if (!wasTried) throw new CheckSkipped('No result could be made to hold the markers.');
 }
 
-const FENCED = /^[^\n<]+\n<<<UNTRUSTED_CONTENT>>>\n([^\n]*)\n<<<END_UNTRUSTED_CONTENT>>>(\nThe result is cut[^<]*)?$/;
+const FENCE = String.raw`[^\n<]+\n<<<UNTRUSTED_CONTENT>>>\n([^\n]*)\n<<<END_UNTRUSTED_CONTENT>>>`;
+/** Only two things may follow a result: the errors of partial data in a fence of their own, and the note on a cut. */
+const FENCED = new RegExp(String.raw`^${FENCE}(?:${ERRORS_HEADING}${FENCE})?(\n[^<]*\bcut\b[^<]*)?$`);
 
-/** What a fenced text holds. Only the note on a cut may follow it. */
+/** What a fenced text holds. */
 function fenced(text: unknown, answer: Answer): { shown: unknown; isCut: boolean } {
-  const [, json, note] = FENCED.exec(String(text)) ?? [];
-  if (json === undefined || json.includes('<<')) throw new CheckFailed('The result can leave its fence.', answer);
+  const [, json, errors = '', note] = FENCED.exec(String(text)) ?? [];
+  if (json === undefined || `${json} ${errors}`.includes('<<'))
+    throw new CheckFailed('The result can leave its fence.', answer);
   try {
     return { shown: JSON.parse(json), isCut: note !== undefined };
   } catch {
