@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { addUser, consoleOf, develop, MARKUP, NOTES, SETTINGS } from '../support/console.js';
+import { addUser, consoleOf, develop, MARKUP, NOTES, SETTINGS, taking } from '../support/console.js';
 import { client } from '../support/http.js';
 import { Browser } from '../support/oauth.js';
-import { project, sharedProject } from '../support/project.js';
+import { project, sharedProject, tool } from '../support/project.js';
 import { ALL_SCOPES, custom, dataOf, tenant } from '../tools-api/tenants.js';
 
 async function signIn(url, { email, password }) {
@@ -161,6 +161,26 @@ describe('with console: true', () => {
     expect(others).toContain('reader@example.com');
     expect(others).not.toContain(requestId);
   });
+});
+
+test("a search finds an operation by its whole path, and exports start in the project's mode", async () => {
+  const at = (name, method, path) =>
+    tool(name, {
+      class: 'write',
+      api: 'shop',
+      http: { method, path },
+      ...taking({ id: { type: 'string' } }, { required: ['id'] }),
+    });
+  const made = project({
+    'toolc.yaml': { ...SETTINGS, console: true, mode: 'code', apis: { shop: { baseUrl: 'http://127.0.0.1:9' } } },
+    ...at('first', 'POST', '/bins/{id}/lid'),
+    ...at('second', 'POST', '/bins/{id}'),
+    ...at('third', 'DELETE', '/bins/{id}'),
+  });
+  const person = await signIn((await made.serve()).url, await addUser(made, 'owner@example.com', 'owner'));
+  const best = async (q) => (await person.get(`search?${new URLSearchParams({ q })}`)).body[0];
+  expect([await best('/bins/{bin_id}'), await best('DELETE /bins/{id}')]).toEqual(['second', 'third']);
+  expect((await person.get('files/mcp')).body.map(({ name }) => name)).toEqual(['search_tools', 'run_code']);
 });
 
 test('the link of dev signs in once, to a session that serve does not know', async () => {
