@@ -11,7 +11,7 @@ import type { Surface } from '../gate.js';
 import type { RuntimeParts } from '../parts.js';
 import { type Loaded, ServedTool } from '../served-tool.js';
 import { indirections } from './indirection.js';
-import { searchTools } from './search-tools.js';
+import { searchRunner } from './search-tools.js';
 
 interface Invoker {
   find(caller: Caller, name: string, surface: Surface): Eventually<Tool | Failure>;
@@ -93,8 +93,8 @@ export class Modes {
   }
 
   async #loadSearch(): Promise<Loaded> {
-    const searcher = await this.parts.searcher();
-    return { run: (input, context) => searchTools(input, callOf(context), searcher) };
+    const run = searchRunner(await this.parts.searcher());
+    return { run: (input, context) => run(input, callOf(context)) };
   }
 
   async #loadScript(): Promise<Loaded> {

@@ -1,6 +1,8 @@
+import { LRUCache } from 'lru-cache';
 import { Failure, INVALID_ARGUMENTS } from '../../base/failures.js';
 import type { JsonObject } from '../../base/json.js';
 import type { Steps } from '../../base/steps.js';
+import type { Tool } from '../../catalog/model.js';
 import { inBrief, inFull } from '../../exports/matches.js';
 import { summaryOf } from '../../exports/modes.js';
 import { signaturesOf } from '../../exports/signatures/index.js';
@@ -15,20 +17,41 @@ const MORE = 10;
 const MOST_SIGNATURES = 10;
 /** In characters. */
 const ROOM = { least: 12_000, eachMatch: 1500, most: 45_000, signatures: 16_000, note: 300 };
+const MAX_KEPT_CHARACTERS = 4 * 1024 * 1024;
 
 const BAD_LIMIT = new Failure('unprocessable', `${INVALID_ARGUMENTS}limit must be from 1 to ${MOST_LIMIT}.`);
 const ASK_BY_NAME = 'To see one tool in full, search for its name with limit 1.';
 
-export async function searchTools(input: JsonObject, call: Call, searcher: Searcher): Promise<object> {
-  const { query, limit = DEFAULT_LIMIT } = input as { query: string; limit?: number };
-  if (limit < 1 || limit > MOST_LIMIT) throw BAD_LIMIT;
-  const search = { query, limit: limit + MORE, toolsets: call.toolsets ?? [] };
-  const answer = await searcher.find(call.caller, search, (found) => answerOf(found, limit, call.mode === 'code'));
-  if (answer instanceof Failure) throw answer;
-  return answer;
+type Sign = (tools: Tool[], room: number) => string;
+
+/** Gives the function that runs `search_tools`. */
+export function searchRunner(searcher: Searcher): (input: JsonObject, call: Call) => Promise<object> {
+  // Signatures take milliseconds to write, and queries that differ often find the same tools.
+  const kept = new LRUCache<string, string>({
+    maxSize: MAX_KEPT_CHARACTERS,
+    sizeCalculation: (it, key) => it.length + key.length,
+  });
+  const signer =
+    ({ catalog, catalogId }: Found): Sign =>
+    (tools, room) => {
+      const key = `${catalogId} ${room} ${tools.map(({ name }) => name)}`;
+      const signatures = kept.get(key) ?? signaturesOf(tools, catalog, room);
+      kept.set(key, signatures);
+      return signatures;
+    };
+  return async (input, { caller, mode, toolsets = [] }) => {
+    const { query, limit = DEFAULT_LIMIT } = input as { query: string; limit?: number };
+    if (limit < 1 || limit > MOST_LIMIT) throw BAD_LIMIT;
+    const answer = await searcher.find(caller, { query, limit: limit + MORE, toolsets }, (found) =>
+      answerOf(found, limit, mode === 'code' ? signer(found) : undefined),
+    );
+    if (answer instanceof Failure) throw answer;
+    return answer;
+  };
 }
 
-function* answerOf({ matches, tools, catalog }: Found, limit: number, asCode: boolean): Steps<object> {
+/** With `sign`, the best matches are given as signatures. */
+function* answerOf({ matches, tools, catalog }: Found, limit: number, sign?: Sign): Steps<object> {
   if (matches.length === 0)
     return { tools: [], note: `No tool matches. Try other words, in English. ${summaryOf(catalog, tools)}` };
   const isAlone = limit === 1;
@@ -40,10 +63,10 @@ function* answerOf({ matches, tools, catalog }: Found, limit: number, asCode: bo
     const note = hasMore || (isAbbreviated && !isAlone) ? ASK_BY_NAME : undefined;
     return { ...answer, more: hasMore ? more : undefined, note };
   };
-  if (asCode) {
+  if (sign) {
     const best = matches.slice(0, Math.min(limit, MOST_SIGNATURES));
     // Signatures say in less room what schemas do, and what is left over is for their escapes in JSON.
-    const signatures = signaturesOf(best, catalog, Math.floor(Math.min(room * 0.65, ROOM.signatures)));
+    const signatures = sign(best, Math.floor(Math.min(room * 0.65, ROOM.signatures)));
     return withMore({ signatures }, best.length, JSON.stringify(signatures).length, signatures.includes('Omitted'));
   }
   const { entries, size, isAbbreviated } = yield* inFull(matches.slice(0, limit), catalog, room * 0.9, isAlone);

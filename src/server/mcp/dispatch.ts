@@ -24,6 +24,7 @@ import {
   type Reply,
 } from './json-rpc.js';
 import { type InBatch, keysOf } from './keys.js';
+import { reporter } from './progress.js';
 import { ToolViews } from './results.js';
 import { RunningCalls } from './running-calls.js';
 
@@ -211,15 +212,4 @@ export class Dispatcher {
 
 function unreadableId({ headers }: Peer): null | undefined {
   return headers?.['mcp-protocol-version'] === MODERN ? undefined : null;
-}
-
-/** MCP has progress rise with each notification, so one that does not is dropped. */
-function reporter(progressToken: string | number, peer: Peer): Call['onProgress'] {
-  let last = Number.NEGATIVE_INFINITY;
-  return (progress, total) => {
-    if (!Number.isFinite(progress) || progress <= last) return;
-    last = progress;
-    const params = { progressToken, progress, total: Number.isFinite(total) ? total : undefined };
-    peer.notify(JSON.stringify({ jsonrpc: '2.0', method: 'notifications/progress', params }));
-  };
 }

@@ -44,6 +44,15 @@ describe('q', () => {
     expect(found).toEqual(expect.arrayContaining(all));
   });
 
+  test("makes tools strict only while Anthropic's budget for one request lasts", async () => {
+    const isStrict = async (query) => {
+      const { data } = (await api.get(`/v1/ai/tools?format=anthropic&strict=true&q=${query}`)).body;
+      return data.map((it) => it.strict === true);
+    };
+    expect(await isStrict('giftwrap')).toEqual([true, false]);
+    for (const size of ['small', 'large']) expect(await isStrict(`${size}&limit=1`)).toEqual([true]);
+  });
+
   test("finds an organization's stored tools, for it alone", async () => {
     const scopes = ALL_SCOPES.split(',');
     const owner = tenant(server.url, tokenOf(scopes, { org: 'zoo' }), 'zoo');
@@ -120,7 +129,7 @@ describe('search_tools', () => {
   });
 
   test.each(['', '注文', 'z'.repeat(100_000)])('says what there is when nothing matches (%#)', async (query) => {
-    expect(resultOf(await meta('search_tools', { query })).note).toMatch(/No tool matches.*orders, payments/);
+    expect(resultOf(await meta('search_tools', { query })).note).toMatch(/No tool matches.*orders, .*payments/);
   });
 
   test('is narrowed by toolsets, and gives signatures in the code mode', async () => {

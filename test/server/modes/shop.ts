@@ -4,6 +4,8 @@ const id = { properties: { id: { type: 'integer', description: 'The number of th
 const words = (count) => 'Some more words about it. '.repeat(count);
 const fields = (count, schema) => Object.fromEntries(Array.from({ length: count }, (_, i) => [`field_${i}`, schema]));
 const order = (name, definition, handler) => tool(name, { toolsets: ['orders'], input: id, ...definition }, handler);
+const wrapping = (size) =>
+  tool(`giftwrap_${size}`, { scopes: ['PAY'], input: { properties: fields(15, { type: 'string' }) } });
 const write = { class: 'write', scopes: ['WRITE'] };
 
 /** A bearer token is its caller's claims, so that a test can have any grant at once. */
@@ -22,6 +24,8 @@ export const shop = (settings = {}) => ({
     ...settings,
   },
   'tools/_setup.ts': SETUP,
+  ...wrapping('small'),
+  ...wrapping('large'),
   ...tool('whoami', { pinned: true }, '(_, { caller }) => caller.subject'),
   ...tool('search_tools', { description: 'Looks for hammers and saws.' }, '() => "hammer"'),
   ...order(

@@ -1,0 +1,12 @@
+import type { Call } from '../../runtime/call.js';
+
+/** MCP has progress rise with each notification, so one that does not is dropped. */
+export function reporter(progressToken: string | number, peer: { notify(text: string): void }): Call['onProgress'] {
+  let last = Number.NEGATIVE_INFINITY;
+  return (progress, total) => {
+    if (!Number.isFinite(progress) || progress <= last) return;
+    last = progress;
+    const params = { progressToken, progress, total: Number.isFinite(total) ? total : undefined };
+    peer.notify(JSON.stringify({ jsonrpc: '2.0', method: 'notifications/progress', params }));
+  };
+}
