@@ -59,7 +59,8 @@ async function evaluate(engine: Engine, { code, seed, at, port, posted }: Script
     post(requests);
     // The wake-up for a list that was taken without waiting may come late.
     while (Atomics.load(posted, 0) === turn) Atomics.wait(posted, 0, turn);
-    for (const answer of receiveMessageOnPort(port)?.message as Answer[]) {
+    const { message: answers } = receiveMessageOnPort(port) as { message: Answer[] };
+    for (const answer of answers) {
       const json = context.newString(answer);
       if (ending) break;
       answered++;
