@@ -11,7 +11,13 @@ import { CLI, sharedProject, tool } from '../support/project.js';
 const service = await upstream();
 const input = { properties: { size: { type: 'integer' }, text: { type: 'string' } } };
 const made = sharedProject({
-  'toolc.yaml': { version: 1, name: 'sample', scopes: { USE: 'Use' }, apis: { service: { baseUrl: service.url } } },
+  'toolc.yaml': {
+    version: 1,
+    name: 'sample',
+    maxResultChars: 16e6,
+    scopes: { USE: 'Use' },
+    apis: { service: { baseUrl: service.url } },
+  },
   ...tool('report', { input }, '({ size = 0 }) => { console.error("report ran"); return "x".repeat(size); }'),
   ...tool(
     'late',

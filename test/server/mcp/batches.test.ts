@@ -6,7 +6,7 @@ import { sharedProject, tool } from '../../support/project.js';
 
 const input = { properties: { id: { type: 'string' }, size: { type: 'integer' } } };
 const made = sharedProject({
-  'toolc.yaml': { version: 1, name: 'sample' },
+  'toolc.yaml': { version: 1, name: 'sample', maxResultChars: 16e6 },
   ...tool(
     'lend',
     { class: 'write', input },
