@@ -42,7 +42,7 @@ function analyse(tool: Tool, shared: Schemas, counter: TermCounter): Analysis {
     const amount = weight / (1 - LENGTH_EFFECT + (LENGTH_EFFECT * size) / length);
     for (const terms of texts) {
       counter.add(terms, amount);
-      if (hasPhrases) counter.add(counter.pairsOf(terms), amount);
+      if (hasPhrases) counter.addPairs(terms, amount);
     }
   }
   const { terms, counts } = counter.take();

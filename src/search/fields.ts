@@ -17,7 +17,6 @@ export const FIELDS = {
   choices: { weight: 0.3, length: 10, hasPhrases: false },
   resultTexts: { weight: 0.6, length: 15, hasPhrases: false },
   resultNames: { weight: 0.2, length: 30, hasPhrases: false },
-  resultDetails: { weight: 0.2, length: 100, hasPhrases: false },
 };
 
 export type Field = keyof typeof FIELDS;
@@ -31,15 +30,25 @@ const MOST_CHOICES = 20;
 /** A result with no more fields than this is taken for a wrapper around what the tool is about. */
 const MOST_IN_WRAPPER = 5;
 
+const SCALARS = new Set<unknown>(['string', 'number', 'integer', 'boolean']);
+
 /** The texts by which a tool is found. */
 export function fieldsOf(tool: Tool, shared: Schemas): Record<Field, readonly string[]> {
   const description = tool.description.slice(0, LONGEST_DESCRIPTION);
   const end = description.search(/[.!?]\s|[。！？]|\n\n|$/);
   const resolve = resolver(tool.input, shared);
-  const members = membersOf(partsOf([tool.input], resolve));
-  const values = members.map(([, schema]) => partsOf([schema], resolve));
+  const input = membersOf(partsOf(tool.input, resolve));
+  const [argumentTexts, choices]: [string[], string[]] = [[], []];
+  for (const schema of input.schemas) {
+    const parts = partsOf(schema, resolve);
+    argumentTexts.push(textOf(parts.find((part) => part.description)));
+    for (const part of parts) {
+      for (const choice of part.enum?.slice(0, MOST_CHOICES) ?? [part.const]) {
+        if (typeof choice === 'string') choices.push(choice);
+      }
+    }
+  }
   const result = tool.output ? resultParts(tool.output, shared) : [];
-  const resultMembers = membersOf(result);
   return {
     name: [tool.name],
     title: [tool.title ?? ''],
@@ -48,12 +57,11 @@ export function fieldsOf(tool: Tool, shared: Schemas): Record<Field, readonly st
     details: [description.slice(end)],
     toolsets: tool.toolsets,
     path: pathOf(tool).filter((segment) => !segment.startsWith('{')),
-    argumentNames: members.map(([name]) => name),
-    argumentTexts: values.map((parts) => textOf(parts.find((part) => part.description))),
-    choices: values.flatMap(choicesOf),
+    argumentNames: input.names,
+    argumentTexts,
+    choices,
     resultTexts: result.slice(0, MOST_IN_WRAPPER).flatMap((part) => [part.title ?? '', textOf(part)]),
-    resultNames: resultMembers.map(([name]) => name),
-    resultDetails: resultMembers.map(([, schema]) => textOf(schema)),
+    resultNames: membersOf(result).names,
   };
 }
 
@@ -63,29 +71,33 @@ export function pathOf({ http }: Tool): string[] {
 }
 
 /** What may apply to a value, or to its items if it is a list. */
-function partsOf(schemas: Schema[], resolve: Resolve): SchemaObject[] {
-  const parts = possibleParts(schemas, resolve);
+function partsOf(schema: Schema, resolve: Resolve): SchemaObject[] {
+  // Most are scalars, which have no parts worth the walk.
+  if (isSchemaObject(schema) && SCALARS.has(schema.type)) return [schema];
+  const parts = possibleParts(schema, resolve);
   const items = parts.flatMap(schemasOfItems);
   return items.length === 0 ? parts : [...parts, ...possibleParts(items, resolve)];
 }
 
-function membersOf(parts: SchemaObject[]): [string, Schema][] {
-  return parts.flatMap((part) => Object.entries(part.properties ?? {})).slice(0, MOST_MEMBERS);
+function membersOf(parts: SchemaObject[]): { names: string[]; schemas: Schema[] } {
+  const [names, schemas]: [string[], Schema[]] = [[], []];
+  for (const { properties = {} } of parts) {
+    for (const name of Object.keys(properties).slice(0, MOST_MEMBERS - names.length)) {
+      names.push(name);
+      schemas.push(properties[name] as Schema);
+    }
+  }
+  return { names, schemas };
 }
 
 function resultParts(output: SchemaObject, shared: Schemas): SchemaObject[] {
   const resolve = resolver(output, shared);
-  const parts = partsOf([output], resolve);
-  const members = membersOf(parts).map(([, schema]) => schema);
-  if (members.length > MOST_IN_WRAPPER) return parts;
-  return [...parts, ...partsOf(members, resolve).filter((part) => part.properties)];
+  const parts = partsOf(output, resolve);
+  const { schemas } = membersOf(parts);
+  if (schemas.length > MOST_IN_WRAPPER) return parts;
+  return [...parts, ...schemas.flatMap((schema) => partsOf(schema, resolve)).filter((part) => part.properties)];
 }
 
 function textOf(schema: Schema | undefined): string {
   return (isSchemaObject(schema) && schema.description?.slice(0, LONGEST_SCHEMA_TEXT)) || '';
-}
-
-function choicesOf(parts: SchemaObject[]): string[] {
-  const choices = parts.flatMap((part) => part.enum?.slice(0, MOST_CHOICES) ?? part.const);
-  return choices.filter((choice) => typeof choice === 'string');
 }

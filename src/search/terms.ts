@@ -5,12 +5,14 @@ interface Term {
   text: string;
   /** For the tool that is being read. Counting here, and not in a map for each tool, halves the time of an index. */
   count: number;
+  /** The pairs that it begins, by their second term. */
+  pairs?: Map<Term, Term>;
 }
 
 /** Counts the terms of one tool after another. It remembers what it has read, since a catalog repeats itself. */
 export class TermCounter {
   private counted: Term[] = [];
-  private readonly term = remembering((text): Term => ({ text, count: 0 }));
+  private readonly term = remembering((text): Term => ({ text, count: 0, pairs: undefined }));
 
   private readonly ofToken = remembering((token) => {
     const words = wordsOf(token.replace(/https?:.*/, ''));
@@ -28,15 +30,26 @@ export class TermCounter {
   });
 
   add(terms: Term[], amount: number): void {
-    for (const term of terms) {
-      if (term.count === 0) this.counted.push(term);
-      term.count += amount;
+    for (const term of terms) this.addOne(term, amount);
+  }
+
+  /** Counts each two neighbours as one term, with a space between them. */
+  addPairs(terms: Term[], amount: number): void {
+    for (let at = 1; at < terms.length; at++) {
+      const [first, second] = [terms[at - 1] as Term, terms[at] as Term];
+      first.pairs ??= new Map();
+      let pair = first.pairs.get(second);
+      if (!pair) {
+        pair = this.term(`${first.text} ${second.text}`);
+        first.pairs.set(second, pair);
+      }
+      this.addOne(pair, amount);
     }
   }
 
-  /** Each two neighbours as one term, with a space between them. */
-  pairsOf(terms: Term[]): Term[] {
-    return terms.slice(1).map((second, at) => this.term(`${terms[at]?.text} ${second.text}`));
+  private addOne(term: Term, amount: number): void {
+    if (term.count === 0) this.counted.push(term);
+    term.count += amount;
   }
 
   /** What was added since the last call. */
