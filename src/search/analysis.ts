@@ -50,7 +50,7 @@ function analyse(tool: Tool, shared: Schemas, counter: TermCounter): Analysis {
   const read = (text: string) => counter.read(text).map((term) => term.text);
   const [summary = ''] = fields.summary;
   const name = wordsOf(tool.name).flatMap(read);
-  const subject = [...new Set(name)].filter((term) => !isCommonVerb(term) && !/\d/.test(term));
+  const subject = [...new Set(name)].filter((term) => !isCommonVerb(term) && !/\d|^id$/.test(term));
   const openings = [tool.title ?? '', summary].flatMap((text) => read(/\w+/.exec(text)?.[0] ?? ''));
   return {
     terms,

@@ -30,6 +30,9 @@ const MOST_CHOICES = 20;
 /** A result with no more fields than this is taken for a wrapper around what the tool is about. */
 const MOST_IN_WRAPPER = 5;
 
+/** Words, and neither a placeholder nor a key, which searches could otherwise guess piece by piece. */
+const PLAIN_SEGMENT = /^[A-Za-z_.-]+$/;
+
 const SCALARS = new Set<unknown>(['string', 'number', 'integer', 'boolean']);
 
 /** The texts by which a tool is found. */
@@ -56,7 +59,7 @@ export function fieldsOf(tool: Tool, shared: Schemas): Record<Field, readonly st
     summary: [description.slice(0, end)],
     details: [description.slice(end)],
     toolsets: tool.toolsets,
-    path: pathOf(tool).filter((segment) => !segment.startsWith('{')),
+    path: pathOf(tool).filter((segment) => PLAIN_SEGMENT.test(segment)),
     argumentNames: input.names,
     argumentTexts,
     choices,
@@ -65,9 +68,9 @@ export function fieldsOf(tool: Tool, shared: Schemas): Record<Field, readonly st
   };
 }
 
-/** The segments of an HTTP tool's path, without the host or the query. */
+/** The segments of an HTTP tool's path below its API. A whole URL gives none: a webhook's is a secret. */
 export function pathOf({ http }: Tool): string[] {
-  return http?.path.replace(/^\w+:\/\/[^/]*|\?.*/g, '').match(/[^/]+/g) ?? [];
+  return /^\/[^?]*/.exec(http?.path ?? '')?.[0].match(/[^/]+/g) ?? [];
 }
 
 /** What may apply to a value, or to its items if it is a list. */

@@ -136,7 +136,13 @@ function highest(scores: Float32Array, limit: number): number[] {
   for (let place = 0; place < scores.length; place++) {
     const score = scores[place] as number;
     if (score <= least) continue;
-    places.splice(places.findLastIndex((other) => (scores[other] as number) >= score) + 1, 0, place);
+    let [from, to] = [0, places.length];
+    while (from < to) {
+      const middle = (from + to) >> 1;
+      if ((scores[places[middle] as number] as number) >= score) from = middle + 1;
+      else to = middle;
+    }
+    places.splice(from, 0, place);
     if (places.length > limit) places.pop();
     if (places.length === limit) least = scores[places.at(-1) as number] as number;
   }

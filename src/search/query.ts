@@ -24,12 +24,14 @@ const PAIR = 0.5;
 const PHRASE = 1.5;
 const WORD_IN_PHRASE = 0.6;
 
+const DROP = 1;
 const SHORT_QUERY = 14;
 const MOST_WORDS = 200;
 
 export function readQuery(text: string, lexicon: Lexicon): Query {
   const words = wordsOf(text).slice(0, MOST_WORDS);
   const request = requestOf(words);
+  const intent = intentOf(request);
   // By key, since saying a thing twice does not make it count twice.
   const concepts = new Map<string, Concept>();
   const addPhrase = (phrase: string[]) => {
@@ -42,7 +44,7 @@ export function readQuery(text: string, lexicon: Lexicon): Query {
   };
 
   const parted = partedVerbOf(request);
-  if (parted) addPhrase(parted);
+  const inParted = parted && addPhrase(parted) ? parted : [];
   let previous: string | undefined;
   let phraseEnd = 0;
   for (const [at, word] of words.entries()) {
@@ -55,9 +57,12 @@ export function readQuery(text: string, lexicon: Lexicon): Query {
     if (previous) addTerm(`${previous} ${stem}`, PAIR);
     previous = stem;
 
-    const weight = (isCommonVerb(stem) ? COMMON_VERB : 1) * (at < phraseEnd ? WORD_IN_PHRASE : 1);
+    const isInPhrase = at < phraseEnd || inParted.includes(word);
+    // The `get` of `get rid of` asks for no read.
+    if (isInPhrase && isCommonVerb(stem) && intent !== intentOf([word]) && DROP) continue;
+    const weight = (isCommonVerb(stem) ? COMMON_VERB : 1) * (isInPhrase ? WORD_IN_PHRASE : 1);
     concepts.set(stem, { weight, own: lexicon.has(stem) ? stem : undefined, others: lexicon.othersOf(word) });
   }
   const brevity = Math.min(1, SHORT_QUERY / words.length);
-  return { concepts: [...concepts.values()], intent: intentOf(request), brevity };
+  return { concepts: [...concepts.values()], intent, brevity };
 }
