@@ -20,7 +20,7 @@ export interface Analysis {
 
 // BM25's k1 and b.
 const SATURATION = 1.2;
-const LENGTH_EFFECT = 0.6;
+const LENGTH_EFFECT = 0.5;
 
 /** Of tools that match alike, the one with the shorter name is the more general. */
 const PER_NAME_TERM = 0.96;

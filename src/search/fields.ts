@@ -5,7 +5,7 @@ import { isSchemaObject, type Schema, type SchemaObject, type Schemas } from '..
 
 /** What a word counts for in each field, and how many words the field usually has. In a longer one, each counts less. */
 export const FIELDS = {
-  name: { weight: 1.3, length: 4, hasPhrases: true },
+  name: { weight: 1.8, length: 4, hasPhrases: true },
   title: { weight: 1, length: 4, hasPhrases: true },
   keywords: { weight: 3, length: 8, hasPhrases: true },
   summary: { weight: 1.5, length: 8, hasPhrases: true },

@@ -23,16 +23,25 @@ const COMMON_VERB = 0.7;
 const PAIR = 0.5;
 const PHRASE = 1.5;
 const WORD_IN_PHRASE = 0.6;
+const REPEATED = 1.25;
+const FILLER = 0.3;
 
-const DROP = 1;
+/** Words of conversation, and numbers, which are mostly an argument's value. A tool may still be about one. */
+const FILLERS = /^(want|need|like|help|hi|hello|hey|thanks?|kindly|think|know|tell|give|provide|\d+)$/;
+
 const SHORT_QUERY = 14;
 const MOST_WORDS = 200;
+
+function weightOf(word: string, stem: string): number {
+  if (FILLERS.test(word)) return FILLER;
+  return isCommonVerb(stem) ? COMMON_VERB : 1;
+}
 
 export function readQuery(text: string, lexicon: Lexicon): Query {
   const words = wordsOf(text).slice(0, MOST_WORDS);
   const request = requestOf(words);
   const intent = intentOf(request);
-  // By key, since saying a thing twice does not make it count twice.
+  // By key, since a thing that is said twice counts only a little more.
   const concepts = new Map<string, Concept>();
   const addPhrase = (phrase: string[]) => {
     const others = lexicon.relatedTo(phrase);
@@ -58,9 +67,7 @@ export function readQuery(text: string, lexicon: Lexicon): Query {
     previous = stem;
 
     const isInPhrase = at < phraseEnd || inParted.includes(word);
-    // The `get` of `get rid of` asks for no read.
-    if (isInPhrase && isCommonVerb(stem) && intent !== intentOf([word]) && DROP) continue;
-    const weight = (isCommonVerb(stem) ? COMMON_VERB : 1) * (isInPhrase ? WORD_IN_PHRASE : 1);
+    const weight = weightOf(word, stem) * (isInPhrase ? WORD_IN_PHRASE : 1) * (concepts.has(stem) ? REPEATED : 1);
     concepts.set(stem, { weight, own: lexicon.has(stem) ? stem : undefined, others: lexicon.othersOf(word) });
   }
   const brevity = Math.min(1, SHORT_QUERY / words.length);
