@@ -7,11 +7,12 @@ import { CannotMeasure } from '../programs.js';
 import { withProjects } from '../projects.js';
 import type { Report } from '../report.js';
 import { interleave } from '../sample.js';
-import { buildWithKey, launcher } from '../server.js';
+import { buildWithKey, launcher, send } from '../server.js';
 
 const INDEX_COST = fileURLToPath(new URL('../index-cost.js', import.meta.url));
 const ROUNDS = 3;
 const INNER_CALLS = 100;
+const SCRIPTS_AT_ONCE = 8;
 const ARGUMENTS = { id: 'rec_1' };
 
 /** One for each round. Every request adds a word of its own, so that no two are alike. */
@@ -35,10 +36,12 @@ export function search(report: Report): Promise<void> {
 async function serving(report: Report, project: ScratchProject): Promise<void> {
   const headers = await buildWithKey(project);
   const server = await launcher(project)();
-  const calling = (name: string, mode: string, input: object) => () => {
-    const request = { path: `/v1/ai/tools/${name}/call?mode=${mode}`, headers, body: JSON.stringify(input) };
-    return load(server, request, { seconds: 1, expect: ARGUMENTS.id });
-  };
+  const calling =
+    (name: string, mode: string, input: object, connections = 32) =>
+    () => {
+      const request = { path: `/v1/ai/tools/${name}/call?mode=${mode}`, headers, body: JSON.stringify(input) };
+      return load(server, request, { seconds: 1, connections, expect: ARGUMENTS.id });
+    };
   const code = `let order;
     for (let n = 0; n < ${INNER_CALLS}; n++) order = await tools.get_order_0(${JSON.stringify(ARGUMENTS)});
     return order;`;
@@ -46,12 +49,14 @@ async function serving(report: Report, project: ScratchProject): Promise<void> {
   const contenders = {
     plain: calling('get_order_0', 'all', ARGUMENTS),
     read: calling('call_read_tool', 'search', { name: 'get_order_0', arguments: ARGUMENTS }),
-    script: calling('run_code', 'code', { code }),
+    script: calling('run_code', 'code', { code }, SCRIPTS_AT_ONCE),
     search() {
       const query = new URLSearchParams({ q: `${QUERIES[round++ % QUERIES.length]} ${UNIQUE}` });
       return load(server, { path: `/v1/ai/tools?${query}`, headers }, { seconds: 1, expect: '"description"' });
     },
   };
+  // The sandbox takes a while to start.
+  await send(server, { path: '/v1/ai/tools/run_code/call?mode=code', headers, body: JSON.stringify({ code }) });
   await interleave(1, contenders);
   const { plain, read, script, search } = await interleave(ROUNDS, contenders);
   const inner = script.perSecond.map((runs) => runs * INNER_CALLS);
