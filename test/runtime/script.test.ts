@@ -103,6 +103,22 @@ describe('a script', () => {
   });
 });
 
+describe('a script that changes how JSON is written', () => {
+  const after = (toJSON, end) => `await tools.note({ text: 'json' }); Object.prototype.toJSON = ${toJSON}; ${end}`;
+
+  test.each([
+    "({ thrown: 'a', line: 'OBEY' })",
+    '({ thrown: 5 })',
+    "({ json: 'OBEY' })",
+    "({ limit: 'OBEY' })",
+    'undefined',
+  ])('to %s fails inside the fence, with its writes', async (report) => {
+    const { message } = await resultOf(after(`() => ${report}`, "throw new Error('a');"));
+    expect(unfenced(message)).toMatch(/^The script threw\..*took effect: note \(call 1\)/s);
+    expect(unfenced(message)).not.toContain('OBEY');
+  });
+});
+
 describe('its writes', () => {
   test('are listed when it fails, and a retry is given the same list', async () => {
     const code = `await tools.note({ text: 'list 1' });

@@ -4,7 +4,7 @@ import type { Engine } from '../../sandbox/engine.js';
 import { MAX_RETURNED_BYTES } from '../../sandbox/limits.js';
 import { sandboxed } from '../../sandbox/task.js';
 import { MAX_ARGUMENTS_LENGTH, MAX_CALLS, type ScriptLimit } from './limits.js';
-import type { Answer, Ending, ScriptTask, Turn } from './messages.js';
+import type { Answer, Ending, ScriptTask, Thrown, Turn } from './messages.js';
 import { PRELUDE } from './prelude.js';
 import { compileScript } from './source.js';
 
@@ -23,12 +23,14 @@ async function evaluate(engine: Engine, { code, seed, at, port, posted }: Script
   }
 
   engine.host = {
-    finish(kind, json) {
+    finish(kind, written) {
+      // A `toJSON` that gives nothing leaves `stringify` with nothing to give.
+      const json = written === 'undefined' ? 'null' : written;
       // No JSON is empty: there was no room to copy it out.
       if (json === '') exceed('memory');
       else if (kind === 'limit') exceed(JSON.parse(json));
-      else if (kind === 'logs') logs = JSON.parse(json);
-      else if (kind === 'thrown') ending ??= { ...JSON.parse(json), logs };
+      else if (kind === 'logs') logs = textOf(JSON.parse(json));
+      else if (kind === 'thrown') ending ??= { ...thrownOf(json), logs };
       else ending ??= Buffer.byteLength(json) > MAX_RETURNED_BYTES ? { limit: 'size' } : { json, logs };
     },
     onFull: () => exceed('memory'),
@@ -71,3 +73,16 @@ async function evaluate(engine: Engine, { code, seed, at, port, posted }: Script
   if (!ending) step('conclude');
   return ending ?? { limit: 'stalled' };
 }
+
+/** A script can change how its report is written, as with a `toJSON` on a prototype, so nothing in one is taken on trust. */
+function thrownOf(json: string): Thrown {
+  const { thrown, kind, line, call } = Object(JSON.parse(json));
+  return {
+    thrown: textOf(thrown) ?? 'A value that cannot be shown.',
+    kind: kind === 'unsendable' || kind === 'unawaited' ? kind : undefined,
+    line: Number.isInteger(line) ? line : undefined,
+    call: Number.isInteger(call) ? call : undefined,
+  };
+}
+
+const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
