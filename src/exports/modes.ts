@@ -113,8 +113,7 @@ export function instructionsOf(
 /** What `tools` are about, in a sentence or two. It says nothing of any other tool. */
 export function summaryOf(catalog: Catalog, tools: readonly Tool[], room = TOPICS_ROOM.instructions): string {
   const counts = new Map<string, number>();
-  for (const { name, toolsets } of tools) {
-    const topics = toolsets.length > 0 ? toolsets : subjectsIn(name);
+  for (const topics of topicsOf(tools)) {
     for (const topic of topics) counts.set(topic, (counts.get(topic) ?? 0) + 1);
   }
   const topics = [...counts].sort((a, b) => b[1] - a[1]).map(([topic]) => topic);
@@ -127,7 +126,16 @@ export function summaryOf(catalog: Catalog, tools: readonly Tool[], room = TOPIC
   return `${shorten(catalog.name, MAX_NAME_LENGTH)} has ${tools.length} tool${tools.length === 1 ? '' : 's'}${about}.`;
 }
 
-function subjectsIn(name: string): Set<string> {
+/** Each tool's topics. A word counts as its plural where both occur, since there is room for only a few. */
+function topicsOf(tools: readonly Tool[]): Set<string>[] {
+  const topics = tools.map(({ name, toolsets }) => (toolsets.length > 0 ? toolsets : subjectsIn(name)));
+  const known = new Set(topics.flat());
+  const pluralOf = (word: string) =>
+    [`${word}s`, `${word}es`, word.replace(/y$/, 'ies')].find((plural) => known.has(plural)) ?? word;
+  return topics.map((words) => new Set(words.map(pluralOf)));
+}
+
+function subjectsIn(name: string): string[] {
   const words = name.split(/[_-]|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
-  return new Set(words.filter((word) => word.length > 2 && !COMMON_WORDS.has(word)));
+  return words.filter((word) => word.length > 2 && !COMMON_WORDS.has(word));
 }
