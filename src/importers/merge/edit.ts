@@ -15,7 +15,7 @@ export function toYaml(value: unknown): string {
 export function edited({ file, text, value }: Existing, wanted: JsonObject): string {
   const mark = text.startsWith('\uFEFF') ? '\uFEFF' : '';
   const plain = text.slice(mark.length).replace(/\r\n?/g, '\n');
-  const attempts = isJson(plain)
+  const attempts = /\.json$/i.test(file)
     ? [() => `${JSON.stringify(wanted, null, /^[ \t]+/m.exec(plain)?.[0] ?? 2)}\n`]
     : // A change inside an anchored value would reach its aliases too, so those are then written out.
       [() => new Editor(plain).edit(value, wanted), () => new Editor(withoutAliases(plain)).edit(value, wanted)];
@@ -32,14 +32,6 @@ function parse(text: string): unknown {
   } catch (error) {
     if (error instanceof YAMLException) return undefined;
     throw error;
-  }
-}
-
-function isJson(text: string): boolean {
-  try {
-    return isObject(JSON.parse(text));
-  } catch {
-    return false;
   }
 }
 

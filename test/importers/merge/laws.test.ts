@@ -124,7 +124,6 @@ test.each([
   ['a: &n\n  k: 1\nb: *n\nc: 1', { a: { k: 1 }, b: { k: 1 }, c: 2 }, 'a: &n\n  k: 1\nb: *n\nc: 2'],
   ['a: &n\n  k: 1\nb: *n\n', { a: { k: 2 }, b: { k: 1 } }, 'a: &n\n  k: 2\nb: { k: 1 }\n'],
   ['a: &n { k: 1 }\nb:\n  <<: *n\n', { a: { k: 1 }, b: { k: 2 } }, 'a: &n { k: 1 }\nb:\n  <<: *n\n  k: 2\n'],
-  ['{\n\t"a": 1\n}\n', { a: 2 }, '{\n\t"a": 2\n}\n'],
 ])('%j is changed only where its value is', (text, wanted, expected) => {
   expect(edited({ file: 'a.yaml', text, value: parseDocument(text.replace('\uFEFF', ''), 'a.yaml') }, wanted)).toBe(
     expected,
@@ -139,4 +138,9 @@ test('the search for causes finds exactly those that are needed', () => {
     }),
     SEEDED,
   );
+});
+
+test('a .json file stays JSON, with its indent', () => {
+  const text = '{\n\t"a": 1\n}\n';
+  expect(edited({ file: 'a.json', text, value: { a: 1 } }, { a: 2 })).toBe('{\n\t"a": 2\n}\n');
 });

@@ -263,6 +263,15 @@ test('a deleted tool stays deleted and takes its schemas along, and a new operat
   await made.must('check');
 });
 
+test('a toolc.yaml that holds JSON is written as plain YAML when an import changes it', async () => {
+  const made = await yard();
+  const before = made.value('toolc.yaml');
+  made.write({ 'toolc.yaml': JSON.stringify(before, null, 2) });
+  await made.must('import', 'openapi', 'api.json', '--api', 'depot');
+  expect(made.read('toolc.yaml')).toMatch(/^ {2}READ_DEPOT: /m);
+  expect(made.value('toolc.yaml')).toMatchObject(before);
+});
+
 test('a tool that was moved, copied, written as JSON or given a handler stays so, and follows its operation', async () => {
   const made = await yard();
   const { http, api, ...handled } = made.value(ADD);
