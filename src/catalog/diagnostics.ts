@@ -147,6 +147,28 @@ export const DIAGNOSTICS = {
     `${show(key)} is picked, but is not among the keys that ${holder} lists.`,
     `Did you mean ${show(meant)}? If not, add it to the output's "properties".`,
   ]),
+  'invalid-summary': error((message: string, hint: string) => [message, hint]),
+  'invalid-condition': error((message: string, hint: string) => [message, hint]),
+  'needless-propose': error((kind: string) => [
+    `"propose" is for send and operator tools, and a model can call this ${kind} tool itself.`,
+    'To have a person approve its calls, write "confirm: true". To keep it from models, change its class.',
+  ]),
+  'privileged-propose': error((scope: string) => [
+    `The scope ${show(scope)} is privileged, so it is not one to give a model.`,
+    'Declare a scope for proposing that is not privileged. The tool\'s own "scopes" say who may approve.',
+  ]),
+  'no-approver': warning((scopes: string) => [
+    `No role ${scopes ? `has ${scopes}` : 'is declared'}, so nobody could approve a proposal.`,
+    'Give a role the tool\'s scopes, under "roles" in toolc.yaml. A privileged scope must be named in full.',
+  ]),
+  'derived-name-too-long': error((name: string, most: number) => [
+    `"propose" adds the tool ${show(name)}, whose name is longer than ${most} characters.`,
+    `Shorten this tool's name by ${name.length - most}.`,
+  ]),
+  'derived-name-taken': error((name: string, file: string) => [
+    `The name ${show(name)} is that of a tool which "propose" in ${file} adds.`,
+    'Rename this tool.',
+  ]),
   'invalid-method': error((message: string, hint: string) => [message, hint]),
   'unbound-tenant': warning((name: string) => [
     `The argument ${show(name)} looks like a tenant, and the model may choose it.`,

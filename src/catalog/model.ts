@@ -22,6 +22,11 @@ export const MANY_TOOLS = 128;
 /** Where neither a tool nor its project has a `maxResultChars`. */
 export const DEFAULT_MAX_RESULT_CHARS = 60_000;
 
+export const DEFAULT_TIMEOUT_MS = 30_000;
+
+/** The longest name that every provider takes. */
+export const MAX_NAME_LENGTH = 64;
+
 export type ToolClass = 'read' | 'write' | 'send' | 'operator';
 
 /** All the scopes of a list, or any one of `anyOf`. */
@@ -30,6 +35,19 @@ export type ScopeRule = string[] | { anyOf: string[] };
 export interface Example {
   input: Record<string, unknown>;
   output?: unknown;
+}
+
+export interface Proposing {
+  /** Who may propose a call. */
+  scopes: ScopeRule;
+  /** The only paths of the result that the proposer is told. */
+  returns?: string[];
+}
+
+/** So many calls for each credential, in a window that starts with the first of them. */
+export interface Rate {
+  calls: number;
+  windowMs: number;
 }
 
 export interface Tool extends Partial<MethodConfigs> {
@@ -57,13 +75,22 @@ export interface Tool extends Partial<MethodConfigs> {
   maxResultChars?: number;
   trusted?: boolean;
   idempotency?: 'required';
-  confirm?: boolean;
+  /** `when` refers to no shared schema. It is held to the arguments that a caller sent, with their defaults. */
+  confirm?: true | { when: SchemaObject };
+  /** A template over the arguments, which a person reads before approving a call. */
+  summary?: string;
+  propose?: Proposing;
+  rate?: Rate;
+  /** Set on `propose_NAME` alone, to the name. */
+  proposes?: string;
+  /** Set on `get_proposal` alone. */
+  readsProposals?: true;
   /** Only `false` promises that a change destroys nothing. */
   destructive?: boolean;
   deprecated?: string;
   appliesLimits?: string[];
   timeoutMs: number;
-  /** The handler's path from the project's root, unless the tool has an execution method. */
+  /** The handler's path from the project's root, unless the tool has an execution method or is derived. */
   handler?: string;
   api?: string;
   responseMapping?: { dataPath: string };

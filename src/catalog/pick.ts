@@ -18,6 +18,11 @@ export function pathOfKeys(keys: string[]): string {
   return keys.map((key) => key.replace(/[\\.]/g, '\\$&')).join('.');
 }
 
+/** Whether all of `path` is kept where `kept` is. */
+export function covers(kept: string, path: string): boolean {
+  return `${path}.`.startsWith(`${kept}.`);
+}
+
 export function selectionOf(paths: string[]): Selection {
   const root: Selection = new Map();
   for (const path of paths) {

@@ -1,6 +1,6 @@
 import { getOwn } from '../base/json.js';
 import { globToRegExp } from '../base/wildcards.js';
-import type { Scope } from './model.js';
+import type { Scope, ScopeRule } from './model.js';
 
 /** Scopes that every project has without declaring them. */
 export const BUILT_IN_SCOPES: Record<string, Scope> = {
@@ -20,4 +20,14 @@ export function matchScopes(pattern: string, scopes: Record<string, Scope>): str
   if (!pattern.includes('*')) return getOwn(scopes, pattern) ? [pattern] : [];
   const expression = globToRegExp(pattern);
   return Object.keys(scopes).filter((name) => !scopes[name]?.privileged && expression.test(name));
+}
+
+/** Each set of scopes that is enough. */
+export function sufficientSets(rule: ScopeRule): string[][] {
+  return Array.isArray(rule) ? [rule] : rule.anyOf.map((scope) => [scope]);
+}
+
+/** Whether every credential that meets `a` meets `b`. */
+export function implies(a: ScopeRule, b: ScopeRule): boolean {
+  return sufficientSets(a).every((held) => sufficientSets(b).some((needed) => needed.every((it) => held.includes(it))));
 }

@@ -1,6 +1,7 @@
 import { canonicalJson, getOwn, type JsonObject } from '../base/json.js';
 import { failureTest } from '../catalog/fails-when.js';
 import type { Catalog, Tool } from '../catalog/model.js';
+import { isDerived } from '../catalog/proposals.js';
 import { NotImplemented } from '../runtime/errors.js';
 import { Defaults } from '../schema/defaults.js';
 import type { SchemaObject } from '../schema/schema.js';
@@ -54,9 +55,9 @@ export function withoutBoundValues(tool: Tool): Tool {
   return tool.bind ? { ...tool, bind: Object.fromEntries(bind) } : tool;
 }
 
-/** A tool that runs by the handler it is given, and never by its execution method. */
+/** A tool that runs by the handler it is given, and never by its execution method. Proposals are the server's own work. */
 export function handled(tool: Tool): Tool {
-  return { ...tool, handler: tool.handler ?? tool.name };
+  return isDerived(tool) ? tool : { ...tool, handler: tool.handler ?? tool.name };
 }
 
 export function withoutBound(tool: Tool, input: JsonObject): JsonObject {

@@ -1,7 +1,7 @@
 import type { Api, Connections, Setting } from '../catalog/config.js';
 import type { ToolClass } from '../catalog/model.js';
+import type { Templates } from '../catalog/templates.js';
 import type { SchemaObject } from '../schema/schema.js';
-import type { Templates } from './templates.js';
 
 /** What a method's configuration is checked against. Whatever passes must run, and no field of it may be ignored. */
 export interface MethodContext {

@@ -6,6 +6,7 @@ import type { MethodChecks, SettingsChecks } from '../catalog/checks/context.js'
 import type { Api, MethodName } from '../catalog/config.js';
 import { type Findings, type Place, within } from '../catalog/diagnostics.js';
 import { argumentNames, type Tool } from '../catalog/model.js';
+import { type ReportProblem, Templates } from '../catalog/templates.js';
 import { defaultOf } from '../schema/defaults.js';
 import { resolver } from '../schema/references.js';
 import { isSchemaObject, typesOf } from '../schema/schema.js';
@@ -14,7 +15,6 @@ import type { CheckModule } from './check-context.js';
 import { FORMATS } from './format.js';
 import type { AnyMethod } from './method.js';
 import { METHODS, methodOf, schemasIn } from './registry.js';
-import { type ReportProblem, Templates } from './templates.js';
 
 const TOOL_FORMAT = new Validator(FORMATS.tool);
 

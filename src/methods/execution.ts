@@ -2,11 +2,11 @@ import { Failure } from '../base/failures.js';
 import type { JsonObject } from '../base/json.js';
 import type { MethodConfigs, MethodName } from '../catalog/config.js';
 import type { Catalog, Tool } from '../catalog/model.js';
+import type { Templates } from '../catalog/templates.js';
 import type { Abortable } from '../limits/cancellation.js';
 import type { Effects } from '../outbound/effects.js';
 import type { Service } from '../outbound/service.js';
 import type { CheckRunner } from '../workers/patterns/runner.js';
-import type { Templates } from './templates.js';
 
 /** What a method is given to prepare a tool with, on that tool's first call. */
 export interface PrepareContext {

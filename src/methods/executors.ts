@@ -2,6 +2,7 @@ import { namesCredential } from '../base/credential-names.js';
 import { getOwn } from '../base/json.js';
 import type { Api, Provider } from '../catalog/config.js';
 import { argumentNames, type Catalog, type Tool } from '../catalog/model.js';
+import { Templates } from '../catalog/templates.js';
 import { Outbound } from '../outbound/client.js';
 import { Secrets } from '../outbound/secrets.js';
 import { type Access, addressOf, Service } from '../outbound/service.js';
@@ -12,7 +13,6 @@ import type { AnyMethod } from './method.js';
 import { methodOf } from './registry.js';
 import { mapBody } from './reply-headers.js';
 import { retrying } from './retry.js';
-import { Templates } from './templates.js';
 
 /** For a catalog whose tools a tenant wrote. */
 export interface Tenancy {

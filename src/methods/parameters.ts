@@ -2,7 +2,7 @@ import { HEADER_NAME, isSettableHeader } from '../base/headers.js';
 import { isObject, type Path } from '../base/json.js';
 import { listOf } from '../base/words.js';
 import type { FromEnv, Parameter, Style, StyledParameter } from '../catalog/config.js';
-import type { Template, Templates } from './templates.js';
+import type { Template, Templates } from '../catalog/templates.js';
 
 export type Place = 'path' | 'query' | 'header' | 'cookie' | 'form' | 'part';
 

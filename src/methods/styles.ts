@@ -1,11 +1,11 @@
 // OpenAPI's parameter styles, which follow RFC 6570. An argument's own delimiters are always escaped.
 
 import { isObject, type JsonObject } from '../base/json.js';
+import { asText, fillValue } from '../catalog/templates.js';
 import { unsendable } from '../outbound/failures.js';
 import type { Service } from '../outbound/service.js';
 import { exactJson } from '../schema/long-integers.js';
 import type { Field } from './parameters.js';
-import { asText, fillValue } from './templates.js';
 
 type Styled = Pick<Field, 'name' | 'style' | 'explode' | 'allowReserved'>;
 type Encode = (text: string) => string;

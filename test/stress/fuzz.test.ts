@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { adapt, InvalidArguments } from 'toolc';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { checkXmlPlaces, fillText, Templates } from '../../dist/methods/templates.js';
+import { checkXmlPlaces, fillText, Templates } from '../../dist/catalog/templates.js';
 import { validatorOf } from '../dialects/laws.js';
 import { randomSchema, sampler } from '../dialects/random-schemas.js';
 import { CATALOG } from '../server/mcp/catalog.js';

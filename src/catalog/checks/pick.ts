@@ -16,15 +16,26 @@ export function compilePick(
   paths: string[],
   output: SchemaObject | undefined,
   tool: Place,
-  { findings, schemas }: ToolContext,
+  context: ToolContext,
 ): (Pick<Tool, 'output'> & { pick: string[] }) | undefined {
+  const pick = checkPaths(paths, output, within(tool, 'pick'), context);
+  const resolve = resolver(output ?? {}, context.schemas.shared);
+  return pick && { pick, output: output && pickedSchema(output, selectionOf(pick), resolve) };
+}
+
+/** Gives paths into the output as the catalog spells them, if all are sound. */
+export function checkPaths(
+  paths: string[],
+  output: SchemaObject | undefined,
+  place: Place,
+  { findings, schemas }: ToolContext,
+): string[] | undefined {
   const before = findings.errors;
   const resolve = resolver(output ?? {}, schemas.shared);
-  const pick = paths.map((path, index) =>
-    pathOfKeys(checkPath(path, output ?? true, resolve, within(tool, 'pick', index), findings)),
+  const spelled = paths.map((path, index) =>
+    pathOfKeys(checkPath(path, output ?? true, resolve, within(place, index), findings)),
   );
-  if (findings.errors > before) return undefined;
-  return { pick, output: output && pickedSchema(output, selectionOf(pick), resolve) };
+  return findings.errors > before ? undefined : spelled;
 }
 
 /** Gives the path's keys. A declared key may have dots in it, such as `@odata.nextLink`, and needs no backslashes. */

@@ -5,15 +5,20 @@ import { resolver } from '../../schema/references.js';
 import type { SchemaObject } from '../../schema/schema.js';
 import type { BindSource } from '../config.js';
 import { type Place, within } from '../diagnostics.js';
-import { type Example, reachesModels, scopesIn, type Tool } from '../model.js';
+import { DEFAULT_TIMEOUT_MS, type Example, reachesModels, scopesIn, type Tool } from '../model.js';
 import { resultPicker } from '../pick.js';
+import { compilePropose, compileRate } from './approval.js';
+import { checkSummary, compileWhen } from './argument-uses.js';
 import { bindingsOf } from './bindings.js';
 import type { ToolContext } from './context.js';
 import { compileInput } from './input.js';
 import { compilePick } from './pick.js';
 import { checkShape } from './shape.js';
 
-interface ToolDefinition extends Omit<Tool, 'bind' | 'examples' | 'timeoutMs' | 'handler' | 'withheld'> {
+interface ToolDefinition
+  extends Omit<Tool, 'bind' | 'examples' | 'timeoutMs' | 'handler' | 'withheld' | 'confirm' | 'rate'> {
+  confirm: boolean | { when: SchemaObject };
+  rate: string;
   offer: string[];
   bind: Record<string, BindSource>;
   examples: Partial<Example>[];
@@ -21,7 +26,6 @@ interface ToolDefinition extends Omit<Tool, 'bind' | 'examples' | 'timeoutMs' | 
 }
 
 const NO_ARGUMENTS: SchemaObject = { type: 'object', properties: {} };
-const DEFAULT_TIMEOUT_MS = 30_000;
 const MAX_TIMEOUT_MS = 300_000;
 
 /** Checks one tool's definition, reporting all that is wrong with it. Gives the tool only if nothing is. */
@@ -47,12 +51,21 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
       place,
       context,
     );
-  if (compiled) methods.check({ ...definition, bind: undefined, examples: undefined, ...compiled }, place, context);
-  const method = methods.compile(definition, place, context);
+  const { bind: _bind, examples: _examples, confirm, rate: writtenRate, ...plain } = definition;
+  if (compiled) methods.check({ ...plain, ...compiled }, place, context);
+  const method = methods.compile(plain, place, context);
   const whole = definition.output && schemas.check(definition.output, within(place, 'output'));
   const picked = definition.pick && compilePick(definition.pick, whole, place, context);
   const output = definition.pick ? picked?.output : whole;
   const execution = method && picked && whole ? methods.whenPicked(method, whole) : method;
+
+  const summary = definition.summary?.trim();
+  if (summary && compiled) checkSummary(summary, compiled, place, context);
+  const when = typeof confirm === 'object' && compileWhen(confirm.when, compiled, place, context);
+  const propose =
+    definition.propose &&
+    compilePropose(definition.propose, { ...definition, output, pick: picked?.pick }, place, context);
+  const rate = writtenRate === undefined ? undefined : compileRate(writtenRate, place, context);
 
   const keep = picked && resultPicker(picked.pick, output, resolver(output ?? {}, schemas.shared));
   const examples = definition.examples?.map((example) => ({
@@ -88,7 +101,10 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
     maxResultChars: tool.maxResultChars,
     trusted: tool.trusted || undefined,
     idempotency: tool.idempotency,
-    confirm: tool.confirm || undefined,
+    confirm: when ? { when } : confirm ? true : undefined,
+    summary,
+    propose,
+    rate,
     destructive: tool.destructive,
     deprecated: tool.deprecated?.trim(),
     appliesLimits: tool.appliesLimits,
@@ -126,7 +142,7 @@ function checkPolicy(
   if (!hasMethod)
     for (const key of ['api', 'responseMapping'] as const) misplaced(key, 'tools with an execution method');
   if (tool.class !== 'read' || hasMethod) misplaced('trusted', 'read tools with a handler');
-  if (tool.pinned && !reachesModels({ class: tool.class }))
+  if (tool.pinned && !tool.propose && !reachesModels({ class: tool.class }))
     findings.report('pinned-hidden', within(place, 'pinned'), tool.class);
   if (tool.class === 'read')
     for (const key of ['idempotency', 'destructive'] as const) misplaced(key, 'tools that change something');

@@ -6,6 +6,7 @@ import { SchemaChecker } from '../../catalog/checks/schemas.js';
 import { checkTool } from '../../catalog/checks/tool.js';
 import { Findings, type Place, within } from '../../catalog/diagnostics.js';
 import { CATALOG_VERSION, type Catalog, PROJECT_FILE, type Settings, type Tool } from '../../catalog/model.js';
+import { derivedTools } from '../../catalog/proposals.js';
 import { loadChecks, SETTINGS_CHECKS } from '../../methods/check.js';
 import { schemasIn } from '../../methods/registry.js';
 import { reachableRefs, resolver, SHARED } from '../../schema/references.js';
@@ -73,6 +74,17 @@ function checked(
     const sharer = handlers.get(handler);
     if (sharer) findings.report('shared-handler', place, handler, sharer);
     else handlers.set(handler, file);
+  }
+
+  for (const tool of derivedTools(tools)) {
+    // Each is said to be defined where the first tool that gives rise to it is.
+    const origin = places.get(tool.proposes ?? tools.find(({ propose }) => propose)?.name ?? '') as Place;
+    const namesake = places.get(tool.name);
+    if (namesake) findings.report('derived-name-taken', within(namesake, 'name'), tool.name, origin.file);
+    else {
+      tools.push(tool);
+      places.set(tool.name, origin);
+    }
   }
 
   const project = { findings, sources, schemas, places };

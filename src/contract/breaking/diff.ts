@@ -1,12 +1,15 @@
 import { canonicalJson, getOwn } from '../../base/json.js';
 import { type Catalog, openCatalog, type Tool } from '../../catalog/model.js';
+import { isDerived } from '../../catalog/proposals.js';
+import { sufficientSets } from '../../catalog/scopes.js';
 import { METHODS } from '../../methods/registry.js';
+import { proposeAdded } from './approval-changes.js';
 import type { Baseline } from './fields.js';
 import { type Change, findingsOf, type ToolNote } from './findings.js';
 import { projectChanges } from './project-changes.js';
 import type { Note } from './rules.js';
 import { schemaChanges } from './schema-changes.js';
-import { sufficientSets, toolChanges } from './tool-changes.js';
+import { toolChanges } from './tool-changes.js';
 
 export type { Change };
 
@@ -18,14 +21,16 @@ export function diff(before: Catalog, after: Catalog): Change[] {
 
 /** The same, with the schema that each change is about, by which its line can be found. */
 export function changesBetween(before: Baseline, after: Catalog): (Change & Pick<Note, 'node'>)[] {
-  const old = new Set(before.tools.map(({ name }) => name));
-  const now = new Map(after.tools.map((tool) => [tool.name, tool]));
-  const added = new Set(after.tools.filter(({ name }) => !old.has(name)));
-  const codeOf = new Map([...before.tools, ...added].map((tool) => [tool, implementationOf(tool)]));
+  // What changes in a derived tool is told of the tool that it comes from.
+  const [had, has] = [before, after].map(({ tools }) => tools.filter((it) => !isDerived(it))) as [Tool[], Tool[]];
+  const old = new Set(had.map(({ name }) => name));
+  const now = new Map(has.map((tool) => [tool.name, tool]));
+  const added = new Set(has.filter(({ name }) => !old.has(name)));
+  const codeOf = new Map([...had, ...added].map((tool) => [tool, implementationOf(tool)]));
   const pairs: [Tool, Tool][] = [];
   const notes: ToolNote[] = projectChanges(before, after);
 
-  for (const tool of before.tools) {
+  for (const tool of had) {
     const renamed = now.has(tool.name)
       ? undefined
       : [...added].find((it) => codeOf.get(it) === codeOf.get(tool) || it.description === tool.description);
@@ -39,7 +44,9 @@ export function changesBetween(before: Baseline, after: Catalog): (Change & Pick
     notes.concat(
       pairs.flatMap(([was, is]) => toolChanges(was, is, { before, after }).map((it) => ({ ...it, tool: is.name }))),
       schemaChanges(pairs, { before, after }),
-      [...added].map((tool) => ({ ...addition(tool, before), tool: tool.name })),
+      [...added].flatMap((tool) =>
+        [addition(tool, before), ...proposeAdded(tool)].map((it) => ({ ...it, tool: tool.name })),
+      ),
     ),
     new Set(after.breaking?.accept),
   );

@@ -1,6 +1,7 @@
 import { canonicalJson, type Path, valueAt } from '../../base/json.js';
-import { showPath } from '../../base/words.js';
-import type { Catalog } from '../../catalog/model.js';
+import { listOf, showPath } from '../../base/words.js';
+import { type Catalog, type ScopeRule, scopesIn } from '../../catalog/model.js';
+import { covers } from '../../catalog/pick.js';
 import type { ChangeCode, Note } from './rules.js';
 
 /** A catalog to compare with, and the format version that it was written in. */
@@ -40,6 +41,17 @@ export function textOf(value: unknown): string {
 export function gained(before: readonly string[] = [], after: readonly string[] = []): string[] {
   const had = new Set(before);
   return after.filter((item) => !had.has(item));
+}
+
+export function showRule(rule: ScopeRule): string {
+  // In full, as the fingerprint is made of the message.
+  const scopes = scopesIn(rule).toSorted();
+  return listOf(scopes, Array.isArray(rule) ? 'and' : 'or', scopes.length) || 'no scope';
+}
+
+/** Those of `paths` that `pick` does not keep whole. */
+export function uncovered(pick: string[], paths: string[]): string[] {
+  return paths.filter((path) => !pick.some((kept) => covers(kept, path))).sort();
 }
 
 /** Applies the rule of each field that differs. */

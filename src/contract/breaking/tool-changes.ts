@@ -1,8 +1,20 @@
 import { listOf } from '../../base/words.js';
 import type { MethodName } from '../../catalog/config.js';
-import { type ScopeRule, scopesIn, type Tool, type ToolClass } from '../../catalog/model.js';
+import type { Tool, ToolClass } from '../../catalog/model.js';
+import { implies } from '../../catalog/scopes.js';
+import { confirmChanges, proposeChanges, rateChanges, summaryChanges } from './approval-changes.js';
 import { bindingChanges } from './binding-changes.js';
-import { type Catalogs, elsewhere, type Field, fieldChanges, gained, noEffect, type Rules } from './fields.js';
+import {
+  type Catalogs,
+  elsewhere,
+  type Field,
+  fieldChanges,
+  gained,
+  noEffect,
+  type Rules,
+  showRule,
+  uncovered,
+} from './fields.js';
 import { methodChanges } from './method-changes.js';
 import { resultLimitChanges } from './result-limit.js';
 import type { Note } from './rules.js';
@@ -22,6 +34,9 @@ const TOOL: Rules<Omit<Tool, MethodName>> = {
   responseMapping: elsewhere,
   // An argument that comes to be offered shows in the input.
   withheld: noEffect,
+  // Derived tools are not compared: their changes are those of the tools that they come from.
+  proposes: elsewhere,
+  readsProposals: elsewhere,
 
   class({ before: { class: was }, after: { class: is }, note }) {
     const lead = `Its class was ${was}, and is now ${is}`;
@@ -62,10 +77,10 @@ const TOOL: Rules<Omit<Tool, MethodName>> = {
   idempotency: (field) => [
     field.after.idempotency ? field.note('key-required', 'It now needs an idempotency key.') : harmless(field),
   ],
-  confirm: ({ before, after, note }) => [
-    !before.confirm && after.confirm && note('confirm-required', 'A person must now confirm each call.'),
-    before.confirm && !after.confirm && note('confirm-dropped', 'It now runs without a person confirming it.'),
-  ],
+  confirm: confirmChanges,
+  propose: proposeChanges,
+  rate: rateChanges,
+  summary: summaryChanges,
   trusted: (field) => [
     field.after.trusted ? field.note('trusted-set', 'Its result now reaches a model unfenced.') : harmless(field),
   ],
@@ -110,25 +125,4 @@ const TOOL: Rules<Omit<Tool, MethodName>> = {
 /** What changed in one tool, apart from its schemas. */
 export function toolChanges(before: Tool, after: Tool, catalogs: Catalogs): Note[] {
   return [...fieldChanges(TOOL, [before, after], [], catalogs), ...methodChanges(before, after, catalogs)];
-}
-
-/** Each set of scopes that is enough. */
-export function sufficientSets(rule: ScopeRule): string[][] {
-  return Array.isArray(rule) ? [rule] : rule.anyOf.map((scope) => [scope]);
-}
-
-/** Whether every credential that meets `a` meets `b`. */
-function implies(a: ScopeRule, b: ScopeRule): boolean {
-  return sufficientSets(a).every((held) => sufficientSets(b).some((needed) => gained(held, needed).length === 0));
-}
-
-function showRule(rule: ScopeRule): string {
-  // In full, as the fingerprint is made of the message.
-  const scopes = scopesIn(rule).toSorted();
-  return listOf(scopes, Array.isArray(rule) ? 'and' : 'or', scopes.length) || 'no scope';
-}
-
-/** Those of `paths` that `pick` does not keep whole. */
-function uncovered(pick: string[], paths: string[]): string[] {
-  return paths.filter((path) => !pick.some((kept) => `${path}.`.startsWith(`${kept}.`))).sort();
 }

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { isObject, type JsonObject } from '../../base/json.js';
 import { isMediaType } from '../../base/media-types.js';
+import { asText, escapeXml, fillText, fillValue, isBeyondXml, type Template } from '../../catalog/templates.js';
 import { hasLoneSurrogate } from '../../outbound/charsets.js';
 import { unsendable } from '../../outbound/failures.js';
 import type { Service } from '../../outbound/service.js';
 import { exactJson } from '../../schema/long-integers.js';
 import type { Field } from '../parameters.js';
 import { allPairs, asQuery, fieldValue, joined, nested } from '../styles.js';
-import { asText, escapeXml, fillText, fillValue, isBeyondXml, type Template } from '../templates.js';
 import type { BodyPlan } from './check.js';
 import { writeSequence } from './sequences.js';
 

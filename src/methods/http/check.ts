@@ -3,10 +3,10 @@ import { getOwn, isObject, type Path, valueAt } from '../../base/json.js';
 import { type Sequence, sequenceOf } from '../../base/media-types.js';
 import { listOf } from '../../base/words.js';
 import type { Api, Parameter } from '../../catalog/config.js';
+import { asText, checkXmlPlaces, type JsonTemplate, type Template, Templates } from '../../catalog/templates.js';
 import type { SchemaObject } from '../../schema/schema.js';
 import type { MethodCheck } from '../check-context.js';
 import { type Field, METHOD_OVERRIDE, parseField, parseFields, SECRET_HEADER } from '../parameters.js';
-import { asText, checkXmlPlaces, type JsonTemplate, type Template, Templates } from '../templates.js';
 import type { HttpConfig } from './config.js';
 
 export type BodyPlan =

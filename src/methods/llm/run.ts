@@ -2,6 +2,7 @@ import { Failure } from '../../base/failures.js';
 import { getOwn, type JsonObject, valueAt } from '../../base/json.js';
 import { parseKeepingDigits } from '../../base/json-text.js';
 import type { Provider } from '../../catalog/config.js';
+import { fillText } from '../../catalog/templates.js';
 import { adapt, InvalidArguments } from '../../dialects/adapt.js';
 import { jsonOf } from '../../outbound/replies.js';
 import { readSetting } from '../../outbound/secrets.js';
@@ -11,7 +12,6 @@ import { standalone } from '../../schema/references.js';
 import type { SchemaObject } from '../../schema/schema.js';
 import { type CheckRunner, runProjectCheck } from '../../workers/patterns/runner.js';
 import { type Prepare, requestOptionsOf } from '../execution.js';
-import { fillText } from '../templates.js';
 
 /** The reasons for finishing after which any text is only part of an answer. */
 const UNFINISHED: Record<string, [Failure['code'], string]> = {

@@ -1,8 +1,8 @@
 import { getOwn, type Path } from '../../base/json.js';
 import { suggest } from '../../base/words.js';
+import { checkXmlPlaces, isBeyondXml, type Template, Templates } from '../../catalog/templates.js';
 import type { MethodCheck } from '../check-context.js';
 import { parseFields } from '../parameters.js';
-import { checkXmlPlaces, isBeyondXml, type Template, Templates } from '../templates.js';
 import type { SoapConfig, SoapNode } from './config.js';
 import { isXmlName, parseXml, XMLNS, type XmlElement, XmlError, XSI } from './xml.js';
 

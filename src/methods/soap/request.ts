@@ -1,8 +1,8 @@
 // Every name in a request comes from the tool's definition. An argument gives only escaped text.
 import { getOwn, isObject, type JsonObject, valueAt } from '../../base/json.js';
+import { asText, escapeXml, isBeyondXml, type Template, type Templates } from '../../catalog/templates.js';
 import { unsendable } from '../../outbound/failures.js';
 import type { SchemaView } from '../../schema/view.js';
-import { asText, escapeXml, isBeyondXml, type Template, type Templates } from '../templates.js';
 import { contentOf, type ElementTemplate, ENVELOPES, parseBodyTemplate, versionOf } from './check.js';
 import type { SoapConfig, SoapNode } from './config.js';
 import { isXmlName, XML, XSI } from './xml.js';

@@ -33,7 +33,8 @@ export async function toolDetail({ server, person }: ConsoleRequest, wanted: str
   const tool = catalog.tools.find(({ name }) => name === wanted);
   const caller = callerOf(person);
   if (!tool || !isShown(caller, tool, 'console')) throw new Failure('not_found', 'There is no such tool.');
-  const { name, title, description, scopes, toolsets, confirm, destructive, deprecated } = tool;
+  const { name, title, description, scopes, toolsets, destructive, deprecated } = tool;
+  const confirm = tool.confirm && true;
   const refusal = gate(caller, tool, 'console');
   return {
     ...{ name, title, description, class: tool.class, scopes, toolsets, confirm, destructive, deprecated },
