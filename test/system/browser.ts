@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { launchChromium } from '../../scripts/chromium.js';
 
@@ -47,4 +48,54 @@ export async function checkLayout(page, name) {
       await page.screenshot({ path: join(folder, `${name}-${size.width}-${colorScheme}.png`), fullPage: true });
     }
   }
+}
+
+/** Replaces what a field holds, key by key, so that the page sees each half-typed value. */
+export async function type(field, text) {
+  await field.click();
+  await field.press('ControlOrMeta+a');
+  await field.press('Backspace');
+  await field.pressSequentially(text);
+}
+
+/** Two clicks at one spot, 120 ms apart. The second lands on whatever is there by then. */
+export async function doubleClick(target) {
+  await target.scrollIntoViewIfNeeded();
+  const { x, y, width, height } = await target.boundingBox();
+  const { mouse } = target.page();
+  await mouse.move(x + width / 2, y + height / 2);
+  for (const clickCount of [1, 2]) {
+    const pause = sleep(clickCount === 1 ? 120 : 0);
+    await Promise.all([mouse.down({ clickCount }), mouse.up({ clickCount }), pause]);
+  }
+}
+
+/** Presses Tab until the target has the focus, which must then show. */
+export async function tabTo(target) {
+  const hasFocus = () => target.evaluate((it) => it.matches(':focus-visible'));
+  for (let presses = 0; presses < 100 && !(await hasFocus()); presses++) await target.page().keyboard.press('Tab');
+  expect(await hasFocus(), `Tab reaches ${target}`).toBe(true);
+}
+
+/** Does something that leads to another page, and waits for that page. */
+export async function navigating(page, act) {
+  await Promise.all([page.waitForEvent('load'), act()]);
+}
+
+export const button = (page, name) => page.getByRole('button', { name, exact: true });
+/** Clicks a button that submits its form. */
+export const press = (page, name) => navigating(page, () => button(page, name).click());
+export const heading = (page) => page.locator('h1').textContent();
+
+export async function signIn(page, { email, password }) {
+  await type(page.getByLabel('Email address'), email);
+  await type(page.getByLabel('Password', { exact: true }), password);
+  await press(page, 'Sign in');
+}
+
+/** Another tab, with the same cookies. */
+export async function newTab(page, url) {
+  const tab = await page.context().newPage();
+  await tab.goto(url);
+  return tab;
 }
