@@ -5,6 +5,7 @@ export const FAILURES = {
   unauthorized: [401, 'The credential is missing, unknown, expired or revoked'],
   forbidden: [403, 'The credential lacks a scope'],
   reauth_required: [403, 'A person must confirm the call'],
+  confirmation_refused: [403, 'A person refused this call'],
   not_found: [404, 'There is no such tool or route'],
   method_not_allowed: [405, 'The route does not take this method'],
   conflict: [409, 'The Tools API cannot make the change as things stand'],
@@ -14,7 +15,7 @@ export const FAILURES = {
   payload_too_large: [413, 'The body is too large or too deeply nested'],
   unprocessable: [422, 'The arguments are wrong, or the tool refused'],
   idempotency_key_required: [422, 'The tool does not run without an idempotency key'],
-  rate_limit_exceeded: [429, 'The credential is over its rate; nothing ran'],
+  rate_limit_exceeded: [429, "The credential is over its rate, or the tool's; nothing ran"],
   quota_exceeded: [429, 'The organization has used its quota in the store; nothing ran'],
   upstream_rate_limited: [429, 'A service that the tool depends on asks for a wait; nothing was done'],
   internal_error: [500, 'The tool failed'],
@@ -49,6 +50,8 @@ export interface FailureDetails {
   needs?: string[] | { anyOf: string[] };
   /** Where a person can confirm the call. */
   confirmUrl?: string;
+  /** The tool whose own rate was met. The caller's other tools still answer. */
+  limitedTool?: string;
 }
 
 /** Marks a failure where `instanceof` would miss it: a handler may throw one from a second copy of toolc. */

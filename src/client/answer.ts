@@ -48,7 +48,8 @@ const BEYOND_A_MODEL = new Set([
 ]);
 
 function isForModel(error: unknown): error is ClientError {
-  return error instanceof ClientError && !BEYOND_A_MODEL.has(error.code) && !error.code.startsWith('api_key_');
+  if (!(error instanceof ClientError)) return false;
+  return error.limitedTool !== undefined || !(BEYOND_A_MODEL.has(error.code) || error.code.startsWith('api_key_'));
 }
 
 export async function answerCall(transport: Transport, call: ModelCall, options: AnswerOptions = {}): Promise<Answer> {

@@ -2,12 +2,40 @@
 export const CONNECTION_FAILED = 'connection_failed';
 export const UNEXPECTED_RESPONSE = 'unexpected_response';
 
+/** The codes that a program is likely to act on. A server may give others. */
+export type ErrorCode =
+  | 'bad_request'
+  | 'toolset_unknown'
+  | 'unauthorized'
+  | 'forbidden'
+  | 'reauth_required'
+  | 'confirmation_refused'
+  | 'not_found'
+  | 'idempotency_key_reused'
+  | 'tool_call_in_progress'
+  | 'idempotency_outcome_unknown'
+  | 'payload_too_large'
+  | 'unprocessable'
+  | 'idempotency_key_required'
+  | 'rate_limit_exceeded'
+  | 'quota_exceeded'
+  | 'upstream_rate_limited'
+  | 'internal_error'
+  | 'not_implemented'
+  | 'upstream_error'
+  | 'service_unavailable'
+  | 'timeout'
+  | typeof CONNECTION_FAILED
+  | typeof UNEXPECTED_RESPONSE
+  | (string & {});
+
 interface Details {
   status: number;
   code: string;
   requestId?: string;
   retryAfterMs?: number;
   confirmUrl?: string;
+  limitedTool?: string;
   cause?: unknown;
 }
 
@@ -17,12 +45,14 @@ export class ClientError extends Error {
   /** The HTTP status, or 0 if the connection failed. */
   readonly status: number;
   /** The server's stable code, or `connection_failed` or `unexpected_response`. */
-  readonly code: string;
+  readonly code: ErrorCode;
   readonly requestId: string | undefined;
   /** How long `Retry-After` said to wait. */
   readonly retryAfterMs: number | undefined;
   /** For `reauth_required`, where a person confirms the call. */
   readonly confirmUrl: string | undefined;
+  /** For `rate_limit_exceeded`, the tool whose own rate was met. Other tools can still be called. */
+  readonly limitedTool: string | undefined;
   /** If it cut a model's turn short, the messages for the calls before it. Those calls have run. */
   answered: unknown[] = [];
 
@@ -33,5 +63,6 @@ export class ClientError extends Error {
     this.requestId = details.requestId;
     this.retryAfterMs = details.retryAfterMs;
     this.confirmUrl = details.confirmUrl;
+    this.limitedTool = details.limitedTool;
   }
 }

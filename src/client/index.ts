@@ -1,7 +1,7 @@
 export type { AiSdkOptions, AiSdkTool } from './ai-sdk.js';
 export type { Answer, AnswerOptions, ModelCall } from './answer.js';
 export { type Client, createClient } from './client.js';
-export { ClientError } from './error.js';
+export { ClientError, type ErrorCode } from './error.js';
 export type {
   DeferredListOptions,
   DeferredTools,

@@ -1,6 +1,7 @@
 // What a signature says in words. Each function gives ever longer versions, of which the longest that has room is shown.
 import { show } from '../../base/words.js';
 import { IDEMPOTENCY_ARGUMENT, type Tool } from '../../catalog/model.js';
+import { rateInWords } from '../../catalog/rate.js';
 import type { SchemaObject } from '../../schema/schema.js';
 
 const TOOL_LENGTHS = [160, 400, 2000];
@@ -25,7 +26,9 @@ const BOUNDS = Object.entries({
 export function toolComments(tool: Tool): string[] {
   const notices = [
     tool.class !== 'read' && '(write)',
-    tool.confirm && '(needs confirmation)',
+    tool.confirm && `(${tool.confirm === true ? 'needs' : 'may need'} confirmation)`,
+    tool.proposes && '(runs only once a person approves)',
+    tool.rate && `(at most ${rateInWords(tool.rate)})`,
     tool.idempotency && `(give the script an ${IDEMPOTENCY_ARGUMENT})`,
     tool.deprecated && `(deprecated: ${excerpt(plain(tool.deprecated), 160)})`,
     tool.pick && !tool.output && `(gives only ${excerpt(tool.pick.join(', '), 400)})`,

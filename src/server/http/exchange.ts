@@ -170,7 +170,8 @@ export abstract class Exchange {
 }
 
 function errorBodyOf({ status, message, code, details }: Failure, requestId: string): object {
-  return { error: STATUS_CODES[status], message, code, request_id: requestId, confirm_url: details.confirmUrl };
+  const { confirmUrl: confirm_url, limitedTool: limited_tool } = details;
+  return { error: STATUS_CODES[status], message, code, request_id: requestId, confirm_url, limited_tool };
 }
 
 export interface AnswerStream {
