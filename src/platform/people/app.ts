@@ -1,8 +1,10 @@
 // What is off the call path is a Hono app. A page is a route of one, behind `asPage`.
 import { Hono, type MiddlewareHandler } from 'hono';
+import { html } from 'hono/html';
 import { Failure } from '../../base/failures.js';
 import { failureFromError } from '../../runtime/faults.js';
 import type { Exchange } from '../../server/http/exchange.js';
+import { notice } from './html.js';
 import { NO_SITE, type PageServer, Visit } from './visit.js';
 
 export interface Env<Server extends PageServer = PageServer> {
@@ -42,6 +44,8 @@ export const asPage: MiddlewareHandler<Env> = async (c, next) => {
   } catch (error) {
     const { status, message, retryAfter } = failureFromError(error, c.env.exchange.id, c.env.server.log);
     c.header('retry-after', retryAfter?.toString());
-    return c.var.visit.tell(status, 'That did not work', message);
+    const { visit } = c.var;
+    const back = c.req.method === 'POST' && visit.site && html`<p><a href="${visit.url}">Open the page again</a></p>`;
+    return visit.show(status, 'That did not work', html`${notice('That did not work', message)}${back}`);
   }
 };

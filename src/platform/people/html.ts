@@ -5,26 +5,55 @@ import { STYLE } from './style.js';
 /** Markup, as opposed to text. Whatever else is put into an `html` template is escaped. */
 export type Html = ReturnType<typeof html>;
 
-/** No page runs a script, loads anything, or can be framed. */
-export const PAGE_HEADERS = {
-  'content-type': 'text/html; charset=utf-8',
-  'content-security-policy': `default-src 'none'; style-src 'sha256-${hash('sha256', STYLE, 'base64')}'; frame-ancestors 'none'; base-uri 'none'`,
-  'x-frame-options': 'DENY',
-  'x-content-type-options': 'nosniff',
-  'referrer-policy': 'same-origin',
-  'cache-control': 'no-store',
-};
+/** How a page differs from the others. */
+export interface Look {
+  /** CSS that follows the shared style. */
+  style?: string;
+  /** For a page of lists or of long values. */
+  isWide?: boolean;
+  /** What stands opposite the product's name, such as who is signed in. */
+  corner?: Html;
+}
 
-export function page(product: string, title: string, body: Html): Html {
+/** No page runs a script, loads anything, or can be framed. */
+export function pageHeaders({ style = '' }: Look = {}) {
+  return {
+    'content-type': 'text/html; charset=utf-8',
+    'content-security-policy': `default-src 'none'; style-src 'sha256-${hash('sha256', STYLE + style, 'base64')}'; frame-ancestors 'none'; base-uri 'none'`,
+    'x-frame-options': 'DENY',
+    'x-content-type-options': 'nosniff',
+    'referrer-policy': 'same-origin',
+    'cache-control': 'no-store',
+  };
+}
+
+export const PAGE_HEADERS = pageHeaders();
+
+export function page(product: string, title: string, body: Html, { style = '', isWide, corner }: Look = {}): Html {
   return html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${title} &middot; ${product}</title>
-<style>${raw(STYLE)}</style>
-<header>${product}</header>
+<style>${raw(STYLE + style)}</style>
+<body class="${isWide ? 'wide' : 'narrow'}">
+<header><strong>${product}</strong>${corner}</header>
 <main>${body}</main>
 </html>`;
+}
+
+/** A page runs no script, so it cannot know the reader's time zone. The exact time is in the tooltip. */
+export function relativeTime(time: number): Html {
+  const seconds = (time - Date.now()) / 1000;
+  const units = [
+    ['day', 86_400],
+    ['hour', 3600],
+    ['minute', 60],
+  ] as const;
+  const [unit, length = 1] = units.find(([, it]) => Math.abs(seconds) >= it) ?? [];
+  const words = unit ? new Intl.RelativeTimeFormat('en').format(Math.round(seconds / length), unit) : 'just now';
+  const date = new Date(time);
+  return html`<time datetime="${date.toISOString()}" title="${date.toUTCString()}">${words}</time>`;
 }
 
 export function notice(title: string, text: string): Html {

@@ -4,12 +4,14 @@ import { clockOf } from '../../store/clock.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
 import { canonicalEmail, findUser } from '../../store/users.js';
 import { checkPassword } from './attempts.js';
+import type { Html } from './html.js';
+import { NOTICES } from './notices.js';
 import { DEVELOPER, findPerson, type Person, toPerson } from './person.js';
 import { newSecret, type Visit } from './visit.js';
 
 const SESSION_COOKIE = 'toolc_session';
 const SESSION_MS = 12 * 3_600_000;
-const WRONG = new Failure('unauthorized', 'That email address and password do not match.');
+const WRONG = new Failure('unauthorized', NOTICES.wrong_password.text);
 
 interface Session {
   account: string;
@@ -50,19 +52,29 @@ async function endSession(visit: Visit): Promise<void> {
   if (name) await sessionsOf(visit).delete(name);
 }
 
-/** Gives the person at this browser, or else the answer: a step of signing in, which ends back at this page. */
-export async function signedIn(visit: Visit, purpose: string, since?: number): Promise<Person | Response> {
+/** Who a form is for. An application may rename a person, or list their scopes anew, while a page is open. */
+const identityOf = ({ org, subject }: Person) => JSON.stringify([org, subject]);
+
+/**
+ * Gives the person at this browser, or else the answer: a step of signing in, which ends back at this page. A post
+ * gets past it only if its form was shown to that same person.
+ */
+export async function signedIn(visit: Visit, purpose: Html | string, since?: number): Promise<Person | Response> {
   const form = await visit.posted();
   const { options, catalog } = visit.server;
-  if (form?.has('sign_out')) {
-    await endSession(visit);
-    return visit.redirect(visit.url);
-  }
-  if (form?.has('password') && !options.authenticatePerson) return tryPassword(visit, form, purpose);
+  if (form?.has('password') && !options.authenticatePerson) return signIn(visit, form);
 
   const person = await currentPerson(visit, since);
-  if (person) return person;
-  if (!options.authenticatePerson) return showSignIn(visit, purpose);
+  if (form && person && !visit.wasShownFor(form, identityOf(person))) return visit.again('other_account');
+  if (form?.has('sign_out')) {
+    await endSession(visit);
+    return visit.again('signed_out');
+  }
+  if (person) {
+    visit.shownFor = identityOf(person);
+    return person;
+  }
+  if (!options.authenticatePerson) return form ? visit.again('session_ended') : showSignIn(visit, purpose);
   if (!options.signInUrl)
     return visit.tell(401, 'Sign in first', `Sign in to ${catalog.name} in another tab, and then reload this page.`);
   const url = new URL(options.signInUrl, visit.site);
@@ -74,39 +86,47 @@ export async function signedIn(visit: Visit, purpose: string, since?: number): P
 export function switchAccount({ server }: Visit) {
   return (
     !server.options.authenticatePerson &&
-    html`<button class="link" name="sign_out" value="true">Use another account</button>`
+    html`<button class="link" name="sign_out" value="true" formnovalidate>Use another account</button>`
   );
 }
 
-async function tryPassword(visit: Visit, form: URLSearchParams, purpose: string): Promise<Response> {
+/** The person whose address and password a form of `passwordFields` holds, or else the answer. It starts no session. */
+export async function personByPassword(visit: Visit, form: URLSearchParams): Promise<Person | Response> {
   const { server, arrival } = visit;
-  const email = canonicalEmail(form.get('email') ?? '').slice(0, 320);
-  const user = await findUser(server.store, 'email', email);
-  const caller = user && { org: user.org, subject: user.id };
+  const typed = (form.get('email') ?? '').trim().slice(0, 320);
+  const email = canonicalEmail(typed);
+  const user = await findUser(server.store, 'email', typed);
   const attempt = { email, password: form.get('password') ?? '', user, account: (await sessionOf(visit))?.account };
-  if ((await checkPassword(visit, attempt)) && user) {
-    await startSession(visit, user.id);
-    visit.record('sign-in', caller);
-    return visit.redirect(visit.url);
-  }
+  const person = (await checkPassword(visit, attempt)) && user && (await findPerson(server, user.id));
+  if (person) return person;
+  const caller = user && { org: user.org, subject: user.id };
   server.observer.refused({ requestId: arrival.id, route: 'sign-in', caller }, WRONG);
-  return showSignIn(visit, purpose, email);
+  return visit.again('wrong_password', typed.slice(0, 200));
 }
 
-function showSignIn(visit: Visit, purpose: string, wrongEmail?: string): Promise<Response> {
-  const isRetry = wrongEmail !== undefined;
-  const fields = html`
+/** The address is not `type="email"`, with which browsers refuse an accent before the @, and respell one after it. */
+export function passwordFields({ notice }: Visit, known = ''): Html {
+  const email = notice?.name === 'wrong_password' ? notice.typed : known;
+  return html`
     <label class="field">Email address
-      <input name="email" type="email" value="${wrongEmail}" autocomplete="username" autocapitalize="none" required ${!isRetry && 'autofocus'}>
+      <input name="email" inputmode="email" value="${email}" autocomplete="username" autocapitalize="none" autocorrect="off" spellcheck="false" required ${!email && 'autofocus'}>
     </label>
     <label class="field">Password
-      <input name="password" type="password" autocomplete="current-password" required ${isRetry && 'autofocus'}>
-    </label>
-    <div class="actions"><button class="main">Sign in</button></div>`;
-  const error = isRetry && html`<p class="error" role="alert">${WRONG.message}</p>`;
-  return visit.show(
-    isRetry ? 401 : 200,
-    'Sign in',
-    html`<h1>Sign in</h1><p class="soft">${purpose}</p>${error}${visit.form(fields)}`,
+      <input name="password" type="password" autocomplete="current-password" required ${email && 'autofocus'}>
+    </label>`;
+}
+
+async function signIn(visit: Visit, form: URLSearchParams): Promise<Response> {
+  const person = await personByPassword(visit, form);
+  if (person instanceof Response) return person;
+  await startSession(visit, person.account);
+  visit.record('sign-in', { org: person.org, subject: person.subject });
+  return visit.redirect(visit.url);
+}
+
+function showSignIn(visit: Visit, purpose: Html | string): Promise<Response> {
+  const form = visit.form(
+    html`${passwordFields(visit)}<div class="actions"><button class="main">Sign in</button></div>`,
   );
+  return visit.show(200, 'Sign in', html`<h1>Sign in</h1><p class="soft">${purpose}</p>${form}`);
 }

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import type { Context } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
 import { html } from 'hono/html';
@@ -8,9 +8,12 @@ import { Failure } from '../../base/failures.js';
 import type { RequestSummary } from '../../runtime/observe/observer.js';
 import type { ServerContext } from '../../server/context.js';
 import type { Exchange } from '../../server/http/exchange.js';
-import { type Html, notice, PAGE_HEADERS, page } from './html.js';
+import { type Html, type Look, notice, page, pageHeaders } from './html.js';
+import { banner, NOTICES, type NoticeName } from './notices.js';
 
 const FORM_COOKIE = 'toolc_form';
+const NOTICE_COOKIE = 'toolc_notice';
+const NOTICE_SECONDS = 60;
 
 export const NO_SITE = new Failure(
   'service_unavailable',
@@ -39,6 +42,8 @@ function subscriberOf(written: string): string {
 /** A request from a person's browser. */
 export class Visit {
   readonly site: string;
+  /** Whom this page's forms are for. `signedIn` sets it. */
+  shownFor: string | undefined;
   readonly #context: Context;
   readonly #cookies: Record<string, string | undefined>;
 
@@ -90,8 +95,17 @@ export class Visit {
     const { req } = this.#context;
     if (req.method !== 'POST') return undefined;
     const form = new URLSearchParams(await req.text());
-    this.refuseForged(form.get('form_token'));
+    this.refuseForged(form.get('form_token')?.split('.')[0]);
     return form;
+  }
+
+  /** Whether a posted form was on a page that was shown for that person. */
+  wasShownFor(form: URLSearchParams, person: string): boolean {
+    return form.get('form_token') === this.#tokenFor(person);
+  }
+
+  #tokenFor(person: string | undefined): string {
+    return person === undefined ? this.formToken : `${this.formToken}.${hash('sha256', person, 'base64url')}`;
   }
 
   refuseForged(token: unknown): void {
@@ -113,14 +127,32 @@ export class Visit {
 
   /** A form that posts back to this page. */
   form(content: Html): Html {
-    return html`<form method="post"><input type="hidden" name="form_token" value="${this.formToken}">${content}</form>`;
+    return html`<form method="post"><input type="hidden" name="form_token" value="${this.#tokenFor(this.shownFor)}">${content}</form>`;
   }
 
-  async show(status: number, title: string, body: Html): Promise<Response> {
+  /** Answers a post by leading back to this page, which then shows the notice once. `typed` is for it to fill in again. */
+  again(name: NoticeName, typed = ''): Response {
+    this.setCookie(
+      NOTICE_COOKIE,
+      String(new URLSearchParams({ name, typed, path: this.arrival.path })),
+      NOTICE_SECONDS,
+    );
+    return this.redirect(this.url);
+  }
+
+  /** What `again` left for this page. */
+  get notice(): { name: NoticeName; typed: string } | undefined {
+    const { name = '', typed = '', path } = Object.fromEntries(new URLSearchParams(this.cookie(NOTICE_COOKIE)));
+    return path === this.arrival.path && Object.hasOwn(NOTICES, name) ? { name: name as NoticeName, typed } : undefined;
+  }
+
+  async show(status: number, title: string, body: Html, look: Look = {}): Promise<Response> {
+    const name = this.notice?.name;
+    if (name) this.setCookie(NOTICE_COOKIE, '', 0);
     return this.#context.html(
-      page(this.server.catalog.name, title, body),
-      status as ContentfulStatusCode,
-      PAGE_HEADERS,
+      page(this.server.catalog.name, title, html`${name && banner(name)}${body}`, look),
+      (name && status === 200 ? NOTICES[name].status : status) as ContentfulStatusCode,
+      pageHeaders(look),
     );
   }
 
