@@ -9,7 +9,9 @@ export interface ExpiringRecord<Content> {
 }
 
 /** An owner is hashed too: it can be all that an application says of a person, which is too long for PostgreSQL's index. */
-const digest = (text: string): string => hash('sha256', text, 'base64url');
+export const digest = (text: string): string => hash('sha256', text, 'base64url');
+
+export const recordId = (kind: string, name: string): string => digest(`${kind} ${name}`);
 
 /** One kind of thing that is handed out under a name, and expires. Only the name's hash is kept. */
 export class ExpiringRecords<Content> {
@@ -24,12 +26,7 @@ export class ExpiringRecords<Content> {
 
   /** Replaces any record of that name. */
   async put(name: string, content: Content, lifetimeMs: number, owner?: string): Promise<void> {
-    const row = {
-      owner: owner ? digest(owner) : null,
-      content: JSON.stringify(content),
-      marked_at: null,
-      expires_at: this.#clock.latest() + lifetimeMs,
-    };
+    const row = this.#rowOf(content, lifetimeMs, owner);
     await this.store.write((db) =>
       db
         .insertInto('tickets')
@@ -37,6 +34,19 @@ export class ExpiringRecords<Content> {
         .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
         .execute(),
     );
+  }
+
+  /** Leaves any record of that name as it is. Of all who try, in whichever process, one is given `true`. */
+  async add(name: string, content: Content, lifetimeMs: number, owner?: string): Promise<boolean> {
+    const added = await this.store.write((db) =>
+      db
+        .insertInto('tickets')
+        .values({ id: this.#idOf(name), ...this.#rowOf(content, lifetimeMs, owner) })
+        .onConflict((conflict) => conflict.column('id').doNothing())
+        .returning('id')
+        .executeTakeFirst(),
+    );
+    return added !== undefined;
   }
 
   async find(name: string): Promise<ExpiringRecord<Content> | undefined> {
@@ -92,8 +102,17 @@ export class ExpiringRecords<Content> {
     await this.store.write((db) => db.deleteFrom('tickets').where('id', '=', this.#idOf(name)).execute());
   }
 
+  #rowOf(content: Content, lifetimeMs: number, owner?: string) {
+    return {
+      owner: owner ? digest(owner) : null,
+      content: JSON.stringify(content),
+      marked_at: null,
+      expires_at: this.#clock.latest() + lifetimeMs,
+    };
+  }
+
   #idOf(name: string): string {
-    return digest(`${this.kind} ${name}`);
+    return recordId(this.kind, name);
   }
 }
 

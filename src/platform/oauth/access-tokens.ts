@@ -3,6 +3,7 @@ import { unprivileged } from '../../catalog/scopes.js';
 import { type Identity, toCaller } from '../../runtime/credentials.js';
 import type { ServerContext } from '../../server/context.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
+import { credentialOfGrant, type GrantRecord, noteUse } from '../../store/grants.js';
 import { type Directory, findPerson } from '../people/person.js';
 
 const TOKEN = /^[\w-]{43}$/;
@@ -30,17 +31,18 @@ export async function identityOfToken(
   if (token?.content.aud !== audienceOf(server)) return undefined;
   const { accountId, grantId, scope = '' } = token.content;
   const [grant, person] = await Promise.all([
-    new ExpiringRecords(store, 'Grant').find(grantId),
+    new ExpiringRecords<GrantRecord>(store, 'Grant').find(grantId),
     findPerson(server, accountId),
   ]);
   if (!grant || !person) return undefined;
+  noteUse(store, grantId, grant);
   const grantable = unprivileged(person.scopes, catalog.scopes);
   const scopes = scope.split(' ').filter((name) => grantable.includes(name));
   const { org, subject } = person;
   const caller = toCaller({
     org,
     subject,
-    credentialId: `grant_${grantId}`,
+    credentialId: credentialOfGrant(grantId),
     scopes,
     grantable,
     authType: 'oauth',

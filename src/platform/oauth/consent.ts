@@ -3,11 +3,12 @@ import { errors, type Interaction, type Provider } from 'oidc-provider';
 import { listOf } from '../../base/words.js';
 import { type Catalog, scopesIn } from '../../catalog/model.js';
 import { unprivileged } from '../../catalog/scopes.js';
+import { IN_EVERY_GRANT } from '../../store/grants.js';
 import { type Html, visible } from '../people/html.js';
 import type { Person } from '../people/person.js';
 import { signedIn, switchAccount } from '../people/sign-in.js';
 import type { Visit } from '../people/visit.js';
-import { CONSENT_COOKIE, IN_EVERY_GRANT } from './provider.js';
+import { CONSENT_COOKIE } from './provider.js';
 
 /** The page on which a person says what a client may do for them. */
 export async function consent(visit: Visit, provider: Provider): Promise<Response> {

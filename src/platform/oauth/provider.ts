@@ -3,6 +3,7 @@ import { html } from 'hono/html';
 import { type Configuration, errors, interactionPolicy, Provider } from 'oidc-provider';
 import { isObject } from '../../base/json.js';
 import { fetchThrough, Outbound } from '../../outbound/client.js';
+import { IN_EVERY_GRANT } from '../../store/grants.js';
 import { StoreUnavailable } from '../../store/store.js';
 import { notice, PAGE_HEADERS, page } from '../people/html.js';
 import { findPerson } from '../people/person.js';
@@ -17,8 +18,6 @@ const HOUR_S = 3600;
 const DAY_S = 24 * HOUR_S;
 const MAX_CLIENT_DOCUMENT_BYTES = 64 * 1024;
 
-/** The provider refuses a grant of no scope, which a person may well give, so each has this one. Clients are not shown it. */
-export const IN_EVERY_GRANT = 'offline_access';
 /** Holds the id of the request that this browser is being asked about. */
 export const CONSENT_COOKIE = 'toolc_consent';
 export const CONSENT_PATH = '/v1/oauth/consent/';

@@ -1,5 +1,6 @@
 import type { Adapter, AdapterPayload } from 'oidc-provider';
 import { deleteRecordsOf, ExpiringRecords, trimRecordsOf } from '../../store/expiring-records.js';
+import { ownerOfGrants } from '../../store/grants.js';
 import type { PageServer } from '../people/visit.js';
 import { refuseReusedRefreshToken, spendCode } from './rotation.js';
 
@@ -34,7 +35,9 @@ export function storageFor(server: PageServer, model: string): Adapter {
       const { grantId, accountId, clientId } = payload;
       const lifetimeMs = IF_UNUSED_MS[model] ?? seconds * 1000;
       const nobody = ANONYMOUS.includes(model) ? `anonymous ${model}` : undefined;
-      await records.put(id, payload, lifetimeMs, nobody ?? (model === 'Grant' ? accountId : grantId));
+      if (model === 'Grant')
+        await records.put(id, { ...payload, grantId: id }, lifetimeMs, ownerOfGrants(accountId ?? ''));
+      else await records.put(id, payload, lifetimeMs, nobody ?? grantId);
       if (nobody && stored++ % TRIM_EVERY === 0) await trimRecordsOf(store, nobody, MAX_ANONYMOUS_RECORDS);
       if (model === 'RefreshToken' && grantId && clientId)
         await Promise.all([
