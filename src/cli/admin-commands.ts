@@ -2,7 +2,7 @@
 import type { Argv } from 'yargs';
 import type { Deployment } from './deployment.js';
 import type { ExitCode } from './exit-code.js';
-import { flag, names, preset, scopes, tableFormat, text } from './options.js';
+import { flag, names, org, preset, scopes, tableFormat, text } from './options.js';
 import { lazy } from './program.js';
 
 const role = { ...text('A role from toolc.yaml'), demandOption: true } as const;
@@ -25,7 +25,7 @@ export function addAdminCommands<T>(program: Argv<T>, find: () => Promise<Deploy
             scopes: { ...scopes, conflicts: 'preset' },
             preset,
             name: text('What the key is for'),
-            org: text('Its organization [default]'),
+            org: org('Its organization [default]'),
             expires: text('Its lifetime, such as 90d'),
             rate: text('Requests a minute [600]'),
             limit: names('Confine it to a resource, as in mailbox=ID; may be repeated'),
@@ -55,7 +55,7 @@ export function addAdminCommands<T>(program: Argv<T>, find: () => Promise<Deploy
           (command) =>
             withEmail(command).options({
               role,
-              org: text('Their organization [default]'),
+              org: org('Their organization [default]'),
               'password-stdin': passwordStdin,
             }),
           administer(async () => (await import('./commands/users.js')).add),
@@ -86,12 +86,32 @@ export function addAdminCommands<T>(program: Argv<T>, find: () => Promise<Deploy
         )
         .demandCommand(1, 'Name what to do with users.'),
     )
+    .command('grants', 'List and revoke the access that people have given their assistants', (grants) =>
+      grants
+        .command(
+          'list',
+          'List the grants, newest first',
+          {
+            org: org('Only this organization'),
+            user: text("Only this person's, by address or subject"),
+            format: tableFormat,
+          },
+          administer(async () => (await import('./commands/grants.js')).list),
+        )
+        .command(
+          'revoke <id>',
+          'Disconnect an assistant',
+          (command) => command.positional('id', { type: 'string', demandOption: true }),
+          administer(async () => (await import('./commands/grants.js')).revoke),
+        )
+        .demandCommand(1, 'Name what to do with grants.'),
+    )
     .command(
       'audit',
       'Show the record of calls and refusals',
       {
         since: text('Only since a duration ago, such as 24h, or a date'),
-        org: text('Only this organization'),
+        org: org('Only this organization'),
         key: text('Only the credential with this id'),
         tool: text('Only this tool'),
         outcome: text("Only this outcome: ok, replayed or an error's code"),

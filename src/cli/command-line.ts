@@ -2,7 +2,7 @@
 import { EXPORT_NAMES } from '../dialects/formats.js';
 import { DEFAULT_LIMIT, MOST_LIMIT } from '../search/limits.js';
 import { addAdminCommands } from './admin-commands.js';
-import { flag, format, mode, names, preset, scopes, tableFormat, text, toolsets } from './options.js';
+import { flag, format, mode, names, org, preset, scopes, tableFormat, text, toolsets } from './options.js';
 import { lazy, program } from './program.js';
 
 const merging = {
@@ -92,7 +92,7 @@ const projectCommands = program('toolc')
     {
       seed: text('Chooses the generated arguments [1]'),
       url: text('Check this server, with the key in TOOLC_API_KEY'),
-      org: { ...text('The organization that the calls are made for [default]'), conflicts: 'url' },
+      org: { ...org('The organization that the calls are made for [default]'), conflicts: 'url' },
       'allow-writes': flag("Run write tools' real handlers, in this process"),
       'allow-network': flag('Run tools that have an execution method, and so may call a service'),
       format,

@@ -1,4 +1,5 @@
 // The kinds of option, and the options that several commands take.
+import { SetupError } from '../base/setup-error.js';
 import { LIST_MODES, type ListMode } from '../catalog/list-modes.js';
 
 /** Given twice, it has the later value. */
@@ -8,6 +9,17 @@ export const text = (describe: string) =>
     requiresArg: true,
     describe,
     coerce: (value: string | string[]) => [value].flat().at(-1) as string,
+  }) as const;
+
+/** A space that was pasted with the name must not make another organization. */
+export const org = (describe: string) =>
+  ({
+    ...text(describe),
+    coerce(value: string | string[]) {
+      const name = text(describe).coerce(value).trim();
+      if (name === '') throw new SetupError('--org takes the name of an organization.');
+      return name;
+    },
   }) as const;
 
 export const flag = (describe: string) => ({ type: 'boolean', describe }) as const;

@@ -11,6 +11,13 @@ const derive = (password: string, salt: string, cost: ScryptOptions): Promise<Bu
     maxmem: 2 ** 28,
   });
 
+export const MIN_PASSWORD_LENGTH = 12;
+export const PASSWORD_RULE = `A password is one line of ${MIN_PASSWORD_LENGTH} to 1,000 characters.`;
+
+export function isFitPassword(password: string): boolean {
+  return password.length <= 1000 && [...password].length >= MIN_PASSWORD_LENGTH && !/[\r\n]/.test(password);
+}
+
 export async function hashPassword(password: string): Promise<string> {
   const salt = randomBytes(16).toString('base64url');
   const digest = await derive(password, salt, COST);

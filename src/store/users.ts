@@ -1,14 +1,13 @@
 import { randomBytes } from 'node:crypto';
+import { canonicalEmail, spellingsOf } from '../base/email.js';
 import type { Store } from './store.js';
 import type { Tables } from './tables.js';
 
 export type User = Tables['users'];
 
-export const canonicalEmail = (email: string): string =>
-  email.trim().normalize('NFKC').toLowerCase().replaceAll('\0', '');
-
 /** Gives nothing if the address has an account already. */
-export function addUser(store: Store, user: Omit<User, 'id' | 'created_at'>): Promise<User | undefined> {
+export async function addUser(store: Store, user: Omit<User, 'id' | 'created_at'>): Promise<User | undefined> {
+  if (await findUser(store, 'email', user.email)) return undefined;
   const row = {
     ...user,
     id: `user_${randomBytes(8).toString('hex')}`,
@@ -25,9 +24,10 @@ export function addUser(store: Store, user: Omit<User, 'id' | 'created_at'>): Pr
   );
 }
 
-export function findUser(store: Store, by: 'id' | 'email', value: string): Promise<User | undefined> {
-  const wanted = by === 'email' ? canonicalEmail(value) : value;
-  return store.read((db) => db.selectFrom('users').selectAll().where(by, '=', wanted).executeTakeFirst());
+export async function findUser(store: Store, by: 'id' | 'email', value: string): Promise<User | undefined> {
+  const wanted = by === 'email' ? spellingsOf(value) : [value];
+  const found = await store.read((db) => db.selectFrom('users').selectAll().where(by, 'in', wanted).execute());
+  return found.sort((a, b) => wanted.indexOf(a[by]) - wanted.indexOf(b[by]))[0];
 }
 
 /** Those of one organization, or of all. */
@@ -43,14 +43,32 @@ export function listUsers(store: Store, org?: string): Promise<User[]> {
   );
 }
 
-export function updateUser(store: Store, email: string, changes: Partial<User>): Promise<User | undefined> {
-  return store.write((db) =>
-    db.updateTable('users').set(changes).where('email', '=', canonicalEmail(email)).returningAll().executeTakeFirst(),
+export async function updateUser(store: Store, email: string, changes: Partial<User>): Promise<User | undefined> {
+  const user = await findUser(store, 'email', email);
+  return (
+    user &&
+    store.write((db) =>
+      db.updateTable('users').set(changes).where('id', '=', user.id).returningAll().executeTakeFirst(),
+    )
   );
 }
 
-export function removeUser(store: Store, email: string): Promise<User | undefined> {
-  return store.write((db) =>
-    db.deleteFrom('users').where('email', '=', canonicalEmail(email)).returningAll().executeTakeFirst(),
+/** Changes nothing, and gives `false`, if the password has been changed since `user` was read. */
+export async function replacePassword(store: Store, user: User, password_hash: string): Promise<boolean> {
+  const { numUpdatedRows } = await store.write((db) =>
+    db
+      .updateTable('users')
+      .set({ password_hash })
+      .where('id', '=', user.id)
+      .where('password_hash', '=', user.password_hash)
+      .executeTakeFirstOrThrow(),
+  );
+  return numUpdatedRows > 0;
+}
+
+export async function removeUser(store: Store, email: string): Promise<User | undefined> {
+  const user = await findUser(store, 'email', email);
+  return (
+    user && store.write((db) => db.deleteFrom('users').where('id', '=', user.id).returningAll().executeTakeFirst())
   );
 }

@@ -60,7 +60,7 @@ export async function type(field, text) {
 
 /** Two clicks at one spot, 120 ms apart. The second lands on whatever is there by then. */
 export async function doubleClick(target) {
-  await target.scrollIntoViewIfNeeded();
+  await target.click({ trial: true });
   const { x, y, width, height } = await target.boundingBox();
   const { mouse } = target.page();
   await mouse.move(x + width / 2, y + height / 2);

@@ -18,7 +18,6 @@ interface CreateOptions extends ScopeChoice {
 export async function create(options: CreateOptions, deployment: Deployment): Promise<ExitCode> {
   const scopes = chosenScopes(await deployment.settings(), options);
   if (!scopes) throw new SetupError('Say what the key may do, with --scopes A,B or --preset NAME.');
-  if (options.org?.trim() === '') throw new SetupError('--org takes the name of an organization.');
   const grant = {
     name: options.name,
     org: options.org,

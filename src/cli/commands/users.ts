@@ -3,15 +3,13 @@ import { text } from 'node:stream/consumers';
 import { SetupError } from '../../base/setup-error.js';
 import { show, suggest } from '../../base/words.js';
 import { PROJECT_FILE, type Settings } from '../../catalog/model.js';
-import { deleteRecordsOf } from '../../store/expiring-records.js';
-import { hashPassword } from '../../store/passwords.js';
+import { hashPassword, isFitPassword, PASSWORD_RULE } from '../../store/passwords.js';
+import { signOutEverywhere } from '../../store/sign-out.js';
 import type { Store } from '../../store/store.js';
 import { addUser, listUsers, removeUser, type User, updateUser } from '../../store/users.js';
 import { type Deployment, withStore } from '../deployment.js';
 import type { ExitCode } from '../exit-code.js';
 import { table } from '../terminal.js';
-
-const MIN_PASSWORD_LENGTH = 12;
 
 interface Options {
   email: string;
@@ -26,7 +24,6 @@ export async function add(
 ): Promise<ExitCode> {
   if (!/^[^\s@]{1,64}@[^\s@]{1,255}$/.test(email.trim()))
     throw new SetupError(`${show(email)} is not an email address.`);
-  if (org.trim() === '') throw new SetupError('--org takes the name of an organization.');
   checkRole(await deployment.settings(), role);
   const password = await choosePassword(passwordStdin);
   const user = { email, org, role, password_hash: await hashPassword(password) };
@@ -71,11 +68,11 @@ export async function remove({ email }: Pick<Options, 'email'>, deployment: Depl
   return announce(`Removed ${(await signedOut(deployment, (store) => removeUser(store, email))).email}.`);
 }
 
-/** Makes a change to a user, and ends their sessions and grants. */
+/** Makes a change to a user, and ends their sessions, grants and unspent approvals. */
 function signedOut(deployment: Deployment, change: (store: Store) => Promise<User | undefined>): Promise<User> {
   return withStore(deployment, async (store) => {
     const user = known(deployment, await change(store));
-    await deleteRecordsOf(store, user.id);
+    await signOutEverywhere(store, user);
     return user;
   });
 }
@@ -96,9 +93,8 @@ function checkRole(settings: Settings, role: string): void {
 async function choosePassword(isOnStdin: boolean | undefined): Promise<string> {
   if (!isOnStdin) return randomBytes(15).toString('base64url');
   const password = (await text(process.stdin)).replace(/\r?\n$/, '');
-  if ([...password].length >= MIN_PASSWORD_LENGTH && password.length <= 1000 && !/[\r\n]/.test(password))
-    return password;
-  throw new SetupError(`A password is one line of ${MIN_PASSWORD_LENGTH} to 1,000 characters.`);
+  if (isFitPassword(password)) return password;
+  throw new SetupError(PASSWORD_RULE);
 }
 
 function announce(message: string, password?: string): ExitCode {

@@ -28,10 +28,10 @@ export function createApp<E extends Env = Env>(pathOf = (path: string) => path):
 }
 
 /** The app, as the route table calls it. What it throws is answered as on any other route. */
-export function answerWith<E extends Env>(app: Hono<E>) {
+export function answerWith<E extends Env>(app: Hono<E>, bodyLimit?: number) {
   return (exchange: Exchange, server: E['Bindings']['server']): Promise<void> =>
     exchange
-      .delegate((request) => app.fetch(request, { server, exchange }))
+      .delegate((request) => app.fetch(request, { server, exchange }), bodyLimit)
       .catch((error) => exchange.fail(failureFromError(error, exchange.id, server.log)));
 }
 

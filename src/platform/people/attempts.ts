@@ -45,7 +45,7 @@ export async function checkPassword(visit: Visit, { email, password, user, accou
     if (lane.pendingCount < MAX_WAITING) return lane(isPassword, password, user?.password_hash);
     throw new Failure('rate_limit_exceeded', 'Too many people are signing in. Try again in a few seconds.');
   });
-  if (isRight && user) await remember(visit, user.id);
+  if (isRight && user) await rememberPlace(visit, user.id);
   return isRight;
 }
 
@@ -62,7 +62,7 @@ async function throttleStranger(visit: Visit, email: string, isKnownAddress: boo
   await visit.throttle({ [`${share} for ${email}`]: A_MINUTE[share] });
 }
 
-async function remember(visit: Visit, account: string): Promise<void> {
+export async function rememberPlace(visit: Visit, account: string): Promise<void> {
   visit.setCookie(DEVICE_COOKIE, visit.cookie(DEVICE_COOKIE) || newSecret(), KNOWN_FOR_MS.browser / 1000);
   await Promise.all([
     placesOf(visit).put(browserOf(visit, account), null, KNOWN_FOR_MS.browser, account),

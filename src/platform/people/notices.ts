@@ -1,4 +1,5 @@
 import { html } from 'hono/html';
+import { PASSWORD_RULE } from '../../store/passwords.js';
 
 /**
  * What a page says of the post that led to it. A post is answered with a redirect, so that Back and a reload repeat
@@ -24,7 +25,7 @@ export const NOTICES = {
     text: 'Your password has changed. Other browsers are signed out, your assistants are disconnected, and approvals that had not been used are withdrawn.',
   },
   wrong_current_password: { status: 401, kind: 'error', text: 'That is not your current password.' },
-  unfit_password: { status: 400, kind: 'error', text: 'A password is one line of 12 to 1,000 characters.' },
+  unfit_password: { status: 400, kind: 'error', text: PASSWORD_RULE },
   passwords_differ: { status: 400, kind: 'error', text: 'The two new passwords are not the same.' },
 } as const;
 

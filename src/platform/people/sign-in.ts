@@ -1,8 +1,9 @@
 import { html } from 'hono/html';
+import { canonicalEmail } from '../../base/email.js';
 import { Failure } from '../../base/failures.js';
 import { clockOf } from '../../store/clock.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
-import { canonicalEmail, findUser } from '../../store/users.js';
+import { findUser } from '../../store/users.js';
 import { checkPassword } from './attempts.js';
 import type { Html } from './html.js';
 import { NOTICES } from './notices.js';

@@ -62,5 +62,8 @@ html:has(.sticky) { scroll-padding-bottom: 6rem }
 button:hover { filter: brightness(.92) }
 button.link { margin-bottom: -.625rem; padding: 0; font-weight: 400; color: var(--accent); border: 0; text-decoration: underline }
 .actions + .link { margin-top: .75rem }
+/* The second click of a double click must not press whatever has moved under the pointer. */
+body:has(.success) :is(a, button) { animation: settle .5s }
+@keyframes settle { from, to { pointer-events: none } }
 :focus-visible { outline: 3px solid var(--accent); outline-offset: 2px }
 `;

@@ -10,6 +10,7 @@ import type { ServerContext } from '../../server/context.js';
 import type { Exchange } from '../../server/http/exchange.js';
 import { type Html, type Look, notice, page, pageHeaders } from './html.js';
 import { banner, NOTICES, type NoticeName } from './notices.js';
+import { ACCOUNT_PATH, hasAccountPage } from './paths.js';
 
 const FORM_COOKIE = 'toolc_form';
 const NOTICE_COOKIE = 'toolc_notice';
@@ -27,7 +28,10 @@ export type PageServer = Pick<
 >;
 
 /** What a `Request` does not say of itself. */
-export type Arrival = Pick<Exchange, 'id' | 'began' | 'path' | 'site' | 'clientAddress' | 'native'>;
+export type Arrival = Pick<
+  Exchange,
+  'id' | 'began' | 'path' | 'site' | 'clientAddress' | 'native' | 'base' | 'isShared'
+>;
 
 export const newSecret = (): string => randomBytes(32).toString('base64url');
 
@@ -61,6 +65,11 @@ export class Visit {
     return this.site + this.arrival.path;
   }
 
+  /** Nothing, where that path is the application's. */
+  get accountUrl(): string | undefined {
+    return hasAccountPage(this.server, this.arrival) ? this.site + ACCOUNT_PATH : undefined;
+  }
+
   get address(): string {
     return subscriberOf(this.arrival.clientAddress);
   }
@@ -83,9 +92,10 @@ export class Visit {
     return this.#cookies[name];
   }
 
-  setCookie(name: string, value: string, maxAge?: number): void {
+  setCookie(name: string, value: string, maxAge?: number, below = ''): void {
     const { protocol, pathname } = new URL(this.site);
-    const options = { path: pathname, httpOnly: true, sameSite: 'lax', secure: protocol === 'https:', maxAge } as const;
+    const path = below ? pathname.replace(/\/$/, '') + below : pathname;
+    const options = { path, httpOnly: true, sameSite: 'lax', secure: protocol === 'https:', maxAge } as const;
     this.#cookies[name] = value;
     setCookie(this.#context, name, value, options);
   }
@@ -130,14 +140,10 @@ export class Visit {
     return html`<form method="post"><input type="hidden" name="form_token" value="${this.#tokenFor(this.shownFor)}">${content}</form>`;
   }
 
-  /** Answers a post by leading back to this page, which then shows the notice once. `typed` is for it to fill in again. */
-  again(name: NoticeName, typed = ''): Response {
-    this.setCookie(
-      NOTICE_COOKIE,
-      String(new URLSearchParams({ name, typed, path: this.arrival.path })),
-      NOTICE_SECONDS,
-    );
-    return this.redirect(this.url);
+  /** Answers a post by leading to a page, by default this one, which shows the notice once and can fill `typed` in again. */
+  again(name: NoticeName, typed = '', path = this.arrival.path): Response {
+    this.setCookie(NOTICE_COOKIE, String(new URLSearchParams({ name, typed, path })), NOTICE_SECONDS);
+    return this.redirect(this.site + path);
   }
 
   /** What `again` left for this page. */

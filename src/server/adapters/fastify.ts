@@ -33,7 +33,7 @@ export function registerRoutes(core: Core, instance: unknown): void {
   const prefix = app.prefix.replace(/\/+$/, '');
   // As in Express, the base path may repeat the prefix, and a route that the application has already stays its own.
   const below = `${core.basePath}/`.startsWith(`${prefix}/`) ? core.basePath.slice(prefix.length) : core.basePath;
-  const mounts = core.routes.mounts();
+  const mounts = core.routes.mounts({ isShared: true, base: prefix + below });
   // Clients look first for a well-known name with the base path after it. A plugin cannot add a route outside its prefix.
   const atRoot = prefix || !below ? [] : mounts.filter((path) => path.startsWith('/.well-known/'));
   const { initialConfig } = app;
@@ -51,7 +51,7 @@ export function registerRoutes(core: Core, instance: unknown): void {
         if (value !== undefined) reply.raw.setHeader(name, value);
       // The prefix may have parameters, so what it matched is taken from the URL.
       const baseUrl = request.raw.url?.split('/', prefix.split('/').length).join('/');
-      return handleNode(core, Object.assign(request.raw, { baseUrl, fastify: request }), reply.raw);
+      return handleNode(core, Object.assign(request.raw, { baseUrl, fastify: request }), reply.raw, undefined, true);
     });
   }
 }

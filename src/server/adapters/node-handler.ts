@@ -5,8 +5,15 @@ import { NodeExchange } from './node.js';
 import type { Incoming } from './node-body.js';
 
 /** Answers one of Node's requests. With `next`, a path that is not toolc's is left to the application. */
-export function handleNode(core: Core, request: Incoming, response: ServerResponse, next?: () => void): Promise<void> {
+export function handleNode(
+  core: Core,
+  request: Incoming,
+  response: ServerResponse,
+  next?: () => void,
+  isShared = next !== undefined,
+): Promise<void> {
   const exchange = new NodeExchange(core, request, response);
+  exchange.isShared = isShared;
   if (core.isStopping) exchange.headers.push('connection', 'close');
   return handle(core, exchange) ?? Promise.resolve(next ? next() : exchange.fail(NO_SUCH_ROUTE));
 }

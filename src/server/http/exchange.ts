@@ -28,6 +28,8 @@ export abstract class Exchange {
   readonly base: string;
   readonly path: string;
   readonly query: string;
+  /** Whether an application's own routes stand beside toolc's, and get the requests that toolc leaves. */
+  isShared = false;
   /** Once the credential has been read. */
   caller: Caller | undefined;
   /** Once the caller has been admitted. */

@@ -34,7 +34,14 @@ export interface CallerHandler {
 export interface OpenRoute extends OpenHandler {
   isOpen: true;
   path: string;
+  /** For a path that an application may want for itself. */
+  isServed?(hosting: Hosting): boolean;
 }
+
+export type Hosting = Pick<Exchange, 'base' | 'isShared'>;
+
+export const isServed = (route: Route, hosting: Hosting): boolean =>
+  !route.isOpen || (route.isServed?.(hosting) ?? true);
 
 export interface OpenHandler {
   answer(exchange: Exchange): Eventually<void>;

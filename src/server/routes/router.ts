@@ -5,7 +5,7 @@ import type { Authenticator } from '../auth/authenticator.js';
 import type { ServerContext } from '../context.js';
 import { answerPreflight } from '../http/cors.js';
 import type { Exchange } from '../http/exchange.js';
-import type { Answered, CallerRoute } from './route.js';
+import { type Answered, type CallerRoute, isServed } from './route.js';
 import type { Match, RouteTable } from './table.js';
 
 export const NO_SUCH_ROUTE = new Failure('not_found', 'There is no such route.');
@@ -18,7 +18,7 @@ export interface Routing extends Pick<ServerContext, 'log' | 'observer'> {
 /** Answers one request, and never rejects. Gives nothing, and writes nothing, if the path is not toolc's. */
 export function handle(core: Routing, exchange: Exchange): Promise<void> | undefined {
   const match = core.routes.match(exchange.path);
-  return match && answer(core, exchange, match);
+  return match && isServed(match.routes[0], exchange) ? answer(core, exchange, match) : undefined;
 }
 
 async function answer(core: Routing, exchange: Exchange, { routes, parameters }: Match): Promise<void> {

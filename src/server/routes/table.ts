@@ -1,5 +1,5 @@
 import { parametersOf } from '../../exports/routes.js';
-import type { PathParameters, Route } from './route.js';
+import { type Hosting, isServed, type PathParameters, type Route } from './route.js';
 
 export interface Match {
   /** One for each method that the path takes, or else one open route. */
@@ -43,8 +43,9 @@ export class RouteTable {
   }
 
   /** The paths that a framework's router must be told of, with `:name` and `*`. */
-  mounts(): string[] {
-    return [...this.#byPath.keys()].flatMap((path) => {
+  mounts(hosting: Hosting): string[] {
+    return [...this.#byPath].flatMap(([path, [route]]) => {
+      if (!isServed(route, hosting)) return [];
       if (path.endsWith('/*')) return [path.slice(0, -2), path];
       // A model can make up a name that is longer than a framework lets a parameter be.
       if (path.includes('{tool}')) return [path.replace(/\{tool\}.*/, '*')];

@@ -1,0 +1,49 @@
+import { html } from 'hono/html';
+import { type Html, visible } from '../html.js';
+import { PASSWORD_PATH } from '../paths.js';
+import { signedIn } from '../sign-in.js';
+import type { Visit } from '../visit.js';
+import { assistantsOf, disconnect } from './assistants.js';
+import { userOf } from './password.js';
+import { ACCOUNT_STYLE } from './style.js';
+
+/** The page on which a person sees what acts for them, and what waits for them. */
+export async function accountPage(visit: Visit): Promise<Response> {
+  const { mode } = visit.server;
+  const purpose = mode.isDev
+    ? 'Open the link that "toolc dev" printed, or sign in as one of the users.'
+    : 'Sign in to see your account.';
+  const person = await signedIn(visit, purpose);
+  if (person instanceof Response) return person;
+
+  const form = await visit.posted();
+  const grantId = form?.get('disconnect');
+  if (grantId) return disconnect(visit, person, grantId);
+  if (form) return visit.redirect(visit.url);
+
+  const [assistants, user] = await Promise.all([assistantsOf(visit, person), userOf(visit, person)]);
+  const password = html`
+    <section>
+      <h2>Password</h2>
+      <p><a href="${visit.site + PASSWORD_PATH}">Change password</a></p>
+    </section>`;
+  const body = html`
+    <h1>Your account</h1>
+    <dl>
+      <dt>Signed in as</dt><dd><bdi>${visible(person.name)}</bdi></dd>
+      <dt>Organization</dt><dd>${person.org}</dd>
+      ${person.role && html`<dt>Role</dt><dd>${person.role}</dd>`}
+    </dl>
+    ${assistants}${user && password}`;
+  return visit.show(200, 'Your account', body, { style: ACCOUNT_STYLE, isWide: true, corner: navigation(visit) });
+}
+
+/** A team's own login is not toolc's to end. */
+function navigation(visit: Visit): Html {
+  const { catalog, mode, options } = visit.server;
+  return html`
+    <nav>
+      ${(catalog.console || mode.isDev) && html`<a href="${visit.site}/console">Console</a>`}
+      ${!options.authenticatePerson && visit.form(html`<button class="small" name="sign_out" value="true">Sign out</button>`)}
+    </nav>`;
+}
