@@ -48,6 +48,8 @@ export interface FailureDetails {
   unquoted?: string;
   /** The scopes that would have let the caller through: all of a list, or any of `anyOf`. */
   needs?: string[] | { anyOf: string[] };
+  /** Whose the revoked or expired key is. It is for the audit alone. */
+  holder?: { org: string; subject: string; credentialId: string };
   /** Where a person can confirm the call. */
   confirmUrl?: string;
   /** The tool whose own rate was met. The caller's other tools still answer. */

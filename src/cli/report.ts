@@ -81,7 +81,7 @@ function headline({ file, line, column, severity, code, message }: Diagnostic, t
   return `${file}:${line}:${column} - ${severity} ${code}: ${text}`;
 }
 
-function asText(diagnostic: Diagnostic): string {
+export function asText(diagnostic: Diagnostic): string {
   const { line, column, hint, source } = diagnostic;
   const lines = [headline(diagnostic)];
   if (source?.trim()) {

@@ -31,7 +31,7 @@ export function toCaller(claims: CallerClaims): Caller {
   });
 }
 
-/** Whose a credential is, and until when. */
+/** Whose a credential is, and until when. One that no longer works has expired at 0. */
 export interface Identity {
   caller: Caller;
   expiresAt: number | null;
@@ -39,9 +39,10 @@ export interface Identity {
 
 export async function identityOfKey(store: Store, secret: string): Promise<Identity | undefined> {
   const key = await findKey(store, secret);
-  if (key?.revokedAt !== null) return undefined;
-  if (key.expiresAt !== null && (await clockOf(store).hasPassed(key.expiresAt))) return undefined;
-  return { caller: toCaller({ ...key, subject: key.id }), expiresAt: key.expiresAt };
+  if (!key) return undefined;
+  const hasEnded =
+    key.revokedAt !== null || (key.expiresAt !== null && (await clockOf(store).hasPassed(key.expiresAt)));
+  return { caller: toCaller({ ...key, subject: key.id }), expiresAt: hasEnded ? 0 : key.expiresAt };
 }
 
 /** Tells who holds a credential. Answers are remembered briefly, so that a busy one costs neither a hash nor a query. */
@@ -52,6 +53,15 @@ export class Credentials {
   constructor(private readonly find: (secret: string) => Promise<Identity | undefined>) {}
 
   identify(secret: string): Eventually<Caller | undefined> {
+    return andThen(this.#identityOf(secret), unlessExpired);
+  }
+
+  /** Whose it is, even if it no longer works. That admits nobody: it tells the audit whose 401 it is. */
+  holderOf(secret: string): Eventually<Caller | undefined> {
+    return andThen(this.#identityOf(secret), (identity) => identity?.caller);
+  }
+
+  #identityOf(secret: string): Eventually<Identity | undefined> {
     const now = performance.now();
     if (now >= this.#forgetAt) {
       this.#known = new Map();
@@ -59,12 +69,12 @@ export class Credentials {
     }
     const known = this.#known;
     const identity = known.get(secret);
-    if (identity || known.has(secret)) return andThen(identity, unlessExpired);
+    if (identity || known.has(secret)) return identity;
     const lookup = this.find(secret);
     known.set(secret, lookup);
     return lookup.then((found) => {
       known.set(secret, found);
-      return unlessExpired(found);
+      return found;
     });
   }
 }

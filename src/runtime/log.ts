@@ -79,7 +79,7 @@ function toJson(value: unknown): string {
 }
 
 /** An error's other properties are left out: HTTP clients hang the whole request, with its credentials, on theirs. */
-function describeError(error: Error): string {
+export function describeError(error: Error): string {
   const chain = new Set([error]);
   for (const { cause } of chain) if (cause instanceof Error) chain.add(cause);
   return [...chain].map((it) => it.stack ?? String(it)).join('\nCaused by ');

@@ -11,6 +11,8 @@ import type { MockFactory, Tenants } from './tenants.js';
 export interface Mode {
   /** Under `toolc dev` the console is on, and a link signs the developer in to it. */
   isDev?: boolean;
+  /** Under `toolc dev`, what keeps the project on disk from being served, as the terminal has it. */
+  problems?: () => string[];
   /** Under `serve --mock`, stored tools run by this. */
   mockFor?: MockFactory;
 }

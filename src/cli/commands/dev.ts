@@ -11,6 +11,7 @@ import { createProxy } from '../dev/proxy.js';
 import { CODE, Reloader } from '../dev/reloader.js';
 import { SerialRunner } from '../dev/serial-runner.js';
 import { Servers } from '../dev/servers.js';
+import { waitingPage } from '../dev/waiting-page.js';
 import { watchProject } from '../dev/watch.js';
 import type { ExitCode } from '../exit-code.js';
 import { projectRoot } from '../root.js';
@@ -36,10 +37,14 @@ export async function dev({ port }: { port?: string }): Promise<ExitCode> {
     if (await reloader.reload(files)) generating.ask();
     preparing.ask();
   });
-  const proxy = createProxy(async (forward) => {
-    await reloading.current;
-    await servers.use(forward);
-  });
+  const earlyLinks = new Set<string>();
+  const proxy = createProxy(
+    async (forward) => {
+      await reloading.current;
+      await servers.use(forward);
+    },
+    waitingPage(earlyLinks, () => servers.problems),
+  );
   const origin = await bind(proxy, DEFAULT_HOSTNAME, Number(port ?? DEFAULT_PORT));
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
     process.once(signal, () => servers.stop().then(() => process.exit(0)));
@@ -55,8 +60,11 @@ export async function dev({ port }: { port?: string }): Promise<ExitCode> {
   await Promise.all([generating.current, preparing.current]);
 
   const site = () => origin + (servers.url?.pathname.replace(/\/$/, '') ?? '');
-  const printLink = async () =>
-    console.log(`Console: ${site()}${await withStore({ stateDir: stateDirOf(root) }, createSignInLink)}`);
+  const printLink = async () => {
+    const link = await withStore({ stateDir: stateDirOf(root) }, createSignInLink);
+    if (!servers.url) earlyLinks.add(link);
+    console.log(`Console: ${site()}${link}`);
+  };
   console.log(`Listening on ${site()}`);
   console.log("The console's link signs you in once. Press Enter for another.");
   await printLink();

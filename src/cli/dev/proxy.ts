@@ -1,4 +1,11 @@
-import { Agent, createServer, type Server, request as send } from 'node:http';
+import {
+  Agent,
+  createServer,
+  type IncomingMessage,
+  type Server,
+  type ServerResponse,
+  request as send,
+} from 'node:http';
 import { pipeline } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { idleTimeoutMs } from '../../server/adapters/bind.js';
@@ -11,13 +18,18 @@ const UNANSWERED = JSON.stringify({
 });
 
 type Forward = (url: URL | undefined) => Promise<void>;
+export type Intercept = (request: IncomingMessage, response: ServerResponse, url: URL | undefined) => boolean;
 
-/** Keeps clients' connections open across reloads. `route` says when, and to which server, each request goes on. */
-export function createProxy(route: (forward: Forward) => void): Server {
+/**
+ * Keeps clients' connections open across reloads. `route` says when, and to which server, each request goes on,
+ * unless `intercept` has answered it.
+ */
+export function createProxy(route: (forward: Forward) => void, intercept: Intercept): Server {
   const idleMs = idleTimeoutMs();
   const agent = new Agent({ keepAlive: true, timeout: idleMs / 2 });
   return createServer({ keepAliveTimeout: idleMs }, (request, response) =>
     route(async (url) => {
+      if (intercept(request, response, url)) return;
       const fail = () =>
         response.headersSent
           ? response.destroy()

@@ -5,7 +5,7 @@ import { count } from '../../base/words.js';
 import { filesOnDisk } from '../../compiler/load/files.js';
 import { loadProject } from '../../compiler/load/project.js';
 import type { Sources } from '../../compiler/load/sources.js';
-import { printDiagnostics } from '../report.js';
+import { asText, printDiagnostics } from '../report.js';
 import type { Servers } from './servers.js';
 
 export const CODE = /\.[cm]?[jt]sx?$/;
@@ -27,7 +27,11 @@ export class Reloader {
     const began = performance.now();
     const isFirst = !this.servers.url;
     for (const file of saved) if (CODE.test(file)) this.#unparsed.add(file);
-    const tools = await this.#serve().catch((error: Error) => console.error(`toolc: ${error.message}`));
+    const { tools, problems } = await this.#serve().catch((error: Error) => {
+      console.error(`toolc: ${error.message}`);
+      return { tools: undefined, problems: [error.message] };
+    });
+    this.servers.problems = problems;
     if (tools === undefined)
       console.error(isFirst ? 'Nothing is served until that is mended.' : 'Still serving the last good state.');
     else if (!isFirst)
@@ -35,24 +39,31 @@ export class Reloader {
     return tools !== undefined;
   }
 
-  async #serve(): Promise<number | undefined> {
+  /** Gives how many tools are now served, or else what is wrong. */
+  async #serve(): Promise<{ tools?: number; problems: string[] }> {
     const { root } = this;
     const { catalog, findings, sources } = await loadProject(filesOnDisk(root), this.sources);
     this.sources = sources.all;
-    printDiagnostics(sources.diagnose(findings.all), { root, command: 'dev', format: 'text' });
-    await Promise.all([...this.#unparsed].map((file) => this.#parse(file)));
-    return catalog && this.#unparsed.size === 0 && (await this.servers.serve(catalog))
-      ? catalog.tools.length
-      : undefined;
+    const diagnostics = sources.diagnose(findings.all);
+    printDiagnostics(diagnostics, { root, command: 'dev', format: 'text' });
+    const ofCode = (await Promise.all([...this.#unparsed].map((file) => this.#parse(file)))).flat();
+    if (!catalog || ofCode.length > 0)
+      return { problems: [...diagnostics.filter(({ severity }) => severity === 'error').map(asText), ...ofCode] };
+    const problem = await this.servers.serve(catalog);
+    return problem === undefined ? { tools: catalog.tools.length, problems: [] } : { problems: [problem] };
   }
 
-  async #parse(file: string): Promise<void> {
+  /** Prints the file's syntax errors, and gives them. */
+  async #parse(file: string): Promise<string[]> {
     const text = await readFile(join(this.root, file), 'utf8').catch(() => '');
     try {
       await transform(text, { loader: file.endsWith('x') ? 'tsx' : 'ts', sourcefile: file });
       this.#unparsed.delete(file);
+      return [];
     } catch (error) {
-      process.stdout.write((await formatMessages((error as BuildFailure).errors, { kind: 'error' })).join(''));
+      const messages = await formatMessages((error as BuildFailure).errors, { kind: 'error' });
+      process.stdout.write(messages.join(''));
+      return messages.map((it) => it.trimEnd());
     }
   }
 }

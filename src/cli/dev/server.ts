@@ -1,21 +1,30 @@
 // One process of `toolc dev`, which serves one state of the project. Node cannot unload a module, so each reload gets another.
-import { once } from 'node:events';
 import { SetupError } from '../../base/setup-error.js';
 import type { Catalog } from '../../catalog/model.js';
 import { stateDirOf } from '../../catalog/project-root.js';
 import { EXTENSIONS } from '../../platform/index.js';
+import { createLog, describeError } from '../../runtime/log.js';
+import { keepingStacks } from '../../runtime/observe/stacks.js';
 import { DEFAULT_HOSTNAME } from '../../server/adapters/bind.js';
 import { listen } from '../../server/adapters/listen.js';
 import { Core } from '../../server/core.js';
 import { Store } from '../../store/store.js';
 import { connect } from '../../store/upkeep.js';
 import { enterProject, loadSources, runTypeScript } from '../sources.js';
+import type { Order, Report } from './servers.js';
 
 let core: Core | undefined;
+let problems: string[] = [];
 // It has been replaced, or `dev` is gone. Calls that are under way still end, and are recorded.
 process.on('disconnect', () => Promise.resolve(core?.close()).finally(() => process.exit(0)));
 const [, , root = ''] = process.argv;
-const told = once(process, 'message');
+const told = new Promise<Catalog>((resolve) =>
+  process.on('message', (order: Order) => {
+    if ('catalog' in order) resolve(order.catalog);
+    else ({ problems } = order);
+  }),
+);
+const report = (it: Report) => new Promise((resolve) => process.send?.(it, resolve));
 
 try {
   // All that does not depend on the catalog is done while there is time.
@@ -23,11 +32,14 @@ try {
   const store = Store.fromEnvironment(stateDirOf(root));
   await connect(store).catch(() => {});
   runTypeScript(root);
-  const [catalog] = await told;
-  const { source, options } = await loadSources(root, catalog as Catalog);
-  core = new Core(source, options, store, EXTENSIONS, { isDev: true });
-  process.send?.(await listen(core, DEFAULT_HOSTNAME, 0));
+  const { source, options } = await loadSources(root, await told);
+  const log = keepingStacks(options.log ?? createLog(), store);
+  core = new Core(source, { ...options, log }, store, EXTENSIONS, { isDev: true, problems: () => problems });
+  await report({ url: await listen(core, DEFAULT_HOSTNAME, 0) });
 } catch (error) {
   console.error(error instanceof SetupError ? error.message : error);
+  await report({
+    problem: error instanceof Error && !(error instanceof SetupError) ? describeError(error) : String(error),
+  });
   process.exit(2);
 }

@@ -1,10 +1,17 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
-import type { Catalog } from '../../catalog/model.js';
+import { type Catalog, SETUP_FILE } from '../../catalog/model.js';
 
 const ENTRY = new URL('./server.js', import.meta.url);
 /** A `_setup.ts` that never ends must not hold up every later save. */
 const TIMEOUT_MS = 30_000;
+
+/** What a process is sent: the catalog to serve, and then what is wrong with each later state of the project. */
+export type Order = { catalog: Catalog } | { problems: string[] };
+/** What it answers to the catalog. */
+export type Report = { url: string } | { problem: string };
+
+const NEVER_READY = `The server's process ended, or was not ready within ${TIMEOUT_MS / 1000} s. Look at ${SETUP_FILE}.`;
 
 interface Serving {
   child: ChildProcess;
@@ -19,6 +26,7 @@ export class Servers {
   #spare: ChildProcess | undefined;
   #serving: Serving | undefined;
   #reviving: Promise<unknown> | undefined;
+  #problems: string[] = [];
 
   constructor(private readonly root: string) {
     this.prepare();
@@ -28,14 +36,24 @@ export class Servers {
     return this.#serving?.url;
   }
 
+  /** What keeps the project on disk from being served. The console shows it. */
+  get problems(): string[] {
+    return this.#problems;
+  }
+
+  set problems(problems: string[]) {
+    this.#problems = problems;
+    this.#serving?.child.send({ problems } satisfies Order);
+  }
+
   /** Starts the next process, unless it has been started. */
   prepare(): ChildProcess {
     if (!this.#spare?.connected) this.#spare = this.#start();
     return this.#spare;
   }
 
-  /** Gives whether `catalog` is now served. If it is not, the process has said why, and the old one goes on. */
-  async serve(catalog: Catalog): Promise<boolean> {
+  /** Gives why `catalog` is not now served, if it is not. The process has then printed that, and the old one goes on. */
+  async serve(catalog: Catalog): Promise<string | undefined> {
     await this.#reviving;
     return this.#replace(catalog);
   }
@@ -60,22 +78,24 @@ export class Servers {
     await Promise.all([...this.#running].map((child) => child.kill('SIGTERM') && once(child, 'exit')));
   }
 
-  async #replace(catalog: Catalog): Promise<boolean> {
+  async #replace(catalog: Catalog): Promise<string | undefined> {
     const child = this.prepare();
     this.#spare = undefined;
-    const url = await new Promise<unknown>((resolve) => {
+    const report = await new Promise<Report>((resolve) => {
       const timer = setTimeout(() => child.kill('SIGKILL'), TIMEOUT_MS);
-      const settle = (said: unknown) => {
+      const settle = (said: Report) => {
         clearTimeout(timer);
         resolve(said);
       };
-      child.once('message', settle).once('exit', settle).send(catalog);
+      child.once('message', settle);
+      child.once('close', () => settle({ problem: NEVER_READY })).send({ catalog } satisfies Order);
     });
-    if (typeof url !== 'string') return false;
+    if (!('url' in report)) return report.problem;
     const old = this.#serving;
-    this.#serving = { child, catalog, url: new URL(url), requests: new Set() };
+    this.#serving = { child, catalog, url: new URL(report.url), requests: new Set() };
+    child.send({ problems: this.#problems } satisfies Order);
     if (old) void Promise.all(old.requests).then(() => old.child.connected && old.child.disconnect());
-    return true;
+    return undefined;
   }
 
   #start(): ChildProcess {

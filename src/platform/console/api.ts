@@ -5,6 +5,7 @@ import { type Env, needsSite } from '../people/app.js';
 import { consoleCredentialOf } from '../people/person.js';
 import { currentPerson } from '../people/sign-in.js';
 import { callTool } from './call.js';
+import { problems, stackOf } from './diagnostics.js';
 import { exportFile, exportItem, exportReport } from './exports.js';
 import { overview, reloadId } from './overview.js';
 import { recentCalls } from './recent-calls.js';
@@ -46,4 +47,6 @@ api.get('/exports/:format/:tool', async (c) =>
   c.json(await exportItem(c.var.request, c.req.param('format'), c.req.param('tool'))),
 );
 api.get('/files/:format', async (c) => c.body(await exportFile(c.var.request, c.req.param('format')), 200, AS_JSON));
+api.get('/problems', (c) => c.json(problems(c.var.request)));
+api.get('/stacks/:request', async (c) => c.json(await stackOf(c.var.request, c.req.param('request'))));
 api.get('/calls', async (c) => c.json(await recentCalls(c.var.request)));

@@ -65,6 +65,13 @@ export interface ExportItem {
   notices: string[];
 }
 
+export interface Problems {
+  isDev: boolean;
+  /** The first of what keeps the project on disk from being served. */
+  shown: string[];
+  total: number;
+}
+
 export interface CallRow {
   requestId: string;
   at: number;

@@ -38,7 +38,11 @@ export class Authenticator {
         );
       const hasCredential = exchange.header('authorization') !== undefined;
       exchange.challenge({ error: hasCredential ? 'invalid_token' : undefined });
-      return hasCredential ? UNAUTHORIZED : NO_CREDENTIAL;
+      if (!hasCredential) return NO_CREDENTIAL;
+      const secret = bearerOf(exchange.header('authorization'));
+      return andThen(secret === undefined ? undefined : this.credentials.holderOf(secret), (holder) =>
+        holder ? new Failure(UNAUTHORIZED.code, UNAUTHORIZED.message, { holder }) : UNAUTHORIZED,
+      );
     });
   }
 
