@@ -6,15 +6,21 @@ import { ExportsView } from './exports-view.js';
 import { Header } from './header.js';
 import { Pending } from './parts.js';
 import { usePlace } from './place.js';
+import { SessionNotice, useSession } from './session.js';
 import { ToolsView } from './tools-view.js';
 
 const WATCH_MS = 1500;
 
 export function App() {
   const [reloads, setReloads] = useState(0);
-  const overview = useApi<Overview>('overview', reloads);
+  const [returns, setReturns] = useState(0);
+  const overview = useApi<Overview>('overview', reloads + returns);
   const place = usePlace();
   const { data, error } = overview;
+  const isReady = useSession(
+    data,
+    useCallback(() => setReturns((it) => it + 1), []),
+  );
 
   const watch = useCallback(async () => {
     if (!data?.reloadId && !error) return;
@@ -26,21 +32,24 @@ export function App() {
     if (data) document.title = `${place.name || place.view} · ${data.project}`;
   }, [data, place]);
 
-  if (!data)
+  if (!data || !isReady)
     return (
       <main className="page">
         <Pending of={overview} />
       </main>
     );
   return (
-    <Reloads value={reloads}>
-      <Header overview={data} place={place} reloads={reloads} />
+    <Reloads value={reloads + returns}>
+      <div className="masthead">
+        <Header overview={data} place={place} reloads={reloads} />
+        <SessionNotice name={data.person.name} />
+      </div>
       {place.view === 'exports' ? (
         <ExportsView overview={data} place={place} />
       ) : place.view === 'calls' ? (
         <CallsView isEveryones={data.person.seesEverything} />
       ) : (
-        <ToolsView place={place} formToken={data.formToken} />
+        <ToolsView place={place} />
       )}
     </Reloads>
   );

@@ -1,8 +1,9 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import type { Loaded } from './api.js';
 
 const MAX_SHOWN_LENGTH = 200_000;
 const PAGE = 100;
+const NOTE_MS = 2500;
 
 export const number = (value: number): string => value.toLocaleString('en');
 export const count = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
@@ -70,5 +71,28 @@ export function LongList<T extends { name: string }>(props: { label: string; ite
         </button>
       )}
     </>
+  );
+}
+
+export function CopyButton({ text, children }: { text(): string; children: string }) {
+  const [note, setNote] = useState('');
+  useEffect(() => {
+    const timer = note ? setTimeout(() => setNote(''), NOTE_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [note]);
+  // Browsers give no clipboard to a page that came over plain HTTP from another machine.
+  const copy = async () => navigator.clipboard.writeText(text());
+  const onClick = () =>
+    copy().then(
+      () => setNote('Copied'),
+      () => setNote('The browser refused'),
+    );
+  return (
+    <span className="copy">
+      <button type="button" className="small" onClick={onClick}>
+        {children}
+      </button>
+      <small aria-live="polite">{note}</small>
+    </span>
   );
 }

@@ -1,45 +1,26 @@
-import { useRef, useState } from 'react';
-import type { CallResult, ToolDetail } from '../shapes.js';
-import { type ApiError, ask } from './api.js';
+import { useState } from 'react';
+import type { ToolDetail } from '../shapes.js';
 import { ArgumentsEditor } from './form/arguments-editor.js';
-import { type Ended, Outcome } from './outcome.js';
+import { Outcome } from './outcome.js';
+import { isAwaited, run, runsOf } from './runs.js';
+import { useStore } from './store.js';
 
-const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
-
-export function Runner({ tool, formToken }: { tool: ToolDetail; formToken: string }) {
-  const [isRunning, setRunning] = useState(false);
-  const [ended, setEnded] = useState<Ended>();
-  /** A call whose answer was lost. Running it again repeats its key, so that it cannot happen twice. */
-  const unanswered = useRef<{ body: string; key: string }>(undefined);
-
-  async function run(body: string) {
-    if (isRunning) return;
-    const key = unanswered.current?.body === body ? unanswered.current.key : newKey();
-    const headers = {
-      'content-type': 'application/json',
-      'x-form-token': formToken,
-      ...(tool.class !== 'read' && { 'idempotency-key': key }),
-    };
-    const began = performance.now();
-    setRunning(true);
-    setEnded(undefined);
-    const outcome: Omit<Ended, 'ms'> = await ask<CallResult>(`tools/${tool.name}`, {
-      method: 'POST',
-      headers,
-      body,
-    }).then(
-      (data) => ({ data }),
-      (error: ApiError) => ({ error }),
-    );
-    unanswered.current = outcome.error?.status === 0 || outcome.error?.status === 409 ? { body, key } : undefined;
-    setEnded({ ...outcome, ms: Math.round(performance.now() - began) });
-    setRunning(false);
-  }
-
+export function Runner({ tool }: { tool: ToolDetail }) {
+  const runs = useStore(runsOf(tool.name));
+  const { last, result, isRunning = false } = runs;
+  /** What was there when the page was opened takes neither the focus nor the scroll. */
+  const [found] = useState(last);
+  const isNew = last !== found;
   return (
     <>
-      <ArgumentsEditor tool={tool} isRunning={isRunning} onRun={run} />
-      {ended && <Outcome {...ended} />}
+      <ArgumentsEditor tool={tool} isRunning={isRunning} onRun={(body) => run(tool, body)} />
+      {last && (
+        <Outcome
+          {...{ tool, last, result, isRunning, isNew }}
+          isAwaited={isAwaited(runs)}
+          onRun={(isRepeat) => run(tool, last.body, isRepeat)}
+        />
+      )}
     </>
   );
 }

@@ -1,6 +1,7 @@
 import { useMemo, useRef } from 'react';
 import type { ToolRow } from '../shapes.js';
 import { useApi } from './api.js';
+import { plainText } from './markdown.js';
 import { Badge, LongList, number, Pending } from './parts.js';
 import { adjust, asQuery, hrefOf, type Place } from './place.js';
 
@@ -24,7 +25,7 @@ export function ToolList({ tools, place }: { tools: ToolRow[]; place: Place }) {
     <a href={hrefOf({ ...place, name: tool.name })} aria-current={tool.name === place.name ? 'page' : undefined}>
       <code>{tool.name}</code>
       <Badge>{tool.class}</Badge>
-      <small className={tool.hidden ? 'reason' : 'summary'}>{tool.hidden ?? tool.title ?? tool.summary}</small>
+      <small className={tool.hidden ? 'reason' : 'summary'}>{tool.hidden ?? tool.title ?? plainText(tool.summary)}</small>
     </a>
   );
   return (

@@ -1,14 +1,16 @@
 import type { ToolDetail } from '../shapes.js';
 import { useApi } from './api.js';
-import { Badge, Code, Fold, Pending, pretty } from './parts.js';
+import { JsonTree } from './json-tree.js';
+import { Markdown } from './markdown.js';
+import { Badge, Fold, Pending } from './parts.js';
 import { hrefOf, type Place } from './place.js';
 import { Runner } from './runner.js';
+import { ToolFacts } from './tool-facts.js';
 
 interface Props {
   place: Place;
   /** Why the chosen viewer does not see the tool. */
   hidden?: string;
-  formToken: string;
 }
 
 /** The keyboard goes on from the tool that was opened, and not from the list. */
@@ -16,7 +18,7 @@ function takeFocus(heading: HTMLElement | null): void {
   if (!document.activeElement?.matches('input, select')) heading?.focus();
 }
 
-export function ToolPage({ place, hidden, formToken }: Props) {
+export function ToolPage({ place, hidden }: Props) {
   const loaded = useApi<ToolDetail>(`tools/${place.name}`);
   const tool = loaded.data;
   const back = (
@@ -31,7 +33,6 @@ export function ToolPage({ place, hidden, formToken }: Props) {
         <Pending of={loaded} />
       </>
     );
-  const scopes = Array.isArray(tool.scopes) ? tool.scopes.join(' and ') : tool.scopes.anyOf.join(' or ');
   return (
     <>
       {back}
@@ -43,39 +44,27 @@ export function ToolPage({ place, hidden, formToken }: Props) {
         {tool.confirm && <Badge>confirm</Badge>}
         {tool.destructive && <Badge>destructive</Badge>}
       </div>
-      <p className="description">{tool.description}</p>
-      <dl className="facts">
-        <div>
-          <dt>Name</dt>
-          <dd>
-            <code>{tool.name}</code>
-          </dd>
-        </div>
-        <div>
-          <dt>Scopes</dt>
-          <dd>{scopes ? <code>{scopes}</code> : 'none'}</dd>
-        </div>
-        {tool.toolsets.length > 0 && (
-          <div>
-            <dt>Toolsets</dt>
-            <dd>{tool.toolsets.join(', ')}</dd>
-          </div>
-        )}
-      </dl>
+      <Markdown text={tool.description} />
+      <ToolFacts tool={tool} place={place} />
       {tool.deprecated && <p className="warning">Deprecated: {tool.deprecated}</p>}
       {hidden && <p className="warning">Hidden in this view. {hidden}</p>}
       {tool.refusal ? (
         <p className="warning">You cannot run this here. {tool.refusal}</p>
       ) : (
-        <Runner tool={tool} formToken={formToken} />
+        <Runner tool={tool} />
       )}
       <div className="card schemas">
         <Fold summary="Input schema">
-          <Code label="Input schema" text={pretty(tool.input)} />
+          <JsonTree label="Input schema" value={tool.input} />
         </Fold>
+        {typeof tool.confirm === 'object' && (
+          <Fold summary="Arguments that need confirming">
+            <JsonTree label="Arguments that need confirming" value={tool.confirm.when} />
+          </Fold>
+        )}
         {tool.output && (
           <Fold summary="Output schema">
-            <Code label="Output schema" text={pretty(tool.output)} />
+            <JsonTree label="Output schema" value={tool.output} />
           </Fold>
         )}
       </div>

@@ -5,7 +5,7 @@ import { asQuery, type Place } from './place.js';
 import { ToolList } from './tool-list.js';
 import { ToolPage } from './tool-page.js';
 
-export function ToolsView({ place, formToken }: { place: Place; formToken: string }) {
+export function ToolsView({ place }: { place: Place }) {
   const tools = useApi<ToolRow[]>(`tools${asQuery(place)}`);
   const hidden = place.as === 'me' ? undefined : tools.data?.find(({ name }) => name === place.name)?.hidden;
   return (
@@ -15,7 +15,7 @@ export function ToolsView({ place, formToken }: { place: Place; formToken: strin
       </aside>
       <article key={place.name}>
         {place.name ? (
-          <ToolPage place={place} hidden={hidden} formToken={formToken} />
+          <ToolPage place={place} hidden={hidden} />
         ) : (
           tools.data && (
             <div className="empty">

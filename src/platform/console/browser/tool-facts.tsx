@@ -1,0 +1,49 @@
+import type { ToolDetail } from '../shapes.js';
+import { count } from './parts.js';
+import { hrefOf, type Place } from './place.js';
+
+const UNITS = { day: 86_400_000, hour: 3_600_000, minute: 60_000, second: 1000, millisecond: 1 };
+
+function rateOf({ calls, windowMs }: NonNullable<ToolDetail['rate']>): string {
+  const [unit, ms] = Object.entries(UNITS).find(([, it]) => windowMs % it === 0) as [string, number];
+  return `${count(calls, 'call')} every ${windowMs === ms ? unit : count(windowMs / ms, unit)}, for each credential`;
+}
+
+function Scopes({ rule }: { rule: ToolDetail['scopes'] }) {
+  const scopes = Array.isArray(rule) ? rule.join(' and ') : rule.anyOf.join(' or ');
+  return scopes ? <code>{scopes}</code> : 'none';
+}
+
+export function ToolFacts({ tool, place }: { tool: ToolDetail; place: Place }) {
+  const { confirm, propose, proposes, rate, summary } = tool;
+  const link = (name: string) => (
+    <a href={hrefOf({ ...place, name })}>
+      <code>{name}</code>
+    </a>
+  );
+  const facts = {
+    Name: <code>{tool.name}</code>,
+    Scopes: <Scopes rule={tool.scopes} />,
+    Toolsets: tool.toolsets.join(', '),
+    Rate: rate && rateOf(rate),
+    Confirmation: confirm && (confirm === true ? 'for every call' : 'for some arguments, as shown below'),
+    Summary: summary && <code>{summary}</code>,
+    'Proposed with': propose && link(propose.tool),
+    'Scopes to propose': propose && <Scopes rule={propose.scopes} />,
+    'The proposer is told': propose && (propose.returns?.length ? <code>{propose.returns.join(', ')}</code> : 'the status'),
+    Proposes: proposes && link(proposes),
+  };
+  return (
+    <dl className="facts">
+      {Object.entries(facts).map(
+        ([term, fact]) =>
+          fact && (
+            <div key={term}>
+              <dt>{term}</dt>
+              <dd>{fact}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}
