@@ -1,10 +1,11 @@
 // The JSON that the console's page asks for. Only a person's session opens it: no `Authorization` header is read.
 import { Hono } from 'hono';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { Failure } from '../../base/failures.js';
 import { type Env, needsSite } from '../people/app.js';
 import { consoleCredentialOf } from '../people/person.js';
 import { currentPerson } from '../people/sign-in.js';
-import { callTool } from './call.js';
+import { callTool, failedOf } from './call.js';
 import { problems, stackOf } from './diagnostics.js';
 import { exportFile, exportItem, exportReport } from './exports.js';
 import { overview, reloadId } from './overview.js';
@@ -12,6 +13,7 @@ import { recentCalls } from './recent-calls.js';
 import type { ConsoleRequest, ConsoleServer } from './request.js';
 import { searchTools } from './search.js';
 import { toolDetail, toolRows } from './tools.js';
+import { idOf } from './viewers.js';
 
 const LOOKS_A_MINUTE = 1200;
 const AS_JSON = { 'content-type': 'application/json' };
@@ -26,7 +28,10 @@ api.use(async (c, next) => {
   exchange.headers.push('cache-control', 'no-store', 'x-content-type-options', 'nosniff');
   if (visit.isForeign) throw new Failure('forbidden', "Only the console's own page may ask this.");
   const person = await currentPerson(visit);
-  if (!person) throw new Failure('unauthorized', 'You are not signed in. Reload the page to sign in.');
+  if (!person) throw new Failure('unauthorized', 'You are not signed in.');
+  const shownTo = c.req.header('x-console-person');
+  if (shownTo && shownTo !== idOf(person))
+    throw new Failure('unauthorized', 'Another account has signed in since this page was opened.');
   if (c.req.method === 'POST') visit.refuseForged(c.req.header('x-form-token'));
   else await visit.throttle({ [`looks by ${consoleCredentialOf(person)} of ${person.org}`]: LOOKS_A_MINUTE });
   const mode = c.req.query('mode') || (server.catalog.mode ?? 'all');
@@ -39,9 +44,12 @@ api.get('/reload-id', (c) => c.json(reloadId(c.var.request)));
 api.get('/tools', async (c) => c.json(await toolRows(c.var.request)));
 api.get('/search', async (c) => c.json(await searchTools(c.var.request, c.req.query('q') ?? '')));
 api.get('/tools/:tool', async (c) => c.json(await toolDetail(c.var.request, c.req.param('tool'))));
-api.post('/tools/:tool', async (c) =>
-  c.body(await callTool(c.var.request, c.env.exchange, c.req.param('tool')), 200, AS_JSON),
-);
+api.post('/tools/:tool', async (c) => {
+  const answer = await callTool(c.var.request, c.env.exchange, c.req.param('tool'));
+  if (!(answer instanceof Failure)) return c.body(answer, 200, AS_JSON);
+  c.header('retry-after', answer.retryAfter?.toString());
+  return c.json(failedOf(answer, c.env.exchange.id), answer.status as ContentfulStatusCode);
+});
 api.get('/exports/:format', async (c) => c.json(await exportReport(c.var.request, c.req.param('format'))));
 api.get('/exports/:format/:tool', async (c) =>
   c.json(await exportItem(c.var.request, c.req.param('format'), c.req.param('tool'))),

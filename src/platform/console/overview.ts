@@ -4,7 +4,7 @@ import { EXPORT_NAMES } from '../../dialects/formats.js';
 import { seesEverything } from '../../runtime/gate.js';
 import type { ConsoleRequest } from './request.js';
 import type { Overview } from './shapes.js';
-import { callerOf, viewersOf } from './viewers.js';
+import { callerOf, idOf, viewersOf } from './viewers.js';
 
 /** `toolc dev` serves each state of the project from a process of its own. */
 const PROCESS = randomUUID();
@@ -20,6 +20,7 @@ export async function overview(request: ConsoleRequest, formToken: string): Prom
     ...reloadId(request),
     project: server.catalog.name,
     person: {
+      id: idOf(person),
       name: person.name,
       org: person.org,
       canSignOut: !server.options.authenticatePerson,

@@ -2,7 +2,7 @@
 
 export interface Overview {
   project: string;
-  person: { name: string; org: string; canSignOut: boolean; seesEverything: boolean };
+  person: { id: string; name: string; org: string; canSignOut: boolean; seesEverything: boolean };
   formToken: string;
   /** Under `toolc dev`, it changes with each reload. */
   reloadId?: string;
@@ -24,14 +24,21 @@ export interface ToolRow {
   hidden?: string;
 }
 
+type ScopeRule = string[] | { anyOf: string[] };
+
 export interface ToolDetail {
   name: string;
   title?: string;
   description: string;
   class: string;
-  scopes: string[] | { anyOf: string[] };
+  scopes: ScopeRule;
   toolsets: string[];
-  confirm?: boolean;
+  confirm?: true | { when: object };
+  summary?: string;
+  /** `tool` is the one with which a call of this one is proposed. */
+  propose?: { tool: string; scopes: ScopeRule; returns?: string[] };
+  proposes?: string;
+  rate?: { calls: number; windowMs: number };
   destructive?: boolean;
   deprecated?: string;
   input: object;
@@ -48,6 +55,21 @@ export interface CallResult {
   trusted: boolean;
   content?: object[];
   requestId: string;
+  /** The idempotency key had been used, and nothing ran. */
+  isReplay?: boolean;
+  /** Where a person decides on the proposal that the call made. */
+  reviewUrl?: string;
+}
+
+/** The answer to a request that failed. Only a call's has more than a code, a message and an id. */
+export interface Failed {
+  code: string;
+  message: string;
+  request_id?: string;
+  confirm_url?: string;
+  /** Whether a write that was started had its effect. */
+  verdict?: string;
+  problems?: { path: readonly (string | number)[]; message: string }[];
 }
 
 export interface ExportReport {

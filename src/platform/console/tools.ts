@@ -1,6 +1,7 @@
 import { Failure } from '../../base/failures.js';
 import { shorten } from '../../base/words.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
+import { proposerName } from '../../catalog/proposals.js';
 import { explain, gate, isShown } from '../../runtime/gate.js';
 import { standalone } from '../../schema/references.js';
 import type { Person } from '../people/person.js';
@@ -33,11 +34,13 @@ export async function toolDetail({ server, person }: ConsoleRequest, wanted: str
   const tool = catalog.tools.find(({ name }) => name === wanted);
   const caller = callerOf(person);
   if (!tool || !isShown(caller, tool, 'console')) throw new Failure('not_found', 'There is no such tool.');
-  const { name, title, description, scopes, toolsets, destructive, deprecated } = tool;
-  const confirm = tool.confirm && true;
+  const { name, title, description, scopes, toolsets, confirm, destructive, deprecated } = tool;
+  const { summary, propose, proposes, rate } = tool;
   const refusal = gate(caller, tool, 'console');
   return {
     ...{ name, title, description, class: tool.class, scopes, toolsets, confirm, destructive, deprecated },
+    ...{ summary, proposes, rate },
+    propose: propose && { tool: proposerName(name), ...propose },
     input: standalone(tool.input, catalog.schemas),
     output: tool.output && standalone(tool.output, catalog.schemas),
     examples: (tool.examples ?? []).map(({ input }) => input),

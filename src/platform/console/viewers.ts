@@ -2,6 +2,7 @@ import { Failure } from '../../base/failures.js';
 import type { Caller } from '../../runtime/caller.js';
 import { toCaller } from '../../runtime/credentials.js';
 import { type Grant, refuseScopes, type Surface, seesEverything } from '../../runtime/gate.js';
+import { digest } from '../../runtime/keyed-call.js';
 import { type ApiKey, listKeys, statusOf } from '../../store/keys.js';
 import { consoleCredentialOf, type Person } from '../people/person.js';
 import type { ConsoleRequest } from './request.js';
@@ -19,6 +20,9 @@ export function callerOf(person: Person): Caller {
   const { org, subject, scopes } = person;
   return toCaller({ org, subject, scopes, credentialId: consoleCredentialOf(person), authType: 'session' });
 }
+
+/** Tells one person from another in a page, and says nothing else of them. */
+export const idOf = ({ org, subject }: Person): string => digest(JSON.stringify([org, subject]));
 
 export async function viewersOf({ server, person }: ConsoleRequest): Promise<Viewer[]> {
   const holding = (scopes: readonly string[]): Grant => ({ scopes, limits: {}, canSend: false });

@@ -20,7 +20,10 @@ export function curlOf(tool: ToolDetail, { body, key }: Run): string {
 function secretsIn(schema: unknown): string[] {
   if (typeof schema !== 'object' || schema === null) return [];
   const properties = isObject(schema) && isObject(schema.properties) ? schema.properties : {};
-  return [...Object.keys(properties).filter((it) => isSecret(properties[it])), ...Object.values(schema).flatMap(secretsIn)];
+  return [
+    ...Object.keys(properties).filter((it) => isSecret(properties[it])),
+    ...Object.values(schema).flatMap(secretsIn),
+  ];
 }
 
 function isSecret(schema: unknown): boolean {

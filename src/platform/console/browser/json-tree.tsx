@@ -83,7 +83,9 @@ function Branch({ name, value, lines }: Pick<MemberProps, 'name' | 'lines'> & { 
           {keys.slice(0, shown).map((key, index) => (
             <Member key={key} name={key} value={value[key]} lines={share} isLast={index === keys.length - 1} />
           ))}
-          {shown < keys.length && <More left={`${number(keys.length - shown)} left`} onClick={() => setShown(shown * 2)} />}
+          {shown < keys.length && (
+            <More left={`${number(keys.length - shown)} left`} onClick={() => setShown(shown * 2)} />
+          )}
         </div>
       ) : (
         <span className="soft"> {count(keys.length, noun)} </span>

@@ -21,7 +21,6 @@ rules.td_open = () => '<td>';
 
 export function Markdown({ text, id }: { text: string; id?: string }) {
   const html = useMemo(() => ({ __html: markdown.render(text) }), [text]);
-  // biome-ignore lint/security/noDangerouslySetInnerHtml: the renderer escapes all of the text
   return <div className="markdown" id={id} dangerouslySetInnerHTML={html} />;
 }
 

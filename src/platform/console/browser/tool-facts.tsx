@@ -30,7 +30,8 @@ export function ToolFacts({ tool, place }: { tool: ToolDetail; place: Place }) {
     Summary: summary && <code>{summary}</code>,
     'Proposed with': propose && link(propose.tool),
     'Scopes to propose': propose && <Scopes rule={propose.scopes} />,
-    'The proposer is told': propose && (propose.returns?.length ? <code>{propose.returns.join(', ')}</code> : 'the status'),
+    'The proposer is told':
+      propose && (propose.returns?.length ? <code>{propose.returns.join(', ')}</code> : 'the status'),
     Proposes: proposes && link(proposes),
   };
   return (

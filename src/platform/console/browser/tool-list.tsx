@@ -25,7 +25,9 @@ export function ToolList({ tools, place }: { tools: ToolRow[]; place: Place }) {
     <a href={hrefOf({ ...place, name: tool.name })} aria-current={tool.name === place.name ? 'page' : undefined}>
       <code>{tool.name}</code>
       <Badge>{tool.class}</Badge>
-      <small className={tool.hidden ? 'reason' : 'summary'}>{tool.hidden ?? tool.title ?? plainText(tool.summary)}</small>
+      <small className={tool.hidden ? 'reason' : 'summary'}>
+        {tool.hidden ?? tool.title ?? plainText(tool.summary)}
+      </small>
     </a>
   );
   return (

@@ -48,11 +48,7 @@ export function ToolPage({ place, hidden }: Props) {
       <ToolFacts tool={tool} place={place} />
       {tool.deprecated && <p className="warning">Deprecated: {tool.deprecated}</p>}
       {hidden && <p className="warning">Hidden in this view. {hidden}</p>}
-      {tool.refusal ? (
-        <p className="warning">You cannot run this here. {tool.refusal}</p>
-      ) : (
-        <Runner tool={tool} />
-      )}
+      {tool.refusal ? <p className="warning">You cannot run this here. {tool.refusal}</p> : <Runner tool={tool} />}
       <div className="card schemas">
         <Fold summary="Input schema">
           <JsonTree label="Input schema" value={tool.input} />
