@@ -2,6 +2,7 @@ import { useCallback, useEffect, useState } from 'react';
 import type { Overview } from '../shapes.js';
 import { ask, Reloads, useApi, usePolling } from './api.js';
 import { CallsView } from './calls-view.js';
+import { Diagnostics } from './diagnostics.js';
 import { ExportsView } from './exports-view.js';
 import { Header } from './header.js';
 import { Pending } from './parts.js';
@@ -43,6 +44,7 @@ export function App() {
       <div className="masthead">
         <Header overview={data} place={place} reloads={reloads} />
         <SessionNotice name={data.person.name} />
+        <Diagnostics />
       </div>
       {place.view === 'exports' ? (
         <ExportsView overview={data} place={place} />

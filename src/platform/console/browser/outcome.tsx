@@ -1,6 +1,7 @@
 import { useEffect, useRef } from 'react';
 import type { CallResult, ToolDetail } from '../shapes.js';
 import { curlOf } from './curl.js';
+import { HandlerStack } from './diagnostics.js';
 import { JsonTree } from './json-tree.js';
 import { OnceButton } from './once-button.js';
 import { Code, CopyButton, Fold, number, pretty } from './parts.js';
@@ -95,6 +96,7 @@ function Failure({ failure, isAwaited }: { failure: NonNullable<Run['failure']>;
         )}
         {message}
       </p>
+      {status >= 500 && <HandlerStack requestId={failure.request_id ?? ''} />}
       {isAwaited && (
         <p className="soft">
           The call may have been carried out. “Get the answer” or Run sends it with the same idempotency key, so it
