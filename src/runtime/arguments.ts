@@ -53,7 +53,7 @@ export class ArgumentReader {
 
   /** A model's arguments may be in any dialect, and are mended. An application's or a person's are taken as they are. */
   read(raw: unknown, surface: Surface): Arguments | Failure {
-    const isPlain = surface === 'actions' || surface === 'console';
+    const isPlain = surface !== 'agent' && surface !== 'mcp';
     const sent = isPlain ? raw : asArguments(raw);
     const excess = findExcess(sent);
     if (excess) return invalid([excessProblem(excess)]);
@@ -89,7 +89,7 @@ export class ArgumentReader {
   }
 
   /** Adds the bound arguments. A value that is missing or does not fit is the operator's mistake, not the caller's. */
-  bind(input: JsonObject, caller: Caller): Eventually<void> {
+  bind(input: JsonObject, caller: Pick<Caller, 'org' | 'subject'>): Eventually<void> {
     if (this.#bound.length === 0) return;
     const found = projectPatterns.run(undefined, () => this.#boundValues(caller));
     return andThen(found, (values) => {
@@ -99,7 +99,7 @@ export class ArgumentReader {
     });
   }
 
-  #boundValues(caller: Caller): JsonObject | Error {
+  #boundValues(caller: Pick<Caller, 'org' | 'subject'>): JsonObject | Error {
     const values: JsonObject = {};
     for (const { name, from, validator, isNumeric } of this.#bound) {
       if (typeof from === 'object' && 'value' in from) {

@@ -41,6 +41,8 @@ export interface Call {
   message?: { id: string | number; params: JsonObject };
   /** Knows the address at which a person reaches the server, if it can be known. */
   via?: { readonly site: string | undefined; readonly lease?: Lease };
+  /** The subjects of both parties, if a person has approved the call. */
+  approval?: { askedBy: string; approvedBy?: string };
   isCancelled?: boolean;
   /** Set by `invoke` if the outcome is that of an earlier call with the same key. */
   isReplay?: boolean;

@@ -3,8 +3,11 @@ import { listOf } from '../base/words.js';
 import { reachesModels, type ScopeRule, type Tool } from '../catalog/model.js';
 import type { Caller } from './caller.js';
 
-/** A model's calls arrive on `agent` and `mcp`, an application's own on `actions`, and a person's on `console`. */
-export type Surface = 'agent' | 'mcp' | 'actions' | 'console';
+/**
+ * A model's calls arrive on `agent` and `mcp`, an application's own on `actions`, and a person's on `console`.
+ * No request arrives on `approval`: toolc makes those calls itself, of proposals that a person has approved.
+ */
+export type Surface = 'agent' | 'mcp' | 'actions' | 'console' | 'approval';
 
 export type Grant = Pick<Caller, 'scopes' | 'limits' | 'canSend'>;
 
@@ -20,6 +23,7 @@ const UNSAID = new WeakMap([
 /** Why `caller` may not see or run `tool` on `surface`; nothing if it may. Every list and every call asks here. */
 export function gate(caller: Grant, tool: Tool | undefined, surface: Surface): Failure | undefined {
   if (surface !== 'actions') {
+    if (surface === 'approval') return tool?.propose ? refuseScopes(caller, tool.scopes) : hide(tool);
     if (surface === 'console' && tool?.class === 'operator')
       return refuseLimits(caller) ?? disguise(refuseScopes(caller, tool.scopes));
     return refuseLimits(caller) ?? (tool && reachesModels(tool) ? refuseScopes(caller, tool.scopes) : hide(tool));

@@ -6,10 +6,10 @@ import { getOwn, type JsonObject } from '../base/json.js';
 import type { Tool } from '../catalog/model.js';
 import { clockOf } from '../store/clock.js';
 import { runProjectCheck } from '../workers/patterns/runner.js';
+import type { Approvals } from './approvals/index.js';
 import type { Arguments } from './arguments.js';
-import type { Call, Outcome } from './call.js';
+import { CANCELLED, type Call, type Outcome } from './call.js';
 import type { Caller } from './caller.js';
-import { Confirmations } from './confirmations.js';
 import { CallContext } from './context.js';
 import { failureFromError } from './faults.js';
 import { gate, type Surface } from './gate.js';
@@ -21,6 +21,7 @@ import { fitOutcome } from './results/index.js';
 import { runTool } from './run.js';
 import { leaseOf, ScheduledCall } from './scheduling.js';
 import { loadHandler, ServedTool } from './served-tool.js';
+import { spendRate } from './tool-rate.js';
 import { Writes } from './writes.js';
 
 /** Stands for tenants' tools in metrics and spans: their names are their own, and without number. */
@@ -32,23 +33,38 @@ const STOPPING = new Failure('service_unavailable', 'The server is stopping. Not
 export class Runtime {
   readonly #compiled: Map<string, ServedTool>;
   readonly #writes: Writes;
-  readonly #confirmations: Confirmations;
+  #approvals: Promise<Approvals> | undefined;
   #modes: Modes | undefined;
   #isDraining = false;
 
   constructor(private readonly parts: RuntimeParts) {
     const { catalog, handlers } = parts;
     const methods = new Methods(catalog);
-    const load = (tool: Tool) =>
-      tool.handler === undefined ? methods.load(tool) : loadHandler(tool, getOwn(handlers, tool.name));
+    const load = async (tool: Tool) => {
+      if (tool.proposes || tool.readsProposals) return (await this.approvals()).proposals.load(tool);
+      return tool.handler === undefined ? methods.load(tool) : loadHandler(tool, getOwn(handlers, tool.name));
+    };
     this.#compiled = new Map(
       catalog.tools.map((tool) => [
         tool.name,
         new ServedTool(tool, catalog.schemas, () => load(tool), runProjectCheck),
       ]),
     );
-    this.#confirmations = new Confirmations(parts.store);
-    this.#writes = new Writes(parts, this.#confirmations, (...call) => this.#run(...call));
+    this.#writes = new Writes(
+      parts,
+      (...call) => this.#confirm(...call),
+      (...call) => this.#run(...call),
+    );
+  }
+
+  get isDraining(): boolean {
+    return this.#isDraining;
+  }
+
+  /** The proposals and confirmations. A server that has no use for them never loads them. */
+  approvals(): Promise<Approvals> {
+    this.#approvals ??= import('./approvals/index.js').then((it) => new it.Approvals(this.parts, this.#compiled, this));
+    return this.#approvals;
   }
 
   /** The tool of that name, if the gate lets `caller` through to it. */
@@ -101,7 +117,7 @@ export class Runtime {
       if (turn) outcome = turn.keep(outcome);
       if (call.indirect && served && outcome instanceof Failure)
         outcome = call.indirect.explain(served.definition, outcome);
-      if (call.surface !== 'actions' && !call.indirect?.isScript) {
+      if (call.surface !== 'actions' && call.surface !== 'approval' && !call.indirect?.isScript) {
         const fitted = fitOutcome(outcome, call, catalog, served?.definition);
         outcome = fitted instanceof Promise ? await fitted : fitted;
       }
@@ -116,7 +132,7 @@ export class Runtime {
   }
 
   #isTooLate(call: Call): boolean {
-    return this.#isDraining && !call.indirect?.isScript;
+    return this.#isDraining && !call.indirect?.isScript && call.surface !== 'approval';
   }
 
   #attempt(call: Call, served: ServedTool | undefined, sent: string | null): Eventually<Outcome> {
@@ -126,20 +142,32 @@ export class Runtime {
     if (refusal || !served) return refusal as Failure;
     if (call.idempotencyKey instanceof Failure) return call.idempotencyKey;
     if (call.arguments instanceof Failure) return call.arguments;
+    if (call.surface === 'approval') return this.#writes.makeApproved(call, served, sent);
     if (served.definition.class !== 'read') return this.#writes.make(call, served, sent);
     return andThen(served.read(call.arguments, call.surface), (it) => this.#read(call, served, it));
   }
 
   #read(call: Call, served: ServedTool, read: Arguments | Failure): Eventually<Outcome> {
     if (read instanceof Failure) return read;
-    const { definition } = served;
-    if (!definition.confirm) return this.#run(call, served, read.input);
-    return this.#confirmations
-      .spend(call, definition, read.input, this.parts.observer.quotas.of(call.caller.org))
-      .then((refusal) => refusal ?? this.#run(call, served, read.input));
+    if (!served.definition.confirm) return this.#run(call, served, read.input);
+    return this.#confirm(call, served, read.input).then((refusal) => refusal ?? this.#run(call, served, read.input));
   }
 
+  async #confirm(call: Call, served: ServedTool, input: JsonObject): Promise<Failure | undefined> {
+    return (await this.approvals()).confirmations.spend(call, served, input);
+  }
+
+  /** Never rejects. A proposal was counted against the tool's rate when it was made. */
   #run(call: Call, served: ServedTool, input: JsonObject, key?: string): Promise<Outcome> {
+    if (!served.definition.rate || call.surface === 'approval') return this.#start(call, served, input, key);
+    return spendRate(this.parts.store, call.caller, served.definition).then(
+      (refusal) =>
+        refusal ?? (call.isCancelled && key === undefined ? CANCELLED : this.#start(call, served, input, key)),
+      (error) => failureFromError(error, call.requestId, this.parts.log),
+    );
+  }
+
+  #start(call: Call, served: ServedTool, input: JsonObject, key?: string): Promise<Outcome> {
     const context = new CallContext(call, this.parts.services, this.parts.log, key);
     if (key === undefined) {
       // V8 makes a function that is assigned straight to a property in its old space, where it would keep the request.

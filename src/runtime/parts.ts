@@ -1,5 +1,6 @@
 import type { Catalog } from '../catalog/model.js';
 import type { Store } from '../store/store.js';
+import type { ApprovalRequest, Approver } from './approvals/approval.js';
 import type { Searcher } from './listing.js';
 import type { Log } from './log.js';
 import type { Observer } from './observe/observer.js';
@@ -18,4 +19,7 @@ export interface RuntimeParts {
   /** An organization's own tool of that name. A compiled one comes before it. */
   storedTool(org: string, name: string): Promise<ServedTool | undefined>;
   searcher(): Promise<Searcher>;
+  /** How a person stands now; nothing if they have been removed. */
+  findPerson(account: string): Promise<Approver | undefined>;
+  options: { onApprovalNeeded?(request: ApprovalRequest): unknown; waitUntil?(work: Promise<unknown>): void };
 }

@@ -37,7 +37,9 @@ export function runTool(served: ServedTool, input: JsonObject, call: Call, conte
       },
       pause: (size: number) => withinResult(call, tool, size),
     };
-    served.run(input, context, pace).then(finish, (error) => finish(handlerFailure(error, call, context)));
+    served
+      .run(input, context, pace, call.surface === 'approval')
+      .then(finish, (error) => finish(handlerFailure(error, call, context)));
   });
 }
 

@@ -11,6 +11,7 @@ import type { Schemas } from '../schema/schema.js';
 import { Validator } from '../schema/validator.js';
 import type { CheckRunner } from '../workers/patterns/runner.js';
 import { ArgumentReader, type Arguments } from './arguments.js';
+import type { Caller } from './caller.js';
 import { type Block, hasContent } from './content.js';
 import type { CallContext, Context } from './context.js';
 import { NotImplemented } from './errors.js';
@@ -66,8 +67,16 @@ export class ServedTool {
     return this.runCheck(this.definition.input, sent, (value) => this.#reader.read(value, surface));
   }
 
-  async run(input: JsonObject, context: CallContext, pace: Pace): Promise<Success> {
-    const binding = this.#reader.bind(input, context.caller);
+  /** The bound arguments that a call of `caller`'s is given. */
+  async boundFor(caller: Pick<Caller, 'org' | 'subject'>): Promise<JsonObject> {
+    const bound = {};
+    await this.#reader.bind(bound, caller);
+    return bound;
+  }
+
+  /** With `isBound`, `input` has its bound arguments already. */
+  async run(input: JsonObject, context: CallContext, pace: Pace, isBound = false): Promise<Success> {
+    const binding = !isBound && this.#reader.bind(input, context.caller);
     if (binding) await binding;
     this.#loaded ??= await this.load();
     const { run, scrub } = this.#loaded;

@@ -3,7 +3,6 @@ import type { JsonObject } from '../base/json.js';
 import { IDEMPOTENCY_ARGUMENT } from '../catalog/model.js';
 import type { Store } from '../store/store.js';
 import { CANCELLED, type Call, type Outcome } from './call.js';
-import type { Confirmations } from './confirmations.js';
 import { Idempotency } from './idempotency.js';
 import { asSent, fingerprintsOf, type KeyedCall } from './keyed-call.js';
 import type { Log } from './log.js';
@@ -13,6 +12,7 @@ import { leaseOf } from './scheduling.js';
 import type { ServedTool } from './served-tool.js';
 
 type Run = (call: Call, served: ServedTool, input: JsonObject, key?: string) => Promise<Outcome>;
+type Confirm = (call: Call, served: ServedTool, input: JsonObject) => Promise<Failure | undefined>;
 
 const KEY_REQUIRED = new Failure(
   'idempotency_key_required',
@@ -30,7 +30,7 @@ export class Writes {
 
   constructor(
     { store, log, observer }: { store: Store; log: Log; observer: Observer },
-    private readonly confirmations: Confirmations,
+    private readonly confirm: Confirm,
     private readonly run: Run,
   ) {
     this.#idempotency = new Idempotency(store, log);
@@ -60,11 +60,21 @@ export class Writes {
       : this.#unkeyed(call, served, read.input, audited);
   }
 
+  /**
+   * Runs a proposal with the very arguments that were approved. Its own record lets it start only once, so its key is
+   * not claimed, which would keep the whole result in the clear. The key is only passed on to the tool's service.
+   */
+  async makeApproved(call: Call, served: ServedTool, audited: string | null): Promise<Outcome> {
+    const refusal = await this.#observer.quotas.of(call.caller.org).refuseRecord();
+    if (refusal) return refusal;
+    await this.#observer.trail.start(this.#observer.starting(call, audited));
+    return this.run(call, served, call.arguments as JsonObject, call.idempotencyKey as string);
+  }
+
   async #unkeyed(call: Call, served: ServedTool, input: JsonObject, audited: string | null): Promise<Outcome> {
     const tool = served.definition;
     const quota = this.#observer.quotas.of(call.caller.org);
-    const refusal =
-      (await quota.refuseRecord()) ?? (tool.confirm && (await this.confirmations.spend(call, tool, input, quota)));
+    const refusal = (await quota.refuseRecord()) ?? (tool.confirm && (await this.confirm(call, served, input)));
     if (refusal) return refusal;
     await this.#observer.trail.start(this.#observer.starting(call, audited));
     if (call.isCancelled) return CANCELLED;
@@ -84,7 +94,7 @@ export class Writes {
     const free = (await quota.refuseRecord()) ?? (await quota.reserve(tool));
     if (free instanceof Failure) return (await this.#idempotency.earlier(keyed)) ?? free;
     try {
-      const refusal = tool.confirm && (await this.confirmations.spend(call, tool, input, quota));
+      const refusal = tool.confirm && (await this.confirm(call, served, input));
       if (refusal) return refusal;
       return await this.#idempotency.once(keyed, quota, this.#observer.starting(call, audited), async () => {
         const outcome = await this.run(call, served, input, key);

@@ -7,7 +7,7 @@ import { RateLimiter } from '../runtime/rate-limit.js';
 import type { Store } from '../store/store.js';
 import { Authenticator } from './auth/authenticator.js';
 import type { Mode, ServerContext } from './context.js';
-import type { Extension } from './extension.js';
+import type { Extension, Hooks } from './extension.js';
 import { Lists } from './lists.js';
 import { Dispatcher } from './mcp/dispatch.js';
 import { mcpHandler } from './mcp/http.js';
@@ -63,11 +63,13 @@ export class Core implements ServerContext {
       store,
       observer: this.observer,
       limiter: this.limiter,
+      options,
+      findPerson: async (account) => hooks.find((it) => it.findPerson)?.findPerson?.(account),
       searcher: () => lists.searches(),
       storedTool: async (org, name) => (await this.tenants.of(org).snapshot()).named(name),
     });
 
-    const hooks = extensions.filter((it) => it.isOn(catalog, mode)).map((it) => it.start(this));
+    const hooks: Hooks[] = extensions.filter((it) => it.isOn(catalog, mode)).map((it) => it.start(this));
     this.tenants = hooks.find((it) => it.tenants)?.tenants ?? projectOnly(catalog);
     this.authenticator = new Authenticator(this, hooks);
     const lists: Lists = new Lists(this.tenants, hooks);

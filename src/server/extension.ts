@@ -1,5 +1,6 @@
 import type { JsonObject } from '../base/json.js';
 import type { Catalog } from '../catalog/model.js';
+import type { Approver } from '../runtime/approvals/approval.js';
 import type { Identity } from '../runtime/credentials.js';
 import type { Grant } from '../runtime/gate.js';
 import type { Mode, ServerContext } from './context.js';
@@ -22,6 +23,8 @@ export interface Hooks {
   routes?: readonly Route[];
   /** Who holds a bearer token that is not one of toolc's keys. The first extension that knows it says. */
   identityOf?(secret: string): Promise<Identity | undefined>;
+  /** How a person who approved a call stands now; nothing if they have been removed. One extension at most has this. */
+  findPerson?(account: string): Promise<Approver | undefined>;
   /** Parameters for `WWW-Authenticate`, which tell a client where to get such a token. */
   challenge?(exchange: Exchange): Record<string, string | undefined>;
   /** The tools that organizations have stored, for calls and for lists. One extension at most has this. */

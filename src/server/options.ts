@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { Eventually } from '../base/eventually.js';
+import type { ApprovalRequest } from '../runtime/approvals/approval.js';
 import type { CallerClaims } from '../runtime/caller.js';
 import type { Log } from '../runtime/log.js';
 import { defaultExport, type HandlerLoader } from '../runtime/served-tool.js';
@@ -31,6 +32,8 @@ export interface ServerOptions<Services = unknown, Incoming = IncomingMessage> {
   signInUrl?: string;
   /** Says how a person of `authenticatePerson` stands now, so that their tokens follow. `null` ends them. */
   findPerson?(person: PersonClaims): Eventually<PersonClaims | null | undefined>;
+  /** Is told once of each call that starts to wait for a person. The call does not wait for it, and what it throws is logged. */
+  onApprovalNeeded?(request: ApprovalRequest): unknown;
   /** Says whom the limits on sign-ins count against, where the host does not or a proxy hides it. */
   clientAddress?(request: Incoming, frameworkRequest?: unknown): string | null | undefined;
   /** Under `tools.fetch`, is given each request's work, which may outlast its answer. A serverless host must wait for it. */
@@ -41,6 +44,8 @@ export interface ServerOptions<Services = unknown, Incoming = IncomingMessage> {
   basePath?: string;
   /** The largest request body, in bytes. 4 MB by default. */
   bodyLimit?: number;
+  /** Whether /account is served. By default it is, unless Express or Fastify has toolc at its root. */
+  accountPage?: boolean;
   /** With `false`, the Tools API's routes are left to the application. */
   toolsApi?: boolean;
   /** Takes the place of JSON lines on stderr. */

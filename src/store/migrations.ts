@@ -115,6 +115,39 @@ const MIGRATIONS: ((db: Kysely<Tables>) => Promise<void>)[] = [
       .execute();
     await db.schema.createIndex('usage_by_expiry').on('usage').column('expires_at').execute();
   },
+
+  async (db) => {
+    await db.schema
+      .createTable('approvals')
+      .addColumn('id', 'text', (column) => column.primaryKey())
+      .addColumn('kind', 'text', required)
+      .addColumn('status', 'text', required)
+      .addColumn('revision', 'integer', required)
+      .addColumn('org', 'text', required)
+      .addColumn('subject', 'text', required)
+      .addColumn('credential_id', 'text', required)
+      .addColumn('tool', 'text', required)
+      .addColumn('tool_digest', 'text', required)
+      .addColumn('scopes', 'text', required)
+      .addColumn('call_hash', 'text', (column) => column.unique())
+      .addColumn('asked', 'text', required)
+      .addColumn('decider', 'text')
+      .addColumn('decision', 'text')
+      .addColumn('ending', 'text')
+      .addColumn('asked_at', 'bigint', required)
+      .addColumn('decided_at', 'bigint')
+      .addColumn('ends_at', 'bigint', required)
+      .addColumn('expires_at', 'bigint', required)
+      .execute();
+    const index = (name: string, columns: string[]) =>
+      db.schema.createIndex(name).on('approvals').columns(columns).execute();
+    await index('approvals_by_status', ['org', 'status', 'ends_at', 'id']);
+    await index('approvals_by_tool', ['org', 'tool', 'decided_at', 'id']);
+    await index('approvals_by_decider', ['decider', 'status']);
+    await index('approvals_by_expiry', ['expires_at']);
+    for (const name of ['reason', 'asked_by', 'approved_by'])
+      await db.schema.alterTable('audit').addColumn(name, 'text').execute();
+  },
 ];
 
 /** 0 for an empty database. */

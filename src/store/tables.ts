@@ -51,7 +51,7 @@ export interface Tables {
   };
   /** The people who can sign in. */
   users: { id: string; email: string; org: string; role: string; password_hash: string; created_at: number };
-  /** What is handed out for a while: OAuth's clients, codes, grants and tokens, sessions and confirmations. */
+  /** What is handed out for a while: OAuth's clients, codes, grants and tokens, and sessions. */
   tickets: {
     /** A hash of its kind and its name, which is often a secret. */
     id: string;
@@ -59,8 +59,53 @@ export interface Tables {
     owner: string | null;
     /** JSON. */
     content: string;
-    /** When a code or token was used, or a confirmation approved. */
+    /** When a code or token was used. */
     marked_at: number | null;
+    expires_at: number;
+  };
+  /** The calls that wait for a person, or did. */
+  approvals: {
+    id: string;
+    kind: 'proposal' | 'confirmation';
+    /**
+     * Either kind goes from `pending` to `refused`, `expired`, or `outdated` if its tool has changed or gone. Once approved,
+     * a confirmation is `approved` and then `used` or `withdrawn`; a proposal is `running` and then `done`, `failed` or `unknown`.
+     */
+    status:
+      | 'pending'
+      | 'refused'
+      | 'expired'
+      | 'outdated'
+      | 'approved'
+      | 'used'
+      | 'withdrawn'
+      | 'running'
+      | 'done'
+      | 'failed'
+      | 'unknown';
+    /** Rises with each change. */
+    revision: number;
+    org: string;
+    subject: string;
+    credential_id: string;
+    tool: string;
+    /** A hash of the tool's definition when the call was asked for. */
+    tool_digest: string;
+    /** The tool's at that time, as JSON. */
+    scopes: string;
+    /** What the repeat of a call finds its confirmation by, for as long as that answers it. */
+    call_hash: string | null;
+    /** Sealed, as `decision` and `ending` are. */
+    asked: string;
+    /** A hash of the account that decided. */
+    decider: string | null;
+    decision: string | null;
+    ending: string | null;
+    asked_at: number;
+    decided_at: number | null;
+    /** When its status lapses. */
+    ends_at: number;
+    /** When the row is deleted. */
     expires_at: number;
   };
   audit: {
@@ -79,5 +124,10 @@ export interface Tables {
     /** How many like requests the record stands for. */
     count: number;
     arguments: string | null;
+    /** Why the request failed. */
+    reason?: string | null;
+    /** The subjects of both parties to a call that a person approved. */
+    asked_by?: string | null;
+    approved_by?: string | null;
   };
 }

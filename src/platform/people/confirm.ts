@@ -1,7 +1,8 @@
 import { html } from 'hono/html';
 import type { Tool } from '../../catalog/model.js';
-import { CONFIRM_PATH, Confirmations, type PendingCall } from '../../runtime/confirmations.js';
+import { CONFIRM_PATH, type Approval as PendingCall } from '../../runtime/approvals/approval.js';
 import { refuseScopes } from '../../runtime/gate.js';
+import type { ServerContext } from '../../server/context.js';
 import { answerWith, asPage, createApp } from './app.js';
 import { type Html, visible } from './html.js';
 import { consoleCredentialOf, type Person } from './person.js';
@@ -17,9 +18,9 @@ export const answer = answerWith(app);
 /** The page on which a person approves one call of a `confirm` tool. */
 async function confirm(visit: Visit, id: string): Promise<Response> {
   const { server } = visit;
-  const confirmations = new Confirmations(server.store);
+  const confirmations = await (server as ServerContext).runtime.approvals();
   const found = await confirmations.find(id);
-  const tool = server.catalog.tools.find(({ name }) => name === found?.content.tool);
+  const tool = server.catalog.tools.find(({ name }) => name === found?.tool);
   const gone = () =>
     visit.tell(
       404,
@@ -28,9 +29,9 @@ async function confirm(visit: Visit, id: string): Promise<Response> {
     );
   const approved = () =>
     visit.tell(200, 'Approved', 'Tell the assistant to try again. The call can run once, within ten minutes.');
-  if (!found || !tool) return gone();
+  if (!found || !tool || !['pending', 'approved'].includes(found.status)) return gone();
 
-  const call = found.content;
+  const call = found;
   const person = await signedIn(visit, 'Enter your password to review a call that needs your approval.', call.askedAt);
   if (person instanceof Response) return person;
   if (person.org !== call.org || refuseScopes({ ...person, limits: {}, canSend: false }, tool.scopes)) {
@@ -39,16 +40,14 @@ async function confirm(visit: Visit, id: string): Promise<Response> {
   }
 
   const decision = (await visit.posted())?.get('decision');
-  const caller = { org: person.org, subject: person.subject, credentialId: call.credentialId };
+  const by = { person, requestId: crypto.randomUUID() };
   if (decision === 'deny') {
-    await confirmations.delete(id);
-    visit.record('confirm', caller, `refused ${tool.name}`);
+    await confirmations.refuse(id, by);
     return visit.tell(200, 'Refused', 'The call will not run. You can close this page.');
   }
-  if (found.markedAt !== null) return approved();
+  if (found.status === 'approved') return approved();
   if (decision !== 'allow') return visit.show(200, 'Confirm a call', review(visit, call, tool, person));
-  if (!(await confirmations.approve(id))) return gone();
-  visit.record('confirm', caller, `approved ${tool.name}`);
+  await confirmations.approve(id, by);
   return approved();
 }
 
