@@ -1,6 +1,6 @@
 import { type Path, parsePointer, valueAt } from '../base/json.js';
 import { count, listOf, nearest, shorten, show, showPath } from '../base/words.js';
-import { possibleParts } from './applies.js';
+import { possibleParts } from './parts.js';
 import type { Resolve } from './references.js';
 import { isSchemaObject, type Schema, type SchemaObject, typesOf } from './schema.js';
 
@@ -15,6 +15,8 @@ export interface Problem {
   known?: string[];
   /** Whether it asks for one of some listed values other than null, alone or as a branch of a union. */
   listsValues?: boolean;
+  /** For a union of which several branches may be meant, the problems under each branch, with paths from the union. */
+  branches?: Problem[][];
 }
 
 /** One refusal by one keyword, as Ajv reports it. */
@@ -133,7 +135,8 @@ function explainUnion(branches: SchemaError[][], data: unknown, context: Context
     ];
   }
   const forms = (meant.length > 0 ? meant : sameKind).map((problems) => shorten(showProblems(problems, 'it'), 300));
-  return [{ path: [], message: `must fit one of its forms: (${listOf([...new Set(forms)], 'or', 8)})` }];
+  const message = `must fit one of its forms: (${listOf([...new Set(forms)], 'or', 8)})`;
+  return [{ path: [], message, branches: readings }];
 }
 
 function describe(error: SchemaError, path: Path, { resolve }: Context): Problem {

@@ -1,99 +1,148 @@
-import { type SyntheticEvent, useMemo, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useEffect, useMemo, useRef, useState } from 'react';
+import { showPath } from '../../../../base/words.js';
+import type { Problem } from '../../../../schema/problems.js';
 import type { ToolDetail } from '../../shapes.js';
 import { pretty } from '../parts.js';
-import { Fields } from './fields.js';
-import { formSchemaOf } from './form-schema.js';
-import { toArguments, toEntered } from './values.js';
+import type { Draft, Entry } from './draft.js';
+import { type Edit, Editing, idOf } from './editing.js';
+import { apartFrom, type Fault, faultsOf, sentence } from './faults.js';
+import { type Field, fieldsOf, isRow } from './field.js';
+import { Faults, Fields } from './fields.js';
+import { read, syntaxFault } from './read.js';
+import { Shapes } from './shapes.js';
+import { write } from './write.js';
 
 interface Props {
   tool: ToolDetail;
-  isRunning: boolean;
+  draft: Draft | undefined;
+  onChange(draft: Draft): void;
+  /** What the server found wrong with the last call. */
+  problems?: readonly Problem[];
   onRun(body: string): void;
+  /** The button that submits, and what goes beside it. */
+  children: ReactNode;
 }
 
-/** A tool's arguments, as fields or as JSON text. What was entered outlasts a reload of the tool. */
-export function ArgumentsEditor({ tool, isRunning, onRun }: Props) {
-  const source = JSON.stringify(tool.input);
-  const schema = useMemo(() => formSchemaOf(JSON.parse(source)), [source]);
-  const [entered, setEntered] = useState<unknown>({});
-  /** Rises when the fields are filled from elsewhere. */
-  const [fills, setFills] = useState(0);
-  const [text, setText] = useState<string>();
-  const [problem, setProblem] = useState<string>();
-  const isJson = !schema || text !== undefined;
-  const body = () => (schema && !isJson ? pretty(toArguments(schema, entered) ?? {}) : (text ?? '{}'));
+const INVALID = '[aria-invalid="true"]';
+const CONTROLS = '.key, .control > :is(input, select, textarea, button)';
 
-  const attempt = (work: () => void) => (event: SyntheticEvent) => {
-    event.preventDefault();
-    try {
-      setProblem(undefined);
-      work();
-    } catch (error) {
-      setProblem((error as Error).message);
-    }
-  };
-  function showInForm(json: string) {
-    if (!schema) return;
-    setEntered(toEntered(schema, JSON.parse(json.trim() || '{}')));
-    setFills(fills + 1);
-    setText(undefined);
+/** The fields, unless the draft is JSON text or cannot be shown in them. */
+function fieldsFor(shapes: Shapes, { entry, text, isJson }: Draft = {}): Field | undefined {
+  if (isJson || shapes.root.variants[0]?.type !== 'object') return undefined;
+  try {
+    return fieldsOf(shapes, text === undefined ? entry : read(shapes, text));
+  } catch {
+    return undefined;
   }
-  function showExample(example: object) {
+}
+
+/** A tool's arguments, as fields or as JSON text. */
+export function ArgumentsEditor({ tool, draft, onChange, problems, onRun, children }: Props) {
+  const source = useMemo(() => JSON.stringify(tool.input), [tool.input]);
+  const shapes = useMemo(() => new Shapes(JSON.parse(source)), [source]);
+  const root = useMemo(() => fieldsFor(shapes, draft), [shapes, draft]);
+  const json = draft?.text ?? '{}';
+  const form = useRef<HTMLFormElement>(null);
+  const sent = useRef<string>(undefined);
+  const [faults, setFaults] = useState<Fault[]>([]);
+  const [focus, setFocus] = useState<{ id?: string }>();
+
+  const current = () => (root ? write(root) : { text: json.trim() || '{}', faults: [] });
+  function report(found: Fault[]) {
+    setFaults(found);
+    setFocus({});
+  }
+  function change(next: Draft, left: Fault[] = []) {
+    setFaults(left);
+    onChange(next);
+  }
+  function edit(field: Field, entry: Entry | undefined, { key, focus: id }: Edit = {}) {
+    const changed = !entry && isRow(field) ? field.path.slice(0, -1) : field.path;
+    change({ entry: field.replace(entry, key) }, apartFrom(changed, faults));
+    if (id) setFocus({ id });
+  }
+
+  useEffect(() => setFaults([]), [shapes]);
+  useEffect(() => {
+    // After an edit, a problem's path may lead to another row.
+    if (!problems?.length || sent.current !== current().text) return;
+    const named = ({ path, message }: Problem) => sentence(showPath(path) || 'The arguments', message);
+    report(root ? faultsOf(root, problems) : problems.map((it) => ({ path: [], message: named(it) })));
+  }, [problems]);
+  useEffect(() => {
+    if (!focus) return;
+    const holder = focus.id ? document.getElementById(focus.id) : form.current;
+    (holder?.querySelector<HTMLElement>(focus.id ? CONTROLS : INVALID) ?? holder)?.focus();
+  }, [focus]);
+
+  function submit(event: SyntheticEvent) {
+    event.preventDefault();
+    const { text, faults: found } = current();
+    const message = root ? undefined : syntaxFault(text);
+    if (message || found.length > 0) return report(message ? [{ path: [], message }] : found);
+    setFaults([]);
+    sent.current = text;
+    onRun(text);
+  }
+  function onKeyDown(event: KeyboardEvent<HTMLFormElement>) {
+    if (event.key !== 'Enter' || event.nativeEvent.isComposing) return;
+    if (event.ctrlKey || event.metaKey) {
+      event.preventDefault();
+      if (!event.repeat) event.currentTarget.requestSubmit();
+    } else if (tool.class !== 'read' && (event.target as Element).matches('input, select')) event.preventDefault();
+  }
+  function showFields() {
     try {
-      if (isJson) setText(pretty(example));
-      else showInForm(pretty(example));
-    } catch {
-      setText(pretty(example));
+      if (!root) change({ entry: read(shapes, current().text) });
+    } catch (error) {
+      report([{ path: [], message: (error as Error).message }]);
     }
+  }
+  function showJson() {
+    const { text, faults: found } = current();
+    if (found.length > 0) report(found);
+    else if (root) change({ text, isJson: true });
   }
 
   return (
-    <form className="card" noValidate onSubmit={attempt(() => onRun(body()))}>
+    <form ref={form} className="card" noValidate onSubmit={submit} onKeyDown={onKeyDown}>
       <div className="title">
         <h2>Arguments</h2>
         <div className="switch">
-          <button
-            type="button"
-            aria-pressed={!isJson}
-            disabled={!schema}
-            onClick={attempt(() => isJson && showInForm(body()))}
-          >
+          <button type="button" aria-pressed={Boolean(root)} onClick={showFields}>
             Form
           </button>
-          <button type="button" aria-pressed={isJson} onClick={attempt(() => setText(body()))}>
+          <button type="button" aria-pressed={!root} onClick={showJson}>
             JSON
           </button>
         </div>
       </div>
-      {isJson ? (
-        <textarea
-          className="json whole"
-          aria-label="Arguments as JSON"
-          rows={6}
-          spellCheck={false}
-          value={text ?? '{}'}
-          onChange={(event) => setText(event.target.value)}
-        />
-      ) : Object.keys(schema.properties ?? {}).length === 0 ? (
-        <p className="soft">This tool takes no arguments.</p>
+      {root ? (
+        <Editing value={{ shapes, faults, edit }}>
+          <Fields field={root} />
+        </Editing>
       ) : (
-        <Fields key={`${fills} ${source}`} schema={schema} initial={entered} onChange={setEntered} />
-      )}
-      {problem && (
-        <p className="error" role="alert">
-          {problem}
-        </p>
+        <>
+          <textarea
+            className="json"
+            aria-label="Arguments as JSON"
+            aria-invalid={faults.length > 0 || undefined}
+            aria-describedby={faults.length > 0 ? idOf([], 'fault') : undefined}
+            rows={6}
+            spellCheck={false}
+            value={json}
+            onChange={({ target }) => change({ text: target.value, isJson: true })}
+          />
+          <Faults id={idOf([], 'fault')} faults={faults} />
+        </>
       )}
       <div className="actions">
-        <button type="submit" className="main" aria-disabled={isRunning}>
-          {isRunning ? 'Running…' : 'Run'}
-        </button>
+        {children}
         {tool.examples.map((example, index) => (
-          <button type="button" key={index} onClick={attempt(() => showExample(example))}>
+          <button type="button" key={index} onClick={() => change({ text: pretty(example), isJson: !root })}>
             Fill in example{tool.examples.length > 1 && ` ${index + 1}`}
           </button>
         ))}
-        {tool.class !== 'read' && <small>This runs for real, as you.</small>}
       </div>
     </form>
   );

@@ -1,162 +1,173 @@
-// The package's index also imports Ajv, for its test helpers.
-import Form from '@rjsf/core/lib/components/Form.js';
-import type {
-  ArrayFieldItemTemplateProps,
-  ArrayFieldTemplateProps,
-  FieldTemplateProps,
-  ObjectFieldTemplateProps,
-  RJSFSchema,
-  ValidatorType,
-  WidgetProps,
-} from '@rjsf/utils';
-import { type KeyboardEvent, useState } from 'react';
-import { type FormSchema, JSON_FORMAT } from './form-schema.js';
+import { Control, KeyBox, SendEmpty, useTies, VariantChoice } from './controls.js';
+import { faultsAt, idOf, useEditor } from './editing.js';
+import type { Fault } from './faults.js';
+import { type Field, isRow, startOf, withRow } from './field.js';
+import { membersOf } from './members.js';
+import { stated } from './variant.js';
+import { factsOf } from './wording.js';
 
-/** The server validates. A validator here would need `eval`, and could disagree with it. */
-const NO_VALIDATOR: ValidatorType = {
-  validateFormData: () => ({ errors: [], errorSchema: {} }),
-  isValid: () => true,
-  rawValidation: () => ({}),
-};
+interface Props {
+  field: Field;
+}
 
-function Field({ id, label, required, children, schema, fieldPathId }: FieldTemplateProps) {
-  const { type, items, properties, format, description } = schema as FormSchema;
-  const last = fieldPathId.path.at(-1);
-  if (last === undefined) return children;
-  const isItem = typeof last === 'number';
-  const kind = format ? 'JSON' : items ? 'list' : type;
-  const heading = (
-    <>
-      <code>{isItem ? `${fieldPathId.path.at(-2)} ${last + 1}` : label}</code>{' '}
-      <small>
-        {kind}
-        {required && !isItem && ', required'}
-      </small>
-    </>
+export function Fields({ field }: Props) {
+  const { variants, children, next, path } = field;
+  const { faults } = useEditor();
+  return (
+    <fieldset {...useTies(field)} className="arguments" aria-label="Fields" tabIndex={-1}>
+      {variants.length > 1 && (
+        <div className="head">
+          <small>These arguments have several forms:</small>
+          <VariantChoice field={field} />
+        </div>
+      )}
+      <Faults id={idOf(path, 'fault')} faults={faultsAt(faults, path)} />
+      <Hints field={field} />
+      {children.length === 0 && !next && <p className="soft">This tool takes no arguments.</p>}
+      <Members field={field} />
+    </fieldset>
   );
-  const hint = description && !isItem && (
-    <small id={`${id}-hint`} className="hint">
+}
+
+export function Faults({ id, faults }: { id: string; faults: Fault[] }) {
+  if (faults.length === 0) return null;
+  return (
+    <p id={id} className="fault" role="alert">
+      {[...new Set(faults.map((it) => it.message))].join('\n')}
+    </p>
+  );
+}
+
+function Hints({ field: { path, role, shape, variant } }: Props) {
+  const [description] =
+    role === 'root' ? [] : stated<string>(variant.type === 'choice' ? shape : variant, 'description');
+  const facts = factsOf(shape, variant);
+  return (
+    <small id={idOf(path, 'hint')} className="hint">
+      {facts.length > 0 && <span className="bounds">{facts.join(' · ')} </span>}
       {description}
     </small>
   );
-  return items || properties ? (
-    <fieldset>
-      <legend>{heading}</legend>
-      {hint}
-      {children}
-    </fieldset>
-  ) : (
-    <div className="field">
-      <label htmlFor={id}>{heading}</label>
-      {children}
-      {hint}
-    </div>
-  );
 }
 
-function Group({ properties }: ObjectFieldTemplateProps) {
-  return <div className="group">{properties.map(({ content }) => content)}</div>;
-}
-
-function List({ items, onAddClick, fieldPathId }: ArrayFieldTemplateProps) {
+function Name({ field: { title, role, variant, variants } }: Props) {
+  const notes = [variants.length === 1 && variant.label, role === 'required' && 'required'];
   return (
     <>
-      {items}
-      <button type="button" className="small" onClick={onAddClick}>
-        Add to {fieldPathId.path.at(-1)}
-      </button>
+      <code>{title || '""'}</code> <small>{notes.filter(Boolean).join(', ')}</small>
     </>
   );
 }
 
-function Item({ children, buttonsProps, index }: ArrayFieldItemTemplateProps) {
+function Scalar({ field }: Props) {
+  const { path } = field;
+  const { faults } = useEditor();
   return (
-    <div className="item">
-      {children}
-      <button
-        type="button"
-        className="small"
-        aria-label={`Remove item ${index + 1}`}
-        onClick={buttonsProps.onRemoveItem}
-      >
-        Remove
-      </button>
+    <div className="field" id={idOf(path, 'field')}>
+      <div className="head">
+        <label htmlFor={idOf(path)}>
+          <Name field={field} />
+        </label>
+        <VariantChoice field={field} />
+      </div>
+      <div className="control">
+        {field.role === 'row' && <KeyBox field={field} />}
+        <Control field={field} />
+        {isRow(field) ? <Remove field={field} /> : <SendEmpty field={field} />}
+      </div>
+      <Faults id={idOf(path, 'fault')} faults={faultsAt(faults, path)} />
+      <Hints field={field} />
     </div>
   );
 }
 
-/** Enter runs the tool, as it does in an input, and Shift+Enter starts a line. */
-function runOnEnter(event: KeyboardEvent<HTMLTextAreaElement>) {
-  if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
-  event.preventDefault();
-  event.currentTarget.form?.requestSubmit();
-}
-
-function Text({ id, value, onChange, schema }: WidgetProps) {
-  const { type, format, placeholder } = schema as FormSchema;
-  const shared = {
-    id,
-    placeholder,
-    value: value ?? '',
-    'aria-describedby': `${id}-hint`,
-    onChange: (event: { target: { value: string } }) => onChange(event.target.value || undefined),
-  };
-  if (type !== 'string') return <input {...shared} autoComplete="off" />;
-  return format ? (
-    <textarea {...shared} className="json" rows={2} spellCheck={false} />
-  ) : (
-    <textarea {...shared} rows={1} onKeyDown={runOnEnter} />
-  );
-}
-
-/** A boolean is one too, since a checkbox cannot be left unsaid. */
-function Choice({ id, value, onChange, schema }: WidgetProps) {
-  const { enum: choices = [], placeholder = 'Not set' } = schema as FormSchema;
+/** A list or an object. One with listed keys stays closed until it is added, so a schema may be endless. */
+function Group({ field }: Props) {
+  const { shapes, faults, edit } = useEditor();
+  const { path, title, variant, entry, isSet, children } = field;
+  const hasListedKeys = variant.type === 'object' && membersOf(shapes, variant).listed.size > 0;
+  const isOpen = children.length > 0;
+  const isEmpty = isSet && children.every((it) => !it.isSet) && (hasListedKeys || isRow(field));
   return (
-    <select
-      id={id}
-      aria-describedby={`${id}-hint`}
-      className={choices.includes(value) ? undefined : 'soft'}
-      value={choices.indexOf(value)}
-      onChange={(event) => onChange(choices[Number(event.target.value)])}
-    >
-      <option value={-1}>{placeholder}</option>
-      {choices.map((choice, index) => (
-        <option key={String(choice)} value={index}>
-          {String(choice)}
-        </option>
-      ))}
-    </select>
+    <div className={isOpen ? 'field open' : 'field'} id={idOf(path, 'field')}>
+      <fieldset {...useTies(field)} aria-labelledby={idOf(path, 'name')} tabIndex={-1}>
+        <div className="head">
+          <span id={idOf(path, 'name')}>
+            <Name field={field} />
+          </span>
+          <VariantChoice field={field} />
+          {isEmpty && <small>sent as {variant.type === 'array' ? '[]' : '{}'}</small>}
+          {(isRow(field) || (isSet && hasListedKeys)) && <Remove field={field} />}
+        </div>
+        {field.role === 'row' && <KeyBox field={field} />}
+        {isOpen && <Faults id={idOf(path, 'fault')} faults={faultsAt(faults, path)} />}
+        {isOpen && <Hints field={field} />}
+        {hasListedKeys && !isSet ? (
+          <div className="control">
+            <button
+              type="button"
+              id={idOf(path, 'add')}
+              className="small"
+              onClick={() => edit(field, startOf(shapes, variant, entry), { focus: idOf(path, 'members') })}
+            >
+              Add {title}
+            </button>
+          </div>
+        ) : (
+          <Members field={field} />
+        )}
+        {!isOpen && <Faults id={idOf(path, 'fault')} faults={faultsAt(faults, path)} />}
+        {!isOpen && <Hints field={field} />}
+      </fieldset>
+    </div>
   );
 }
 
-const TEMPLATES = {
-  FieldTemplate: Field,
-  ObjectFieldTemplate: Group,
-  ArrayFieldTemplate: List,
-  ArrayFieldItemTemplate: Item,
-};
-const WIDGETS = { TextWidget: Text, [JSON_FORMAT]: Text, SelectWidget: Choice, CheckboxWidget: Choice };
-const NO_DEFAULTS = {
-  emptyObjectFields: 'skipDefaults',
-  constAsDefaults: 'never',
-  arrayMinItems: { populate: 'never' },
-} as const;
+function Members({ field }: Props) {
+  const { shapes, edit } = useEditor();
+  const { path, title, role, variant, children, next } = field;
+  const rows = children.filter(isRow);
+  const isList = variant.type === 'array';
+  const show = (child: Field) => {
+    const Shown = ['array', 'object'].includes(child.variant.type) ? Group : Scalar;
+    return <Shown key={idOf(child.path)} field={child} />;
+  };
+  return (
+    <div id={idOf(path, 'members')}>
+      {children.length > rows.length && <div className="group">{children.filter((it) => !isRow(it)).map(show)}</div>}
+      {rows.length > 0 && <div className="group entries">{rows.map(show)}</div>}
+      <div className="control">
+        {next && (
+          <button
+            type="button"
+            id={idOf(path, 'add')}
+            className="small"
+            aria-label={`Add ${isList ? 'item' : 'key'} to ${title}`}
+            onClick={() => edit(field, withRow(shapes, field), { focus: idOf([...path, rows.length], 'field') })}
+          >
+            Add {isList ? 'item' : 'key'}
+          </button>
+        )}
+        {role !== 'root' && <SendEmpty field={field} />}
+      </div>
+    </div>
+  );
+}
 
-/** The library keeps what is entered, so `initial` counts only at first. */
-export function Fields(props: { schema: FormSchema; initial: unknown; onChange(entered: unknown): void }) {
-  const [form] = useState(() => (
-    <Form
-      tagName="div"
-      schema={props.schema as RJSFSchema}
-      initialFormData={props.initial}
-      onChange={({ formData }) => props.onChange(formData)}
-      validator={NO_VALIDATOR}
-      uiSchema={{ 'ui:submitButtonOptions': { norender: true } }}
-      templates={TEMPLATES}
-      widgets={WIDGETS}
-      experimental_defaultFormStateBehavior={NO_DEFAULTS}
-    />
-  ));
-  return form;
+function Remove({ field }: Props) {
+  const { edit } = useEditor();
+  const focus = idOf(isRow(field) ? field.path.slice(0, -1) : field.path, 'add');
+  return (
+    <button
+      type="button"
+      className="small remove"
+      aria-label={`Remove ${field.title}`}
+      // The next row moves under the pointer, where a double click would remove it too.
+      onClick={({ detail }) =>
+        detail < 2 && edit(field, isRow(field) ? undefined : { variant: field.variant.label }, { focus })
+      }
+    >
+      Remove
+    </button>
+  );
 }
