@@ -52,6 +52,8 @@ export interface FailureDetails {
   holder?: { org: string; subject: string; credentialId: string };
   /** Where a person can confirm the call. */
   confirmUrl?: string;
+  /** What the schema found wrong with the arguments, for a form to show at its fields. */
+  problems?: readonly { path: readonly (string | number)[]; message: string }[];
   /** The tool whose own rate was met. The caller's other tools still answer. */
   limitedTool?: string;
 }
