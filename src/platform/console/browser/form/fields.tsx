@@ -1,3 +1,4 @@
+import { Markdown } from '../markdown.js';
 import { Control, KeyBox, SendEmpty, useTies, VariantChoice } from './controls.js';
 import { faultsAt, idOf, useEditor } from './editing.js';
 import type { Fault } from './faults.js';
@@ -43,10 +44,10 @@ function Hints({ field: { path, role, shape, variant } }: Props) {
     role === 'root' ? [] : stated<string>(variant.type === 'choice' ? shape : variant, 'description');
   const facts = factsOf(shape, variant);
   return (
-    <small id={idOf(path, 'hint')} className="hint">
+    <div id={idOf(path, 'hint')} className="hint">
       {facts.length > 0 && <span className="bounds">{facts.join(' · ')} </span>}
-      {description}
-    </small>
+      {description && <Markdown text={description} />}
+    </div>
   );
 }
 

@@ -1,3 +1,5 @@
+import { fitsDouble } from '../../../../base/numbers.js';
+import { isLongInteger } from '../../../../schema/long-integers.js';
 import type { Fault } from './faults.js';
 import type { Field } from './field.js';
 
@@ -21,6 +23,9 @@ export function write(root: Field): { text: string; faults: Fault[] } {
     if (variant.type === 'number') {
       // JSON wants a digit before the point.
       const typed = (entry.text ?? '').trim().replace(/^-?(?=\.)/, (sign) => `${sign}0`);
+      // Where the schema takes a long integer, it takes it as digits in a string.
+      const isLong = variant.parts.some(isLongInteger) && /^-?\d+$/.test(typed) && !fitsDouble(typed);
+      if (isLong) return `"${typed}"`;
       if (NUMBER.test(typed)) return typed;
       return refuse(
         field,
