@@ -77,14 +77,17 @@ test('every valid call of a random schema can be made from the fields', { timeou
   expect(tried).toBeGreaterThan(options.numRuns * 2);
 });
 
-test("every tool of the example can be called from the fields", () => {
+test('every tool of the example can be called from the fields', () => {
   const { tools, schemas } = JSON.parse(readFileSync(join(CHECKOUT, 'generated/catalog.json'), 'utf8'));
   expect(tools.length).toBeGreaterThan(20);
   for (const tool of tools) {
     const validator = new Validator(standalone(tool.input, schemas));
     const samples = new Sampler(validator);
     const values = [samples.smallest(samples.root), samples.fullest(), samples.random(), samples.random()];
-    expectEnterable(validator.schema, values.filter((it) => validator.accepts(it)));
+    expectEnterable(
+      validator.schema,
+      values.filter((it) => validator.accepts(it)),
+    );
   }
 });
 
@@ -101,7 +104,9 @@ test('any JSON object, valid or not, comes back from the fields as it went in', 
 test('a draft for one schema sends under another just what is shown', { timeout: 3_600_000 }, () => {
   const namesOf = (value, path = []) => [
     path,
-    ...(value && typeof value === 'object' ? Object.entries(value) : []).flatMap(([key, it]) => namesOf(it, [...path, key])),
+    ...(value && typeof value === 'object' ? Object.entries(value) : []).flatMap(([key, it]) =>
+      namesOf(it, [...path, key]),
+    ),
   ];
   const shownOf = ({ variant, entry, children }, path = []) =>
     variant.type === 'choice'
@@ -133,6 +138,8 @@ test("a union's problem stands at the field of the branch that is shown", () => 
 test('a schema that requires itself, or multiplies its unions, makes a small form', () => {
   const endless = { type: 'object', properties: { next: { $ref: '#/$defs/endless' } }, required: ['next'] };
   expect(all(fieldsOf(new Shapes({ ...endless, $defs: { endless } }))).length).toBeLessThan(10);
-  const allOf = Array.from({ length: 40 }, (_, it) => ({ oneOf: [{ required: [`a${it}`] }, { required: [`b${it}`] }] }));
+  const allOf = Array.from({ length: 40 }, (_, it) => ({
+    oneOf: [{ required: [`a${it}`] }, { required: [`b${it}`] }],
+  }));
   expect(new Shapes({ allOf }).root.variants.length).toBeLessThan(500);
 });

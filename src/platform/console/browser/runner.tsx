@@ -1,8 +1,9 @@
 import { useState } from 'react';
 import type { ToolDetail } from '../shapes.js';
 import { ArgumentsEditor } from './form/arguments-editor.js';
+import type { Draft } from './form/draft.js';
 import { Outcome } from './outcome.js';
-import { isAwaited, run, runsOf } from './runs.js';
+import { isAwaited, run, runsOf, setDraft } from './runs.js';
 import { useStore } from './store.js';
 
 export function Runner({ tool }: { tool: ToolDetail }) {
@@ -13,7 +14,18 @@ export function Runner({ tool }: { tool: ToolDetail }) {
   const isNew = last !== found;
   return (
     <>
-      <ArgumentsEditor tool={tool} isRunning={isRunning} onRun={(body) => run(tool, body)} />
+      <ArgumentsEditor
+        tool={tool}
+        draft={runs.draft as Draft | undefined}
+        onChange={(draft) => setDraft(tool.name, draft)}
+        problems={last?.failure?.problems}
+        onRun={(body) => run(tool, body)}
+      >
+        <button type="submit" className="main" aria-disabled={isRunning}>
+          {isRunning ? 'Running…' : 'Run'}
+        </button>
+        {tool.class !== 'read' && <small>This runs for real, as you.</small>}
+      </ArgumentsEditor>
       {last && (
         <Outcome
           {...{ tool, last, result, isRunning, isNew }}
