@@ -1,36 +1,54 @@
-import { readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { addUser, develop, MARKUP, NOTES, taking } from '../support/console.js';
 import { project, sharedProject, tool } from '../support/project.js';
-import { checkLayout, sharedBrowser } from './browser.js';
+import { button, checkLayout, doubleClick, newTab, press, sharedBrowser, signIn, tabTo, type } from './browser.js';
 
 const text = { type: 'string' };
-const node = {
-  type: 'object',
-  properties: { name: text, children: { type: 'array', items: { $ref: '#/$defs/node' } } },
-};
-const ODD = {
-  title: { type: 'string', description: 'What to call it.' },
-  limit: { type: 'integer', default: 20 },
-  ratio: { type: 'number' },
-  pinned: { type: 'boolean', default: true },
-  kind: { const: 'note' },
-  size: { enum: [1, 2, null] },
-  'a.b': { type: ['string', 'null'] },
-  either: { oneOf: [text, { type: 'array', items: text }] },
-  anything: true,
-  labels: { type: 'object', additionalProperties: text },
-  inherited: { type: 'object', properties: { constructor: text } },
-  pair: { type: 'array', prefixItems: [text, text] },
-  tags: { type: 'array', items: text, minItems: 1 },
-  owner: { type: 'object', properties: { name: text, admin: { type: 'boolean' } }, required: ['name', 'admin'] },
-  tree: { $ref: '#/$defs/node' },
-};
+const MARKDOWN = `Gives **all** that it takes. See [the guide](https://example.com/guide), [this](javascript:alert(1)) and [that](/console).
+
+![A chart](https://example.com/chart.png) <b>raw</b>
+
+| unit | means |
+| ---- | ----: |
+| \`s\` | seconds |`;
+const COUNTING = `async ({ name }) => {
+  const { appendFileSync } = await import('node:fs');
+  appendFileSync('writes.log', name + '\\n');
+  if (name.startsWith('slow')) await new Promise((resolve) => setTimeout(resolve, 1500));
+  if (name === 'fatal') process.exit(1);
+  return { name };
+}`;
+const COUNT = tool('count', { class: 'write', timeout: '3s', ...taking({ name: text }) }, COUNTING);
 const made = sharedProject({
   ...NOTES,
-  ...tool('odd', taking(ODD, { $defs: { node } }), '(input) => input'),
-  ...tool('hang', { class: 'write' }, '() => new Promise(() => {})'),
-  ...tool('open', { input: { type: 'object', additionalProperties: text } }, '(input) => input'),
+  ...COUNT,
+  ...tool(
+    'echo',
+    { description: MARKDOWN, ...taking({ say: text, pin: { ...text, format: 'password' } }) },
+    '(input) => input',
+  ),
+  ...tool(
+    'large',
+    {},
+    `() => ({ id: 2n ** 64n + 1n, tiny: 1.5e-7, blob: 'x '.repeat(200_000),
+      rows: Array.from({ length: 40_000 }, (_, id) => ({ id, isEven: id % 2 === 0, tags: ['a', null] })) })`,
+  ),
+  ...tool(
+    'pay',
+    {
+      class: 'write',
+      scopes: ['WRITE'],
+      rate: '10/h',
+      summary: 'Pay {amount}',
+      confirm: { when: { properties: { amount: { minimum: 100 } } } },
+      ...taking({ amount: { type: 'integer' } }, { required: ['amount'] }),
+    },
+    '() => "Paid"',
+  ),
+  ...tool('refund', { class: 'send', scopes: ['ADMIN'], propose: { scopes: ['WRITE'] } }, '() => "Refunded"'),
 });
 const browser = sharedBrowser();
 let url;
@@ -38,38 +56,47 @@ beforeAll(async () => {
   ({ url } = await made.serve());
 });
 
-let people = 0;
+const users = {};
+beforeAll(async () => {
+  for (const role of ['owner', 'reader']) users[role] = await addUser(made, `${role}@example.com`, role);
+});
+
 async function open(place = '', role = 'owner') {
-  const { email, password } = await addUser(made, `person${++people}@example.com`, role);
   const page = await browser.newPage();
   await page.goto(`${url}/console#/${place}`);
-  await page.getByLabel('Email address').fill(email);
-  await page.getByLabel('Password').fill(password);
-  await page.keyboard.press('Enter');
+  await signIn(page, users[role]);
   await button(page, 'Sign out').waitFor();
   return page;
 }
 
 const soon = (read) => expect.poll(read, { timeout: 20_000 });
-const button = (page, name) => page.getByRole('button', { name, exact: true });
-const field = (page, name) => page.getByLabel(new RegExp(`^${name} `));
+const field = (page, name) => page.getByLabel(new RegExp(`^${name}\\b`));
 const shown = (page, name) => page.getByRole('region', { name, exact: true }).innerText();
 const listed = (page, name) => page.getByRole('list', { name }).locator('code').allInnerTexts();
+const state = (page) => page.locator('.outcome .badge').innerText();
+const clipboard = (page) => page.evaluate('navigator.clipboard.readText()');
+
+/** How often the tool `count` has run with that name. */
+function writes(name, { root } = made) {
+  const file = join(root, 'writes.log');
+  return existsSync(file) ? readFileSync(file, 'utf8').split('\n').filter((it) => it === name).length : 0;
+}
 
 /** Runs the tool, and gives the arguments that were sent. */
-async function run(page) {
+async function run(page, name = 'Run') {
   const [answer] = await Promise.all([
     page.waitForResponse((it) => it.request().method() === 'POST'),
-    button(page, 'Run').click(),
+    button(page, name).click(),
   ]);
+  await soon(() => state(page)).not.toBe('running');
   return answer.request().postDataJSON();
 }
 
 test('tools are searched, and seen as a preset sees them', async () => {
   const page = await open('tools');
-  await soon(() => listed(page, 'Hidden')).toEqual(['mail_note']);
+  await soon(() => listed(page, 'Hidden')).toEqual(['mail_note', 'refund']);
   await page.getByLabel('View as').selectOption({ label: 'Reading agent' });
-  await soon(() => listed(page, 'Visible')).toEqual(['hang', 'odd', 'open', 'read_note']);
+  await soon(() => listed(page, 'Visible')).toEqual(['count', 'echo', 'large', 'read_note']);
   expect(await page.getByRole('link', { name: 'save_note' }).innerText()).toContain('This needs the scope WRITE.');
   await checkLayout(page, 'console-tools');
 
@@ -93,90 +120,199 @@ test('a tool is run by keyboard, and markup shows as text', async () => {
   await page.getByLabel('Search tools').fill('read_note');
   await soon(async () => (await listed(page, 'Visible'))[0]).toBe('read_note');
   for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
-  await page.getByText(`Reads one note. ${MARKUP}`).waitFor();
-  for (const key of ['Tab', 'Tab', 'Tab', '0', 'Enter']) await page.keyboard.press(key);
-  expect(await page.getByRole('alert').innerText()).toMatch(/^422 unprocessable Invalid arguments: id/);
-
-  await button(page, 'Fill in example').click();
-  expect(await run(page)).toEqual({ id: 7 });
+  await page.getByRole('article').getByText(`Reads one note. ${MARKUP}`).waitFor();
+  await tabTo(field(page, 'id'));
+  for (const key of ['7', 'Enter']) await page.keyboard.press(key);
   expect(JSON.parse(await shown(page, 'Result'))).toEqual({ id: 7, org: 'default', text: MARKUP });
   expect(await shown(page, 'Text for a model')).toContain('<<<UNTRUSTED_CONTENT>>>\n{"id":7,');
   expect(await page.locator('img').count()).toBe(0);
   await checkLayout(page, 'console-result');
+  for (const name of ['Copy as curl', 'Run again', 'Copy result']) await tabTo(button(page, name));
+  for (const key of ['Tab', 'ArrowDown', 'Enter']) await page.keyboard.press(key);
+  expect(await shown(page, 'Result')).toBe('{ 3 keys }');
 
   await page.goto(`${url}/console#/tools/lift_block`);
   await page.getByText('There is no such tool.').waitFor();
 });
 
-test('the form sends only what was entered, whatever the schema', async () => {
-  const page = await open('tools/odd');
-  expect(await run(page)).toEqual({});
-  await field(page, 'title').fill('First');
-  await field(page, 'ratio').pressSequentially('1.05');
-  await field(page, 'pinned').selectOption({ label: 'false' });
-  await field(page, 'size').selectOption({ label: '2' });
-  await field(page, 'a.b').fill('dotted');
-  await field(page, 'name').first().fill('Taken back');
-  await field(page, 'name').first().fill('');
-  for (const name of ['tags', 'tags', 'children']) await button(page, `Add to ${name}`).click();
-  await field(page, 'tags 1').fill('red');
-  await field(page, 'children 1').fill('{"name":');
-  await button(page, 'Run').click();
-  expect(await page.getByRole('alert').innerText()).toContain('tree.children[0] is not JSON');
-  await field(page, 'children 1').fill('{"name":"leaf"}');
-  const entered = {
-    title: 'First',
-    ratio: 1.05,
-    pinned: false,
-    size: 2,
-    'a.b': 'dotted',
-    tags: ['red'],
-    tree: { children: [{ name: 'leaf' }] },
-  };
-  expect(await run(page)).toEqual(entered);
-  await checkLayout(page, 'console-form');
+test('a double click writes once, on Run and on Run again', async () => {
+  const page = await open('tools/count');
+  await type(field(page, 'name'), 'double');
+  await doubleClick(button(page, 'Run'));
+  await soon(() => state(page)).toBe('ok');
+  await run(page);
+  await page.getByText('This call had already been made').waitFor();
+  expect(writes('double')).toBe(1);
+  await checkLayout(page, 'console-repeated');
 
-  await button(page, 'JSON').click();
-  const json = page.getByLabel('Arguments as JSON');
-  expect(JSON.parse(await json.inputValue())).toEqual(entered);
-  await json.fill('{ "a.b": null }');
-  await button(page, 'Form').click();
-  expect(await page.getByRole('alert').innerText()).toBe('The form cannot hold a.b as written.');
-  expect(await run(page)).toEqual({ 'a.b': null });
-  await json.fill('{ "limit": 3, "either": ["x"] }');
-  await button(page, 'Form').click();
-  await field(page, 'title').fill('Second');
-  expect(await run(page)).toEqual({ title: 'Second', limit: 3, either: ['x'] });
+  await doubleClick(button(page, 'Run again'));
+  await soon(() => state(page)).toBe('ok');
+  expect(writes('double')).toBe(2);
 
-  await page.getByRole('link', { name: 'open' }).click();
-  await json.fill('{ "any": "name" }');
-  expect(await run(page)).toEqual({ any: 'name' });
+  for (const name of ['other', 'double']) {
+    await type(field(page, 'name'), name);
+    await run(page);
+  }
+  expect(writes('double')).toBe(3);
 });
 
-test('a write whose answer was lost is not made twice, and shows among the recent calls', async () => {
-  const page = await open('tools/save_note');
-  await button(page, 'Run').waitFor();
-  await page.route('**/api/tools/save_note', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+test('a write whose answer was lost is made once, after a reload, Back or another call', async () => {
+  const page = await open('tools/count');
+  await page.route('**/api/tools/count', async (route) => {
+    if (route.request().method() !== 'POST') return route.fallback();
+    await route.fetch();
+    await route.abort();
+  });
+  await type(field(page, 'name'), 'lost');
   await button(page, 'Run').click();
   await page.getByText('The server did not answer.').waitFor();
-  for (const saves of [1, 2]) {
+  await checkLayout(page, 'console-lost');
+  await page.unroute('**/api/tools/count');
+  await page.reload();
+  for (const name of ['between', 'lost']) {
+    await type(field(page, 'name'), name);
     await run(page);
-    expect(JSON.parse(await shown(page, 'Result'))).toEqual({ saves });
   }
-  await page.getByRole('link', { name: 'Recent calls' }).click();
-  await soon(() => page.getByRole('row', { name: 'save_note' }).locator('.badge').allInnerTexts()).toEqual([
-    'ok',
-    'replayed',
-    'ok',
-  ]);
-  await checkLayout(page, 'console-calls');
+  expect(JSON.parse(await shown(page, 'Result'))).toEqual({ name: 'lost' });
+
+  await type(field(page, 'name'), 'slow');
+  await button(page, 'Run').click();
+  await soon(() => writes('slow')).toBe(1);
+  await page.goto(`${url}/healthz`);
+  await page.goBack();
+  expect(await state(page)).toBe('unknown');
+  await soon(() => run(page).then(() => state(page))).toBe('ok');
+  expect([writes('lost'), writes('slow')]).toEqual([1, 1]);
 });
 
-test('a write that has not ended shows as neither done nor failed', async () => {
-  const page = await open('tools/hang');
+test("Run does not repeat a write that dev's process died in", async () => {
+  const mine = project({ ...NOTES, ...COUNT });
+  const dev = await develop(mine);
+  onTestFinished(() => dev.stop('SIGTERM'));
+  const page = await browser.newPage();
+  await page.goto(`${dev.link}#/tools/count`);
+  await type(field(page, 'name'), 'fatal');
   await button(page, 'Run').click();
-  await page.getByRole('link', { name: 'Recent calls' }).click();
-  await soon(() => page.getByRole('row', { name: 'hang' }).innerText()).toMatch(/running or lost.*—$/s);
+  await soon(() => state(page)).toBe('unknown');
+  mine.write(tool('added'));
+  await page.getByRole('link', { name: 'added' }).waitFor();
+  await soon(() => run(page).then(() => page.locator('.outcome').innerText())).toContain('may have taken effect');
+  expect(writes('fatal', mine)).toBe(1);
+});
+
+test('Back, Forward and a reload keep the arguments and the result, in that tab and for that person', async () => {
+  const page = await open('tools/echo');
+  const kept = async () => [await field(page, 'say').inputValue(), JSON.parse(await shown(page, 'Result'))];
+  await type(field(page, 'say'), 'private');
+  await run(page);
+  await type(field(page, 'say'), 'half typed');
+  await page.getByRole('link', { name: 'Exports' }).click();
+  for (const step of ['goBack', 'goForward', 'goBack', 'reload']) {
+    await page[step]();
+    if (step !== 'goForward') expect(await kept()).toEqual(['half typed', { say: 'private' }]);
+  }
+
+  const tab = await newTab(page, page.url());
+  await type(field(tab, 'say'), 'second');
+  expect(await run(tab)).toEqual({ say: 'second' });
+  await page.reload();
+  expect(await kept()).toEqual(['half typed', { say: 'private' }]);
+
+  await press(tab, 'Sign out');
+  expect(await tab.evaluate('sessionStorage.length')).toBe(0);
+  await page.reload();
+  await signIn(page, users.reader);
+  expect(await field(page, 'say').inputValue()).toBe('');
+  expect(await page.evaluate('JSON.stringify(sessionStorage)')).not.toMatch(/private|half typed/);
+});
+
+test('a session that has ended loses nothing, and nothing runs as whoever signed in since', async () => {
+  const page = await open('tools/count');
+  await type(field(page, 'name'), 'mine');
+  const tab = await newTab(page, `${url}/console`);
+  await press(tab, 'Sign out');
+  await run(page);
+  await page.getByText('Your session has ended.').waitFor();
+
+  await signIn(tab, users.reader);
+  await run(page);
+  await page.getByText('now signed in as reader@example.com').waitFor();
+  expect(writes('mine')).toBe(0);
+  await checkLayout(page, 'console-ended');
+
+  await press(tab, 'Sign out');
+  await signIn(tab, users.owner);
+  await page.bringToFront();
+  await page.getByText('Your session has ended.').waitFor({ state: 'detached' });
+  expect(await run(page)).toEqual({ name: 'mine' });
+  expect(writes('mine')).toBe(1);
+  await page.getByRole('link', { name: 'owner@example.com' }).click();
+  await page.waitForURL(`${url}/account`);
+});
+
+test('a result of megabytes is drawn a part at a time, and copied whole and exact', async () => {
+  const page = await open('tools/large');
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  await run(page);
+  expect(await shown(page, 'Result')).toMatch(/"id": "18446744073709551617",\s+"tiny": 1\.5e-7,/);
+  expect(await page.locator('.tree div').count()).toBeLessThan(2000);
+  await checkLayout(page, 'console-large');
+  await button(page, 'Show more (39,900 left)').click();
+  expect(await shown(page, 'Result')).toContain('"id": 199,');
+  await button(page, 'rows').click();
+  expect(await shown(page, 'Result')).toContain('"rows": [ 40,000 items ]');
+
+  await button(page, 'Copy result').click();
+  await page.getByText('Copied').waitFor();
+  expect(JSON.parse(await clipboard(page)).rows).toHaveLength(40_000);
+  await page.reload();
+  await page.getByText('too large to keep').waitFor();
+});
+
+test('a call that is copied as curl repeats it from a shell, without a secret', async () => {
+  const page = await open('tools/echo');
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  const say = `it's "pin": $(echo no) \`echo no\` \\ é`;
+  await type(field(page, 'say'), say);
+  await type(field(page, 'pin'), '4711');
+  await run(page);
+  await button(page, 'Copy as curl').click();
+  await page.getByText('Copied').waitFor();
+  const env = { PATH: process.env.PATH, TOOLC_API_KEY: await made.must('keys', 'create', '--scopes', 'READ') };
+  const answer = execFileSync('sh', ['-c', await clipboard(page)], { env, stdio: 'pipe', encoding: 'utf8' });
+  expect(JSON.parse(answer).result).toEqual({ say, pin: 'REDACTED' });
+});
+
+test("a description's Markdown has no HTML, image or unsafe link", async () => {
+  const page = await open('tools/echo');
+  const description = page.locator('article > .markdown');
+  expect(await description.locator('strong').innerText()).toBe('all');
+  expect(await description.locator('[href], [src]').evaluateAll((all) => all.map((it) => it.href))).toEqual([
+    'https://example.com/guide',
+    'https://example.com/chart.png',
+  ]);
+  expect(await description.innerText()).toContain('<b>raw</b>');
+  expect(await page.getByRole('link', { name: /^echo/ }).innerText()).toContain('Gives all that it takes. See the guide,');
+  await checkLayout(page, 'console-markdown');
+});
+
+test("a tool's page shows its rate, summary and condition, a refusal, and a proposal's link", async () => {
+  const page = await open('tools/pay');
+  expect(await page.locator('.facts').innerText()).toMatch(/10 calls every hour.*some arguments.*Pay \{amount\}/s);
+  await type(field(page, 'amount'), '500');
+  await run(page);
+  await checkLayout(page, 'console-confirm');
+  const review = await newTab(page, await page.getByText('Review and confirm it').getAttribute('href'));
+  await press(review, 'Refuse');
+  await run(page, 'Run again');
+  expect(await state(page)).toBe('refused');
+
+  await page.getByRole('link', { name: /^refund/ }).click();
+  await page.locator('.facts').getByRole('link', { name: 'propose_refund' }).click();
+  await run(page);
+  const { review_url } = JSON.parse(await shown(page, 'Result'));
+  expect(await page.getByText('Review the proposal').getAttribute('href')).toBe(review_url);
+  await checkLayout(page, 'console-proposal');
 });
 
 test('an export shows its tokens, chart and notices', async () => {

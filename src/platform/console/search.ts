@@ -2,6 +2,7 @@ import type { Tool } from '../../catalog/model.js';
 import { gate } from '../../runtime/gate.js';
 import type { SearchIndex } from '../../search/index.js';
 import { keptByServer } from './kept.js';
+import { operationIds } from './operation-ids.js';
 import type { ConsoleRequest } from './request.js';
 import { shownTools } from './tools.js';
 import { chosenViewer } from './viewers.js';
@@ -9,6 +10,8 @@ import { chosenViewer } from './viewers.js';
 const MAX_TOOLS_KEPT = 20_000;
 
 const indexesOf = keptByServer<{ index: SearchIndex; tools: Tool[] }>(MAX_TOOLS_KEPT, ({ tools }) => tools.length + 1);
+
+const idsOf = keptByServer<[operation: string, id: string][]>(1, () => 1);
 
 /** The names of the tools that match, the best first. */
 export async function searchTools(request: ConsoleRequest, query: string): Promise<string[]> {
@@ -28,15 +31,19 @@ export async function searchTools(request: ConsoleRequest, query: string): Promi
   }
 
   const typed = bare(query);
-  const exact = shown.filter((tool) => identifiersOf(tool).some((it) => it && bare(it) === typed));
+  const read = async () => (await operationIds()).map((pair) => pair.map(bare) as typeof pair);
+  const ids = await idsOf(request.server).forceFetch('ids', { context: read });
+  const wanted = new Set([typed, ...ids.flatMap(([operation, id]) => (id === typed ? operation : []))]);
+  const exact = shown.filter((tool) => identifiersOf(tool).some((it) => it && wanted.has(bare(it))));
   // A person may be halfway through a word.
   const partial = shown.filter(({ name }) => bare(name).includes(typed));
   return [...new Set((typed ? [...exact, ...ranked, ...partial] : ranked).map(({ name }) => name))];
 }
 
 /** What a vendor's documentation calls the operation. Each is matched only whole, since a path may hold a secret. */
-function identifiersOf({ name, http, soap, grpc }: Tool): (string | undefined)[] {
-  return [name, http?.path, http && `${http.method} ${http.path}`, soap?.operation, grpc?.methodName];
+function identifiersOf({ name, http, soap, grpc, graphql }: Tool): (string | undefined)[] {
+  const field = graphql && /\{\s*(?:\w+\s*:\s*)?(\w+)/.exec(graphql.query)?.[1];
+  return [name, http?.path, http && `${http.method} ${http.path}`, soap?.operation, grpc?.methodName, field];
 }
 
 /** The same for `repos/get`, `reposGet` and `repos_get`, and for paths whose parameters are named otherwise. */
