@@ -183,6 +183,27 @@ test("a search finds an operation by its whole path, and exports start in the pr
   expect((await person.get('files/mcp')).body.map(({ name }) => name)).toEqual(['search_tools', 'run_code']);
 });
 
+test("a search finds a renamed tool by its operation's id", async () => {
+  const get = (operationId) => ({
+    get: { operationId, summary: 'Gives it.', responses: { 200: { description: 'It' } } },
+  });
+  const made = project({
+    'toolc.yaml': { ...SETTINGS, console: true },
+    'shop.json': {
+      openapi: '3.1.0',
+      info: { title: 'Shop', version: '1' },
+      servers: [{ url: 'http://127.0.0.1:9' }],
+      paths: { '/a': get('bins/open'), '/b': get('bins/open-all') },
+    },
+  });
+  await made.must('import', 'openapi', 'shop.json', '--api', 'shop');
+  const file = 'tools/shop/bins_open.yaml';
+  made.write({ [file]: made.read(file).replace('name: bins_open', 'name: lift_lid') });
+  const person = await signIn((await made.serve()).url, await addUser(made, 'owner@example.com', 'owner'));
+  for (const q of ['bins/open', 'GET /a'])
+    expect((await person.get(`search?${new URLSearchParams({ q })}`)).body[0]).toBe('lift_lid');
+});
+
 test('the link of dev signs in once, to a session that serve does not know', async () => {
   const made = project({ ...NOTES, 'toolc.yaml': SETTINGS });
   expect((await client((await made.serve()).url).get('/console')).status).toBe(404);

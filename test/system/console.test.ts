@@ -1,6 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { addUser, develop, MARKUP, NOTES, taking } from '../support/console.js';
 import { project, sharedProject, tool } from '../support/project.js';
@@ -77,9 +76,9 @@ const state = (page) => page.locator('.outcome .badge').innerText();
 const clipboard = (page) => page.evaluate('navigator.clipboard.readText()');
 
 /** How often the tool `count` has run with that name. */
-function writes(name, { root } = made) {
-  const file = join(root, 'writes.log');
-  return existsSync(file) ? readFileSync(file, 'utf8').split('\n').filter((it) => it === name).length : 0;
+function writes(name, where = made) {
+  const names = where.has('writes.log') ? where.read('writes.log').split('\n') : [];
+  return names.filter((it) => it === name).length;
 }
 
 /** Runs the tool, and gives the arguments that were sent. */
@@ -278,7 +277,7 @@ test('a call that is copied as curl repeats it from a shell, without a secret', 
   await run(page);
   await button(page, 'Copy as curl').click();
   await page.getByText('Copied').waitFor();
-  const env = { PATH: process.env.PATH, TOOLC_API_KEY: await made.must('keys', 'create', '--scopes', 'READ') };
+  const env = { PATH: process.env.PATH, TOOLC_API_KEY: await made.key('--scopes', 'READ') };
   const answer = execFileSync('sh', ['-c', await clipboard(page)], { env, stdio: 'pipe', encoding: 'utf8' });
   expect(JSON.parse(answer).result).toEqual({ say, pin: 'REDACTED' });
 });
@@ -292,7 +291,9 @@ test("a description's Markdown has no HTML, image or unsafe link", async () => {
     'https://example.com/chart.png',
   ]);
   expect(await description.innerText()).toContain('<b>raw</b>');
-  expect(await page.getByRole('link', { name: /^echo/ }).innerText()).toContain('Gives all that it takes. See the guide,');
+  expect(await page.getByRole('link', { name: /^echo/ }).innerText()).toContain(
+    'Gives all that it takes. See the guide,',
+  );
   await checkLayout(page, 'console-markdown');
 });
 
