@@ -9,6 +9,8 @@ import type { ConsoleRequest } from './request.js';
 import type { CallResult, Failed } from './shapes.js';
 import { callerOf } from './viewers.js';
 
+const MAX_PROBLEMS = 100;
+
 /**
  * Runs a tool as the signed-in person, whoever they are viewing the catalog as, and gives a `CallResult` as JSON.
  * This is the call path: the exchange holds the body and the answer within the caller's share, as for any other call.
@@ -55,6 +57,13 @@ export async function callTool(
 
 /** It tells the page which field is wrong, and whether a write may be made again. */
 export function failedOf({ code, message, details }: Failure, requestId: string): Failed {
-  const { confirmUrl, verdict } = details;
-  return { code, message, request_id: requestId, confirm_url: confirmUrl, verdict };
+  const { confirmUrl, verdict, problems } = details;
+  return {
+    code,
+    message,
+    request_id: requestId,
+    confirm_url: confirmUrl,
+    verdict,
+    problems: problems?.slice(0, MAX_PROBLEMS),
+  };
 }

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import type { ToolDetail } from '../shapes.js';
 import { ArgumentsEditor } from './form/arguments-editor.js';
-import type { Draft } from './form/draft.js';
+import { OnceButton } from './once-button.js';
 import { Outcome } from './outcome.js';
 import { isAwaited, run, runsOf, setDraft } from './runs.js';
 import { useStore } from './store.js';
@@ -16,14 +16,14 @@ export function Runner({ tool }: { tool: ToolDetail }) {
     <>
       <ArgumentsEditor
         tool={tool}
-        draft={runs.draft as Draft | undefined}
+        draft={runs.draft}
         onChange={(draft) => setDraft(tool.name, draft)}
         problems={last?.failure?.problems}
         onRun={(body) => run(tool, body)}
       >
-        <button type="submit" className="main" aria-disabled={isRunning}>
+        <OnceButton type="submit" className="main" aria-disabled={isRunning}>
           {isRunning ? 'Running…' : 'Run'}
-        </button>
+        </OnceButton>
         {tool.class !== 'read' && <small>This runs for real, as you.</small>}
       </ArgumentsEditor>
       {last && (

@@ -2,12 +2,13 @@
 import { canonicalJson } from '../../../base/json.js';
 import type { CallResult, Failed, ToolDetail } from '../shapes.js';
 import { ApiError, ask } from './api.js';
+import type { Draft } from './form/draft.js';
 import { createStore, type Store } from './store.js';
 import { keep, recall } from './tab-storage.js';
 
 /** The server keeps a key for a day. */
 const KEY_LIFE_MS = 23 * 3_600_000;
-/** A tab's storage holds about five million. */
+/** A tab's storage holds about five million characters. */
 const MAX_KEPT_LENGTH = 1_000_000;
 
 const TOO_OLD: Failed = {
@@ -30,7 +31,7 @@ export interface Run {
 }
 
 interface Runs {
-  draft?: unknown;
+  draft?: Draft;
   last?: Run;
   result?: CallResult;
   isRunning?: boolean;
@@ -51,12 +52,12 @@ export function runsOf(tool: string): Store<Runs> {
   return store;
 }
 
-export function setDraft(tool: string, draft: unknown): void {
+export function setDraft(tool: string, draft: Draft): void {
   runsOf(tool).set({ draft });
   keep(`draft ${tool}`, draft);
 }
 
-/** Makes the call. A write that is already known to have been sent repeats its key, unless it `isRepeat` on purpose. */
+/** Makes the call. A write that was sent before repeats its key, unless the person means it to happen again. */
 export async function run({ name, class: kind }: ToolDetail, body: string, isRepeat = false): Promise<void> {
   const { last, doubtful, isRunning } = runsOf(name).get();
   if (isRunning) return;
