@@ -27,7 +27,7 @@ const MAX_TENANT_DEFAULTS_MB = 1;
 
 function invalid(problems: Problem[]): Failure {
   const code = problems.some(({ keyword }) => keyword === 'depth') ? 'payload_too_large' : 'unprocessable';
-  return new Failure(code, `${INVALID_ARGUMENTS}${showProblems(problems, 'the arguments')}.`);
+  return new Failure(code, `${INVALID_ARGUMENTS}${showProblems(problems, 'the arguments')}.`, { problems });
 }
 
 /** Turns what a caller sent for one tool into what its handler is given. */
