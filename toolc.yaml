@@ -16,6 +16,7 @@ scopes:
   READ_FORMS: Read what people submitted in forms
   READ_ANALYTICS: Read statistics
   AI_DRAFT: Have the AI write reply drafts
+  PROPOSE_REPLIES: Propose replies, which are sent once a person approves
   WRITE_UNIBOX: Change conversations
   WRITE_CAMPAIGNS: Change campaigns
   WRITE_CONTACTS: Change contacts, segments and suppressions
@@ -29,9 +30,12 @@ scopes:
   WRITE_WORKSPACE: { description: Change the instructions that the AI follows, privileged: true }
 presets:
   agent-read-and-draft: { title: "Agent: read and draft", scopes: ["READ_*", AI_DRAFT] }
+  agent-draft-and-propose:
+    { title: "Agent: read, draft and propose replies", scopes: ["READ_*", AI_DRAFT, PROPOSE_REPLIES] }
 roles:
-  member: ["READ_*", AI_DRAFT, WRITE_UNIBOX]
-  admin: ["READ_*", AI_DRAFT, "WRITE_*", FETCH_WEB, SEND_CAMPAIGNS, API_KEYS, WRITE_WORKSPACE, TOOLS_AUDIT]
+  member: ["READ_*", AI_DRAFT, PROPOSE_REPLIES, WRITE_UNIBOX]
+  admin:
+    ["READ_*", AI_DRAFT, PROPOSE_REPLIES, "WRITE_*", FETCH_WEB, SEND_CAMPAIGNS, API_KEYS, WRITE_WORKSPACE, TOOLS_AUDIT]
 toolsets:
   inbox: Conversations and drafts
   campaigns: Mail that goes to many people

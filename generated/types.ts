@@ -15,6 +15,7 @@ export type Scope =
   | 'READ_FORMS'
   | 'READ_ANALYTICS'
   | 'AI_DRAFT'
+  | 'PROPOSE_REPLIES'
   | 'WRITE_UNIBOX'
   | 'WRITE_CAMPAIGNS'
   | 'WRITE_CONTACTS'
@@ -44,6 +45,7 @@ export interface Tools {
   fetch_url: { class: 'operator'; arguments: FetchUrlInput; input: FetchUrlInput; output: FetchUrlOutput };
   generate_reply_draft: { class: 'write'; arguments: GenerateReplyDraftArguments; input: GenerateReplyDraftInput; output: GenerateReplyDraftOutput };
   get_inbox_stats: { class: 'read'; arguments: GetInboxStatsInput; input: GetInboxStatsInput; output: GetInboxStatsOutput };
+  get_proposal: { class: 'read'; arguments: GetProposalInput; input: GetProposalInput; output: GetProposalOutput };
   get_thread: { class: 'read'; arguments: GetThreadInput; input: GetThreadInput; output: GetThreadOutput };
   get_workspace: { class: 'read'; arguments: GetWorkspaceInput; input: GetWorkspaceInput; output: GetWorkspaceOutput };
   import_lead: { class: 'write'; arguments: ImportLeadInput; input: ImportLeadInput; output: ImportLeadOutput };
@@ -58,6 +60,7 @@ export interface Tools {
   list_webhooks: { class: 'read'; arguments: ListWebhooksInput; input: ListWebhooksInput; output: ListWebhooksOutput };
   load_skill: { class: 'read'; arguments: LoadSkillInput; input: LoadSkillInput; output: LoadSkillOutput };
   move_deal: { class: 'write'; arguments: MoveDealInput; input: MoveDealInput; output: MoveDealOutput };
+  propose_send_reply: { class: 'write'; arguments: ProposeSendReplyInput; input: ProposeSendReplyInput; output: ProposeSendReplyOutput };
   remove_suppression: { class: 'operator'; arguments: RemoveSuppressionInput; input: RemoveSuppressionInput; output: RemoveSuppressionOutput };
   research_company: { class: 'read'; arguments: ResearchCompanyInput; input: ResearchCompanyInput; output: ResearchCompanyOutput };
   run_placement_test: { class: 'send'; arguments: RunPlacementTestInput; input: RunPlacementTestInput; output: RunPlacementTestOutput };
@@ -217,6 +220,30 @@ export type GetInboxStatsOutput = {
   }[];
 };
 
+export type GetProposalInput = {
+  proposal_id: string;
+};
+
+export type GetProposalOutput = {
+  /** Names the proposal for get_proposal. */
+  proposal_id: string;
+  /** The tool that was proposed. */
+  tool?: string;
+  status: "pending" | "refused" | "expired" | "running" | "done" | "failed" | "unknown";
+  /** The page on which a person decides. */
+  review_url?: string;
+  /** Why it was refused, or why it failed. */
+  reason?: string;
+  /** Whether the person changed the arguments before approving. */
+  edited?: boolean;
+  /** Once it is done, the part of the result that the tool gives a proposer, if any. */
+  result?: unknown;
+  error?: {
+    code?: string;
+    message?: string;
+  };
+};
+
 export type GetThreadInput = {
   thread_id: ThreadId;
 };
@@ -373,6 +400,21 @@ export type MoveDealInput = {
 
 export type MoveDealOutput = {
   deal: Deal;
+};
+
+export type ProposeSendReplyInput = {
+  thread_id: ThreadId;
+  body: ReplyBody;
+  /** Left out, it is the conversation's subject after "Re:". */
+  subject?: string;
+};
+
+export type ProposeSendReplyOutput = {
+  /** Names the proposal for get_proposal. */
+  proposal_id: string;
+  status: "pending";
+  /** The page on which a person decides. */
+  review_url: string;
 };
 
 export type RemoveSuppressionInput = {

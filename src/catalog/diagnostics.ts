@@ -158,7 +158,7 @@ export const DIAGNOSTICS = {
     'Declare a scope for proposing that is not privileged. The tool\'s own "scopes" say who may approve.',
   ]),
   'no-approver': warning((scopes: string) => [
-    `No role ${scopes ? `has ${scopes}` : 'is declared'}, so nobody could approve a proposal.`,
+    `No role ${scopes ? `has ${scopes}` : 'is declared'}, so no role lets a person approve a proposal.`,
     'Give a role the tool\'s scopes, under "roles" in toolc.yaml. A privileged scope must be named in full.',
   ]),
   'derived-name-too-long': error((name: string, most: number) => [

@@ -75,7 +75,7 @@ export interface Tool extends Partial<MethodConfigs> {
   maxResultChars?: number;
   trusted?: boolean;
   idempotency?: 'required';
-  /** `when` refers to no shared schema. It is held to the arguments that a caller sent, with their defaults. */
+  /** `when` refers to no shared schema. It is held to the arguments that the tool would get, with defaults and bound ones. */
   confirm?: true | { when: SchemaObject };
   /** A template over the arguments, which a person reads before approving a call. */
   summary?: string;

@@ -16,6 +16,16 @@ test.each([
   expect(requests.map(({ body }) => body)).toEqual(['{"n":1}', '{"n":1}']);
 });
 
+test('a call that a person refused is not repeated, and the model is told', async () => {
+  const { client, requests } = await mock(refusal(403, 'confirmation_refused'));
+  await expect(client().call('save', {}, KEYED)).rejects.toMatchObject({ status: 403, code: 'confirmation_refused' });
+  expect(requests).toHaveLength(1);
+  expect(await client().answer({ id: 'a', name: 'save', arguments: '{}' })).toEqual({
+    text: 'confirmation_refused: No.',
+    isError: true,
+  });
+});
+
 test('Retry-After is waited for', async () => {
   const { client, requests } = await mock(limited('1'), ok);
   await client({ maxRetryDelayMs: undefined }).call('save');

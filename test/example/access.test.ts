@@ -1,7 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import catalog from '../../generated/catalog.json' with { type: 'json' };
-import { dataOf, EVERY_SCOPE, example, idsOf, READ_AND_DRAFT, SENDER, tenant } from './example.js';
+import { dataOf, EVERY_SCOPE, example, idsOf, READ_AND_DRAFT, SENDER, tenant, WRITTEN } from './example.js';
 
 const made = example();
 let server;
@@ -11,7 +10,7 @@ beforeAll(async () => {
 
 test('the read-and-draft preset reads and drafts, and does nothing else', async () => {
   const agent = await tenant(made, server, READ_AND_DRAFT);
-  const reads = catalog.tools.filter((tool) => tool.class === 'read').map(({ name }) => name);
+  const reads = WRITTEN.filter((tool) => tool.class === 'read').map(({ name }) => name);
   const expected = [...reads.filter((name) => name !== 'list_webhooks'), 'draft_reply', 'generate_reply_draft'];
   expect((await agent.names()).sort()).toEqual(expected.sort());
   const { scopes } = (await agent.get('/v1/me')).body;
@@ -44,11 +43,11 @@ test("two organizations never see each other's changes", async () => {
 
 test("no read shows another organization's writes", async () => {
   const [first, second] = await Promise.all([tenant(made, server, SENDER), tenant(made, server, SENDER)]);
-  const reads = catalog.tools.filter((tool) => tool.class === 'read');
+  const reads = WRITTEN.filter((tool) => tool.class === 'read');
   const readAll = (api) =>
     Promise.all(reads.map(({ name, input, examples }) => dataOf(api, name, input.required ? examples[0].input : {})));
   const untouched = await readAll(second);
-  for (const { name, examples } of catalog.tools) await first.action(name, examples[0].input);
+  for (const { name, examples } of WRITTEN) await first.action(name, examples[0].input);
   expect(await readAll(first)).not.toEqual(untouched);
   expect(await readAll(second)).toEqual(untouched);
 });

@@ -2,12 +2,16 @@ import { randomUUID } from 'node:crypto';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import catalog from '../../generated/catalog.json' with { type: 'json' };
 import { client } from '../support/http.js';
 import { CHECKOUT, sharedProject } from '../support/project.js';
 
 export const EVERY_SCOPE = ['--scopes', '*,SEND_CAMPAIGNS,API_KEYS,WRITE_WORKSPACE'];
 export const SENDER = [...EVERY_SCOPE, '--can-send'];
 export const READ_AND_DRAFT = ['--preset', 'agent-read-and-draft'];
+
+/** The tools that have a file in `tools/`, without those that `propose` adds. */
+export const WRITTEN = catalog.tools.filter((tool) => !tool.proposes && !tool.readsProposals);
 
 /** A copy of the example, so that no test writes to the checkout or uses a developer's own mail server or AI provider. */
 export function example() {

@@ -2,7 +2,7 @@ import Database from 'better-sqlite3';
 import { beforeAll, describe, expect, test } from 'vitest';
 import catalog from '../../generated/catalog.json' with { type: 'json' };
 import { Browser } from '../support/oauth.js';
-import { EVERY_SCOPE, example, idsOf, READ_AND_DRAFT, refusal, SENDER, tenant } from './example.js';
+import { EVERY_SCOPE, example, idsOf, READ_AND_DRAFT, refusal, SENDER, tenant, WRITTEN } from './example.js';
 
 const made = example();
 let server;
@@ -27,12 +27,12 @@ test('the definitions have no warnings, and generated/ is current', async () => 
 });
 
 // The others need a person or a provider, and have tests of their own.
-const plain = catalog.tools.filter(
+const plain = WRITTEN.filter(
   (tool) => tool.class !== 'operator' && !tool.confirm && tool.name !== 'generate_reply_draft',
 );
 
 test('every tool has an output schema and an example, and every toolset a tool', () => {
-  expect(catalog.tools.filter((tool) => !tool.output || !tool.examples?.[0]?.output)).toEqual([]);
+  expect(WRITTEN.filter((tool) => !tool.output || !tool.examples?.[0]?.output)).toEqual([]);
   expect(new Set(catalog.tools.flatMap(({ toolsets }) => toolsets)).size).toBe(12);
 });
 

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../../src/catalog/format/tool.schema.json
 name: set_campaign_status
-title: Start or pause a campaign
+title: Change a campaign's status
 description: >-
   Start, pause or complete a campaign. Starting one (the status "sending") also needs the scope SEND_CAMPAIGNS.
   A completed campaign cannot be changed again.

@@ -2,9 +2,12 @@
 name: send_reply
 title: Send a reply
 description: Mail a reply to a conversation's contact, from its mailbox. A suppressed address is refused.
-# It reaches someone outside, so no model is offered it: only a --can-send key runs it, on /v1/actions.
+# It reaches someone outside, so no model is offered it. A --can-send key runs it, and so does a person's approval.
 class: send
 scopes: [WRITE_UNIBOX]
+summary: "Mail a reply to the contact of the conversation {thread_id}"
+# This adds propose_send_reply, which stores the arguments and sends nothing.
+propose: { scopes: [PROPOSE_REPLIES], returns: [delivery, note] }
 toolsets: [inbox]
 appliesLimits: [mailbox]
 input:

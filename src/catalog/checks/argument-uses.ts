@@ -96,8 +96,9 @@ export function compileWhen(
         ...(condition.required ?? []).map((key, index) => [key, within(at, 'required', index)] as const),
       ];
       for (const [key, where] of named) {
-        if (path.length === 0 && (getOwn(tool?.bind, key) || tool?.withheld?.includes(key)))
-          report(where, `${show(key)} is not an argument that callers send.`, '"when" sees only those that they do.');
+        if (path.length === 0 && getOwn(tool?.bind, key)) continue;
+        if (path.length === 0 && tool?.withheld?.includes(key))
+          report(where, `${show(key)} is not offered, so no call has it.`, 'Offer it, or bind it.');
         else if (lacks(parts, key))
           report(where, `"when" names ${show(key)}, which ${holder} lacks.`, suggest(key, declaredKeys(parts)));
       }

@@ -1,4 +1,5 @@
 // Changes in what stands between a caller and a tool: a person's approval, or a rate.
+import { mapValues } from '../../base/json.js';
 import { listOf } from '../../base/words.js';
 import type { Rate, Tool } from '../../catalog/model.js';
 import { proposerName } from '../../catalog/proposals.js';
@@ -53,8 +54,8 @@ export const confirmChanges: Rule<Tool> = ({ before, after, catalogs, note }) =>
 
   const [was, is] = [whenOf(before), whenOf(after)];
   const identity = textOf([was, is]);
-  const freed = callsBetween(after.input, catalogs.after.schemas, was, is);
-  const held = callsBetween(before.input, catalogs.before.schemas, is, was);
+  const freed = callsBetween(withBound(after), catalogs.after.schemas, was, is);
+  const held = callsBetween(withBound(before), catalogs.before.schemas, is, was);
   const doubt = 'It could not be decided whether';
   return [
     // Only a proof lets a condition pass.
@@ -75,6 +76,21 @@ export const confirmChanges: Rule<Tool> = ({ before, after, catalogs, note }) =>
 
 function whenOf({ confirm }: Tool): SchemaObject {
   return typeof confirm === 'object' ? confirm.when : {};
+}
+
+/** All that `when` may be given. With bound arguments it is somewhat more, as a closed input would take none of them. */
+function withBound({ input, bind }: Tool): SchemaObject {
+  if (!bind) return input;
+  const { properties, required = [], $defs = {} } = input;
+  const bound = mapValues(bind, ({ from }) =>
+    typeof from === 'object' && 'value' in from ? { const: from.value } : {},
+  );
+  return {
+    type: 'object',
+    properties: { ...properties, ...bound },
+    required: [...required, ...Object.keys(bind)],
+    $defs,
+  };
 }
 
 /** Valid calls that fit one condition and not the other. Nothing if it is proved that there are none. */

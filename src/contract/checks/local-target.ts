@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getOwn, type JsonObject } from '../../base/json.js';
 import { type Catalog, hasHandler, type Tool } from '../../catalog/model.js';
+import { isDerived } from '../../catalog/proposals.js';
 import { EXTENSIONS } from '../../platform/index.js';
 import { ArgumentReader } from '../../runtime/arguments.js';
 import type { Context } from '../../runtime/context.js';
@@ -53,6 +54,8 @@ export async function localTarget(
     }
   };
   const whyNotReal = (tool: Tool): string | undefined => {
+    // A proposal runs nothing, and is kept in memory.
+    if (isDerived(tool)) return undefined;
     if (tool.class === 'send' || tool.class === 'operator')
       return `A test never runs a handler of the class ${tool.class}.`;
     if (tool.class === 'write' && !options.allowWrites) return 'A write tool runs only with --allow-writes.';
@@ -99,7 +102,10 @@ export async function localTarget(
   const source = {
     catalog: {
       ...catalog,
-      tools: catalog.tools.map((tool) => handled(unbindable(tool) ? withoutBoundValues(tool) : tool)),
+      tools: catalog.tools
+        .map((tool) => handled(unbindable(tool) ? withoutBoundValues(tool) : tool))
+        // The checks make hundreds of calls with one key.
+        .map(({ rate, ...tool }) => tool),
     },
     handlers: Object.fromEntries(catalog.tools.map((tool) => [tool.name, async () => ({ default: switchFor(tool) })])),
   };
@@ -140,6 +146,7 @@ export async function localTarget(
         inputs.delete(tool.name);
         return taken;
       },
+      clearApprovals: () => core.store.write((db) => db.deleteFrom('approvals').execute()),
       errorOf: (requestId) => errors.get(requestId),
       commandFor: (secret) => commands.get(secret),
     },

@@ -4,6 +4,8 @@ import type { JsonObject } from '../../base/json.js';
 import type { Tool } from '../../catalog/model.js';
 import { META_TOOLS } from '../../exports/modes.js';
 import { refuseScopes } from '../../runtime/gate.js';
+import { Defaults } from '../../schema/defaults.js';
+import { Validator } from '../../schema/validator.js';
 import { simpler } from '../samples/edits.js';
 import { type Inputs, inputsFor } from './inputs.js';
 import type { Answer } from './requests.js';
@@ -46,9 +48,17 @@ export class Probe {
     return credential;
   }
 
-  /** For a check that needs the tool to run. */
-  skipIfConfirmed(): void {
-    if (this.tool.confirm) throw new CheckSkipped('A person must confirm each call.');
+  /** For a check that needs the tool to run: those of `inputs` that no person must confirm. */
+  unconfirmed(inputs: JsonObject[]): [JsonObject, ...JsonObject[]] {
+    const { confirm, bind = {} } = this.tool;
+    if (confirm === true) throw new CheckSkipped('A person must confirm each call.');
+    if (confirm && Object.keys(bind).some((name) => JSON.stringify(confirm.when).includes(JSON.stringify(name))))
+      throw new CheckSkipped('Whether a person must confirm a call depends on a bound argument.');
+    const when = confirm && new Validator(confirm.when);
+    const defaults = new Defaults(this.inputs.source.validator);
+    const [first, ...rest] = when ? inputs.filter((it) => !when.accepts(defaults.fill(structuredClone(it)))) : inputs;
+    if (!first) throw new CheckSkipped('A person must confirm each of these calls. Give an example that needs none.');
+    return [first, ...rest];
   }
 
   /** Valid arguments, for a check that needs them. They go only where they can do no harm. */

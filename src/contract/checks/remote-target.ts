@@ -44,9 +44,9 @@ export async function remoteTarget(
     credential: async () => credential,
     whyNotReal(tool) {
       if (tool.class !== 'read') return 'On a deployed server, only a read tool is sent valid arguments.';
-      return reads.has(tool.name)
-        ? whyNoNetwork(tool, allowNetwork)
-        : 'The server does not list it for this key as a read tool.';
+      if (!reads.has(tool.name)) return 'The server does not list it for this key as a read tool.';
+      if (tool.rate) return 'On a deployed server, the checks would use up its rate.';
+      return whyNoNetwork(tool, allowNetwork);
     },
     close: async () => {},
   };

@@ -1,11 +1,13 @@
 import { valueAt } from '../../base/json.js';
 import { openCatalog, reachesModels, type Tool } from '../../catalog/model.js';
+import { isDerived } from '../../catalog/proposals.js';
 import { DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/adapters/bind.js';
 import { optionsOf, type ToolSource } from '../../server/options.js';
 import { credential, hidden, listEqualsCall, scope } from './access.js';
 import { localTarget } from './local-target.js';
 import { modes } from './modes.js';
 import { Probe } from './probe.js';
+import { proposal } from './proposal.js';
 import { remoteTarget } from './remote-target.js';
 import { asCurl, type Fetch } from './requests.js';
 import { CheckFailed, CheckSkipped, Session } from './session.js';
@@ -17,10 +19,10 @@ const hasRoute = (tool: Tool) => tool.class !== 'operator';
 
 /** Each check, and the tools that it is about. */
 const CHECKS = {
-  examples: [examples, hasRoute],
+  examples: [examples, (tool) => hasRoute(tool) && !tool.readsProposals],
   'valid-input': [validInput, hasRoute],
   'invalid-input': [invalidInput, hasRoute],
-  output: [output, always],
+  output: [output, (tool) => !tool.readsProposals],
   credential: [credential, always],
   scope: [scope, hasRoute],
   'list-equals-call': [listEqualsCall, always],
@@ -28,7 +30,8 @@ const CHECKS = {
   modes: [modes, always],
   dialects: [dialects, reachesModels],
   idempotency: [idempotency, (tool) => hasRoute(tool) && tool.class !== 'read'],
-  fence: [fence, (tool) => reachesModels(tool) && !tool.trusted],
+  fence: [fence, (tool) => reachesModels(tool) && !tool.trusted && !isDerived(tool)],
+  proposal: [proposal, (tool) => tool.proposes !== undefined],
   openapi: [openApi, hasRoute],
 } satisfies Record<string, [(probe: Probe) => Promise<void>, (tool: Tool) => boolean]>;
 
@@ -110,6 +113,7 @@ export function contractSuite(source: ToolSource, options: SuiteOptions = {}): C
       return { ...named, status: 'failed', message: error.message, input, seed, key, curl };
     } finally {
       session.target.inside?.takeInputs(tool);
+      if (tool.confirm || tool.proposes) await session.target.inside?.clearApprovals();
     }
   }
 

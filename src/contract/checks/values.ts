@@ -33,10 +33,9 @@ export async function examples(probe: Probe): Promise<void> {
   // A mock stands in for a handler that must not run, and not for one that cannot.
   const reason = probe.tool.class === 'read' && probe.session.target.whyNotReal(probe.tool);
   if (reason) throw new CheckSkipped(reason);
-  probe.skipIfConfirmed();
   let refused: Answer | undefined;
   const judge = resultJudge(probe);
-  for (const input of inputs) {
+  for (const input of probe.unconfirmed(inputs)) {
     const answer = await probe.call(credential, input);
     const fault = judge(answer);
     if (fault) throw new CheckFailed(fault, answer);
@@ -87,10 +86,9 @@ export async function output(probe: Probe): Promise<void> {
   const { tool, session } = probe;
   const reason = session.target.whyNotReal(tool);
   if (reason) throw new CheckSkipped(reason);
-  probe.skipIfConfirmed();
   const judge = resultJudge(probe);
   let hadResult = false;
-  await probe.forAll(await probe.permitted('real'), probe.validInputs(), (answer) => {
+  await probe.forAll(await probe.permitted('real'), probe.unconfirmed(probe.validInputs()), (answer) => {
     hadResult ||= answer.status === 200;
     return judge(answer);
   });

@@ -58,8 +58,7 @@ export async function dialects(probe: Probe): Promise<void> {
 export async function idempotency(probe: Probe): Promise<void> {
   const { tool, session } = probe;
   const credential = await probe.permitted();
-  const [input, other] = probe.validInputs();
-  probe.skipIfConfirmed();
+  const [input, ...others] = probe.unconfirmed(probe.validInputs());
   const key = randomUUID();
   const call = (sent: JsonObject) => probe.call(credential, sent, probe.route, key);
   const runs = () => session.target.inside?.takeInputs(tool) ?? [];
@@ -68,7 +67,9 @@ export async function idempotency(probe: Probe): Promise<void> {
   const [first, second] = [await call(input), await call(input)];
   if (first.code === 'not_implemented') throw new CheckSkipped(first.message);
   const [received, ...again] = runs();
-  if (!received) throw new CheckFailed(`A keyed call did not run: ${probe.describe(first)}`, first);
+  // No mock stands in for proposing.
+  const hasRun = tool.proposes ? first.status === 200 : received !== undefined;
+  if (!hasRun) throw new CheckFailed(`A keyed call did not run: ${probe.describe(first)}`, first);
   if (again.length > 0) throw new CheckFailed('A call that was repeated with its key ran again.', second);
   if (second.text !== first.text || second.headers.get('x-idempotent-replayed') !== 'true') {
     throw new CheckFailed(
@@ -77,7 +78,7 @@ export async function idempotency(probe: Probe): Promise<void> {
     );
   }
   // Two inputs may be the same arguments once defaults are filled in, so the mock is asked what it gets.
-  for (const candidate of other ? probe.validInputs().slice(1, 10) : []) {
+  for (const candidate of tool.proposes ? [] : others.slice(0, 9)) {
     await probe.call(credential, candidate);
     if (canonicalJson(runs()) === canonicalJson([received])) continue;
     return expectCode(await call(candidate), 'idempotency_key_reused', 'A key that is reused with other arguments');
@@ -86,8 +87,7 @@ export async function idempotency(probe: Probe): Promise<void> {
 
 export async function fence(probe: Probe): Promise<void> {
   const credential = await probe.permitted('hostile');
-  const inputs = probe.validInputs();
-  probe.skipIfConfirmed();
+  const inputs = probe.unconfirmed(probe.validInputs());
   // A deployed handler cannot be made hostile, but it may repeat what it is sent.
   const baited = inputs.slice(0, 3).map((input) => withText(input, FENCE_BREAKER, probe.inputs.source.validator));
   let wasTried = false;

@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { SetupError } from '../../base/setup-error.js';
 import type { Finding } from '../../catalog/diagnostics.js';
 import { PROJECT_FILE, type ToolClass } from '../../catalog/model.js';
+import { GET_PROPOSAL, proposerName } from '../../catalog/proposals.js';
 import { type Additions, draftTools } from '../definitions.js';
 import type { Imported } from '../imported.js';
 import { causesOf } from './causes.js';
@@ -41,6 +42,7 @@ export function plan(read: Imported, listed: Listed[], run: Run): Plan {
     .tools()
     .flatMap(({ file, value }) => [
       String(value.name),
+      ...(value.propose ? [proposerName(String(value.name)), GET_PROPOSAL] : []),
       ...(file.startsWith(`${folder}/`) ? [posix.parse(file).name] : []),
     ]);
   const merging = new Map(

@@ -29,6 +29,16 @@ const runs = (method, more) => ({ handler: undefined, api: 'shop', ...method, ..
 const request = (http, more) => runs({ http: { method: 'GET', path: '/invoices', ...http } }, more);
 const posting = (bodyTemplate, more) => request({ method: 'POST', bodyTemplate }, write(more));
 const latest = (tool) => catalog(tool, { version: 2 });
+const proposed = (scopes, returns) => ({ class: 'send', propose: { scopes, returns } });
+const amount = { input: closed({ amount: { type: 'integer', maximum: 1000 } }, ['amount']) };
+const over = (minimum) => ({ ...amount, confirm: { when: { properties: { amount: { minimum } } } } });
+const forOrgs = (...names) => ({
+  ...bound('caller.org'),
+  confirm: { when: { required: ['org'], properties: { org: { enum: names } } } },
+});
+const rated = (calls, minutes) => ({ rate: { calls, windowMs: minutes * 60_000 } });
+const [ASKS_MORE, ASKS_LESS] = ['breaking confirm-required', 'exposure confirm-narrowed'];
+const [FASTER, SLOWER] = ['exposure rate-loosened', 'warning rate-tightened'];
 const both = (verdict, ...pair) => [...pair, verdict, verdict];
 
 /** Two catalogs, the verdict from the first to the second, and the verdict back. */
@@ -46,6 +56,35 @@ const SETTINGS = [
   [...tool({ toolsets: ['t'] }, {}, { toolsets: { t: 'T' } }), 'breaking toolset-left', SETTING],
   [...tool({}, { idempotency: 'required' }), 'breaking key-required', SETTING],
   [...tool({}, { confirm: true }), 'breaking confirm-required', 'exposure confirm-dropped'],
+  [...tool(amount, over(100)), ASKS_MORE, 'exposure confirm-dropped'],
+  [...tool(forOrgs('a'), forOrgs('a', 'b')), ASKS_MORE, ASKS_LESS],
+  [...tool(over(100), over(50)), ASKS_MORE, ASKS_LESS],
+  [...tool(over(100), { ...amount, confirm: true }), ASKS_MORE, ASKS_LESS],
+  both('', ...tool(over(100), { ...amount, confirm: { when: { ...over(100).confirm.when, required: ['amount'] } } })),
+  [
+    ...tool(over(100), {
+      ...amount,
+      confirm: { when: { $ref: '#/$defs/Large', $defs: { Large: over(500).confirm.when } } },
+    }),
+    ASKS_LESS,
+    ASKS_MORE,
+  ],
+  both(
+    `${ASKS_MORE}, ${ASKS_LESS}`,
+    ...tool(over(100), { ...amount, confirm: { when: { properties: { amount: { maximum: 500 } } } } }),
+  ),
+  [...tool({ class: 'send' }, proposed(['A'])), 'exposure propose-added', 'breaking propose-dropped'],
+  [none, catalog(proposed(['A'])), 'exposure propose-added, safe tool-added', 'breaking tool-removed'],
+  [...tool(proposed(['A', 'B']), proposed(['A'])), 'exposure propose-widened', 'breaking scope-added'],
+  [...tool(proposed(['A']), proposed({ anyOf: ['A', 'B'] })), 'exposure propose-widened', 'breaking scope-added'],
+  [...tool(proposed(['A']), proposed(['A'], ['id'])), 'exposure propose-widened', 'warning pick-narrowed'],
+  [...tool(proposed(['A'], ['a.b']), proposed(['A'], ['a'])), 'exposure propose-widened', 'warning pick-narrowed'],
+  both('', ...tool(proposed(['A', 'B'], ['a', 'b']), proposed(['B', 'A'], ['b', 'a']))),
+  [...tool(rated(10, 60), {}), FASTER, SLOWER],
+  [...tool(rated(10, 60), rated(11, 60)), FASTER, SLOWER],
+  [...tool(rated(10, 60), rated(10, 1)), FASTER, SLOWER],
+  both(`${FASTER}, ${SLOWER}`, ...tool(rated(10, 60), rated(20, 1440))),
+  [...tool({}, { summary: 'Find it' }), SETTING, 'warning description-changed'],
   [...tool({ appliesLimits: ['box'] }, {}), 'breaking limit-dropped', 'exposure limit-applied'],
   [...tool({}, { trusted: true }), 'exposure trusted-set', SETTING],
   [...project({ scopes: { A: { privileged: true } } }, {}), 'exposure privileged-dropped', SETTING],

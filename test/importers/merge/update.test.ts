@@ -100,6 +100,8 @@ test.for([
   ['offer: [limit]', ({ list }) => list.parameters.shift()],
   ['offer: [limit]', ({ list }) => list.parameters.push(query('depot', { required: true }))],
   ['bind: { colour: { value: red } }', ({ list }) => list.parameters.pop()],
+  ['summary: List {limit}', ({ list }) => list.parameters.shift()],
+  ['confirm: { when: { required: [colour] } }', ({ list }) => list.parameters.pop()],
   ['pick: [size]', ({ Bin }) => Object.assign(Bin, { properties: { id: {} }, additionalProperties: false })],
 ])('a tool with %s is held while the source would break it, and the others are updated', async ([line, change]) => {
   const made = await yard();
@@ -115,6 +117,22 @@ test.for([
   made.edit(LIST, [`${line}\n`, '']);
   expect(await made.update()).toMatch(/^updated /m);
   expect((await made.toolc('import', 'update', '--check')).code).toBe(0);
+});
+
+test("a team's approvals and rates outlast an update, and new tools leave the derived names free", async () => {
+  const made = await yard('--writes');
+  const ours =
+    'summary: Add to {depot}\npropose: { scopes: [], returns: [id] }\nconfirm: { when: { required: [label] } }\nrate: 5/h\n';
+  made.edit(ADD, ['class: write', 'class: send'], ['input:', `${ours}input:`]);
+  made.vendor(({ source, body }) => {
+    body.properties.shelf = { type: 'string' };
+    source.paths['/proposal'] = get('getProposal');
+  });
+  await made.must(...IMPORT, '--writes', '--overwrite');
+  expect(made.read(ADD)).toContain(ours);
+  expect(made.value(ADD).input.properties).toHaveProperty('shelf');
+  expect(made.has('tools/yard/get_proposal_2.yaml')).toBe(true);
+  await made.must('generate');
 });
 
 test('of the schemas that a tool uses, only those that would break it are held', async () => {

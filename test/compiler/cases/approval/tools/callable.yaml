@@ -1,0 +1,5 @@
+name: callable
+description: A tool.
+class: write
+scopes: [REFUND]
+propose: { scopes: [PROPOSE] }

@@ -1,0 +1,4 @@
+name: get_proposal
+description: A tool.
+class: read
+scopes: [REFUND]

@@ -1,0 +1,4 @@
+name: propose_refund
+description: A tool.
+class: write
+scopes: [REFUND]

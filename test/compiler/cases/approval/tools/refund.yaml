@@ -1,0 +1,5 @@
+name: refund
+description: A tool.
+class: send
+scopes: [REFUND]
+propose: { scopes: [PROPOSE] }
