@@ -64,3 +64,9 @@ export function parseDuration(text: string): number | undefined {
   const [, amount, unit] = /^(\d+(?:\.\d+)?)(ms|s|m|h|d)$/.exec(text) ?? [];
   return unit === undefined ? undefined : Math.round(Number(amount) * MILLISECONDS[unit as keyof typeof MILLISECONDS]);
 }
+
+/** The time that a date such as `2027-01-31` names, or that a duration such as `24h` reaches back to. */
+export function parseTime(text: string): number | undefined {
+  const time = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : Date.now() - (parseDuration(text) ?? Number.NaN);
+  return Number.isSafeInteger(time) ? time : undefined;
+}

@@ -13,14 +13,15 @@ export function auditWriter(store: Store): (record: AuditRecord) => Promise<unkn
   return batched(store, auditInserter());
 }
 
-type AuditOutcome = Pick<AuditRecord, 'at' | 'id' | 'outcome' | 'duration_ms'>;
+type AuditOutcome = Pick<AuditRecord, 'at' | 'id' | 'outcome' | 'duration_ms' | 'reason'>;
 
 /** Makes the function that gives a write's record its outcome, or adds the record if its start never reached the store. */
 export function auditEnder(store: Store): (record: AuditRecord) => Promise<unknown> {
   const insert = auditInserter();
   const update = bulkInsert((db, outcomes: AuditOutcome[]) => {
     const rows = outcomes.map(
-      (it) => sql`(cast(${it.at} as bigint), ${it.id}, ${it.outcome}, cast(${it.duration_ms} as integer))`,
+      (it) =>
+        sql`(cast(${it.at} as bigint), ${it.id}, ${it.outcome}, cast(${it.duration_ms} as integer), ${it.reason})`,
     );
     // Both databases call the columns of a list of values column1, column2 and so on.
     return (
@@ -28,7 +29,7 @@ export function auditEnder(store: Store): (record: AuditRecord) => Promise<unkno
         .with('ended', () => sql`(values ${sql.join(rows)})`)
         .updateTable('audit')
         .from('ended')
-        .set({ outcome: sql`column3`, duration_ms: sql`column4` })
+        .set({ outcome: sql`column3`, duration_ms: sql`column4`, reason: sql`column5` })
         .where(sql<boolean>`at = column1 and id = column2`)
         // Without a range, PostgreSQL joins by reading the whole table.
         .where(sql<boolean>`at between (select min(column1) from ended) and (select max(column1) from ended)`)
@@ -36,7 +37,13 @@ export function auditEnder(store: Store): (record: AuditRecord) => Promise<unkno
     );
   });
   return batched(store, async (db: Database, records: AuditRecord[]) => {
-    const outcomes = records.map(({ at, id, outcome, duration_ms }) => ({ at, id, outcome, duration_ms }));
+    const outcomes = records.map(({ at, id, outcome, duration_ms, reason }) => ({
+      at,
+      id,
+      outcome,
+      duration_ms,
+      reason,
+    }));
     const found = new Set((await update(db, outcomes)).map(({ id }) => id));
     if (found.size < records.length)
       await insert(

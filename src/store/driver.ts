@@ -14,5 +14,14 @@ export interface Driver {
   write<T>(work: Work<T>, isAtomic?: boolean): Promise<T>;
   /** As an atomic `write`, in a commit of its own, so that its failure is no other write's. */
   transact<T>(work: Work<T>): Promise<T>;
+  /** Makes those that are missing. */
+  addIndexes(indexes: readonly Index[]): Promise<void>;
   close(): Promise<void>;
+}
+
+/** `on` is its columns in brackets, and any condition, in SQL that both databases read. */
+export interface Index {
+  name: string;
+  table: keyof Tables;
+  on: string;
 }

@@ -65,6 +65,11 @@ export async function openSqlite(file?: string): Promise<Driver> {
     read: (work) => whenUnlocked(() => work(db)),
     write: groupCommit(transact),
     transact,
+    addIndexes: (indexes) =>
+      inTransaction('deferred', async () => {
+        for (const { name, table, on } of indexes)
+          connection.exec(`create index if not exists ${name} on ${table} ${on}`);
+      }),
     close: () => db.destroy(),
   };
 }

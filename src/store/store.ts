@@ -1,7 +1,7 @@
 import { OTHER_RUNTIME } from '../base/runtimes.js';
 import { SetupError } from '../base/setup-error.js';
 import { Cipher } from './cipher.js';
-import type { Driver, Work } from './driver.js';
+import type { Driver, Index, Work } from './driver.js';
 import { databaseIn, locateStore } from './location.js';
 import { Secret } from './secret.js';
 
@@ -65,6 +65,18 @@ export class Store {
 
   transact<T>(work: Work<T>): Promise<T> {
     return this.#use((driver) => driver.transact(work));
+  }
+
+  /** Has indexes made once the store is open. No migration makes them, so only who uses their feature pays for them. */
+  keepIndexes(indexes: readonly Index[], onError: (error: unknown) => void): void {
+    const add = (driver: Driver) => {
+      driver.addIndexes(indexes).catch(onError);
+      return driver;
+    };
+    const { open } = this;
+    this.open = () => open().then(add);
+    // Whoever is opening it is told if that fails.
+    this.#opening?.then(add, () => {});
   }
 
   async close(): Promise<void> {

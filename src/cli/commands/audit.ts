@@ -1,5 +1,5 @@
 import { SetupError } from '../../base/setup-error.js';
-import { parseDuration, show } from '../../base/words.js';
+import { parseTime, show } from '../../base/words.js';
 import { readAudit } from '../../store/audit.js';
 import { type Deployment, withStore } from '../deployment.js';
 import type { ExitCode } from '../exit-code.js';
@@ -63,8 +63,8 @@ export async function audit(
 
 function parseSince(text: string | undefined): number {
   if (text === undefined) return 0;
-  const time = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : Date.now() - (parseDuration(text) ?? Number.NaN);
-  if (Number.isNaN(time))
+  const time = parseTime(text);
+  if (time === undefined)
     throw new SetupError(`--since takes a duration such as 24h or a date such as 2027-01-31, and not ${show(text)}.`);
   return time;
 }

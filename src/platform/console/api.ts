@@ -57,4 +57,4 @@ api.get('/exports/:format/:tool', async (c) =>
 api.get('/files/:format', async (c) => c.body(await exportFile(c.var.request, c.req.param('format')), 200, AS_JSON));
 api.get('/problems', (c) => c.json(problems(c.var.request)));
 api.get('/stacks/:request', async (c) => c.json(await stackOf(c.var.request, c.req.param('request'))));
-api.get('/calls', async (c) => c.json(await recentCalls(c.var.request)));
+api.get('/calls', async (c) => c.json(await recentCalls(c.var.request, c.req.query())));

@@ -94,13 +94,28 @@ export interface Problems {
   total: number;
 }
 
+export interface CallsPage {
+  /** The newest first. */
+  calls: CallRow[];
+  /** The value of `page` that gives the calls before these, if there are any. */
+  older?: string;
+  /** What the filters can be set to. */
+  outcomes: { code: string; label: string }[];
+  callers: { id: string; label: string }[];
+}
+
 export interface CallRow {
   requestId: string;
   at: number;
   tool: string | null;
   route: string;
   who: string | null;
+  credential: string | null;
   outcome: string;
+  /** The outcome in words. */
+  label: string;
+  reason: string;
+  approval?: { askedBy: string; approvedBy: string };
   ms: number;
   count: number;
 }

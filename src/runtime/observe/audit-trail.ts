@@ -56,6 +56,7 @@ export class AuditTrail {
       further.count++;
       // The name is the caller's to choose, so it cannot be part of the kind. Nor may one tool answer for the others.
       if (further.tool !== record.tool) further.tool = null;
+      if (further.reason !== record.reason) further.reason = null;
     } else if (this.#floods.has(kind)) this.#floods.set(kind, record);
     else {
       this.#floods.set(kind, undefined);

@@ -8,13 +8,16 @@ import { type Clock, clockOf } from '../../store/clock.js';
 import type { Store } from '../../store/store.js';
 import type { Call, Outcome } from '../call.js';
 import type { Caller } from '../caller.js';
+import { explain, gate } from '../gate.js';
 import type { Log } from '../log.js';
 import { DAY_MS, Quotas, ROW_BYTES } from '../quota.js';
 import { AuditTrail } from './audit-trail.js';
 import { Metrics } from './metrics.js';
+import { ownWords } from './reason.js';
 import { redactedJson } from './redact.js';
 
 const MAX_ARGUMENTS_LENGTH = 10_000;
+const MAX_REASON_LENGTH = 300;
 
 /** A request, as far as it was known when it was refused. */
 export interface RequestSummary {
@@ -22,6 +25,7 @@ export interface RequestSummary {
   route: string;
   caller?: Pick<Caller, 'org' | 'subject'> & Partial<Caller>;
   tool?: string;
+  approval?: Call['approval'];
 }
 
 /** Where every call and every refusal is told of: to the metrics, and unless it is a routine read, to the audit. */
@@ -36,8 +40,8 @@ export class Observer {
     private readonly settings: Settings['audit'],
     store: Store,
     log: Log,
-    /** Without it, a successful read is audited only if a person made it in the console. */
-    private readonly auditsReads = false,
+    /** Without it, a successful read is audited only if a person made it in the console, or approved it. */
+    private readonly isDev = false,
   ) {
     this.quotas = new Quotas(store);
     this.#clock = clockOf(store);
@@ -64,6 +68,7 @@ export class Observer {
     if (record?.outcome !== 'unknown') return;
     record.outcome = wordOf(call, outcome);
     record.duration_ms = Math.round(ms);
+    record.reason = this.#reasonOf(outcome);
     this.trail.add(record);
   }
 
@@ -71,11 +76,16 @@ export class Observer {
   called(call: Call, tool: Tool | undefined, label: string, outcome: Outcome, ms: number, sent: string | null): void {
     const word = wordOf(call, outcome);
     this.metrics.countCall(label, word, ms);
-    if (word === 'ok' && tool?.class === 'read' && !this.auditsReads && call.surface !== 'console') return;
+    if (word === 'ok' && tool?.class === 'read' && !this.isDev && call.surface !== 'console' && !call.approval) return;
     if (call.record) this.ended(call, outcome, ms);
-    else if (this.quotas.of(call.caller.org).isAuditTight)
+    else if (this.quotas.of(call.caller.org).isAuditTight && !call.approval)
       this.trail.addUnlimited(this.#recordOf(summaryOf(call), word, ms, null));
-    else this.trail.add(this.#recordOf(summaryOf(call), word, ms, sent));
+    else {
+      // The outcome may be a copy of the gate's refusal, without what the gate kept from the caller.
+      const refusal = outcome instanceof Failure ? gate(call.caller, tool, call.surface) : undefined;
+      const reason = refusal?.code === word ? storable(explain(refusal), MAX_REASON_LENGTH) : this.#reasonOf(outcome);
+      this.trail.add({ ...this.#recordOf(summaryOf(call), word, ms, sent), reason });
+    }
   }
 
   /** For a request that changed what the server holds. */
@@ -84,23 +94,31 @@ export class Observer {
   }
 
   /** For a request that did not reach a tool. */
-  refused(request: RequestSummary, { code }: Failure, ms = 0): void {
+  refused(request: RequestSummary, failure: Failure, ms = 0): void {
+    const { code, details } = failure;
     this.metrics.countRefusal(code);
-    const record = this.#recordOf(request, code, ms, null);
+    const record = this.#recordOf({ ...request, caller: request.caller ?? details.holder }, code, ms, null);
+    record.reason = this.#reasonOf(failure);
     if (request.caller && code !== 'rate_limit_exceeded' && !this.quotas.of(request.caller.org).isAuditTight)
       this.trail.add(record);
     else this.trail.addUnlimited(record);
   }
 
+  #reasonOf(outcome: Outcome): string | null {
+    if (!(outcome instanceof Failure)) return null;
+    return storable(this.isDev ? outcome.message : ownWords(outcome), MAX_REASON_LENGTH);
+  }
+
   /** The second half of the quota is for writes alone, or a caller who can make none could stop everyone's. */
-  #count({ id, org, arguments: sent }: AuditRecord): void {
-    if (org === null) return;
+  #count({ id, org, outcome, reason, arguments: sent }: AuditRecord): void {
+    // Whoever holds a revoked key must not be able to use up its organization's quota.
+    if (org === null || outcome === 'unauthorized') return;
     const quota = this.quotas.of(org);
-    if (id || !quota.isAuditTight) quota.audit.add(ROW_BYTES + (sent ? Buffer.byteLength(sent) : 0), DAY_MS);
+    if (id || !quota.isAuditTight) quota.audit.add(ROW_BYTES + bytesOf(sent) + bytesOf(reason), DAY_MS);
   }
 
   #recordOf(
-    { requestId, route, caller, tool }: RequestSummary,
+    { requestId, route, caller, tool, approval }: RequestSummary,
     outcome: string,
     ms: number,
     sent: string | null,
@@ -119,19 +137,24 @@ export class Observer {
       duration_ms: Math.round(ms),
       count: 1,
       arguments: sent,
+      reason: null,
+      asked_by: storable(approval?.askedBy),
+      approved_by: storable(approval?.approvedBy),
     };
   }
 }
+
+const bytesOf = (text?: string | null) => (text ? Buffer.byteLength(text) : 0);
 
 function wordOf({ isReplay }: Call, outcome: Outcome): string {
   return isReplay ? 'replayed' : outcome instanceof Failure ? outcome.code : 'ok';
 }
 
-function summaryOf({ requestId, surface, caller, name }: Call): RequestSummary {
-  return { requestId, route: surface, caller, tool: name };
+function summaryOf({ requestId, surface, caller, name, approval }: Call): RequestSummary {
+  return { requestId, route: surface, caller, tool: name, approval };
 }
 
 /** PostgreSQL refuses a NUL, and would refuse every record that shares the statement. */
-function storable(text: string | undefined): string | null {
-  return text === undefined ? null : shorten(text, 200).replaceAll('\0', '\uFFFD');
+function storable(text: string | undefined, most = 200): string | null {
+  return text === undefined ? null : shorten(text, most).replaceAll('\0', '\uFFFD');
 }
