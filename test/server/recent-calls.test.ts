@@ -1,0 +1,3 @@
+import { recentCallsSuite } from '../support/recent-calls.js';
+
+recentCallsSuite();
