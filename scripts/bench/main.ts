@@ -13,6 +13,7 @@ import { importing } from './suites/import.js';
 import { methods } from './suites/methods.js';
 import { neighbours } from './suites/neighbours.js';
 import { peers } from './suites/peers.js';
+import { people } from './suites/people.js';
 import { rest } from './suites/rest.js';
 import { routes } from './suites/routes.js';
 import { scripts } from './suites/scripts.js';
@@ -40,6 +41,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['routes', routes],
   ['strict', strict],
   ['writes', writes],
+  ['people', people],
   ['contracts', contracts],
   ['methods', methods],
   ['scripts', scripts],
