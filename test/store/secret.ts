@@ -37,7 +37,7 @@ export function secrets(project, store) {
     const [key, right, bare] = await Promise.all([site.key(), site.start(RIGHT), site.start()]);
     const ask = async (server, id) => (await server.as(key).action('save_confirmed', { id })).status;
     expect([await ask(right, 'a'), await ask(bare, 'b')]).toEqual([403, 503]);
-    expect(await site.database.rows('select id from tickets')).toHaveLength(1);
+    expect(await site.database.rows('select id from approvals')).toHaveLength(1);
   });
 
   test("an older store's credentials tell which secret is wrong, even if that one starts first", async () => {

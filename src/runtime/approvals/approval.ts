@@ -30,6 +30,7 @@ export interface AskerNames {
 export interface Asked {
   /** Valid, with defaults. */
   input: JsonObject;
+  /** As they may be shown: one from the environment may be a secret, so the variable's name stands for it. */
   bound: JsonObject;
   askedBy: AskerNames;
 }
@@ -77,7 +78,7 @@ export interface ApprovalRequest {
   tool: string;
   /** The tool's `summary`, filled in. It holds a model's text, as `arguments` do. */
   summary?: string;
-  /** With defaults and bound arguments. */
+  /** With defaults, and with bound arguments as they are shown. */
   arguments: JsonObject;
   expiresAt: Date;
 }

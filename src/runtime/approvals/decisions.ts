@@ -19,6 +19,13 @@ export interface Deciding {
   requestId: string;
 }
 
+/** The row after a decision, or nothing if another change came first. */
+export type Decided = ApprovalRow | Failure | undefined;
+
+const UNRECORDED = new Failure(
+  'internal_error',
+  'The call was approved and started, but its outcome could not be stored. It will not run again: check what happened.',
+);
 const NOT_EDITABLE = new Failure('unprocessable', 'Only the arguments of a proposal can be edited.');
 const STOPPING = new Failure('service_unavailable', 'The server is stopping. Nothing was decided: try again.');
 
@@ -30,31 +37,28 @@ export class Decisions {
     private readonly runtime: { readonly isDraining: boolean; invoke(call: Call): Promise<Outcome> },
   ) {}
 
-  async approve(deciding: Deciding, edit: unknown): Promise<Failure | undefined> {
-    const { approval, person, requestId } = deciding;
-    if (approval.kind === 'confirmation') {
-      if (edit !== undefined) return NOT_EDITABLE;
-      await this.#decide(deciding, 'approved', TO_REPEAT_MS);
-      return undefined;
-    }
+  async approve(deciding: Deciding, edit: unknown): Promise<Decided> {
+    const { row, approval, person, requestId } = deciding;
+    if (approval.kind === 'confirmation')
+      return edit === undefined ? this.#decide(deciding, 'approved', TO_REPEAT_MS) : NOT_EDITABLE;
     const served = this.records.tools.get(approval.tool) as ServedTool;
     const edited = edit === undefined ? undefined : await readEdit(served, edit, approval.input);
     if (edited instanceof Failure) return edited;
+    const all = { ...(edited ?? approval.input), ...(await this.records.open(row, 'asked'))?.fixed };
     if (this.runtime.isDraining) return STOPPING;
     // A server that is stopping keeps its store open until the end is on record.
     this.parts.observer.inFlight++;
     try {
       const running = await this.#decide(deciding, 'running', served.definition.timeoutMs + TO_RECORD_MS, { edited });
-      if (running) await this.#run(running, approvedCall(approval, edited ?? approval.input, person, requestId));
-      return undefined;
+      return running && (await this.#run(running, approvedCall(approval, all, person, requestId)));
     } finally {
       this.parts.observer.inFlight--;
     }
   }
 
-  async refuse(deciding: Deciding, status: 'refused' | 'withdrawn', given = ''): Promise<undefined> {
+  refuse(deciding: Deciding, status: 'refused' | 'withdrawn', given = ''): Promise<Decided> {
     const reason = shorten(given.trim(), MAX_REASON_LENGTH) || undefined;
-    await this.#decide(deciding, status, TO_DECIDE_MS.confirmation, { reason });
+    return this.#decide(deciding, status, TO_DECIDE_MS.confirmation, { reason });
   }
 
   async #decide(
@@ -77,12 +81,19 @@ export class Decisions {
     return decided;
   }
 
-  async #run(row: ApprovalRow, call: Call): Promise<void> {
-    const { store, catalog } = this.parts;
-    const { status, ending } = endOf(await this.runtime.invoke(call), catalog.schemas);
-    const sealed = await this.records.seal(row, 'ending', ending);
-    await changeApproval(store, row, { status, ending: sealed });
-    this.#count(row, sealed);
+  async #run(row: ApprovalRow, call: Call): Promise<Decided> {
+    const { store, catalog, log } = this.parts;
+    const outcome = await this.runtime.invoke(call);
+    try {
+      const { status, ending } = endOf(outcome, catalog.schemas);
+      const sealed = await this.records.seal(row, 'ending', ending);
+      this.#count(row, sealed);
+      return await changeApproval(store, row, { status, ending: sealed });
+    } catch (error) {
+      // The usual answer for a store that is down says that nothing ran.
+      log.error('The outcome of a proposal could not be stored', { request_id: call.requestId, error });
+      return UNRECORDED;
+    }
   }
 
   /** No quota holds a person's decision back, but what it stores is counted. */

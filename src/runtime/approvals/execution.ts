@@ -8,14 +8,14 @@ import type { Approval, ApprovalStatus, Approver, Ending } from './approval.js';
 import { MAX_JSON_LENGTH, MAX_REASON_LENGTH } from './limits.js';
 
 /** The call that an approved proposal becomes. It is the approver's, and the asker's credential names the other party. */
-export function approvedCall(approval: Approval, input: JsonObject, person: Approver, requestId: string): Call {
+export function approvedCall(approval: Approval, all: JsonObject, person: Approver, requestId: string): Call {
   const { org, subject, scopes } = person;
-  const { id, credentialId, tool, bound } = approval;
+  const { id, credentialId, tool } = approval;
   return {
     caller: { org, subject, scopes, credentialId, limits: {}, authType: 'approval', canSend: true, rate: 0 },
     surface: 'approval',
     name: tool,
-    arguments: structuredClone({ ...input, ...bound }),
+    arguments: all,
     idempotencyKey: id,
     requestId,
     approval: { askedBy: approval.subject, approvedBy: subject },

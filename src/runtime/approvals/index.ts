@@ -5,7 +5,7 @@ import type { RuntimeParts } from '../parts.js';
 import type { ServedTool } from '../served-tool.js';
 import type { Approval, ApprovalStatus, Approver } from './approval.js';
 import { Confirmations } from './confirmations.js';
-import { type Deciding, Decisions } from './decisions.js';
+import { type Decided, type Deciding, Decisions } from './decisions.js';
 import { Proposals } from './proposals.js';
 import { isId, mayDecide, Records } from './records.js';
 import { Requests } from './requests.js';
@@ -95,14 +95,15 @@ export class Approvals {
     id: string,
     by: DecidedBy,
     from: ApprovalStatus,
-    decide: (deciding: Deciding) => Promise<Failure | undefined>,
+    decide: (deciding: Deciding) => Promise<Decided>,
   ): Promise<Approval | Failure> {
     const row = await this.#rowOf(id);
     if (!row) return NO_SUCH;
     const approval = await this.#records.read(row);
     if (!mayDecide(by.person, approval)) return NOT_THEIRS;
     if (approval.status !== from) return approval;
-    return (await decide({ row, approval, ...by })) ?? (await this.find(id)) ?? NO_SUCH;
+    const decided = (await decide({ row, approval, ...by })) ?? (await this.#rowOf(id)) ?? NO_SUCH;
+    return decided instanceof Failure ? decided : this.#records.read(decided);
   }
 
   async #rowOf(id: string): Promise<ApprovalRow | undefined> {

@@ -1,4 +1,4 @@
-import { canonicalJson, getOwn } from '../../base/json.js';
+import { canonicalJson, getOwn, type JsonObject } from '../../base/json.js';
 import type { Tool } from '../../catalog/model.js';
 import { standalone } from '../../schema/references.js';
 import { type ApprovalRow, changeApproval, findApproval, UNDECIDED } from '../../store/approvals.js';
@@ -11,7 +11,8 @@ import type { ServedTool } from '../served-tool.js';
 import type { Approval, Approver, Asked, Decision, Ending } from './approval.js';
 
 interface Sealed {
-  asked: Asked;
+  /** `fixed` holds the bound arguments that a proposal is to run with. */
+  asked: Asked & { fixed?: JsonObject };
   decision: Decision;
   ending: Ending;
 }
@@ -80,11 +81,11 @@ export class Records {
 
   async read(row: ApprovalRow): Promise<Approval> {
     const { id, kind, org, subject, tool } = row;
-    const asked = (await this.open(row, 'asked')) ?? { input: {}, bound: {}, askedBy: {} };
+    const { input, bound, askedBy } = (await this.open(row, 'asked')) ?? { input: {}, bound: {}, askedBy: {} };
     // It is not stored, so that a run that was only slow can still record its end.
     const isLost = row.status === 'running' && (await clockOf(this.parts.store).hasPassed(row.ends_at));
     return {
-      ...{ id, kind, org, subject, tool, ...asked },
+      ...{ id, kind, org, subject, tool, input, bound, askedBy },
       ...(await this.open(row, 'decision')),
       ...(await this.open(row, 'ending')),
       status: isLost ? 'unknown' : row.status,

@@ -30,6 +30,14 @@ function tooMany(holder: keyof typeof MAX_WAITING): Failure {
   return new Failure('quota_exceeded', message, { retryAfterMs: 600_000 });
 }
 
+function shownOf({ bind = {} }: Tool, bound: JsonObject): JsonObject {
+  const shown = Object.entries(bind).map(([name, { from }]) => [
+    name,
+    typeof from === 'object' && 'env' in from ? `(the server's ${from.env})` : bound[name],
+  ]);
+  return Object.fromEntries(shown);
+}
+
 /** Stores calls that are to wait for a person, and tells the application of each. */
 export class Requests {
   constructor(
@@ -39,7 +47,7 @@ export class Requests {
 
   /** Gives the new approval's id, or nothing if another request has just been made for `callHash`. */
   async add(call: Call, request: Request, callHash: string | null): Promise<string | undefined | Failure> {
-    const { kind, caller, tool, input, bound } = request;
+    const { kind, caller, tool, input } = request;
     const quota = this.parts.observer.quotas.of(caller.org);
     const refusal = await quota.refuseKeeping();
     if (refusal) return refusal;
@@ -50,7 +58,7 @@ export class Requests {
     quota.kept.add(2 * ROW_BYTES + Buffer.byteLength(row.asked), KEPT_MS[kind]);
     this.#tell(call, () => {
       const { org, subject, credentialId } = caller;
-      const all = structuredClone({ ...input, ...bound });
+      const all = structuredClone({ ...input, ...asked.bound });
       return {
         ...{ id, kind, url: urlOf(call, id), org, subject, credentialId, askedBy: asked.askedBy, tool: tool.name },
         summary: summaryOf(tool, all, this.parts.catalog.schemas),
@@ -65,7 +73,8 @@ export class Requests {
     const { kind, caller, tool, input, bound } = request;
     const clock = clockOf(this.parts.store);
     await clock.ready();
-    const asked = { input, bound, askedBy: await namesOf(this.parts.store, caller) };
+    const asked = { input, bound: shownOf(tool, bound), askedBy: await namesOf(this.parts.store, caller) };
+    const fixed = kind === 'proposal' ? bound : undefined;
     const row: ApprovalRow = {
       ...{ id, kind, revision: 0, org: caller.org, subject: caller.subject },
       credential_id: caller.credentialId,
@@ -73,7 +82,7 @@ export class Requests {
       tool_digest: this.records.digestOf(tool),
       scopes: JSON.stringify(tool.scopes),
       call_hash: callHash,
-      asked: await this.records.seal({ id, kind }, 'asked', asked),
+      asked: await this.records.seal({ id, kind }, 'asked', { ...asked, fixed }),
       ...UNDECIDED,
       ending: null,
       asked_at: clock.now(),

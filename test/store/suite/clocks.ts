@@ -39,7 +39,7 @@ export function clocks(project, store) {
       expect(wordOf(await server.as(slowKey).get('/v1/me'))).toBe('ok');
       const refused = await server.as(slowKey).get('/v1/me');
       expect([refused.status, Number(refused.headers.get('retry-after')) <= 60]).toEqual([429, true]);
-      expect(await rows('select id from tickets')).toHaveLength(1);
+      expect(await rows('select id from approvals')).toHaveLength(1);
       expect(await rows("select at from audit where tool = 'save_confirmed'")).toHaveLength(1);
       expect(await rows("select at from audit where tool = 'save' and outcome = 'ok'")).toHaveLength(3);
       expect(site.runs()).toEqual(['before', 'running', 'during', 'lost']);

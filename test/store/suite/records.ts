@@ -44,7 +44,7 @@ export function records(project, store) {
     const site = await deploy(project, store);
     const api = (await site.start({ TOOLC_SECRET: 'a secret for this test alone' })).as(await site.key());
     expect(wordOf(await api.action('save_confirmed', { id: 'for no other eyes' }))).toBe('reauth_required');
-    const [{ content }] = await site.database.rows('select content from tickets');
+    const content = JSON.stringify(await site.database.rows('select * from approvals'));
     expect(content).toContain('save_confirmed');
     expect(content).not.toContain('other eyes');
   });
