@@ -109,7 +109,9 @@ describe('with console: true', () => {
         expect((await reader.get(`${path}?as=${as}`)).status, `${path} as ${as}`).toBe(404);
     for (const name of ['save_note', 'lift_block', 'mail_note'])
       expect((await reader.get(`tools/${name}`)).body.message).toBe('There is no such tool.');
-    expect(new Set((await reader.get('calls')).body.map(({ who }) => who))).toEqual(new Set(['reader@example.com']));
+    expect(new Set((await reader.get('calls')).body.calls.map(({ who }) => who))).toEqual(
+      new Set(['reader@example.com']),
+    );
     expect((await owner.get('calls')).text).toContain('payroll');
   });
 
@@ -155,7 +157,7 @@ describe('with console: true', () => {
     const { requestId } = (await stranger.run('read_note', { id: 424242 })).body;
     const calls = await stranger.get('calls');
     const call = { requestId, tool: 'read_note', route: 'console', who: 'stranger@example.com', outcome: 'ok' };
-    expect(calls.body[0]).toMatchObject(call);
+    expect(calls.body.calls[0]).toMatchObject(call);
     expect(calls.text).not.toContain('424242');
     const others = (await owner.get('calls')).text;
     expect(others).toContain('reader@example.com');
@@ -217,7 +219,11 @@ test('the link of dev signs in once, to a session that serve does not know', asy
     const developer = await consoleOf(browser);
     expect((await developer.run('lift_block')).body.result).toBe('Lifted');
     await client(dev.url, await made.key('--scopes', 'READ', '--name', 'bot')).call('read_note', { id: 1 });
-    expect((await developer.get('calls')).body[0]).toMatchObject({ tool: 'read_note', route: 'agent', who: 'bot' });
+    expect((await developer.get('calls')).body.calls[0]).toMatchObject({
+      tool: 'read_note',
+      route: 'agent',
+      who: 'bot',
+    });
 
     made.write(NOTES);
     const { url } = await made.serve();

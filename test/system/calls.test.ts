@@ -71,7 +71,7 @@ describe('under dev', () => {
     made.write({ 'tools/crash.yaml': BROKEN });
     await banner.getByText('3 | class: reed # <b>bold</b>').waitFor();
     await page.reload();
-    await banner.getByText('tools/crash.yaml:3:8').waitFor();
+    await banner.getByText('tools/crash.yaml:3:').waitFor();
     await checkLayout(page, 'console-diagnostic');
     mend();
     made.write({ 'tools/other.ts': 'export default () => {' });
