@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
+import { MAX_NAME_LENGTH } from '../catalog/model.js';
 
-const MAX_NAME_LENGTH = 64;
 const WORD = /[a-z\d]+/g;
 
 const digest = (text: string): string => hash('sha256', text).slice(0, 6);

@@ -88,7 +88,7 @@ describe('a key limited to one mailbox', () => {
 
 describe('send and operator tools', () => {
   const HIDDEN =
-    /send_reply|compose_email|book_meeting|run_placement_test|remove_suppression|create_webhook|fetch_url|save_skill/;
+    /\bsend_reply|compose_email|book_meeting|run_placement_test|remove_suppression|create_webhook|fetch_url|save_skill/;
   const reply = { thread_id: 'thr_pricing', body: 'Hello' };
   const suppressed = { email: 'former-subscriber@example.com' };
   let agent;

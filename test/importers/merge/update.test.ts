@@ -131,7 +131,7 @@ test("a team's approvals and rates outlast an update, and new tools leave the de
   await made.must(...IMPORT, '--writes', '--overwrite');
   expect(made.read(ADD)).toContain(ours);
   expect(made.value(ADD).input.properties).toHaveProperty('shelf');
-  expect(made.has('tools/yard/get_proposal_2.yaml')).toBe(true);
+  expect(made.has('tools/yard/yard_get_proposal.yaml')).toBe(true);
   await made.must('generate');
 });
 
