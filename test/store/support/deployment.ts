@@ -42,6 +42,7 @@ export async function deploy(project, store) {
   return {
     database,
     node,
+    runsFile: env.RUNS,
     toolc,
     async key(...options) {
       const rate = options.includes('--rate') ? [] : ['--rate', '100000000'];
