@@ -25,7 +25,7 @@ export function service(project, store) {
       const core = new Core(source, {}, Store.fromEnvironment(undefined), []);
       onTestFinished(() => core.close());
       const call = async (name, args) =>
-        JSON.parse((await core.runtime.invoke({ caller: AGENT, surface: 'agent', name, arguments: args })).json);
+        JSON.parse((await core.runtime.invoke({ caller: AGENT, surface: 'agent', name, arguments: args, requestId: 'r' })).json);
       return {
         core,
         approvals: await core.runtime.approvals(),
