@@ -22,10 +22,17 @@ export function service(project, store) {
         catalog: { ...catalog, tools: change(catalog.tools) },
         handlers: { refund: handler, rotate: handler },
       };
-      const core = new Core(source, {}, Store.fromEnvironment(undefined), []);
+      const core = new Core(
+        source,
+        { log: { info() {}, warn() {}, error() {} } },
+        Store.fromEnvironment(undefined),
+        [],
+      );
       onTestFinished(() => core.close());
       const call = async (name, args) =>
-        JSON.parse((await core.runtime.invoke({ caller: AGENT, surface: 'agent', name, arguments: args, requestId: 'r' })).json);
+        JSON.parse(
+          (await core.runtime.invoke({ caller: AGENT, surface: 'agent', name, arguments: args, requestId: 'r' })).json,
+        );
       return {
         core,
         approvals: await core.runtime.approvals(),
