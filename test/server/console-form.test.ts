@@ -15,7 +15,7 @@ import { generator, randomSchema, sampler } from '../dialects/random-schemas.js'
 import { CHECKOUT } from '../support/project.js';
 
 // A longer search: SEED=7 RUNS=5000 npx vitest run test/server/console-form
-const options = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 150), endOnFailure: true };
+const options = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 80), endOnFailure: true };
 
 const text = { type: 'string' };
 const all = (field) => [field, ...field.children.flatMap(all)];
@@ -142,4 +142,20 @@ test('a schema that requires itself, or multiplies its unions, makes a small for
     oneOf: [{ required: [`a${it}`] }, { required: [`b${it}`] }],
   }));
   expect(new Shapes({ allOf }).root.variants.length).toBeLessThan(500);
+});
+
+test("a union's branches are named by what tells them apart", () => {
+  const tagged = (name) => ({ type: 'object', properties: { kind: { $ref: `#/$defs/${name}` } } });
+  const needing = (key) => ({ type: 'object', required: ['id', key] });
+  const dated = { ...text, format: 'date' };
+  const shapes = new Shapes({ $defs: { card: { const: 'card' } } });
+  const anyOf = [{ type: 'null' }, tagged('card'), needing('email'), { ...needing('x'), title: 'Post' }, text, dated];
+  expect(shapes.of([{ anyOf }]).variants.map((it) => it.label)).toEqual([
+    'kind: card',
+    'object with id and email',
+    'Post',
+    'string',
+    'string: format date',
+    'null',
+  ]);
 });

@@ -26,9 +26,13 @@ interface Props {
 const INVALID = '[aria-invalid="true"]';
 const CONTROLS = '.key, .control > :is(input, select, textarea, button)';
 
+/** Arguments that must be one of some listed objects, or that nothing fits, are typed as JSON. */
+const hasFields = ({ root: { variants } }: Shapes) =>
+  variants.length > 0 && variants.every((it) => it.type === 'object');
+
 /** The fields, unless the draft is JSON text or cannot be shown in them. */
 function fieldsFor(shapes: Shapes, { entry, text, isJson }: Draft = {}): Field | undefined {
-  if (isJson || shapes.root.variants[0]?.type !== 'object') return undefined;
+  if (isJson || !hasFields(shapes)) return undefined;
   try {
     return fieldsOf(shapes, text === undefined ? entry : read(shapes, text));
   } catch {
@@ -71,7 +75,7 @@ export function ArgumentsEditor({ tool, draft, onChange, problems, onRun, childr
   }, [problems]);
   useEffect(() => {
     if (!focus) return;
-    const holder = focus.id ? document.getElementById(focus.id) : form.current;
+    const holder = document.getElementById(focus.id ?? '') ?? form.current;
     (holder?.querySelector<HTMLElement>(focus.id ? CONTROLS : INVALID) ?? holder)?.focus();
   }, [focus]);
 
@@ -109,7 +113,7 @@ export function ArgumentsEditor({ tool, draft, onChange, problems, onRun, childr
       <div className="title">
         <h2>Arguments</h2>
         <div className="switch">
-          <button type="button" aria-pressed={Boolean(root)} onClick={showFields}>
+          <button type="button" aria-pressed={Boolean(root)} disabled={!hasFields(shapes)} onClick={showFields}>
             Form
           </button>
           <button type="button" aria-pressed={!root} onClick={showJson}>

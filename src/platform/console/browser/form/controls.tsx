@@ -1,7 +1,7 @@
 import { faultsAt, idOf, useEditor } from './editing.js';
 import { type Field, isRow, startOf } from './field.js';
 import { stated } from './variant.js';
-import { choiceName, exampleOf } from './wording.js';
+import { choiceName } from './wording.js';
 
 interface Props {
   field: Field;
@@ -42,7 +42,7 @@ export function Control({ field }: Props) {
   const typing = {
     ...shared,
     value: entry.text ?? '',
-    placeholder: isSet && variant.type === 'string' ? 'Empty string' : exampleOf(variant),
+    placeholder: isSet && variant.type === 'string' ? 'Empty string' : undefined,
     autoComplete: 'off',
     autoCapitalize: 'none',
     spellCheck: false,
@@ -98,6 +98,7 @@ export function VariantChoice({ field }: Props) {
   );
 }
 
+const NEVER_EMPTY = ['date-time', 'date', 'time', 'duration', 'email', 'hostname', 'ipv4', 'ipv6', 'uri', 'uuid'];
 const EMPTY = {
   string: { least: 'minLength', holder: 'text', value: '' },
   array: { least: 'minItems', holder: 'items', value: [] },
@@ -111,9 +112,12 @@ export function SendEmpty({ field }: Props) {
   if (variant.type === 'number' || variant.type === 'choice' || isRow(field)) return null;
   const { least, holder, value } = EMPTY[variant.type];
   const isBlank = variant.type === 'string' ? !entry.text : children.length === 0;
-  if (!isBlank || (!isSet && stated<number>(variant, least).some((it) => it > 0))) return null;
+  const isRefused =
+    stated<number>(variant, least).some((it) => it > 0) ||
+    (variant.type === 'string' && stated<string>(variant, 'format').some((it) => NEVER_EMPTY.includes(it)));
+  if (!isBlank || (isRefused && !isSet)) return null;
   return (
-    <label className="empty">
+    <label className="send-empty">
       <input
         type="checkbox"
         aria-label={`Send empty ${title}`}

@@ -11,6 +11,9 @@ interface Props {
   field: Field;
 }
 
+/** After a click the rows move, and the second of a double click may land on another's button. */
+const once = (act: () => void) => (event: { detail: number }) => event.detail < 2 && act();
+
 export function Fields({ field }: Props) {
   const { variants, children, next, path } = field;
   const { faults } = useEditor();
@@ -98,7 +101,7 @@ function Group({ field }: Props) {
           </span>
           <VariantChoice field={field} />
           {isEmpty && <small>sent as {variant.type === 'array' ? '[]' : '{}'}</small>}
-          {(isRow(field) || (isSet && hasListedKeys)) && <Remove field={field} />}
+          {(isRow(field) || (isSet && hasListedKeys && field.role === 'optional')) && <Remove field={field} />}
         </div>
         {field.role === 'row' && <KeyBox field={field} />}
         {isOpen && <Faults id={idOf(path, 'fault')} faults={faultsAt(faults, path)} />}
@@ -109,7 +112,7 @@ function Group({ field }: Props) {
               type="button"
               id={idOf(path, 'add')}
               className="small"
-              onClick={() => edit(field, startOf(shapes, variant, entry), { focus: idOf(path, 'members') })}
+              onClick={once(() => edit(field, startOf(shapes, variant, entry), { focus: idOf(path, 'members') }))}
             >
               Add {title}
             </button>
@@ -142,11 +145,10 @@ function Members({ field }: Props) {
           <button
             type="button"
             id={idOf(path, 'add')}
-            className="small"
-            aria-label={`Add ${isList ? 'item' : 'key'} to ${title}`}
-            onClick={() => edit(field, withRow(shapes, field), { focus: idOf([...path, rows.length], 'field') })}
+            className={children.length > rows.length ? 'link' : 'small'}
+            onClick={once(() => edit(field, withRow(shapes, field), { focus: idOf([...path, rows.length], 'field') }))}
           >
-            Add {isList ? 'item' : 'key'}
+            Add {isList ? 'item' : 'key'} to {title}
           </button>
         )}
         {role !== 'root' && <SendEmpty field={field} />}
@@ -163,10 +165,7 @@ function Remove({ field }: Props) {
       type="button"
       className="small remove"
       aria-label={`Remove ${field.title}`}
-      // The next row moves under the pointer, where a double click would remove it too.
-      onClick={({ detail }) =>
-        detail < 2 && edit(field, isRow(field) ? undefined : { variant: field.variant.label }, { focus })
-      }
+      onClick={once(() => edit(field, isRow(field) ? undefined : { variant: field.variant.label }, { focus }))}
     >
       Remove
     </button>

@@ -3,7 +3,7 @@ import { canonicalJson } from '../../../../base/json.js';
 import { certainParts } from '../../../../schema/parts.js';
 import { type Resolve, resolver } from '../../../../schema/references.js';
 import { ANNOTATIONS, type JsonType, type Schema, type SchemaObject, typesOf } from '../../../../schema/schema.js';
-import type { Reading, Shape, Variant } from './variant.js';
+import { listedValues, type Reading, type Shape, type Variant } from './variant.js';
 import { labelled } from './wording.js';
 
 /** Unions side by side multiply. Past this many readings, the rest are left whole. */
@@ -38,7 +38,7 @@ export class Shapes {
     let shape = this.#known.get(key);
     if (!shape) {
       const parts = certainParts(schemas, this.resolve);
-      shape = { parts, variants: schemas.includes(false) ? [] : labelled(this.#variantsOf(parts)) };
+      shape = { parts, variants: schemas.includes(false) ? [] : labelled(this.#variantsOf(parts), this.resolve) };
       this.#known.set(key, shape);
     }
     return shape;
@@ -100,12 +100,6 @@ function typesUnder(parts: SchemaObject[]): JsonType[] {
     types.includes(type) || (type === 'integer' && types.includes('number'));
   const types = [...new Set(stated.flat())].filter((type) => stated.every((it) => allows(it, type)));
   return types.filter((type) => type !== 'integer' || !types.includes('number'));
-}
-
-function listedValues(parts: SchemaObject[]): unknown[] | undefined {
-  const [first, ...others] = parts.flatMap((it) => ('const' in it ? [[it.const]] : it.enum ? [it.enum] : []));
-  const sets = others.map((values) => new Set(values.map(canonicalJson)));
-  return first?.filter((value) => sets.every((it) => it.has(canonicalJson(value))));
 }
 
 function isAmong(types: JsonType[], value: unknown): boolean {

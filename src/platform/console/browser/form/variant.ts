@@ -1,3 +1,4 @@
+import { canonicalJson } from '../../../../base/json.js';
 import type { Schema, SchemaObject } from '../../../../schema/schema.js';
 
 export interface Reading {
@@ -28,4 +29,11 @@ export interface Shape {
 /** The values that the parts give a keyword. */
 export function stated<T>({ parts }: { parts: SchemaObject[] }, keyword: string): T[] {
   return parts.map((part) => part[keyword] as T).filter((it) => it !== undefined);
+}
+
+/** The values that every `enum` and `const` among the parts allows, if there is one. */
+export function listedValues(parts: SchemaObject[]): unknown[] | undefined {
+  const [first, ...others] = parts.flatMap((it) => ('const' in it ? [[it.const]] : it.enum ? [it.enum] : []));
+  const sets = others.map((values) => new Set(values.map(canonicalJson)));
+  return first?.filter((value) => sets.every((it) => it.has(canonicalJson(value))));
 }

@@ -1,8 +1,9 @@
 import { claimName, listOf, shorten, show } from '../../../../base/words.js';
+import { certainParts } from '../../../../schema/parts.js';
 import { DEMANDS } from '../../../../schema/problems.js';
-import { LOCAL } from '../../../../schema/references.js';
+import type { Resolve } from '../../../../schema/references.js';
 import { isSchemaObject, type SchemaObject, type Schemas, typesOf } from '../../../../schema/schema.js';
-import { type Shape, stated, type Variant } from './variant.js';
+import { listedValues, type Shape, stated, type Variant } from './variant.js';
 
 const BOUNDS = {
   string: ['format', 'minLength', 'maxLength', 'pattern'],
@@ -20,13 +21,22 @@ const FORMAT_EXAMPLES = new Map([
 ]);
 
 /** Names each variant by its type, or by what tells it from others of that type. */
-export function labelled(variants: Variant[]): Variant[] {
+export function labelled(variants: Variant[], resolve: Resolve): Variant[] {
+  const kinds = variants.map((variant) => ({ variant, name: typeName(variant) }));
+  const labels = new Map<Variant, string>();
+  for (const name of new Set(kinds.map((it) => it.name))) {
+    const alike = kinds.filter((it) => it.name === name).map((it) => it.variant);
+    const traits = alike.length > 1 ? alike.map((it) => traitsOf(it, resolve)) : [];
+    alike.forEach((variant, index) => {
+      const own = (kind: keyof Traits) =>
+        traits[index]?.[kind].filter((trait) => !traits.every((it) => it[kind].includes(trait))) ?? [];
+      const keys = own('required').length > 0 ? own('required') : own('keys');
+      const withKeys = keys.length > 0 ? `${name} with ${listOf(keys, 'and', 3)}` : name;
+      labels.set(variant, own('names')[0] ?? withKeys);
+    });
+  }
   const taken = new Set<string>();
-  return variants.map((variant) => {
-    const alike = variants.filter((it) => it !== variant && typeName(it) === typeName(variant));
-    const label = (alike.length > 0 && distinction(variant, alike)) || typeName(variant);
-    return { ...variant, label: claimName(shorten(label, 60), taken, ' ') };
-  });
+  return variants.map((it) => ({ ...it, label: claimName(shorten(labels.get(it) ?? '', 60), taken, ' ') }));
 }
 
 function typeName({ type, parts, choices }: Variant): string {
@@ -39,18 +49,21 @@ function typeName({ type, parts, choices }: Variant): string {
   return listOf(values, 'or').replace(/^true(,| or) false/, 'boolean');
 }
 
-function distinction(variant: Variant, alike: Variant[]): string | undefined {
-  const own = { ...variant, parts: variant.parts.filter((part) => !alike.every((it) => it.parts.includes(part))) };
-  const properties = stated<Schemas>(own, 'properties').flatMap(Object.entries);
+type Traits = Record<'names' | 'required' | 'keys', string[]>;
+
+function traitsOf(variant: Variant, resolve: Resolve): Traits {
+  const titles = stated<string>(variant, 'title');
+  if (variant.type !== 'object') {
+    const names = [...titles, ...boundsOf(variant)].map((it) => `${typeName(variant)}: ${it}`);
+    return { names, required: [], keys: [] };
+  }
+  const properties = stated<Schemas>(variant, 'properties').flatMap(Object.entries);
   const tags = properties.flatMap(([key, schema]) => {
-    const values = !isSchemaObject(schema) ? [] : 'const' in schema ? [schema.const] : (schema.enum ?? []);
-    return values.length === 1 ? [`${key}: ${choiceName(JSON.stringify(values[0]))}`] : [];
+    const values = listedValues(certainParts(schema, resolve));
+    return values?.length === 1 ? [`${key}: ${choiceName(JSON.stringify(values[0]))}`] : [];
   });
-  const keys = [...new Set([...stated<string[]>(own, 'required').flat(), ...properties.map(([key]) => key)])];
-  const name = stated<string>(own, 'title')[0] ?? tags[0] ?? stated<string>(own, '$ref')[0]?.slice(LOCAL.length);
-  if (name && variant.type === 'object') return name;
-  const detail = variant.type === 'object' ? listOf(keys, 'and', 3) : (name ?? boundsOf(own)[0]);
-  return detail && `${typeName(variant)}${variant.type === 'object' ? ' with' : ':'} ${detail}`;
+  const required = [...new Set(stated<string[]>(variant, 'required').flat())];
+  return { names: [...titles, ...tags], required, keys: [...new Set(properties.map(([key]) => key))] };
 }
 
 /** A listed string loses its quotes, unless it could then be taken for another value. */
@@ -80,6 +93,7 @@ export function factsOf(shape: Shape, variant: Variant): string[] {
   const needs = stated<Record<string, string[]>>(variant, 'dependentRequired').flatMap(Object.entries);
   const facts = [
     ...boundsOf(variant),
+    ...examplesOf(variant),
     ...(variant.type === 'object' ? keys.map((it) => `keys: ${it}`) : []),
     ...(variant.type === 'object' ? needs.map(([key, others]) => `${key} needs ${listOf(others, 'and')}`) : []),
     ...stated(said, 'default')
@@ -90,9 +104,10 @@ export function factsOf(shape: Shape, variant: Variant): string[] {
   return [...new Set(facts)];
 }
 
-export function exampleOf(variant: Variant): string | undefined {
-  const [given] = stated<unknown[]>(variant, 'examples').flat();
-  const example =
-    typeof given === variant.type ? given : FORMAT_EXAMPLES.get(stated<string>(variant, 'format')[0] ?? '');
-  return example === undefined ? undefined : `Such as ${shorten(String(example), 60)}`;
+function examplesOf(variant: Variant): string[] {
+  const given = stated<unknown[]>(variant, 'examples')
+    .flat()
+    .find((it) => typeof it === variant.type);
+  const example = given ?? FORMAT_EXAMPLES.get(stated<string>(variant, 'format')[0] ?? '');
+  return example === undefined ? [] : [`such as ${shorten(String(example), 60)}`];
 }
