@@ -6,5 +6,5 @@ export const PASSWORD_PATH = '/account/password';
 
 /** An application that has toolc at its root is likely to have an `/account` of its own. */
 export function hasAccountPage({ options }: Pick<ServerContext, 'options'>, { isShared, base }: Hosting): boolean {
-  return (options as { accountPage?: boolean }).accountPage ?? (!isShared || base !== '');
+  return options.accountPage ?? (!isShared || base !== '');
 }

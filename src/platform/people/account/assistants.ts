@@ -1,6 +1,7 @@
 import { html } from 'hono/html';
 import { unprivileged } from '../../../catalog/scopes.js';
 import { ROUTES } from '../../../exports/routes.js';
+import { type Access, accessOf, levelOf } from '../../../runtime/access.js';
 import { type Grant, listGrants, revokeGrant } from '../../../store/grants.js';
 import { type Html, relativeTime, visible } from '../html.js';
 import { issuerOf } from '../issuer.js';
@@ -37,24 +38,27 @@ export async function disconnect(visit: Visit, { org, subject }: Person, id: str
 
 function row(visit: Visit, person: Person, grant: Grant): Html {
   const name = visible(grant.application);
+  const { catalog } = visit.server;
+  // Its tokens hold no more than the person's role covers now.
+  const held = unprivileged(person.scopes, catalog.scopes).filter((scope) => grant.scopes.includes(scope));
+  const access = accessOf(catalog, held);
   const host = URL.parse(grant.redirectUri ?? '')?.host;
   const used = grant.lastUsedAt === null ? 'No use recorded' : html`Last used ${relativeTime(grant.lastUsedAt)}`;
   return html`
     <li>
       <div>
-        <strong id="${grant.id}"><bdi>${name}</bdi></strong>
+        <strong id="${grant.id}"><bdi>${name}</bdi></strong> <span class="badge">${levelOf(access)}</span>
         <small>${used} &middot; Connected ${relativeTime(grant.connectedAt)}${host && html` from ${host}`}</small>
-        ${access(visit, person, grant)}
+        ${permissions(access)}
       </div>
       ${visit.form(html`<button class="small danger" name="disconnect" value="${grant.id}" aria-describedby="${grant.id}">Disconnect</button>`)}
     </li>`;
 }
 
-/** What its tokens hold now, which is no more than the person's role covers. */
-function access({ server: { catalog } }: Visit, person: Person, grant: Grant): Html {
-  const held = unprivileged(person.scopes, catalog.scopes).filter((scope) => grant.scopes.includes(scope));
+function permissions({ reads, changes }: Access): Html {
+  const held = [...changes, ...reads];
   if (held.length === 0) return html`<p class="access">It can use only the tools that need no permission.</p>`;
-  const list = html`<ul>${held.map((scope) => html`<li>${catalog.scopes[scope]?.description ?? scope}</li>`)}</ul>`;
+  const list = html`<ul>${held.map(({ label }) => html`<li>${label}</li>`)}</ul>`;
   return held.length > SHOWN_AT_ONCE
     ? html`<details class="access"><summary>${held.length} permissions</summary>${list}</details>`
     : html`<div class="access">${list}</div>`;
