@@ -259,7 +259,7 @@ test('a result of megabytes is drawn a part at a time, and copied whole and exac
   await button(page, 'Show more (39,900 left)').click();
   expect(await shown(page, 'Result')).toContain('"id": 199,');
   await button(page, 'rows').click();
-  expect(await shown(page, 'Result')).toContain('"rows": [ 40,000 items ]');
+  expect(await shown(page, 'Result')).toMatch(/"rows":\s+\[ 40,000 items \]/);
 
   await button(page, 'Copy result').click();
   await page.getByText('Copied').waitFor();
@@ -279,7 +279,7 @@ test('a call that is copied as curl repeats it from a shell, without a secret', 
   await page.getByText('Copied').waitFor();
   const env = { PATH: process.env.PATH, TOOLC_API_KEY: await made.key('--scopes', 'READ') };
   const answer = execFileSync('sh', ['-c', await clipboard(page)], { env, stdio: 'pipe', encoding: 'utf8' });
-  expect(JSON.parse(answer).result).toEqual({ say, pin: 'REDACTED' });
+  expect(JSON.parse(answer)).toEqual({ say, pin: 'REDACTED' });
 });
 
 test("a description's Markdown has no HTML, image or unsafe link", async () => {
@@ -290,7 +290,7 @@ test("a description's Markdown has no HTML, image or unsafe link", async () => {
     'https://example.com/guide',
     'https://example.com/chart.png',
   ]);
-  expect(await description.innerText()).toContain('<b>raw</b>');
+  expect(await description.innerText()).toMatch(/this and that\..*<b>raw<\/b>/s);
   expect(await page.getByRole('link', { name: /^echo/ }).innerText()).toContain(
     'Gives all that it takes. See the guide,',
   );

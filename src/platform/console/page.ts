@@ -15,7 +15,9 @@ const POLICY = [
 ];
 export const CONSOLE_HEADERS = { ...PAGE_HEADERS, 'content-security-policy': POLICY.join('; ') };
 
-export function consolePage({ server, site }: Visit): Html {
+/** The form that signs out is made here, since only this page knows whom it was shown to. */
+export function consolePage(visit: Visit): Html {
+  const { server, site } = visit;
   const base = new URL(`${site}/console`).pathname;
   return html`<!doctype html>
 <html lang="en">
@@ -27,5 +29,6 @@ export function consolePage({ server, site }: Visit): Html {
 <link rel="stylesheet" href="${base}/assets/app.css">
 <script type="module" src="${base}/assets/app.js"></script>
 <div id="console"><noscript>The console needs JavaScript.</noscript></div>
+<div id="sign-out" hidden>${visit.form(html`<input type="hidden" name="sign_out" value="true">`)}</div>
 </html>`;
 }

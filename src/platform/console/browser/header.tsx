@@ -1,14 +1,17 @@
 import type { Overview } from '../shapes.js';
-import { session, siteUrl } from './api.js';
+import { siteUrl } from './api.js';
 import { adjust, hrefOf, type Place } from './place.js';
-import { useStore } from './store.js';
 import { forget } from './tab-storage.js';
 
 const VIEWS = { tools: 'Tools', exports: 'Exports', calls: 'Recent calls' };
 
+function signOut(): void {
+  forget();
+  document.querySelector<HTMLFormElement>('#sign-out form')?.submit();
+}
+
 export function Header({ overview, place, reloads }: { overview: Overview; place: Place; reloads: number }) {
   const { project, person, viewers } = overview;
-  const { formToken } = useStore(session);
   const isKnown = viewers.some(({ choices }) => choices.some(({ id }) => id === place.as));
   return (
     <header className="top">
@@ -44,17 +47,16 @@ export function Header({ overview, place, reloads }: { overview: Overview; place
           </select>
         </div>
       )}
-      <form method="post" className="person" onSubmit={() => forget()}>
+      <div className="person">
         <a href={siteUrl('account')} title="Your account">
           {person.name} · {person.org}
         </a>
-        <input type="hidden" name="form_token" value={formToken} />
         {person.canSignOut && (
-          <button type="submit" className="link" name="sign_out" value="true">
+          <button type="button" className="link" onClick={signOut}>
             Sign out
           </button>
         )}
-      </form>
+      </div>
     </header>
   );
 }

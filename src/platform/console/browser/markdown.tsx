@@ -5,10 +5,13 @@ import { useMemo } from 'react';
 const markdown = new MarkdownIt({ html: false });
 
 // A relative address would lead into this server, and not the vendor's.
-markdown.validateLink = (url) => /^(https?:\/\/|mailto:)/i.test(url);
+const LINKABLE = /^(https?:\/\/|mailto:)/i;
+// Any other link keeps its words, where refusing it here would show its brackets and address too.
+markdown.validateLink = () => true;
 
 const { escapeHtml } = markdown.utils;
-const opening = (url: unknown) => `<a href="${escapeHtml(String(url))}" target="_blank" rel="noreferrer">`;
+const opening = (url: unknown) =>
+  LINKABLE.test(String(url)) ? `<a href="${escapeHtml(String(url))}" target="_blank" rel="noreferrer">` : '<a>';
 const { rules } = markdown.renderer;
 rules.link_open = (tokens, index) => opening(tokens[index]?.attrGet('href'));
 rules.image = (tokens, index) =>
