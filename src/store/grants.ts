@@ -1,4 +1,5 @@
-// What people have let applications do. The OAuth provider stores a grant, and a token works only while that record is there.
+// What people have let applications do. A token works only while its grant's record is there.
+import { randomBytes } from 'node:crypto';
 import { clockOf } from './clock.js';
 import { deleteRecordsOf, digest, ExpiringRecords, recordId } from './expiring-records.js';
 import type { Store } from './store.js';
@@ -15,7 +16,7 @@ export interface Grant {
   clientId: string;
   /** The name that the application gave itself. It may hold any character. */
   application: string;
-  /** Where the browser took the code. Earlier releases did not keep it. */
+  /** Where the browser took the code. It is not known of every grant that an earlier release stored. */
   redirectUri: string | undefined;
   /** As they were granted. The person's role may since have come to cover fewer. */
   scopes: string[];
@@ -26,16 +27,20 @@ export interface Grant {
   isPending: boolean;
 }
 
-/** The provider's payload. Earlier releases stored none of the optional fields. */
+/** As the OAuth provider reads it. Earlier releases stored none of the optional fields. */
 export interface GrantRecord {
   kind: string;
   accountId: string;
   clientId: string;
+  /** In seconds. How long the record is kept decides when the grant ends, so `exp` is never reached. */
   iat: number;
+  exp: number;
   resources: Record<string, string>;
   grantId?: string;
   application?: string;
   redirectUri?: string;
+  /** The grants that end when its code is used. */
+  replaces?: string[];
 }
 
 /** The provider refuses a grant of no scope, which a person may well give, so each has this one. Nobody is shown it. */
@@ -45,7 +50,9 @@ export const UNNAMED_APPLICATION = 'An application';
 const PREFIX = 'grant_';
 const USE_PRECISION_MS = 60_000;
 /** A grant is kept for an hour at first, and for months once it has a token. */
-const PENDING_BELOW_MS = 86_400_000;
+const PENDING_MS = 3_600_000;
+const PENDING_BELOW_MS = 24 * PENDING_MS;
+const CENTURY_S = 36_500 * 86_400;
 const IS_GRANT = '%"kind":"Grant"%';
 
 type Row = Tables['tickets'];
@@ -64,6 +71,26 @@ function claimsIn(account: string): Holder | undefined {
 export function ownerOfGrants(account: string): string {
   const claims = claimsIn(account);
   return claims ? JSON.stringify([claims.org, claims.subject]) : account;
+}
+
+/** Stores a grant of `scopes` at the server `site`, and gives the id that its tokens are to name. */
+export async function addGrant(
+  store: Store,
+  fields: Pick<GrantRecord, 'accountId' | 'clientId' | 'application' | 'redirectUri' | 'replaces'>,
+  site: string,
+  scopes: string[],
+): Promise<string> {
+  const grantId = randomBytes(16).toString('hex');
+  const resources = { [site]: [...scopes, IN_EVERY_GRANT].join(' ') };
+  const iat = Math.floor(clockOf(store).now() / 1000);
+  const record = { kind: 'Grant', grantId, iat, exp: iat + CENTURY_S, resources, ...fields };
+  await new ExpiringRecords<GrantRecord>(store, 'Grant').put(
+    grantId,
+    record,
+    PENDING_MS,
+    ownerOfGrants(fields.accountId),
+  );
+  return grantId;
 }
 
 /** Newest first: those of one account, of one organization, or all. Only an account's are found by an index. */
@@ -147,15 +174,16 @@ async function toGrants(store: Store, rows: Row[]): Promise<Grant[]> {
   for (const row of rows) {
     const record: GrantRecord | null = JSON.parse(row.content);
     if (record?.kind !== 'Grant' || (await clockOf(store).hasPassed(row.expires_at))) continue;
-    const { accountId, clientId, redirectUri, resources, iat } = record;
+    const { accountId, clientId, resources, iat } = record;
     if (!holders.has(accountId)) holders.set(accountId, await holderOf(store, accountId));
     const holder = holders.get(accountId);
     if (!holder) continue;
+    const { application, redirectUri } = record.application ? record : await registrationOf(store, clientId);
     grants.push({
       id: credentialOfGrant(record.grantId ?? row.id),
       ...holder,
       clientId,
-      application: record.application ?? (await nameOfClient(store, clientId)),
+      application: application ?? UNNAMED_APPLICATION,
       redirectUri,
       scopes: Object.values(resources)
         .flatMap((scopes) => scopes.split(' '))
@@ -176,9 +204,16 @@ async function holderOf(store: Store, account: string): Promise<Holder | undefin
 }
 
 /** A client that is described by a document is not stored, and its id is that document's address. */
-async function nameOfClient(store: Store, clientId: string): Promise<string> {
-  const client = await new ExpiringRecords<{ client_name?: string }>(store, 'Client').find(clientId);
-  return client?.content.client_name ?? URL.parse(clientId)?.host ?? UNNAMED_APPLICATION;
+async function registrationOf(
+  store: Store,
+  clientId: string,
+): Promise<Pick<GrantRecord, 'application' | 'redirectUri'>> {
+  const clients = new ExpiringRecords<{ client_name?: string; redirect_uris?: string[] }>(store, 'Client');
+  const { client_name, redirect_uris = [] } = (await clients.find(clientId))?.content ?? {};
+  return {
+    application: client_name ?? URL.parse(clientId)?.host,
+    redirectUri: redirect_uris.length === 1 ? redirect_uris[0] : undefined,
+  };
 }
 
 const adopted = new WeakSet<Store>();
@@ -190,8 +225,9 @@ async function adoptEarlierGrants(store: Store): Promise<void> {
     db.selectFrom('tickets').selectAll().where('content', 'like', IS_GRANT).execute(),
   );
   const moves = rows.map(({ id, owner: was, content }) => {
-    const owner = digest(ownerOfGrants(JSON.parse(content).accountId ?? ''));
-    if (JSON.parse(content).kind !== 'Grant' || owner === was) return undefined;
+    const { kind, accountId }: GrantRecord = JSON.parse(content);
+    const owner = kind === 'Grant' ? digest(ownerOfGrants(accountId)) : was;
+    if (owner === was) return undefined;
     return store.write((db) => db.updateTable('tickets').set({ owner }).where('id', '=', id).execute());
   });
   await Promise.all(moves);

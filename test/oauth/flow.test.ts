@@ -46,7 +46,7 @@ test('an approval gives a token that works on MCP and on the tool surface', asyn
   const { app, admin } = site;
   const { url, exchange } = app.request({ ...BOTH, state: 'a b' });
   const consent = await admin.visit(url);
-  for (const text of ['Not affiliated with Office', '127.0.0.1:8976', 'acme', 'Write notes'])
+  for (const text of ['Not affiliated with Office', '127.0.0.1:8976', 'acme', 'Read notes'])
     expect(consent.text).toContain(text);
   const answer = answerOf(await admin.submit(consent, { decision: 'allow', scope: tickedOn(consent) }));
   expect(answer).toEqual({ code: expect.any(String), state: 'a b', iss: site.url });

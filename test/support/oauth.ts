@@ -19,19 +19,22 @@ export function assistant(site, route = (url) => url) {
       return app;
     },
     request: (parameters = {}) => authorization(site, app.id, parameters),
-    /** Has `someone` approve a request, with `ticked` or else all that is offered. Gives the token request's fields. */
-    async approved(someone, parameters = {}, ticked = undefined) {
+    /**
+     * Has `someone` allow a request, with `ticked` or else all that is offered. Gives the token request's fields.
+     * Unless `fields` says otherwise, they keep their earlier connections.
+     */
+    async approved(someone, parameters = {}, ticked = undefined, fields = { keep: 'true' }) {
       const { url, exchange } = app.request(parameters);
       const consent = await someone.visit(url);
-      const last = await someone.submit(consent, { decision: 'allow', scope: ticked ?? tickedOn(consent) });
+      const last = await someone.submit(consent, { decision: 'allow', scope: ticked ?? tickedOn(consent), ...fields });
       const code = last.leavesFor?.searchParams.get('code');
       if (!code) throw new Error(`No code was given: ${consent.leavesFor ?? last.leavesFor ?? last.text}`);
       return { ...exchange, code };
     },
     token: (fields) => postForm('token', fields),
     /** The whole code flow. Gives the tokens. */
-    async connect(someone, parameters = {}, ticked = undefined) {
-      const { status, body, text } = await app.token(await app.approved(someone, parameters, ticked));
+    async connect(someone, parameters = {}, ticked = undefined, fields = undefined) {
+      const { status, body, text } = await app.token(await app.approved(someone, parameters, ticked, fields));
       if (status !== 200) throw new Error(`No token was given: ${text}`);
       return body;
     },

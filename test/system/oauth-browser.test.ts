@@ -1,12 +1,25 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { assistant, SDKS } from '../support/assistant.js';
 import { client } from '../support/http.js';
 import { sharedProject, tool } from '../support/project.js';
-import { checkLayout, sharedBrowser } from './browser.js';
+import {
+  button,
+  checkLayout,
+  doubleClick,
+  heading,
+  navigating,
+  newTab,
+  press,
+  sharedBrowser,
+  signIn,
+  tabTo,
+} from './browser.js';
 
 const MARKUP = `</pre></title><img src=x onerror="alert(1)"><script>alert(2)</script>`;
+const MORE = ['contacts', 'deals', 'folders', 'labels', 'rules', 'tasks', 'teams', 'templates'];
 const made = sharedProject({
   'toolc.yaml': {
     version: 1,
@@ -14,10 +27,23 @@ const made = sharedProject({
     scopes: {
       READ_NOTES: 'Read notes',
       WRITE_NOTES: 'Change and delete notes',
+      ...Object.fromEntries(
+        MORE.flatMap((it) => [
+          [`READ_${it.toUpperCase()}`, `Read ${it}`],
+          [`WRITE_${it.toUpperCase()}`, `Change ${it}`],
+        ]),
+      ),
       PUBLISH: { description: 'Publish notes', privileged: true },
     },
-    roles: { editor: ['READ_NOTES', 'WRITE_NOTES', 'PUBLISH'], reader: ['READ_NOTES'] },
+    roles: { editor: ['READ_NOTES', 'WRITE_NOTES', 'PUBLISH'], reader: ['READ_NOTES'], owner: ['READ_*', 'WRITE_*'] },
   },
+  ...Object.assign(
+    {},
+    ...MORE.flatMap((it) => [
+      tool(`list_${it}`, { scopes: [`READ_${it.toUpperCase()}`] }, '() => []'),
+      tool(`change_${it}`, { class: 'write', scopes: [`WRITE_${it.toUpperCase()}`] }, '() => []'),
+    ]),
+  ),
   ...tool('read_note', { scopes: ['READ_NOTES'] }, '() => "A sample note"'),
   ...tool('save_note', { class: 'write', scopes: ['WRITE_NOTES'] }, '() => "Saved"'),
   ...tool(
@@ -37,12 +63,18 @@ const made = sharedProject({
 const browser = sharedBrowser();
 
 /** Another origin on loopback: where clients are returned to, and a page of whatever markup a test gives it. */
-const neighbour = createServer((request, response) => {
+const neighbour = createServer(async (request, response) => {
+  if (request.url.startsWith('/callback?')) await onReturn?.(new URL(request.url, redirectUrl).href);
   const markup = new URL(request.url, 'http://localhost').searchParams.get('markup');
   response.writeHead(200, { 'content-type': 'text/html' }).end(markup ?? '<h1>Back in the application</h1>');
 });
 let server;
 let redirectUrl;
+/** What the application does when a browser comes back to it, before it answers. */
+let onReturn;
+afterEach(() => {
+  onReturn = undefined;
+});
 beforeAll(async () => {
   await once(neighbour.listen(0, '127.0.0.1'), 'listening');
   redirectUrl = `http://127.0.0.1:${neighbour.address().port}/callback`;
@@ -53,29 +85,16 @@ afterAll(() => void neighbour.close());
 
 let people = 0;
 /** Each test has a person of its own, as attempts at one password are limited. */
-async function newPerson(role = 'editor') {
+async function newPerson(role = 'editor', org = 'sample-org') {
   const email = `person${++people}@example.com`;
-  return { email, password: await made.must('users', 'add', email, '--role', role, '--org', 'sample-org') };
+  return { email, password: await made.must('users', 'add', email, '--role', role, '--org', org) };
 }
 
 const newAssistant = (options = {}) => assistant(`${server.url}/v1/mcp`, { redirectUrl, ...options });
-const heading = (page) => page.locator('h1').textContent();
 const textOf = async (mcp, name, input = {}) => (await mcp.callTool({ name, arguments: input })).content[0].text;
 
-async function navigating(page, act) {
-  await Promise.all([page.waitForEvent('load'), act()]);
-}
-
-const press = (page, name) => navigating(page, () => page.getByRole('button', { name, exact: true }).click());
-
-async function signIn(page, { email, password }) {
-  await page.getByLabel('Email address').fill(email);
-  await page.getByLabel('Password').fill(password);
-  await press(page, 'Sign in');
-}
-
-async function atConsent(app = newAssistant(), scope = undefined) {
-  const [page, person, url] = await Promise.all([browser.newPage(), newPerson(), app.begin()]);
+async function atConsent(app = newAssistant(), scope = undefined, role = undefined) {
+  const [page, person, url] = await Promise.all([browser.newPage(), newPerson(role), app.begin()]);
   const asked = new URL(url);
   if (scope) asked.searchParams.set('scope', scope);
   await page.goto(asked.href);
@@ -87,13 +106,6 @@ async function allow(page, app) {
   await press(page, 'Allow');
   await app.finish(page.url());
   return app.connect();
-}
-
-/** A call of the confirm tool, which waits for a person. */
-async function awaitedCall(title) {
-  const api = client(server.url, await made.key('--scopes', 'WRITE_NOTES', '--org', 'sample-org'));
-  const call = () => api.action('delete_note', { title });
-  return { call, url: (await call()).body.confirm_url };
 }
 
 describe.each(Object.keys(SDKS))('the official client %s', (sdk) => {
@@ -141,6 +153,7 @@ test('the keyboard alone gets through a wrong password, the choice of scopes and
   const { keyboard } = page;
   const enter = () => navigating(page, () => keyboard.press('Enter'));
   await page.goto(await app.begin());
+  expect(await page.locator('main').innerText()).toContain('Sign in to connect “Sample assistant” to Notes.');
   await checkLayout(page, 'sign-in');
   await page.locator('[name=email]:focus').waitFor();
   await keyboard.type(email);
@@ -153,8 +166,9 @@ test('the keyboard alone gets through a wrong password, the choice of scopes and
   await keyboard.type(password);
   await enter();
 
-  for (const key of ['Tab', 'Tab', 'Space', 'Tab']) await keyboard.press(key);
-  expect(await page.locator(':focus').textContent()).toBe('Allow');
+  await tabTo(page.getByLabel('Read and change'));
+  await keyboard.press('ArrowLeft');
+  await tabTo(button(page, 'Allow'));
   await enter();
   await app.finish(page.url());
   expect(app.held.tokens.scope).toBe('READ_NOTES');
@@ -164,6 +178,8 @@ test('consent says who asks and what is withheld, and can be denied from another
   const { page, person } = await atConsent(newAssistant(), 'READ_NOTES WRITE_NOTES PUBLISH');
   await checkLayout(page, 'consent');
   expect(await page.locator('dd').allTextContents()).toEqual(['sample-org', person.email, new URL(redirectUrl).host]);
+  await page.getByText('Scopes and tools').click();
+  await checkLayout(page, 'consent-details');
   expect(await page.locator('main').innerText()).toMatch(/Not affiliated with Notes.*It will not be given PUBLISH\./s);
 
   const consentUrl = page.url();
@@ -223,46 +239,107 @@ describe('another origin on the same host', () => {
   });
 });
 
-describe('a confirm tool', () => {
-  test('runs once, with the arguments that a person approved after entering their password again', async () => {
-    const { page, person, app } = await atConsent();
-    const mcp = await allow(page, app);
-    const call = (title) => textOf(mcp, 'delete_note', { title });
-    await page.goto(/http:\S+\/v1\/confirm\/[\w-]+/.exec(await call('Plans'))[0]);
-    await signIn(page, person);
-    expect(JSON.parse(await page.locator('pre').textContent())).toEqual({ title: 'Plans' });
-    await checkLayout(page, 'confirm');
-    expect(await call('Plans')).toContain('A person must confirm');
+const statusOf = async (app) => (await client(server.url, app.held.tokens.access_token).get('/v1/me')).status;
+const shown = (page) => page.locator('main').innerText();
 
-    await page.keyboard.press('Tab');
-    await navigating(page, () => page.keyboard.press('Enter'));
-    expect(await heading(page)).toBe('Approved');
-    await checkLayout(page, 'approved');
-    expect(await call('Other plans')).toContain('A person must confirm');
-    expect(await call('Plans')).toContain('Deleted Plans');
-    await page.goto(page.url());
-    expect(await heading(page)).toBe('Nothing to confirm');
-    await checkLayout(page, 'nothing-to-confirm');
-    expect(await call('Plans')).toContain('A person must confirm');
-  });
+/** Opens a new request of an application that may hold tokens already. */
+async function reconnect(page, app) {
+  app.held.tokens = undefined;
+  await page.goto(await app.begin());
+}
 
-  test('shows markup in its arguments as text, only to a role that covers it, and can be refused', async () => {
-    const title = `${MARKUP}\u202e${'W'.repeat(200)}`;
-    const [page, { call, url }] = await Promise.all([browser.newPage(), awaitedCall(title)]);
-    await page.goto(url);
-    await signIn(page, await newPerson('reader'));
-    expect([await heading(page), await page.locator('pre').count()]).toEqual(['You cannot confirm this', 0]);
-    await checkLayout(page, 'cannot-confirm');
+test('many scopes are grouped without codes, the buttons are in view on a phone, and read only takes a click', async () => {
+  const { page, app } = await atConsent(newAssistant(), undefined, 'owner');
+  await checkLayout(page, 'consent-many');
+  expect(await shown(page)).toMatch(/It can read.*Read notes.*It can make changes.*Change and delete notes/s);
+  expect(await shown(page)).not.toMatch(/READ_|WRITE_|approve|refuse/i);
+  await page.setViewportSize({ width: 360, height: 640 });
+  for (const name of ['Allow', 'Deny']) {
+    const { y, height } = await button(page, name).boundingBox();
+    expect(y + height).toBeLessThanOrEqual(640);
+  }
+  await page.getByLabel('Read only').click();
+  expect(await shown(page)).not.toContain('Change and delete notes');
+  await page.getByText('and 7 more').click();
+  await page.getByLabel('Read deals').click();
+  await checkLayout(page, 'consent-read-only');
+  await allow(page, app);
+  const reads = ['notes', ...MORE].filter((it) => it !== 'deals').map((it) => `READ_${it.toUpperCase()}`);
+  expect(app.held.tokens.scope).toBe(reads.join(' '));
+});
 
-    await press(page, 'Use another account');
-    await signIn(page, await newPerson());
-    const shown = await page.locator('pre').textContent();
-    expect([JSON.parse(shown), shown.includes('\\u202e')]).toEqual([{ title }, true]);
-    expect(await page.locator('img, script').count()).toBe(0);
-    await checkLayout(page, 'confirm-markup');
-    await press(page, 'Refuse');
-    expect(await heading(page)).toBe('Refused');
-    await checkLayout(page, 'refused');
-    expect((await call()).body.code).toBe('reauth_required');
-  });
+test.each([
+  ['takes its code at once', 0, 400],
+  ['is slow to take its code', 400, 0],
+])('a double click on Allow connects an application that %s, once', async (_, before, after) => {
+  const { page, app, person } = await atConsent();
+  const returns = [];
+  onReturn = (url) => {
+    returns.push(sleep(before).then(() => app.finish(url)));
+    return returns.at(-1).then(() => sleep(after));
+  };
+  await doubleClick(button(page, 'Allow'));
+  await page.getByRole('heading', { name: /Back in the application|You connected/ }).waitFor();
+  await Promise.all(returns);
+  expect(await textOf(await app.connect(), 'save_note')).toContain('Saved');
+  const grants = JSON.parse(await made.must('grants', 'list', '--format', 'json'));
+  expect(grants.filter((it) => JSON.stringify(it).includes(person.email))).toHaveLength(1);
+});
+
+test('after Allow, Back and a reload say how it stands, and a second tab changes nothing', async () => {
+  const { page, app } = await atConsent();
+  const tab = await newTab(page, page.url());
+  await press(page, 'Allow');
+  await page.goBack();
+  expect(await heading(page)).toBe('You allowed “Sample assistant”');
+  await checkLayout(page, 'allowed');
+  await press(page, 'Continue to the application');
+  await app.finish(page.url());
+  await page.goBack();
+  await page.reload();
+  expect(await heading(page)).toBe('You connected “Sample assistant”');
+
+  await press(tab, 'Deny');
+  expect(await shown(tab)).toMatch(/nothing was changed.*You connected/s);
+  await checkLayout(tab, 'connected');
+  expect(await statusOf(app)).toBe(200);
+});
+
+test('Allow asks again when the session has ended, or someone else has signed in since', async () => {
+  const { page, app, person } = await atConsent();
+  const tab = await newTab(page, await newAssistant().begin());
+  await press(tab, 'Use another account');
+  await press(page, 'Allow');
+  expect(await shown(page)).toMatch(/session had ended.*Sample assistant/s);
+  await signIn(page, person);
+
+  await tab.reload();
+  await press(tab, 'Use another account');
+  const other = await newPerson('editor', 'other-org');
+  await signIn(tab, other);
+  await press(page, 'Allow');
+  expect(await shown(page)).toMatch(/another account.*other-org/s);
+  await checkLayout(page, 'other-account');
+  await allow(page, app);
+  expect((await client(server.url, app.held.tokens.access_token).get('/v1/me')).body.organization_id).toBe('other-org');
+});
+
+test('connecting again says so and replaces the old choice, and a new registration asks first', async () => {
+  const { page, app } = await atConsent();
+  await allow(page, app);
+  const full = { held: { ...app.held } };
+  await reconnect(page, app);
+  expect(await shown(page)).toContain('It is already connected (read and change');
+  await checkLayout(page, 'consent-again');
+  await page.getByLabel('Read only', { exact: true }).click();
+  await allow(page, app);
+  await expect.poll(() => statusOf(full), { timeout: 5000 }).toBe(401);
+
+  const anew = newAssistant();
+  await reconnect(page, anew);
+  await checkLayout(page, 'consent-namesake');
+  await page.getByLabel('Disconnect it (read only').click();
+  await allow(page, anew);
+  await expect.poll(() => statusOf(app), { timeout: 5000 }).toBe(401);
+  expect(await statusOf(anew)).toBe(200);
 });

@@ -2,14 +2,16 @@
 import { toFetchResponse, toReqRes } from 'fetch-to-node';
 import type { Context, MiddlewareHandler } from 'hono';
 import { LRUCache } from 'lru-cache';
-import type { Provider } from 'oidc-provider';
+import type { Interaction, Provider } from 'oidc-provider';
 import { Failure } from '../../base/failures.js';
 import { allowOrigin, answerPreflight } from '../../server/http/cors.js';
 import type { Exchange } from '../../server/http/exchange.js';
+import { IN_EVERY_GRANT } from '../../store/grants.js';
 import { answerWith, asPage, createApp, type Env, needsSite } from '../people/app.js';
-import type { PageServer, Visit } from '../people/visit.js';
+import { newSecret, type PageServer, type Visit } from '../people/visit.js';
 import { consent } from './consent.js';
-import { CONSENT_PATH, createProvider } from './provider.js';
+import type { Decision } from './decisions.js';
+import { AUTHORIZE_PATH, CONSENT_PATH, CONSENT_S, createProvider, RESUME_COOKIE } from './provider.js';
 import { authorizationQuery, tokenRequest } from './requests.js';
 
 /** What a client in a browser calls. No cookie is read there, so a page can do no more than any other stranger. */
@@ -26,15 +28,38 @@ function providerOf({ server, site }: Visit): Provider {
 }
 
 /** The provider takes only Node's request and response. On every host it gets stand-ins, and so gives the same answer. */
-async function toProvider(c: Context<Env>, request = c.req.raw, query = c.env.exchange.query): Promise<Response> {
+async function toProvider(
+  c: Context<Env>,
+  request = c.req.raw,
+  query = c.env.exchange.query,
+  path = c.var.visit.arrival.path,
+): Promise<Response> {
   const { visit } = c.var;
   const { req, res } = toReqRes(request);
   // Behind a proxy that takes a path off, a well-known name still has that path after it.
-  const url = visit.arrival.path.replace(/^(\/\.well-known\/[^/]+).*/, '$1') + (query && `?${query}`);
+  const url = path.replace(/^(\/\.well-known\/[^/]+).*/, '$1') + (query && `?${query}`);
   const baseUrl = new URL(visit.site).pathname.replace(/\/$/, '');
   res.setHeader('x-request-id', visit.arrival.id);
   await providerOf(visit).callback()(Object.assign(req, { url, baseUrl, originalUrl: baseUrl + url }), res);
   return toFetchResponse(res);
+}
+
+/**
+ * The provider answers a request once, and then forgets it. So each post resumes a copy under a name that no browser
+ * learns, and gets a code of its own. The request itself stays, for the next post.
+ */
+async function sendBack(c: Context<Env>, { params, prompt }: Interaction, decision: Decision): Promise<Response> {
+  const { visit } = c.var;
+  const { account: accountId, grantId, scopes } = decision;
+  const copy = Object.assign(new (providerOf(visit).Interaction)(), { uid: newSecret(), params, prompt });
+  if (scopes) {
+    // From here on the request is for just what was allowed, which need not be what it named.
+    copy.params = { ...params, scope: [...scopes, IN_EVERY_GRANT].join(' '), resource: visit.site };
+    copy.result = { login: { accountId }, consent: { grantId } };
+  } else copy.result = { error: 'access_denied', error_description: 'the person denied the request' };
+  await copy.save(CONSENT_S);
+  const request = new Request(visit.url, { headers: { accept: 'text/html', cookie: `${RESUME_COOKIE}=${copy.uid}` } });
+  return toProvider(c, request, '', `${AUTHORIZE_PATH}/${copy.uid}`);
 }
 
 /** Requests a minute to a route at which anyone can make the server store or fetch something. Refusals are in OAuth's form. */
@@ -57,10 +82,12 @@ function limited(route: string, fromOneAddress: number, inAll: number): Middlewa
 // The provider pays no heed to case, so its limits must not either.
 const app = createApp((path) => path.toLowerCase());
 
-app.all(`${CONSENT_PATH}*`, asPage, (c) => consent(c.var.visit, providerOf(c.var.visit)));
+app.all(`${CONSENT_PATH}*`, asPage, (c) =>
+  consent(c.var.visit, providerOf(c.var.visit), (interaction, decision) => sendBack(c, interaction, decision)),
+);
 app.use(needsSite);
 app.use('/v1/oauth/register/*', limited('register', 60, 600));
-app.all('/v1/oauth/authorize', limited('authorize', 120, 6000), (c) =>
+app.all(AUTHORIZE_PATH, limited('authorize', 120, 6000), (c) =>
   toProvider(c, c.req.raw, authorizationQuery(c.env.exchange.query, c.var.visit)),
 );
 app.on('ALL', ['/v1/oauth/token', '/v1/oauth/revoke'], limited('tokens', 3000, 60_000), async (c) =>

@@ -2,8 +2,8 @@ import { ROUTES } from '../../exports/routes.js';
 import type { Extension } from '../../server/extension.js';
 import type { Exchange } from '../../server/http/exchange.js';
 import { lazyRoutes } from '../../server/routes/lazy-routes.js';
+import { issuerOf } from '../people/issuer.js';
 import { identityOfToken } from './access-tokens.js';
-import { issuerOf } from './issuer.js';
 
 const RESOURCE = '/.well-known/oauth-protected-resource';
 const AUTHORIZATION_SERVER = [

@@ -14,7 +14,8 @@ import { fetchThrough, Outbound } from '../../outbound/client.js';
 import { readSetting } from '../../outbound/secrets.js';
 import { type Identity, toCaller } from '../../runtime/credentials.js';
 import type { ServerContext } from '../../server/context.js';
-import { type Issuing, offeredScopes } from './issuer.js';
+import type { Issuing } from '../people/issuer.js';
+import { offeredScopes } from './offered-scopes.js';
 
 const TIMEOUT_MS = 5000;
 /** Whoever sends tokens must not be able to make the server hammer an issuer that is down. */

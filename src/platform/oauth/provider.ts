@@ -10,7 +10,7 @@ import { findPerson } from '../people/person.js';
 import type { PageServer } from '../people/visit.js';
 import { audienceOf } from './access-tokens.js';
 import { admitClient, allowSecureLoopback, EVERY_CLIENT, ignoreRootSlash } from './clients.js';
-import { offeredScopes } from './issuer.js';
+import { offeredScopes } from './offered-scopes.js';
 import { spendRefreshTokensLast } from './rotation.js';
 import { storageFor } from './storage.js';
 
@@ -20,7 +20,11 @@ const MAX_CLIENT_DOCUMENT_BYTES = 64 * 1024;
 
 /** Holds the id of the request that this browser is being asked about. */
 export const CONSENT_COOKIE = 'toolc_consent';
+export const RESUME_COOKIE = 'toolc_resume';
+export const AUTHORIZE_PATH = '/v1/oauth/authorize';
 export const CONSENT_PATH = '/v1/oauth/consent/';
+/** How long a person has to answer. */
+export const CONSENT_S = HOUR_S / 2;
 
 /** The authorization server for the address `site`. */
 export function createProvider(server: PageServer, site: string): Provider {
@@ -64,14 +68,14 @@ function configure(server: PageServer, site: string): Configuration {
     // It will not start without a key. Tokens are opaque and there are no ID tokens, so nothing is ever signed with it.
     jwks: { keys: [generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ format: 'jwk' })] },
     routes: {
-      authorization: '/v1/oauth/authorize',
+      authorization: AUTHORIZE_PATH,
       token: '/v1/oauth/token',
       registration: '/v1/oauth/register',
       revocation: '/v1/oauth/revoke',
       jwks: '/v1/oauth/jwks',
       end_session: '/v1/oauth/end',
     },
-    cookies: { names: { session: 'toolc_oauth', interaction: CONSENT_COOKIE, resume: 'toolc_resume' } },
+    cookies: { names: { session: 'toolc_oauth', interaction: CONSENT_COOKIE, resume: RESUME_COOKIE } },
     responseTypes: ['code'],
     scopes: [IN_EVERY_GRANT],
     clientAuthMethods: ['none'],
@@ -83,14 +87,12 @@ function configure(server: PageServer, site: string): Configuration {
     clientBasedCORS: () => true,
     fetch: (url, init) => fetchThrough(outbound, String(url), init),
     clockTolerance: 0,
-    // How long a grant is kept is the storage's to say.
     ttl: {
       AccessToken: HOUR_S,
       RefreshToken: 90 * DAY_S,
       AuthorizationCode: 60,
-      Interaction: HOUR_S / 2,
+      Interaction: CONSENT_S,
       Session: 1,
-      Grant: 36_500 * DAY_S,
     },
     pkce: { required: () => true },
     issueRefreshToken: () => true,

@@ -1,8 +1,9 @@
 import { readSetting } from '../../outbound/secrets.js';
 import { allowOrigin, answerPreflight } from '../../server/http/cors.js';
 import type { Exchange } from '../../server/http/exchange.js';
+import type { Issuing } from '../people/issuer.js';
 import { NO_SITE } from '../people/visit.js';
-import { type Issuing, offeredScopes } from './issuer.js';
+import { offeredScopes } from './offered-scopes.js';
 
 /** Tells a client who issues this server's tokens (RFC 9728). */
 export async function answer(exchange: Exchange, server: Issuing): Promise<void> {

@@ -3,19 +3,29 @@ import { type AdapterPayload, errors, Provider } from 'oidc-provider';
 import { Failure } from '../../base/failures.js';
 import { clockOf } from '../../store/clock.js';
 import { deleteRecordsOf, ExpiringRecords } from '../../store/expiring-records.js';
+import { credentialOfGrant, type GrantRecord } from '../../store/grants.js';
 import { findPerson } from '../people/person.js';
 import type { PageServer } from '../people/visit.js';
+import { endReplaced } from './earlier-grants.js';
 
 /** A client refreshes once for each call that finds its token expired, and again when an answer is lost. */
 const GRACE_MINUTES = 2;
 
+const currentRequestId = () => String(Provider.ctx?.res.getHeader('x-request-id'));
+
 /** Uses up a code. Of two requests at once, one gets by. */
 export async function spendCode(server: PageServer, code: string): Promise<void> {
   const codes = new ExpiringRecords<AdapterPayload>(server.store, 'AuthorizationCode');
-  if (await codes.mark(code)) return;
   const found = await codes.find(code);
+  if (await codes.mark(code)) return takeOver(server, found?.content.grantId ?? '');
   if (found) await endGrant(server, found.content, 'an authorization code was used twice');
   throw new errors.InvalidGrant('it has been used');
+}
+
+/** A client that comes back with its code has shown that the address it was sent to is its own. */
+async function takeOver(server: PageServer, grantId: string): Promise<void> {
+  const grant = await new ExpiringRecords<GrantRecord>(server.store, 'Grant').find(grantId);
+  await endReplaced(server, grant?.content.replaces ?? [], credentialOfGrant(grantId), currentRequestId());
 }
 
 export async function refuseReusedRefreshToken(server: PageServer, token: string): Promise<void> {
@@ -36,8 +46,8 @@ async function endGrant(
   why: string,
 ): Promise<void> {
   const person = await findPerson(server, accountId);
-  const caller = person && { org: person.org, subject: person.subject, credentialId: `grant_${grantId}` };
-  const requestId = String(Provider.ctx?.res.getHeader('x-request-id'));
+  const caller = person && { org: person.org, subject: person.subject, credentialId: credentialOfGrant(grantId) };
+  const requestId = currentRequestId();
   await new ExpiringRecords(server.store, 'Grant').delete(grantId);
   const asked = { requestId, route: 'oauth', caller, tool: `grant ended: ${why}` };
   server.observer.refused(asked, new Failure('unauthorized', why));

@@ -1,12 +1,11 @@
 import type { Adapter, AdapterPayload } from 'oidc-provider';
 import { deleteRecordsOf, ExpiringRecords, trimRecordsOf } from '../../store/expiring-records.js';
-import { ownerOfGrants } from '../../store/grants.js';
 import type { PageServer } from '../people/visit.js';
 import { refuseReusedRefreshToken, spendCode } from './rotation.js';
 
 const DAY_MS = 86_400_000;
-/** How long a registration and a grant are kept if no token comes of them. Each token that does keeps them longer. */
-const IF_UNUSED_MS: Record<string, number> = { Client: DAY_MS, Grant: 3_600_000 };
+/** How long a registration is kept if no token comes of it. Each token that does keeps it longer. */
+const UNUSED_CLIENT_MS = DAY_MS;
 /** A client that has been in use is still known when its person comes back after their grant has run out. */
 const CLIENT_OUTLIVES_MS = 365 * DAY_MS;
 
@@ -32,12 +31,10 @@ export function storageFor(server: PageServer, model: string): Adapter {
     ...unused,
     // `jti` is the token itself.
     async upsert(id, { jti, ...payload }, seconds = 0) {
-      const { grantId, accountId, clientId } = payload;
-      const lifetimeMs = IF_UNUSED_MS[model] ?? seconds * 1000;
+      const { grantId, clientId } = payload;
+      const lifetimeMs = model === 'Client' ? UNUSED_CLIENT_MS : seconds * 1000;
       const nobody = ANONYMOUS.includes(model) ? `anonymous ${model}` : undefined;
-      if (model === 'Grant')
-        await records.put(id, { ...payload, grantId: id }, lifetimeMs, ownerOfGrants(accountId ?? ''));
-      else await records.put(id, payload, lifetimeMs, nobody ?? grantId);
+      await records.put(id, payload, lifetimeMs, nobody ?? grantId);
       if (nobody && stored++ % TRIM_EVERY === 0) await trimRecordsOf(store, nobody, MAX_ANONYMOUS_RECORDS);
       if (model === 'RefreshToken' && grantId && clientId)
         await Promise.all([

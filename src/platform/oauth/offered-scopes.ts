@@ -1,13 +1,5 @@
 import { unprivileged } from '../../catalog/scopes.js';
-import type { ServerContext } from '../../server/context.js';
-
-export type Issuing = Pick<ServerContext, 'catalog' | 'options'>;
-
-/** Who issues the OAuth tokens that are accepted, if any are. toolc can only where it can tell who a person is. */
-export function issuerOf({ catalog, options }: Issuing): 'toolc' | 'outside' | undefined {
-  if (catalog.oauth?.issuer) return 'outside';
-  return !options.authenticate || options.authenticatePerson ? 'toolc' : undefined;
-}
+import { type Issuing, issuerOf } from '../people/issuer.js';
 
 /** The scopes that some token could hold. */
 export function offeredScopes(server: Issuing): string[] {
