@@ -82,7 +82,8 @@ export async function addGrant(
 ): Promise<string> {
   const grantId = randomBytes(16).toString('hex');
   const resources = { [site]: [...scopes, IN_EVERY_GRANT].join(' ') };
-  const iat = Math.floor(clockOf(store).now() / 1000);
+  // By the same clock as the expiry, with which it is compared.
+  const iat = Math.floor(clockOf(store).latest() / 1000);
   const record = { kind: 'Grant', grantId, iat, exp: iat + CENTURY_S, resources, ...fields };
   await new ExpiringRecords<GrantRecord>(store, 'Grant').put(
     grantId,
