@@ -37,7 +37,7 @@ export async function audit(
     return [
       it.at,
       it.org,
-      who,
+      it.approved_by ? `${it.asked_by}, approved by ${it.approved_by}` : who,
       it.route,
       it.tool,
       outcome,
