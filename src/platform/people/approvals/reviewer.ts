@@ -1,0 +1,62 @@
+// Who is at an approval's page. A password opens that one approval, and starts no session.
+import { html } from 'hono/html';
+import type { Approval } from '../../../runtime/approvals/approval.js';
+import { mayDecide } from '../../../runtime/approvals/index.js';
+import { ExpiringRecords } from '../../../store/expiring-records.js';
+import { DEVELOPER, findPerson, type Person } from '../person.js';
+import { currentPerson, passwordFields, personByPassword, signedIn } from '../sign-in.js';
+import { newSecret, type Visit } from '../visit.js';
+
+const PASS_MS = 15 * 60_000;
+const PURPOSE = 'Enter your password to review a call. It opens only this call, and leaves nobody signed in.';
+
+/** A pass is its person's record, so a new password ends it. */
+const passesOf = ({ server }: Visit) => new ExpiringRecords<string>(server.store, 'ApprovalPass');
+const cookieOf = ({ id }: Approval) => `toolc_pass_${id}`;
+const passOf = (visit: Visit, approval: Approval) => `${approval.id} ${visit.cookie(cookieOf(approval))}`;
+
+/** What a person has written, which outlasts their pass. A decision does not: they make it again. */
+const writtenIn = (form?: URLSearchParams) =>
+  [...(form ?? [])].filter(([name]) => name === 'reason' || name.startsWith('field:'));
+
+/** Gives the person, or else the answer: a step of entering their password, which ends back at this page. */
+export async function reviewerOf(visit: Visit, approval: Approval): Promise<Person | Response> {
+  if (visit.server.options.authenticatePerson) return signedIn(visit, PURPOSE);
+  const form = await visit.posted();
+  if (form?.has('sign_out')) {
+    await passesOf(visit).delete(passOf(visit, approval));
+    return visit.redirect(visit.url);
+  }
+  const person = await (form?.has('password') ? admit(visit, approval, form) : recognize(visit, approval, form));
+  if (!(person instanceof Response)) visit.shownFor = person.account;
+  return person;
+}
+
+async function admit(visit: Visit, approval: Approval, form: URLSearchParams): Promise<Person | Response> {
+  const person = await personByPassword(visit, form);
+  const hasWritten = writtenIn(form).length > 0;
+  if (person instanceof Response) return hasWritten ? askPassword(visit, form) : person;
+  visit.setCookie(cookieOf(approval), newSecret(), PASS_MS / 1000, visit.arrival.path);
+  await passesOf(visit).put(passOf(visit, approval), person.account, PASS_MS, person.account);
+  visit.record('sign-in', { org: person.org, subject: person.subject });
+  return hasWritten || form.has('decision') ? person : visit.redirect(visit.url);
+}
+
+async function recognize(visit: Visit, approval: Approval, form?: URLSearchParams): Promise<Person | Response> {
+  const [pass, session] = await Promise.all([passesOf(visit).find(passOf(visit, approval)), currentPerson(visit)]);
+  // A session is enough to see what was decided, and to withdraw. The developer has no password to enter.
+  const isEnough =
+    session?.account === DEVELOPER || (approval.status !== 'pending' && session && mayDecide(session, approval));
+  const person = pass ? await findPerson(visit.server, pass.content) : isEnough && session;
+  if (!person) return askPassword(visit, form, session?.name);
+  return form && !visit.wasShownFor(form, person.account) ? visit.again('other_account') : person;
+}
+
+function askPassword(visit: Visit, form?: URLSearchParams, email?: string): Promise<Response> {
+  const written = writtenIn(form).map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`);
+  const fields = html`${written}${passwordFields(visit, email)}<div class="actions"><button class="main">Sign in</button></div>`;
+  const ended =
+    form?.has('decision') &&
+    html`<p class="warning" role="alert">Nothing was decided, because your password is needed again. What you wrote is kept.</p>`;
+  return visit.show(200, 'Sign in', html`${ended}<h1>Sign in</h1><p class="soft">${PURPOSE}</p>${visit.form(fields)}`);
+}

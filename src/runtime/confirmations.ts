@@ -1,1 +1,0 @@
-export { CONFIRM_PATH } from './approvals/approval.js';
