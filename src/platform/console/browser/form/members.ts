@@ -46,7 +46,9 @@ function findMembers(shapes: Shapes, variant: Variant): Members {
 
   const required = new Set(stated<string[]>(variant, 'required').flat());
   const listed = new Map<string, Shape>();
-  for (const key of new Set([...declaredKeys([...parts, ...conditional]), ...required])) {
+  const declared = declaredKeys([...parts, ...conditional]);
+  // Among fifty keys, the required ones are found only if they come first.
+  for (const key of new Set([...declared.filter((it) => required.has(it)), ...required, ...declared])) {
     const certain = declarationsOf(parts, key);
     const shape = shapes.of(certain.length > 0 ? certain : [{ anyOf: [...declarationsOf(conditional, key), others] }]);
     if (shape.variants.length > 0) listed.set(key, shape);
