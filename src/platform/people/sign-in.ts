@@ -1,13 +1,12 @@
 import { html } from 'hono/html';
 import { canonicalEmail } from '../../base/email.js';
 import { Failure } from '../../base/failures.js';
-import { clockOf } from '../../store/clock.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
 import { findUser } from '../../store/users.js';
 import { checkPassword } from './attempts.js';
 import type { Html } from './html.js';
 import { NOTICES } from './notices.js';
-import { DEVELOPER, findPerson, type Person, toPerson } from './person.js';
+import { findPerson, type Person, toPerson } from './person.js';
 import { newSecret, type Visit } from './visit.js';
 
 const SESSION_COOKIE = 'toolc_session';
@@ -16,9 +15,6 @@ const WRONG = new Failure('unauthorized', NOTICES.wrong_password.text);
 
 interface Session {
   account: string;
-  /** When, and on which page, the password was entered. */
-  at: number;
-  path: string;
 }
 
 const sessionsOf = ({ server }: Visit) => new ExpiringRecords<Session>(server.store, 'Session');
@@ -28,23 +24,19 @@ async function sessionOf(visit: Visit): Promise<Session | undefined> {
   return name ? (await sessionsOf(visit).find(name))?.content : undefined;
 }
 
-/** The person at this browser. With `since`, one of toolc's users must have entered their password on this page after that. */
-export async function currentPerson(visit: Visit, since?: number): Promise<Person | undefined> {
+/** The person at this browser. */
+export async function currentPerson(visit: Visit): Promise<Person | undefined> {
   const { server, arrival } = visit;
   const claims = await server.options.authenticatePerson?.(...arrival.native);
   if (claims) return toPerson(server, claims);
   const session = await sessionOf(visit);
-  // The developer has no password to enter.
-  const isFresh =
-    since === undefined || session?.account === DEVELOPER || (session?.path === arrival.path && session.at >= since);
-  return session && isFresh ? findPerson(server, session.account) : undefined;
+  return session && findPerson(server, session.account);
 }
 
 export async function startSession(visit: Visit, account: string): Promise<void> {
   const name = newSecret();
   await endSession(visit);
-  const session = { account, at: clockOf(visit.server.store).now(), path: visit.arrival.path };
-  await sessionsOf(visit).put(name, session, SESSION_MS, account);
+  await sessionsOf(visit).put(name, { account }, SESSION_MS, account);
   visit.setCookie(SESSION_COOKIE, name, SESSION_MS / 1000);
 }
 
@@ -60,12 +52,12 @@ const identityOf = ({ org, subject }: Person) => JSON.stringify([org, subject]);
  * Gives the person at this browser, or else the answer: a step of signing in, which ends back at this page. A post
  * gets past it only if its form was shown to that same person.
  */
-export async function signedIn(visit: Visit, purpose: Html | string, since?: number): Promise<Person | Response> {
+export async function signedIn(visit: Visit, purpose: Html | string): Promise<Person | Response> {
   const form = await visit.posted();
   const { options, catalog } = visit.server;
   if (form?.has('password') && !options.authenticatePerson) return signIn(visit, form);
 
-  const person = await currentPerson(visit, since);
+  const person = await currentPerson(visit);
   if (form && person && !visit.wasShownFor(form, identityOf(person))) return visit.again('other_account');
   if (form?.has('sign_out')) {
     await endSession(visit);

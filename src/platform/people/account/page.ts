@@ -1,4 +1,6 @@
 import { html } from 'hono/html';
+import { waitingFor } from '../approvals/list.js';
+import { APPROVAL_STYLE } from '../approvals/style.js';
 import { type Html, visible } from '../html.js';
 import { PASSWORD_PATH } from '../paths.js';
 import { signedIn } from '../sign-in.js';
@@ -21,7 +23,11 @@ export async function accountPage(visit: Visit): Promise<Response> {
   if (grantId) return disconnect(visit, person, grantId);
   if (form) return visit.redirect(visit.url);
 
-  const [assistants, user] = await Promise.all([assistantsOf(visit, person), userOf(visit, person)]);
+  const [waiting, assistants, user] = await Promise.all([
+    waitingFor(visit, person),
+    assistantsOf(visit, person),
+    userOf(visit, person),
+  ]);
   const password = html`
     <section>
       <h2>Password</h2>
@@ -34,8 +40,12 @@ export async function accountPage(visit: Visit): Promise<Response> {
       <dt>Organization</dt><dd>${person.org}</dd>
       ${person.role && html`<dt>Role</dt><dd>${person.role}</dd>`}
     </dl>
-    ${assistants}${user && password}`;
-  return visit.show(200, 'Your account', body, { style: ACCOUNT_STYLE, isWide: true, corner: navigation(visit) });
+    ${waiting}${assistants}${user && password}`;
+  return visit.show(200, 'Your account', body, {
+    style: APPROVAL_STYLE + ACCOUNT_STYLE,
+    isWide: true,
+    corner: navigation(visit),
+  });
 }
 
 /** A team's own login is not toolc's to end. */
