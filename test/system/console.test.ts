@@ -279,7 +279,7 @@ test('a call that is copied as curl repeats it from a shell, without a secret', 
   await page.getByText('Copied').waitFor();
   const env = { PATH: process.env.PATH, TOOLC_API_KEY: await made.key('--scopes', 'READ') };
   const answer = execFileSync('sh', ['-c', await clipboard(page)], { env, stdio: 'pipe', encoding: 'utf8' });
-  expect(JSON.parse(answer)).toEqual({ say, pin: 'REDACTED' });
+  expect(JSON.parse(answer).data).toEqual({ say, pin: 'REDACTED' });
 });
 
 test("a description's Markdown has no HTML, image or unsafe link", async () => {
@@ -297,16 +297,13 @@ test("a description's Markdown has no HTML, image or unsafe link", async () => {
   await checkLayout(page, 'console-markdown');
 });
 
-test("a tool's page shows its rate, summary and condition, a refusal, and a proposal's link", async () => {
+test("a tool's page shows its rate, summary and condition, and a proposal's link", async () => {
   const page = await open('tools/pay');
   expect(await page.locator('.facts').innerText()).toMatch(/10 calls every hour.*some arguments.*Pay \{amount\}/s);
   await type(field(page, 'amount'), '500');
   await run(page);
   await checkLayout(page, 'console-confirm');
-  const review = await newTab(page, await page.getByText('Review and confirm it').getAttribute('href'));
-  await press(review, 'Refuse');
-  await run(page, 'Run again');
-  expect(await state(page)).toBe('refused');
+  expect(await state(page)).toBe('needs approval');
 
   await page.getByRole('link', { name: /^refund/ }).click();
   await page.locator('.facts').getByRole('link', { name: 'propose_refund' }).click();
@@ -338,7 +335,7 @@ test('an export shows its tokens, chart and notices', async () => {
   await checkLayout(page, 'console-exports');
 });
 
-test('under dev the link signs in, a call is confirmed without a password, and a reload is noticed', async () => {
+test('under dev the link signs in, a call is confirmed or refused without a password, and a reload is noticed', async () => {
   const mine = project(NOTES);
   const dev = await develop(mine);
   onTestFinished(() => dev.stop('SIGTERM'));
@@ -350,12 +347,17 @@ test('under dev the link signs in, a call is confirmed without a password, and a
     page.context().waitForEvent('page'),
     page.getByText('Review and confirm it').click(),
   ]);
-  await review.getByText('You, in the console').waitFor();
+  await review.getByText(', in the console').waitFor();
   await button(review, 'Approve').click();
   await review.getByRole('heading', { name: 'Approved' }).waitFor();
   await review.close();
   await run(page);
   expect(await shown(page, 'Result')).toBe('"Wiped"');
+  await run(page, 'Run again');
+  const refusal = await newTab(page, await page.getByText('Review and confirm it').getAttribute('href'));
+  await press(refusal, 'Refuse');
+  await run(page);
+  expect(await state(page)).toBe('refused');
 
   await page.getByRole('link', { name: 'read_note' }).click();
   await field(page, 'id').fill('5');
