@@ -1,8 +1,9 @@
-import { readFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { glob } from 'tinyglobby';
 import { findProjectRoot } from '../../catalog/project-root.js';
-import { parseRecord, RECORD_FILE } from '../../importers/merge/record.js';
+
+/** How an operation's line in an import's record starts. The rest of it is long, and concerns only the importer. */
+const ENTRY = /^\{"operation":"((?:[^"\\\n]|\\.)*)","name":"((?:[^"\\\n]|\\.)*)"/gm;
 
 /**
  * What each imported description calls its operations, such as `['GET /repos/{owner}/{repo}', 'repos/get']`. A tool that
@@ -12,9 +13,9 @@ export async function operationIds(): Promise<[operation: string, id: string][]>
   const root = findProjectRoot(process.cwd());
   if (!root) return [];
   const ids: [string, string][] = [];
-  for (const file of await glob(`tools/*/${RECORD_FILE}`, { cwd: root })) {
-    const record = parseRecord(await readFile(join(root, file), 'utf8'), file);
-    for (const [operation, { name }] of record.operation) if (typeof name === 'string') ids.push([operation, name]);
+  for (const api of await readdir(join(root, 'tools')).catch(() => [])) {
+    const record = await readFile(join(root, 'tools', api, '_imported.jsonl'), 'utf8').catch(() => '');
+    for (const [, operation = '', id = ''] of record.matchAll(ENTRY)) ids.push([operation, id]);
   }
   return ids;
 }
