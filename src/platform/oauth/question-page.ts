@@ -28,6 +28,8 @@ const style = `
 main dl { display: grid; grid-template-columns: max-content 1fr; gap: .125rem 1rem; margin: .75rem 0; font-size: .875rem }
 main dt { margin: 0 }
 .caution { font-size: .875rem }
+main fieldset { margin-top: 1rem }
+main legend { margin-top: 0 }
 .earlier { margin: .75rem 0; padding: .625rem .875rem; font-size: .875rem; background: var(--page); border-radius: .5rem }
 .earlier p { margin: 0 }
 .earlier .choice { padding-bottom: 0; border: 0 }
