@@ -157,7 +157,7 @@ describe('what is promised', () => {
     for (const promise of ['Read notes', 'Move a deal', 'Ask for approval to refund a charge', 'Go over the limit'])
       expect(page.text).toContain(promise);
     expect(page.text).not.toMatch(/fetch.web|fetch_url|book.meeting|Refund charges/i);
-    expect(tickedOn(page)).toEqual(['READ', 'CRM', 'REFUND', 'NOTE', 'EXTRA']);
+    expect(tickedOn(page)).toEqual(['CRM', 'REFUND', 'NOTE', 'EXTRA', 'READ']);
   });
 
   test('read only leaves out each scope that opens a change, whatever it is called', async () => {

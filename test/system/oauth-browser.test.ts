@@ -251,7 +251,7 @@ async function reconnect(page, app) {
 test('many scopes are grouped without codes, the buttons are in view on a phone, and read only takes a click', async () => {
   const { page, app } = await atConsent(newAssistant(), undefined, 'owner');
   await checkLayout(page, 'consent-many');
-  expect(await shown(page)).toMatch(/It can read.*Read notes.*It can make changes.*Change and delete notes/s);
+  expect(await shown(page)).toMatch(/It can make changes.*Change and delete notes.*It can read.*Read notes/s);
   expect(await shown(page)).not.toMatch(/READ_|WRITE_|approve|refuse/i);
   await page.setViewportSize({ width: 360, height: 640 });
   for (const name of ['Allow', 'Deny']) {

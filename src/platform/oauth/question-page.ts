@@ -20,7 +20,7 @@ export interface Question {
   earlier: EarlierGrants;
 }
 
-/** More reads than this are folded, so that the changes are in view. */
+/** More reads than this are folded, so that the page stays short. Changes come first, since a phone may show no more. */
 const MOST_UNFOLDED_READS = 3;
 const MOST_TOOLS_NAMED = 12;
 
@@ -128,8 +128,8 @@ function permissions({ reads, changes, openChanges }: Access, { tools }: Catalog
         ${tick('level', 'read', 'Read only', false, 'radio')}${tick('level', 'all', 'Read and change', true, 'radio')}
       </fieldset>`
     }
-    ${reads.length > 0 && html`<fieldset><legend>It can read</legend>${hasBoth && reads.length > MOST_UNFOLDED_READS ? folded : ticks(reads)}</fieldset>`}
     ${changes.length > 0 && html`<fieldset class="changes"><legend>It can make changes</legend>${ticks(changes)}</fieldset>`}
+    ${reads.length > 0 && html`<fieldset><legend>It can read</legend>${hasBoth && reads.length > MOST_UNFOLDED_READS ? folded : ticks(reads)}</fieldset>`}
     ${reads.length + changes.length === 0 && html`<p>It can use only the tools that need no permission.</p>`}
     ${openChanges.length > 0 && html`<p><strong>Whatever you choose, it can:</strong> ${labelOf(openChanges, tools)}.</p>`}`;
 }
