@@ -27,7 +27,7 @@ test('a call runs once after approval, for its credential and with its arguments
   expect((await erase('<b>a\u202e')).code).toBe('reauth_required');
   expect((await erase('<b>a\u202e', token)).data.result.text).toBe('<b>a\u202e');
   expect((await erase('<b>a\u202e', token)).code).toBe('reauth_required');
-  expect((await site.admin.open(asked.confirm_url)).text).toContain('name="password"');
+  expect((await site.admin.open(asked.confirm_url)).text).toContain('Approved and used');
 });
 
 test('a retry of a confirmed call needs no new approval', async () => {
@@ -63,8 +63,9 @@ test('neither a refusal nor a post from another site approves it', async () => {
   const page = await site.admin.visit(asked.confirm_url);
   expect((await site.admin.submit(page, { decision: 'allow' }, { origin: 'https://other.example' })).status).toBe(403);
   await decide(asked, 'deny');
-  expect((await site.admin.visit(asked.confirm_url)).status).toBe(404);
-  expect((await erase('refused')).code).toBe('reauth_required');
+  expect((await site.admin.visit(asked.confirm_url)).text).toContain('<h1>Refused');
+  expect((await site.admin.submit(page, { decision: 'allow' })).status).toBe(409);
+  expect((await erase('refused')).code).toBe('confirmation_refused');
 });
 
 test('an approval lasts ten minutes', async () => {
@@ -73,4 +74,26 @@ test('an approval lasts ten minutes', async () => {
   expect((await erase('soon')).data.result.text).toBe('soon');
   site.wait(MINUTE);
   expect((await erase('late')).code).toBe('reauth_required');
+});
+
+test('a reason outlasts the fifteen minutes for which a password holds, and a decision does not', async () => {
+  const page = await site.admin.visit((await erase('slow')).confirm_url);
+  site.wait(16 * MINUTE);
+  const asked = await site.admin.submit(page, { decision: 'deny', reason: 'Not today' });
+  expect(asked.text).toMatch(/name="reason" value="Not today".*name="password"/s);
+  const { email, password } = site.admin;
+  expect((await site.admin.submit(asked, { email, password, reason: 'Not today' })).text).toContain('Not today</');
+  expect((await erase('slow')).code).toBe('reauth_required');
+});
+
+test('the list shows all that waits, page by page, and only to its organization', async () => {
+  const [who, key] = await Promise.all([
+    site.hire('lister', 'admin', 'lists'),
+    site.project.key('--scopes', 'WRITE', '--org', 'lists'),
+  ]);
+  const asked = await Promise.all(Array.from({ length: 27 }, (_, index) => erase(`n${index}`, site.as(key))));
+  const linksOn = ({ text }) => text.match(/http[^"]+\/v1\/confirm\/[\w-]+/g);
+  const first = await who.visit(`${site.url}/account/approvals`);
+  const second = await who.open(`${first.url}?${/cursor=[^"]+/.exec(first.text)[0]}`);
+  expect([...linksOn(first), ...linksOn(second)].sort()).toEqual(asked.map((it) => it.confirm_url).sort());
 });
