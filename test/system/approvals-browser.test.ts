@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { example } from '../example/example.js';
@@ -107,7 +108,10 @@ describe.each(['sqlite', 'postgres'])('on %s', (name) => {
   afterAll(() => smtp.close());
 
   test('a reply that an MCP client proposes is mailed once, after a double click on Approve', async () => {
-    const person = await hire(made, (await store?.createDatabase())?.env);
+    const person = await hire(made, {
+      ...(await store?.createDatabase())?.env,
+      TOOLC_SECRET: randomBytes(32).toString('hex'),
+    });
     const server = await made.serve([], { SMTP_URL: smtp.url });
     const headers = { authorization: `Bearer ${await made.key('--scopes', 'PROPOSE_REPLIES', '--org', 'acme')}` };
     const mcp = new Client({ name: 'test', version: '1' });

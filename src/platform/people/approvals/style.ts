@@ -13,7 +13,7 @@ export const APPROVAL_STYLE = `
 .field .json { font-family: ui-monospace, monospace }
 .field select { display: block; max-width: 100%; margin-top: .25rem; padding: .625rem .75rem; font: inherit; font-weight: 400;
   color: inherit; background: var(--card); border: 1px solid var(--soft); border-radius: .5rem }
-.problem { color: var(--bad) }
+.problem { margin-top: .375rem; color: var(--bad) }
 a.button { flex: 1; display: grid; place-items: center; padding: 0 .5rem; font-weight: 600; color: inherit; text-decoration: none;
   border: 1px solid var(--soft); border-radius: .5rem }
 .actions > * { white-space: nowrap }

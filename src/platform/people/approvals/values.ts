@@ -13,7 +13,7 @@ const MAX_DEPTH = 3;
 
 /** A caller's text within a sentence of ours. */
 export function quoted(text: string): Html {
-  return html`<bdi class="value">${shorten(visible(text).replace(/\r?\n/g, '↵').replace(/\s+/g, ' '), MAX_IN_A_LINE)}</bdi>`;
+  return html`<bdi class="value">${shorten(visible(text.replace(/\r?\n/g, '↵')).replace(/\s+/g, ' '), MAX_IN_A_LINE)}</bdi>`;
 }
 
 /** What will happen, in one line. */
