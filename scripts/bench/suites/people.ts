@@ -38,8 +38,8 @@ const PAGES: Record<string, [role: keyof typeof roles, path: string, holds: stri
   'a busy caller, never of a busy tool': ['auditor', `${CALLS}?who=bot_0&tool=tool_1`, '"calls":[]'],
   'a busy tool, never with a common outcome': ['auditor', `${CALLS}?tool=tool_1&outcome=forbidden`, '"calls":[]'],
   'all filters, five days back': ['auditor', `${CALLS}?who=bot_1&tool=tool_1&outcome=ok&since=7d&until=5d`, 'bot_1'],
-  'approvals that wait': ['auditor', '/approvals', 'wipe'],
-  'approvals that were decided': ['auditor', '/approvals?show=decided', 'wipe'],
+  'approvals that wait': ['auditor', '/account/approvals', 'wipe'],
+  'approvals that were decided': ['auditor', '/account/approvals?show=decided', 'wipe'],
 };
 
 /** People's lists as the store grows, and what approvals and the console's indexes cost a call that uses neither. */
