@@ -1,9 +1,24 @@
 import { html } from 'hono/html';
-import { PAGE_HEADERS, page } from '../../platform/people/html.js';
 import type { Intercept } from './proxy.js';
 
-const RETRY_SECONDS = '2';
 const MAX_PROBLEMS = 20;
+const HEADERS = {
+  'content-type': 'text/html; charset=utf-8',
+  'content-security-policy': "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'",
+  'cache-control': 'no-store',
+  refresh: '2',
+};
+const HEAD = html`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>The project has errors &middot; toolc dev</title>
+<style>
+  :root { color-scheme: light dark }
+  body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; font: 1rem/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
+  h1 { font-size: 1.375rem }
+  pre { padding: .75rem; font-size: .875rem; white-space: pre-wrap; background: #8882; border-radius: .5rem }
+</style>`;
 
 /**
  * Answers a browser while no state of the project has been served, with a page that reloads until one is. `links` were
@@ -25,12 +40,10 @@ export function waitingPage(links: ReadonlySet<string>, problems: () => string[]
           .slice(0, MAX_PROBLEMS)
           .map((it) => html`<pre>${it}</pre>`)
       : html`<p>The terminal in which <code>toolc dev</code> runs says what is wrong, and so does the link there.</p>`;
-    const body = html`<h1>The project has errors</h1>
+    const body = html`${HEAD}<main><h1>The project has errors</h1>
       <p>Nothing is served until they are mended. This page then opens by itself.</p>
-      ${detail}`;
-    response
-      .writeHead(502, { ...PAGE_HEADERS, refresh: RETRY_SECONDS })
-      .end(String(page('toolc dev', 'The project has errors', body)));
+      ${detail}</main></html>`;
+    response.writeHead(502, HEADERS).end(String(body));
     return true;
   };
 }
