@@ -16,6 +16,7 @@ export const APPROVAL_STYLE = `
 .problem { margin-top: .375rem; color: var(--bad) }
 a.button { flex: 1; display: grid; place-items: center; padding: 0 .5rem; font-weight: 600; color: inherit; text-decoration: none;
   border: 1px solid var(--soft); border-radius: .5rem }
+.actions { flex-wrap: wrap }
 .actions > * { white-space: nowrap }
 /* The second click of a double click on the page before must not decide this one. */
 .actions > * { animation: settle .5s }
