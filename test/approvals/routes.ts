@@ -12,7 +12,9 @@ export function routes(project, store) {
     const shop = await openShop(project, store);
     const scopes = ['--scopes', `WORK,REFUND,RULE,TOOLS_AUDIT,${ALL_SCOPES}`];
     const key = (await shop.toolc('keys', 'create', ...scopes)).stdout.trim();
-    const token = (await (await assistant(shop.url, shop.route).register()).connect(shop.admin)).access_token;
+    const app = await assistant(shop.url, shop.route).register();
+    const token = (await app.connect(shop.admin, { scope: 'WORK REFUND RULE' }, ['WORK', 'REFUND', 'RULE']))
+      .access_token;
     const toolIds = (await shop.as(key).get('/organizations/default/tools')).body.data.tools;
     const stdio = new Client({ name: 'model', version: '1' });
     onTestFinished(() => stdio.close());

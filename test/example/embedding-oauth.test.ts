@@ -88,7 +88,10 @@ describe.each([
     expect(url.replace(/[\w-]+$/, '')).toBe(`${deployed.site}/v1/confirm/`);
     expect((await person.approve(url)).text).toContain('<h1>Approved</h1>');
     expect(await textOf(mcp, 'purge')).toContain('Purged');
-    expect(await textOf(mcp, 'purge')).toContain(url);
+    const again = await textOf(mcp, 'purge');
+    expect(again).toMatch(/^reauth_required/);
+    expect(again).toContain(`${deployed.site}/v1/confirm/`);
+    expect(again).not.toContain(url);
 
     const flags = person.setCookies.map((line) => [/; secure/i.test(line), /; httponly/i.test(line)].join());
     expect(person.setCookies.filter((line) => !/; path=/i.test(line))).toEqual([]);
@@ -150,7 +153,11 @@ test.each(['express mount', 'fastify prefix'])('%s: a refresh follows what findP
   const api = client(`${urls[name]}/agent`, access_token);
   const { scopes } = (await api.get('/v1/me')).body;
   expect(scopes).toContain('READ_UNIBOX');
-  expect(scopes.filter((scope) => !scope.startsWith('READ_')).sort()).toEqual(['AI_DRAFT', 'WRITE_UNIBOX']);
+  expect(scopes.filter((scope) => !scope.startsWith('READ_')).sort()).toEqual([
+    'AI_DRAFT',
+    'PROPOSE_REPLIES',
+    'WRITE_UNIBOX',
+  ]);
 
   await setRole(person.subject, 'removed');
   expect((await refresh(refresh_token)).error).toBe('invalid_grant');

@@ -125,6 +125,6 @@ const steady = (text, host) =>
     .replaceAll(host, 'HOST')
     .replaceAll(encodeURIComponent(host), 'HOST')
     .replace(/[\da-f]{8}-[\da-f-]{27}/g, 'UUID')
-    .replace(/(confirm\/(?!absent)|toolc_form=)[\w-]+/g, '$1SECRET')
+    .replace(/(confirm\/(?!absent)|toolc_form=|"form_token" value=")[\w-]+/g, '$1SECRET')
     // Each engine has its own words for it.
     .replace(/(The body is not JSON): (?:[^"\\]|\\.)*/, '$1');

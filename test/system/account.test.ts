@@ -5,7 +5,9 @@ import {
   button,
   checkLayout,
   doubleClick,
+  follow,
   heading,
+  link,
   navigating,
   newTab,
   press,
@@ -74,8 +76,7 @@ test('a password is changed by keyboard and a double click, which ends other ses
   const person = await site.hire('bob', 'admin');
   const tokens = await connect(person, 'Helper', 'READ');
   const page = await signedIn(person);
-  await tabTo(page.getByRole('link', { name: 'Change password' }));
-  await navigating(page, () => page.keyboard.press('Enter'));
+  await follow(link(page, 'Change password'));
   async function enter(current) {
     await tabTo(page.getByLabel('Current password'));
     for (const text of [current, NEW, NEW]) {
@@ -95,4 +96,30 @@ test('a password is changed by keyboard and a double click, which ends other ses
   expect((await person.open(`${site.url}/account`)).text).toContain('<h1>Sign in');
   await expect.poll(() => site.status(tokens), { timeout: 5000 }).toBe(401);
   expect((await person.openAs(`${site.url}/account`, person.email, NEW)).text).toContain('Your account');
+});
+
+test('what waits is reached by keyboard from the account page, until it expires', async () => {
+  const person = await site.hire('cy', 'admin');
+  const api = site.as(await connect(person, 'Helper', 'READ WRITE'));
+  for (const text of 'abcdef') await api.call('erase', { text });
+  const page = await signedIn(person);
+  const waiting = page.locator('a[href*="/v1/confirm/"]');
+  expect(await waiting.count()).toBe(5);
+  await checkLayout(page, 'account-waiting');
+  await follow(link(page, 'All that is waiting'));
+  expect(await waiting.count()).toBe(6);
+  await checkLayout(page, 'approvals-list');
+
+  site.wait(31 * 60_000);
+  await follow(waiting.first());
+  expect(await heading(page)).toBe('Expired');
+  await checkLayout(page, 'approval-expired');
+  await follow(link(page, 'Your account'));
+  await follow(link(page, 'Past decisions'));
+  await checkLayout(page, 'approvals-decided');
+  await follow(link(page, 'Your account'));
+  await follow(button(page, 'Disconnect'));
+  await page.getByText('No assistant is connected').waitFor();
+  await follow(button(page, 'Sign out'));
+  expect(await heading(page)).toBe('Sign in');
 });

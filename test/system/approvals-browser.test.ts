@@ -8,7 +8,7 @@ import { client } from '../support/http.js';
 import { sharedProject, tool } from '../support/project.js';
 import * as ui from './browser.js';
 
-const { button, checkLayout, doubleClick, heading, navigating, newTab, press, signIn, tabTo, type } = ui;
+const { button, checkLayout, doubleClick, follow, heading, link, navigating, newTab, press, signIn, tabTo, type } = ui;
 const browser = ui.sharedBrowser();
 const textOf = (page) => page.locator('main').innerText();
 
@@ -55,8 +55,7 @@ describe('the page', () => {
     await checkLayout(tab, 'approval-pending');
     await type(tab.getByLabel('Reason'), 'Too much');
     await press(tab, 'Refuse');
-    await tabTo(button(page, 'Approve'));
-    await navigating(page, () => page.keyboard.press('Enter'));
+    await follow(button(page, 'Approve'));
     expect((await credit('one')).data.result.note).toBe('one');
     const refusal = { code: 'confirmation_refused', message: expect.stringContaining('Too much') };
     expect(await credit('<b>two\n\u202e')).toMatchObject(refusal);
@@ -95,6 +94,37 @@ describe('the page', () => {
     expect(await heading(page)).toBe('Done');
     expect(JSON.parse(await page.locator('pre').textContent())).toEqual({ note, amount: -0.5, urgent: true });
     await checkLayout(page, 'approval-done');
+  });
+
+  test('proposals are edited and refused by keyboard alone', async () => {
+    const page = await browser.newPage();
+    async function enter(label, text) {
+      await tabTo(page.getByLabel(label));
+      await page.keyboard.type(text);
+    }
+    async function open(note) {
+      const { proposal_id, review_url } = (await api.call('propose_refund', { note, amount: 50 })).body.data.result;
+      await page.goto(review_url);
+      await checkLayout(page, 'approval-password');
+      await enter('Email address', person.email);
+      await enter('Password', person.password);
+      await follow(button(page, 'Sign in'));
+      return async () => (await api.call('get_proposal', { proposal_id })).body.data.result;
+    }
+
+    const edited = await open('a late parcel');
+    await checkLayout(page, 'approval-proposal');
+    await follow(link(page, 'Edit'));
+    await enter('amount', '20');
+    await follow(button(page, 'Approve with edits'));
+    expect(await textOf(page)).toContain('Refund 20 for a late parcel');
+    expect(await edited()).toMatchObject({ status: 'done', edited: true });
+
+    const refused = await open('a lost parcel');
+    await enter('Reason', 'It has arrived');
+    await follow(button(page, 'Refuse'));
+    expect(await refused()).toMatchObject({ status: 'refused', reason: 'It has arrived' });
+    await checkLayout(page, 'approval-refused');
   });
 });
 

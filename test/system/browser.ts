@@ -82,6 +82,13 @@ export async function navigating(page, act) {
   await Promise.all([page.waitForEvent('load'), act()]);
 }
 
+/** Reaches a link or a button that leads to another page with Tab, and presses Enter. */
+export async function follow(target) {
+  await tabTo(target);
+  await navigating(target.page(), () => target.page().keyboard.press('Enter'));
+}
+
+export const link = (page, name) => page.getByRole('link', { name, exact: true });
 export const button = (page, name) => page.getByRole('button', { name, exact: true });
 /** Clicks a button that submits its form. */
 export const press = (page, name) => navigating(page, () => button(page, name).click());

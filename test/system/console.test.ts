@@ -3,7 +3,20 @@ import { readFileSync } from 'node:fs';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { addUser, develop, MARKUP, NOTES, taking } from '../support/console.js';
 import { project, sharedProject, tool } from '../support/project.js';
-import { button, checkLayout, doubleClick, newTab, press, sharedBrowser, signIn, tabTo, type } from './browser.js';
+import {
+  button,
+  checkLayout,
+  doubleClick,
+  follow,
+  heading,
+  link,
+  newTab,
+  press,
+  sharedBrowser,
+  signIn,
+  tabTo,
+  type,
+} from './browser.js';
 
 const text = { type: 'string' };
 const MARKDOWN = `Gives **all** that it takes. See [the guide](https://example.com/guide), [this](javascript:alert(1)) and [that](/console).
@@ -333,6 +346,34 @@ test('an export shows its tokens, chart and notices', async () => {
   expect(await page.getByRole('list', { name: 'Notices' }).innerText()).toContain('tags');
   expect(JSON.parse(await shown(page, 'save_note as exported')).function.strict).toBe(true);
   await checkLayout(page, 'console-exports');
+});
+
+test('the header and Exports work by keyboard alone', async () => {
+  const page = await open('tools');
+  async function use(target, key = 'Enter') {
+    await tabTo(target);
+    await page.keyboard.press(key);
+  }
+  await use(link(page, 'Exports'));
+  await use(link(page, 'openai-strict'));
+  await use(page.locator('summary', { hasText: 'As a table' }));
+  await page.getByRole('row', { name: 'notes' }).waitFor();
+  await Promise.all([page.waitForEvent('download'), use(link(page, 'Download openai-strict.json'))]);
+  await tabTo(page.getByLabel('Search by name'));
+  await page.keyboard.type('save');
+  await use(page.getByLabel('With notices'), 'Space');
+  await soon(() => listed(page, 'Exported tools')).toEqual(['save_note']);
+  await use(page.locator('summary', { hasText: 'save_note' }));
+  await page.getByRole('list', { name: 'Notices' }).waitFor();
+
+  await use(page.getByLabel('View as'), 'ArrowDown');
+  await soon(() => page.url()).toContain('as=');
+  await use(link(page, 'Recent calls'));
+  await soon(() => heading(page)).toBe('Recent calls');
+  await follow(page.getByTitle('Your account'));
+  await follow(link(page, 'Console'));
+  await follow(button(page, 'Sign out'));
+  expect(await heading(page)).toBe('Sign in');
 });
 
 test('under dev the link signs in, a call is confirmed or refused without a password, and a reload is noticed', async () => {
