@@ -27,6 +27,8 @@ export interface Call {
   offset?: number;
   /** As parsed from the request, or a `Failure`. */
   arguments: unknown;
+  /** The bound arguments of an approved proposal. They may be secrets, so the audit is not given them. */
+  bound?: JsonObject;
   /** From the request's header, which comes before the argument. */
   idempotencyKey?: string | Failure;
   /** Other keys that the same call may have been sent under. If one holds this very call, its outcome is the answer. */

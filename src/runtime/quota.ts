@@ -84,13 +84,14 @@ export class Quota {
   /** Why a write cannot be put on record, if it cannot. */
   async refuseRecord(): Promise<Failure | undefined> {
     await this.audit.refresh();
-    return this.audit.used < this.#bytes ? undefined : this.#refusal("a day's audit records");
+    return this.audit.used < this.#bytes ? undefined : this.#refusal("a day's audit records", 'within 24 hours');
   }
 
   /** Why no claim or confirmation can be added, if none can. */
   async refuseKeeping(): Promise<Failure | undefined> {
     await this.kept.refresh();
-    return this.kept.used < this.#bytes ? undefined : this.#refusal('the results of keyed calls');
+    if (this.kept.used < this.#bytes) return undefined;
+    return this.#refusal('keyed calls and approvals', 'as they expire (proposals after 14 days, the rest after one)');
   }
 
   /** Sets room aside for a keyed call's result, and gives the function that frees it. It waits while running calls have the rest. */
@@ -118,8 +119,8 @@ export class Quota {
     return bytes <= ROW_BYTES || this.kept.used + bytes <= this.#bytes * CEILING;
   }
 
-  #refusal(what: string): Failure {
-    const message = `This organization has used its quota of ${this.megabytes} MB for ${what}. Nothing ran. Room returns within 24 hours, or the operator can raise TOOLC_QUOTA_MB. Retries of earlier calls are still answered.`;
+  #refusal(what: string, when: string): Failure {
+    const message = `This organization has used its quota of ${this.megabytes} MB for ${what}. Nothing ran. Room returns ${when}, or the operator can raise TOOLC_QUOTA_MB. Retries of earlier calls are still answered.`;
     return new Failure('quota_exceeded', message, { retryAfterMs: 600_000 });
   }
 }

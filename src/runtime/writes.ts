@@ -68,7 +68,7 @@ export class Writes {
     const refusal = await this.#observer.quotas.of(call.caller.org).refuseRecord();
     if (refusal) return refusal;
     await this.#observer.trail.start(this.#observer.starting(call, audited));
-    return this.run(call, served, call.arguments as JsonObject, call.idempotencyKey as string);
+    return this.run(call, served, { ...(call.arguments as JsonObject), ...call.bound }, call.idempotencyKey as string);
   }
 
   async #unkeyed(call: Call, served: ServedTool, input: JsonObject, audited: string | null): Promise<Outcome> {

@@ -11,15 +11,19 @@ export type Position = [time: number, id: string];
 /** An account can be all that an application says of a person, which is too long for PostgreSQL's index. */
 export const deciderOf = (account: string): string => hash('sha256', account, 'base64url');
 
+/** As an expression, it cannot lead the database to the index by tool, which also holds all that has expired. */
+const isOfTools = (tools: string[]) => sql<boolean>`tool || '' in (${sql.join(tools)})`;
+
 export function findApproval(store: Store, by: 'id' | 'call_hash', value: string): Promise<ApprovalRow | undefined> {
   return store.read((db) => db.selectFrom('approvals').selectAll().where(by, '=', value).executeTakeFirst());
 }
 
-/** Adds a row, unless its credential or organization has its `most` waiting, or its id or call has a row. */
+/** Adds a row, unless its credential or organization has its `most` waiting for `tools`, or its id or call has a row. */
 export function addApproval(
   store: Store,
   row: ApprovalRow,
   most: { credential: number; organization: number },
+  tools: string[],
 ): Promise<'added' | 'exists' | keyof typeof most> {
   return store.transact(async (db) => {
     // A row that is locked until the commit makes replicas count in turn. Upkeep clears it.
@@ -36,6 +40,7 @@ export function addApproval(
       ])
       .where((it) => it.and({ org: row.org, status: 'pending' }))
       .where('ends_at', '>', row.asked_at)
+      .where(isOfTools(tools))
       .executeTakeFirstOrThrow();
     if (waiting.credential >= most.credential) return 'credential';
     if (waiting.organization >= most.organization) return 'organization';
@@ -96,8 +101,7 @@ export function waitingApprovals(store: Store, query: ApprovalQuery, now: number
       .selectAll()
       .where((it) => it.and({ org, status: 'pending' }))
       .where(sql<boolean>`(ends_at, id) > (${time}, ${id})`)
-      // As an expression, it cannot lead the database to the index by tool, which also holds all that has expired.
-      .where(sql`tool || ''`, 'in', tools)
+      .where(isOfTools(tools))
       .orderBy('ends_at')
       .orderBy('id')
       .limit(limit)

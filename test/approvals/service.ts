@@ -1,5 +1,6 @@
 // What pages ask of the service, with a server in this process, whose catalog a test can change.
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { MAX_WAITING } from '../../src/runtime/approvals/limits.js';
 import { Core } from '../../src/server/core.js';
 import { Store } from '../../src/store/store.js';
 import { ENV } from './shop.js';
@@ -82,6 +83,20 @@ export function service(project, store) {
     expect(runs).toEqual([]);
     const { approvals } = await start(changed({ keywords: ['money'] }));
     expect((await approvals.approve(await old.propose('a'), by(ADMIN))).status).toBe('done');
+  });
+
+  test('proposals that are out of date neither hide those that wait nor take their room', async () => {
+    const { start } = await deployment();
+    const { credential } = MAX_WAITING;
+    onTestFinished(() => void Object.assign(MAX_WAITING, { credential }));
+    MAX_WAITING.credential = 4;
+    const old = await start();
+    for (const name of ['refund', 'refund', 'refund', 'rotate']) await old.propose('a', name);
+    const { approvals, propose } = await start((tools) =>
+      tools.filter(({ name }) => !name.endsWith('rotate')).map((it) => ({ ...it, title: 'Changed' })),
+    );
+    const id = await propose('b');
+    expect((await approvals.list(ADMIN, { limit: 2 })).items.map((it) => it.id)).toEqual([id]);
   });
 
   test('pages of the list give each approval of a role once, in order', async () => {

@@ -2,7 +2,7 @@ import type { ServerContext } from '../../server/context.js';
 import type { Person } from '../people/person.js';
 import type { PageServer } from '../people/visit.js';
 
-export type ConsoleServer = PageServer & Pick<ServerContext, 'runtime' | 'tenants' | 'bodyLimit'>;
+export type ConsoleServer = PageServer & Pick<ServerContext, 'tenants' | 'bodyLimit'>;
 
 /** A signed-in person's request to the console's API. */
 export interface ConsoleRequest {

@@ -83,15 +83,33 @@ export function switchAccount({ server }: Visit) {
   );
 }
 
-/** The person whose address and password a form of `passwordFields` holds, or else the answer. It starts no session. */
-export async function personByPassword(visit: Visit, form: URLSearchParams): Promise<Person | Response> {
+/** What a right password gives a browser: a session, or a pass for one approval. */
+export interface Admission {
+  start(account: string): Promise<void>;
+  end(): Promise<void>;
+}
+
+/** Admits and gives the person whose address and password a form of `passwordFields` holds, or else the answer. */
+export async function personByPassword(
+  visit: Visit,
+  form: URLSearchParams,
+  admission: Admission,
+): Promise<Person | Response> {
   const { server, arrival } = visit;
   const typed = (form.get('email') ?? '').trim().slice(0, 320);
   const email = canonicalEmail(typed);
   const user = await findUser(server.store, 'email', typed);
   const attempt = { email, password: form.get('password') ?? '', user, account: (await sessionOf(visit))?.account };
   const person = (await checkPassword(visit, attempt)) && user && (await findPerson(server, user.id));
-  if (person) return person;
+  if (person) {
+    await admission.start(person.account);
+    // A change of password while this one was being checked has ended only the admissions that there were by then.
+    if ((await findUser(server.store, 'id', person.account))?.password_hash === user?.password_hash) {
+      visit.record('sign-in', { org: person.org, subject: person.subject });
+      return person;
+    }
+    await admission.end();
+  }
   const caller = user && { org: user.org, subject: user.id };
   server.observer.refused({ requestId: arrival.id, route: 'sign-in', caller }, WRONG);
   return visit.again('wrong_password', typed.slice(0, 200));
@@ -110,11 +128,11 @@ export function passwordFields({ notice }: Visit, known = ''): Html {
 }
 
 async function signIn(visit: Visit, form: URLSearchParams): Promise<Response> {
-  const person = await personByPassword(visit, form);
-  if (person instanceof Response) return person;
-  await startSession(visit, person.account);
-  visit.record('sign-in', { org: person.org, subject: person.subject });
-  return visit.redirect(visit.url);
+  const person = await personByPassword(visit, form, {
+    start: (account) => startSession(visit, account),
+    end: () => endSession(visit),
+  });
+  return person instanceof Response ? person : visit.redirect(visit.url);
 }
 
 function showSignIn(visit: Visit, purpose: Html | string): Promise<Response> {

@@ -24,7 +24,7 @@ export const NO_SITE = new Failure(
 /** What pages need of their server. */
 export type PageServer = Pick<
   ServerContext,
-  'catalog' | 'options' | 'mode' | 'publicUrl' | 'store' | 'log' | 'observer' | 'limiter'
+  'catalog' | 'options' | 'mode' | 'publicUrl' | 'store' | 'log' | 'observer' | 'limiter' | 'runtime'
 >;
 
 /** What a `Request` does not say of itself. */

@@ -23,6 +23,7 @@ export interface AskerNames {
   /** The person for whom the credential acts, if it acts for one whom toolc can name. */
   person?: string;
   application?: string;
+  /** Empty for a key that has no name. */
   key?: string;
 }
 

@@ -3,7 +3,7 @@ import { Failure } from '../../base/failures.js';
 import { canonicalJson, type JsonObject } from '../../base/json.js';
 import type { SchemaObject } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
-import { type ApprovalRow, addApproval, changeApproval } from '../../store/approvals.js';
+import { type ApprovalRow, changeApproval } from '../../store/approvals.js';
 import { clockOf } from '../../store/clock.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
 import { projectPatterns } from '../../workers/patterns/runner.js';
@@ -12,7 +12,7 @@ import { quote } from '../fence.js';
 import type { RuntimeParts } from '../parts.js';
 import type { ServedTool } from '../served-tool.js';
 import { refuseRate } from '../tool-rate.js';
-import { MAX_WAITING, refuseSize } from './limits.js';
+import { refuseSize } from './limits.js';
 import type { Records } from './records.js';
 import { type Request, type Requests, urlOf } from './requests.js';
 
@@ -83,7 +83,7 @@ export class Confirmations {
     if (found.markedAt !== null && !isApproved) return;
     const status = isApproved ? 'approved' : 'pending';
     const times = { asked_at: askedAt, decided_at: found.markedAt, ends_at: found.expiresAt };
-    await addApproval(store, { ...row, ...times, status }, MAX_WAITING);
+    await this.requests.insert({ ...row, ...times, status });
     await older.delete(id);
   }
 

@@ -44,16 +44,23 @@ export class Decisions {
     const served = this.records.tools.get(approval.tool) as ServedTool;
     const edited = edit === undefined ? undefined : await readEdit(served, edit, approval.input);
     if (edited instanceof Failure) return edited;
-    const all = { ...(edited ?? approval.input), ...(await this.records.open(row, 'asked'))?.fixed };
+    const given = { arguments: edited ?? approval.input, bound: (await this.records.open(row, 'asked'))?.fixed };
     if (this.runtime.isDraining) return STOPPING;
     // A server that is stopping keeps its store open until the end is on record.
     this.parts.observer.inFlight++;
     try {
       const running = await this.#decide(deciding, 'running', served.definition.timeoutMs + TO_RECORD_MS, { edited });
-      return running && (await this.#run(running, approvedCall(approval, all, person, requestId)));
+      return running && (await this.#run(running, approvedCall(approval, given, person, requestId)));
     } finally {
       this.parts.observer.inFlight--;
     }
+  }
+
+  /** Whether approving with `edit` would have run the arguments that were approved. */
+  async isApprovedAs({ tool, input, edited }: Approval, edit: unknown): Promise<boolean> {
+    const served = this.records.tools.get(tool);
+    const chosen = edit === undefined || !served ? undefined : await readEdit(served, edit, input);
+    return !(chosen instanceof Failure) && canonicalJson(chosen ?? input) === canonicalJson(edited ?? input);
   }
 
   refuse(deciding: Deciding, status: 'refused' | 'withdrawn', given = ''): Promise<Decided> {

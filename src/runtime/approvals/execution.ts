@@ -1,5 +1,4 @@
 import { Failure } from '../../base/failures.js';
-import type { JsonObject } from '../../base/json.js';
 import { shorten } from '../../base/words.js';
 import { returnedPart } from '../../catalog/proposals.js';
 import type { Schemas } from '../../schema/schema.js';
@@ -8,14 +7,19 @@ import type { Approval, ApprovalStatus, Approver, Ending } from './approval.js';
 import { MAX_JSON_LENGTH, MAX_REASON_LENGTH } from './limits.js';
 
 /** The call that an approved proposal becomes. It is the approver's, and the asker's credential names the other party. */
-export function approvedCall(approval: Approval, all: JsonObject, person: Approver, requestId: string): Call {
+export function approvedCall(
+  approval: Approval,
+  given: Pick<Call, 'arguments' | 'bound'>,
+  person: Approver,
+  requestId: string,
+): Call {
   const { org, subject, scopes } = person;
   const { id, credentialId, tool } = approval;
   return {
     caller: { org, subject, scopes, credentialId, limits: {}, authType: 'approval', canSend: true, rate: 0 },
     surface: 'approval',
     name: tool,
-    arguments: all,
+    ...given,
     idempotencyKey: id,
     requestId,
     approval: { askedBy: approval.subject, approvedBy: subject },

@@ -57,10 +57,10 @@ export class Approvals {
   /** A page of those that the person may decide on. */
   async list(person: Approver, options: ListOptions = {}): Promise<{ items: Approval[]; next?: string }> {
     const { show = 'waiting', cursor, limit = 25 } = options;
-    const { store, catalog } = this.parts;
+    const { store } = this.parts;
     const { org } = person;
-    const tools = catalog.tools
-      .filter(({ propose, confirm, scopes }) => (propose || confirm) && mayDecide(person, { org, scopes }))
+    const tools = this.#records.offered
+      .filter(({ scopes }) => mayDecide(person, { org, scopes }))
       .map(({ name }) => name);
     if (tools.length === 0) return { items: [] };
     const query = { org, tools, after: positionOf(cursor), limit: limit + 1 };
@@ -70,16 +70,20 @@ export class Approvals {
       : decidedApprovals(store, query));
     const page = rows.slice(0, limit);
     const items = await Promise.all(page.map((row) => this.#records.readCurrent(row)));
+    // Reading them has moved these to where they belong, and others take their places.
+    if (items.some(({ status }) => (status === 'pending') !== isWaiting)) return this.list(person, options);
     const last = rows.length > limit ? page.at(-1) : undefined;
-    return {
-      items: items.filter(({ status }) => (status === 'pending') === isWaiting),
-      next: last && `${isWaiting ? last.ends_at : last.decided_at}.${last.id}`,
-    };
+    return { items, next: last && `${isWaiting ? last.ends_at : last.decided_at}.${last.id}` };
   }
 
   /** A proposal is run, with `edit` in place of its input if that is given. An edit that is refused leaves it pending. */
   approve(id: string, by: DecidedBy, edit?: unknown): Promise<Approval | Failure> {
     return this.#decide(id, by, 'pending', (it) => this.#decisions.approve(it, edit));
+  }
+
+  /** Tells a repeated approval from one that another tab's, with other values, came before. */
+  isApprovedAs(approval: Approval, edit?: unknown): Promise<boolean> {
+    return this.#decisions.isApprovedAs(approval, edit);
   }
 
   refuse(id: string, by: DecidedBy, reason?: string): Promise<Approval | Failure> {

@@ -20,5 +20,5 @@ export async function namesOf(
       .where((it) => it.and({ id: credentialId, org }))
       .executeTakeFirst(),
   );
-  return { person: user?.org === org ? user.email : undefined, key: key?.name || undefined };
+  return { person: user?.org === org ? user.email : undefined, key: key?.name };
 }

@@ -29,12 +29,16 @@ export function mayDecide(person: Approver, { org, scopes }: Pick<Approval, 'org
 
 /** Reads approvals as they stand now, and seals what they hold. */
 export class Records {
+  /** The tools whose calls can wait for a person. */
+  readonly offered: Tool[];
   readonly #digests = new WeakMap<Tool, string>();
 
   constructor(
     private readonly parts: RuntimeParts,
     readonly tools: ReadonlyMap<string, ServedTool>,
-  ) {}
+  ) {
+    this.offered = parts.catalog.tools.filter(({ propose, confirm }) => propose || confirm);
+  }
 
   /** Differs once a tool's definition has changed in what a person is shown or in what a call does. */
   digestOf(tool: Tool): string {

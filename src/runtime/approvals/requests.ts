@@ -53,7 +53,7 @@ export class Requests {
     if (refusal) return refusal;
     const id = `${kind}_${randomBytes(16).toString('hex')}`;
     const { row, asked } = await this.rowOf(id, request, callHash);
-    const outcome = await addApproval(this.parts.store, row, MAX_WAITING);
+    const outcome = await this.insert(row);
     if (outcome !== 'added') return outcome === 'exists' ? undefined : tooMany(outcome);
     quota.kept.add(2 * ROW_BYTES + Buffer.byteLength(row.asked), KEPT_MS[kind]);
     this.#tell(call, () => {
@@ -67,6 +67,12 @@ export class Requests {
       };
     });
     return id;
+  }
+
+  /** Calls of a tool that has gone are in nobody's list, so they do not count as waiting. */
+  insert(row: ApprovalRow): ReturnType<typeof addApproval> {
+    const tools = this.records.offered.map(({ name }) => name);
+    return addApproval(this.parts.store, row, MAX_WAITING, [row.tool, ...tools]);
   }
 
   async rowOf(id: string, request: Request, callHash: string | null): Promise<{ row: ApprovalRow; asked: Asked }> {

@@ -15,9 +15,7 @@ export function editor(fields: Field[], typed: URLSearchParams | undefined, prob
   const placed = problems.map((problem) => ({ problem, field: placeOf(problem) }));
   const first = fields.find((field) => placed.some((it) => it.field === field));
   const errorsAt = (field?: Field) => placed.filter((it) => it.field === field).map((it) => sentence(it.problem));
-  const rows = fields.map((field, index) =>
-    row(field, `field-${index}`, texts.get(field.name) ?? textOf(field), errorsAt(field), field === first),
-  );
+  const rows = fields.map((field, index) => row(field, `field-${index}`, texts, errorsAt(field), field === first));
   const alert =
     problems.length > 0 &&
     html`<p class="error" role="alert">Nothing was approved: the edit needs a correction. ${errorsAt().join(' ')}</p>`;
@@ -25,9 +23,12 @@ export function editor(fields: Field[], typed: URLSearchParams | undefined, prob
   return html`<button disabled hidden></button>${alert}${rows}`;
 }
 
-function row(field: Field, id: string, text: string, errors: string[], hasFocus: boolean): Html {
+function row(field: Field, id: string, texts: Map<string, string>, errors: string[], hasFocus: boolean): Html {
+  const { emptyName } = field;
+  const text = texts.get(field.name) ?? textOf(field);
   const hints = [
     field.description,
+    field.default !== undefined && `If it is left out, it is ${JSON.stringify(field.default)}.`,
     field.kind === 'lines' && 'One on each line.',
     field.kind === 'json' && 'Written as JSON.',
     visible(text.replaceAll('\r', '')) !== text.replaceAll('\r', '') && 'It holds characters that cannot be seen here.',
@@ -38,6 +39,7 @@ function row(field: Field, id: string, text: string, errors: string[], hasFocus:
       <label for="${id}"><code>${visible(showPath(field.path))}</code></label> ${!field.isRequired && html`<span class="badge">Optional</span>`}
       <small id="${id}-hint">${hints.filter(Boolean).join(' ')}</small>
       ${control(field, attributes, text)}
+      ${emptyName && html`<label class="tick"><input type="checkbox" name="${emptyName}" ${texts.has(emptyName) && 'checked'}> If the box is empty, send an empty text</label>`}
       <small id="${id}-error" class="problem">${errors.join(' ')}</small>
     </div>`;
 }

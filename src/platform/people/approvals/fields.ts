@@ -9,6 +9,10 @@ import { type Schema, type SchemaObject, typesOf } from '../../../schema/schema.
 
 /** Objects below this depth are edited as JSON. */
 const MAX_DEPTH = 3;
+/** So are all objects of a call with more values than this. */
+const MAX_FIELDS = 200;
+/** And one with a longer key, which the name and label of each of its fields would repeat. */
+const MAX_KEY_LENGTH = 100;
 const DECIMAL = /^-?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 
 export interface Field {
@@ -21,28 +25,47 @@ export interface Field {
   value: unknown;
   choices: unknown[];
   isRequired: boolean;
+  /** The checkbox that makes an empty box an empty text, where it would otherwise be left out or stay null. */
+  emptyName?: string;
+  /** What it becomes if it is left out. */
+  default?: unknown;
   description?: string;
 }
 
 /** A field for each value that `input` has, and for each that its schemas name. */
-export function fieldsOf(input: JsonObject, schemas: Schema[], resolve: Resolve, above: Path = []): Field[] {
+export function fieldsOf(input: JsonObject, schemas: Schema[], resolve: Resolve): Field[] {
+  return fieldsAt([], input, schemas, resolve, countValues(input, MAX_DEPTH) > MAX_FIELDS ? 1 : MAX_DEPTH);
+}
+
+function countValues(value: unknown, depth: number): number {
+  if (depth === 0 || !isObject(value)) return 1;
+  return Object.values(value).reduce((sum: number, it) => sum + countValues(it, depth - 1), 1);
+}
+
+function fieldsAt(above: Path, input: JsonObject, schemas: Schema[], resolve: Resolve, depth: number): Field[] {
   const certain = certainParts(schemas, resolve);
   const possible = possibleParts(schemas, resolve);
   return [...new Set([...Object.keys(input), ...declaredKeys(certain)])].flatMap((key) => {
     const [path, value, declared] = [[...above, key], getOwn(input, key), declarationsOf(possible, key)];
-    if (isObject(value) && Object.keys(value).length > 0 && path.length < MAX_DEPTH)
-      return fieldsOf(value, declared, resolve, path);
+    if (isObject(value) && Object.keys(value).length > 0 && path.length < depth && key.length <= MAX_KEY_LENGTH)
+      return fieldsAt(path, value, declared, resolve, depth);
     const parts = certainParts(declarationsOf(certain, key), resolve);
     const all = possibleParts(declared, resolve);
     const type = value === undefined || value === null ? typeOf(all) : typeof value;
     const choices = parts.find((it) => it.enum)?.enum ?? (type === 'boolean' ? [true, false] : []);
+    const name = `field:${encodeURIComponent(JSON.stringify(path))}`;
+    const kind = choices.length > 0 ? 'choice' : kindOf(value, type);
+    const isRequired = certain.some(({ required }) => required?.includes(key));
+    const mayBeEmpty = kind === 'text' && !parts.some((it) => it.minLength || it.format);
     return {
-      name: `field:${encodeURIComponent(JSON.stringify(path))}`,
+      name,
       path,
-      kind: choices.length > 0 ? 'choice' : kindOf(value, type),
+      kind,
       value,
       choices,
-      isRequired: certain.some(({ required }) => required?.includes(key)),
+      isRequired,
+      emptyName: mayBeEmpty && value !== '' && (!isRequired || value === null) ? `${name}:empty` : undefined,
+      default: parts.find((it) => it.default !== undefined)?.default,
       description: all.find((it) => it.description)?.description,
     };
   });
@@ -73,8 +96,9 @@ export function readEdit(input: JsonObject, fields: Field[], form: URLSearchPara
   const problems: Problem[] = [];
   for (const field of fields) {
     const text = posted.get(field.name);
-    if (text === undefined || comparable(text) === comparable(textOf(field))) continue;
-    const read = readField(field, comparable(text));
+    const isEmptyText = text === '' && field.emptyName !== undefined && posted.has(field.emptyName);
+    if (text === undefined || (!isEmptyText && comparable(text) === comparable(textOf(field)))) continue;
+    const read = isEmptyText ? { value: '' } : readField(field, comparable(text));
     const [holder, key] = [valueAt(edited, field.path.slice(0, -1)) as JsonObject, String(field.path.at(-1))];
     if ('message' in read) problems.push({ path: field.path, message: read.message });
     else if (read.value === undefined) delete holder[key];

@@ -1,7 +1,6 @@
 // The calls that wait for a person, and those that have been decided.
 import { html } from 'hono/html';
 import { type Approval, CONFIRM_PATH } from '../../../runtime/approvals/approval.js';
-import type { ServerContext } from '../../../server/context.js';
 import { type Html, relativeTime } from '../html.js';
 import type { Person } from '../person.js';
 import { signedIn } from '../sign-in.js';
@@ -13,7 +12,7 @@ import { asker, STATES, summary } from './view.js';
 const ON_THE_ACCOUNT_PAGE = 5;
 const EMPTY = { waiting: 'Nothing is waiting for your approval.', decided: 'Nothing has been decided lately.' };
 
-export const approvalsOf = ({ server }: Visit) => (server as ServerContext).runtime.approvals();
+export const approvalsOf = ({ server }: Visit) => server.runtime.approvals();
 
 /** A section of the account page. There is none in a project whose tools need no approval. */
 export async function waitingFor(visit: Visit, person: Person): Promise<Html | undefined> {

@@ -1,7 +1,6 @@
 // The page on which a person decides a proposal or a confirmation, and afterwards sees what came of it.
 import { html } from 'hono/html';
 import { Failure } from '../../../base/failures.js';
-import { canonicalJson, valueAt } from '../../../base/json.js';
 import type { Approval } from '../../../runtime/approvals/approval.js';
 import { mayDecide } from '../../../runtime/approvals/index.js';
 import { MAX_REASON_LENGTH } from '../../../runtime/approvals/limits.js';
@@ -68,13 +67,11 @@ async function decide(review: Review, form: URLSearchParams): Promise<Response> 
     const current = { ...review, approval: (await approvals.find(approval.id)) ?? approval };
     return show(current, now.status, problems, !problems && html`<p class="error" role="alert">${now.message}</p>`);
   }
-  // Another tab may have approved other values. One that was left out may have been given its default.
-  const ran = now.edited ?? now.input;
-  const hasOtherValues = fields?.some(({ path }) => {
-    const chosen = valueAt(edit?.edited, path);
-    return chosen !== undefined && canonicalJson([chosen]) !== canonicalJson([valueAt(ran, path)]);
-  });
-  const isOwn = now.decidedBy?.account === person.account && !(approval.status !== 'pending' && hasOtherValues);
+  // Another tab may have approved other values.
+  const isOwn =
+    now.decidedBy?.account === person.account &&
+    !edit?.problems.length &&
+    (await approvals.isApprovedAs(now, edit?.edited));
   const isStopped = now.status === 'refused' || now.status === 'withdrawn';
   const isAsChosen = decision === 'allow' ? !isStopped && isOwn : isStopped;
   return isAsChosen ? visit.redirect(visit.url) : show({ ...review, approval: now }, 409, [], TOO_LATE);

@@ -15,16 +15,20 @@ const passesOf = ({ server }: Visit) => new ExpiringRecords<string>(server.store
 const cookieOf = ({ id }: Approval) => `toolc_pass_${id}`;
 const passOf = (visit: Visit, approval: Approval) => `${approval.id} ${visit.cookie(cookieOf(approval))}`;
 
+async function endPass(visit: Visit, approval: Approval): Promise<void> {
+  await passesOf(visit).delete(passOf(visit, approval));
+}
+
 /** What a person has written, which outlasts their pass. A decision does not: they make it again. */
 const writtenIn = (form?: URLSearchParams) =>
-  [...(form ?? [])].filter(([name]) => name === 'reason' || name.startsWith('field:'));
+  [...(form ?? [])].filter(([name, value]) => (name === 'reason' && value !== '') || name.startsWith('field:'));
 
 /** Gives the person, or else the answer: a step of entering their password, which ends back at this page. */
 export async function reviewerOf(visit: Visit, approval: Approval): Promise<Person | Response> {
   if (visit.server.options.authenticatePerson) return signedIn(visit, PURPOSE);
   const form = await visit.posted();
   if (form?.has('sign_out')) {
-    await passesOf(visit).delete(passOf(visit, approval));
+    await endPass(visit, approval);
     return visit.redirect(visit.url);
   }
   const person = await (form?.has('password') ? admit(visit, approval, form) : recognize(visit, approval, form));
@@ -33,12 +37,15 @@ export async function reviewerOf(visit: Visit, approval: Approval): Promise<Pers
 }
 
 async function admit(visit: Visit, approval: Approval, form: URLSearchParams): Promise<Person | Response> {
-  const person = await personByPassword(visit, form);
+  const person = await personByPassword(visit, form, {
+    async start(account) {
+      visit.setCookie(cookieOf(approval), newSecret(), PASS_MS / 1000, visit.arrival.path);
+      await passesOf(visit).put(passOf(visit, approval), account, PASS_MS, account);
+    },
+    end: () => endPass(visit, approval),
+  });
   const hasWritten = writtenIn(form).length > 0;
   if (person instanceof Response) return hasWritten ? askPassword(visit, form) : person;
-  visit.setCookie(cookieOf(approval), newSecret(), PASS_MS / 1000, visit.arrival.path);
-  await passesOf(visit).put(passOf(visit, approval), person.account, PASS_MS, person.account);
-  visit.record('sign-in', { org: person.org, subject: person.subject });
   return hasWritten || form.has('decision') ? person : visit.redirect(visit.url);
 }
 
@@ -46,7 +53,7 @@ async function recognize(visit: Visit, approval: Approval, form?: URLSearchParam
   const [pass, session] = await Promise.all([passesOf(visit).find(passOf(visit, approval)), currentPerson(visit)]);
   // A session is enough to see what was decided, and to withdraw. The developer has no password to enter.
   const isEnough =
-    session?.account === DEVELOPER || (approval.status !== 'pending' && session && mayDecide(session, approval));
+    session && mayDecide(session, approval) && (approval.status !== 'pending' || session.account === DEVELOPER);
   const person = pass ? await findPerson(visit.server, pass.content) : isEnough && session;
   if (!person) return askPassword(visit, form, session?.name);
   return form && !visit.wasShownFor(form, person.account) ? visit.again('other_account') : person;
