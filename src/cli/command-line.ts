@@ -45,10 +45,10 @@ const projectCommands = program('toolc')
     lazy(async () => (await import('./commands/export.js')).printExport),
   )
   .command(
-    'search <words..>',
+    'search [words..]',
     'Find the tools that a model would, the best match first',
     (command) =>
-      command.positional('words', { type: 'string', array: true, demandOption: true }).options({
+      command.positional('words', { type: 'string', array: true }).options({
         toolsets,
         preset,
         limit: text(`How many, up to ${MOST_LIMIT} [${DEFAULT_LIMIT}]`),

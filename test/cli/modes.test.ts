@@ -39,6 +39,7 @@ describe('search', () => {
 });
 
 test.for([
+  [['search'], 'Give some words'],
   [['search', ' '], 'Give some words'],
   [['search', 'order', '--limit', '51'], 'from 1 to 50'],
   [['export', 'gemini', '--defer'], 'no deferred form'],

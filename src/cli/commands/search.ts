@@ -12,7 +12,7 @@ import { tuneForShortRun } from '../short-run.js';
 import { table } from '../terminal.js';
 
 interface Options extends ToolChoice {
-  words: string[];
+  words?: string[];
   limit?: string;
   json?: boolean;
   format?: 'text' | 'json';
@@ -20,7 +20,7 @@ interface Options extends ToolChoice {
 
 const MAX_SUMMARY_LENGTH = 80;
 
-export async function search({ words, limit, json, format, ...choice }: Options): Promise<ExitCode> {
+export async function search({ words = [], limit, json, format, ...choice }: Options): Promise<ExitCode> {
   tuneForShortRun();
   const query = words.join(' ').trim();
   if (!query) throw new SetupError('Give some words to search for, such as: toolc search refund a payment');
