@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getOwn, type JsonObject } from '../../base/json.js';
+import { quote } from '../../base/shell.js';
 import { type Catalog, hasHandler, type Tool } from '../../catalog/model.js';
 import { isDerived } from '../../catalog/proposals.js';
 import { EXTENSIONS } from '../../platform/index.js';
@@ -20,7 +21,6 @@ import { Store } from '../../store/store.js';
 import { handled, mockOf, withoutBound, withoutBoundValues } from '../mock.js';
 import { withText } from '../samples/edits.js';
 import { Sampler } from '../samples/sampler.js';
-import { quote } from './requests.js';
 import { type Behaviour, type Credential, FENCE_BREAKER, type Target, type Wanted, whyNoNetwork } from './target.js';
 
 export interface LocalOptions {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { valueAt } from '../../base/json.js';
 import { SetupError } from '../../base/setup-error.js';
+import { quote } from '../../base/shell.js';
 
 export type Fetch = typeof globalThis.fetch;
 
@@ -89,11 +90,6 @@ export function parse(text: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-/** One word of a shell line. */
-export function quote(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 /** A shell line that repeats a request. It names the key's variable, and never holds a real key. */
