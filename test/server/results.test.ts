@@ -142,3 +142,17 @@ test('a file is described, and what only looks like one is kept', async () => {
   });
   expect(await textOf('echo', { png })).not.toContain(png);
 });
+
+test('a value that a later call may need is kept, however its field is spelled', async () => {
+  const noise = (length) => createHash('shake256', { outputLength: length }).update(`${length}`).digest();
+  const opaque = noise(900).toString('base64');
+  const names = ['$skiptoken', 'IDToken', 'oauth2_token', 'ReceiptHandle', 'client_secret'];
+  for (const sent of [
+    ...names.map((name) => ({ [name]: opaque })),
+    { ids: [opaque] },
+    { cursor: { value: opaque } },
+    { sequence: 'GATTACA'.repeat(160) },
+    { out: Array.from({ length: 18 }, (_, n) => `builds/${noise(45 + n).toString('base64url')}`).join('\n') },
+  ])
+    expect(inside(await textOf('echo', sent))).toEqual(sent);
+});

@@ -1,7 +1,7 @@
 // Base64 costs a model a token for every character or two, and tells it nothing.
 import { isUtf8 } from 'node:buffer';
 import type { Steps } from '../../base/steps.js';
-import { isHandleName } from './handles.js';
+import { isOpaqueValue } from './handles.js';
 import type { Span, Spans } from './spans.js';
 
 /** Anything shorter is a hash or an id, or costs hardly more than its description. */
@@ -42,7 +42,7 @@ export function* withoutFiles(spans: Spans, isDeclared: (keys: string[]) => bool
     if (spans.kindOf(span) === 'text' && mayHoldFile(spans.text(span))) {
       const text: string = JSON.parse(spans.text(span));
       yield;
-      const told = (described(text, keys.at(-1) ?? '', () => isDeclared(keys)) ?? text).replace(DATA_URL, describedUrl);
+      const told = (described(text, keys, () => isDeclared(keys)) ?? text).replace(DATA_URL, describedUrl);
       if (told === text) return;
       json += spans.json.slice(copied, span.start) + JSON.stringify(told);
       copied = span.end;
@@ -68,15 +68,13 @@ function describedUrl(url: string, type: string, data: string): string {
 }
 
 /** What stands for a text that is a file in base64. A file that is itself text is given as that. */
-function described(text: string, key: string, isDeclared: () => boolean): string | undefined {
-  // Base64 is broken into lines of 60 characters or more, if at all.
-  if (text.length < MIN_LENGTH || /[^\w+/=\r\n-]|=[\w+/-]/.test(text) || /[\r\n]/.test(text.slice(0, 60)))
-    return undefined;
+function described(text: string, keys: string[], isDeclared: () => boolean): string | undefined {
+  if (text.length < MIN_LENGTH || /[^\w+/=\r\n-]|=[\w+/-]/.test(text) || !isEvenlyWrapped(text)) return undefined;
   const bytes = Buffer.from(text, 'base64');
   const head = bytes.toString('latin1', 0, 12);
   const type = SIGNATURES.find(([signature]) => signature.test(head))?.[1];
   if (type) return description(type, bytes.length);
-  if (text.length <= MAX_HANDLE_LENGTH && isHandleName(key)) return undefined;
+  if (text.length <= MAX_HANDLE_LENGTH && isOpaqueValue(keys)) return undefined;
   const decoded = isUtf8(bytes) ? bytes.toString() : undefined;
   if (decoded !== undefined && !/[^\P{Cc}\s]/u.test(decoded)) {
     const isFile =
@@ -84,6 +82,16 @@ function described(text: string, key: string, isDeclared: () => boolean): string
     return isFile ? `[file: text, ${bytes.length} bytes, decoded] ${decoded}` : undefined;
   }
   return (text.length >= LONG && looksEncoded(text)) || isDeclared() ? description('binary', bytes.length) : undefined;
+}
+
+/** Base64 is broken into equal lines of 60 characters or more, if at all. A list of paths or ids seldom is. */
+function isEvenlyWrapped(text: string): boolean {
+  const [first = '', ...others] = text
+    .slice(0, 4 * LONG)
+    .trimEnd()
+    .split(/\r?\n/);
+  const last = others.pop() ?? '';
+  return first.length >= Math.max(60, last.length) && others.every((line) => line.length === first.length);
 }
 
 /** Tells base64 from other long words, such as hexadecimal numbers. */

@@ -49,7 +49,9 @@ function fits(json: string, { trusted }: Tool, limit: number): boolean {
 function remedyFor(call: Call, tool: Tool): Remedy {
   if (call.metaTool) return tool.class === 'read' ? 'narrow' : 'less';
   if (tool.class === 'read') return call.mode === 'search' ? 'read' : call.mode === 'code' ? 'script' : 'narrow';
-  return call.mode === 'search' && (call.idempotencyKey ?? keyAmong(call.arguments)) ? 'replay' : 'done';
+  // A model cannot repeat a key that its client made up and sent as a header. With an offset, the key has been repeated.
+  const canRepeat = keyAmong(call.arguments) || (call.idempotencyKey && call.offset);
+  return call.mode === 'search' && canRepeat ? 'replay' : 'done';
 }
 
 /** `result_text`, for a success that has been through `fitOutcome`. */
