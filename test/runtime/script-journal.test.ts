@@ -46,6 +46,15 @@ test.each([
   expect((await run(api, code, key)).status).toBe(key ? 200 : 403);
 });
 
+test('a refusal is thrown in the script, which makes no write twice', async () => {
+  const code = `await tools.note({ text: 'denied before' });
+    return tools.wipe({ text: 'denied wipe' }).catch((error) => error.code);`;
+  const { confirm_url } = (await run(api, code)).body;
+  await site.admin.submit(await site.admin.visit(confirm_url), { decision: 'deny' });
+  expect((await run(api, code)).body.data.result).toBe('confirmation_refused');
+  expect(made('denied')).toEqual(['denied before']);
+});
+
 test('its key takes no other script meanwhile, and the journal is sealed', async () => {
   const code = "await tools.note({ text: 'sealed ' + 6 * 7 }); await tools.wipe({ text: 'other' }); return 1;";
   const { confirm_url } = (await run(api, code, 'held')).body;

@@ -41,7 +41,8 @@ describe('a script', () => {
 
   test('that returns nothing gives what it logged', async () => {
     expect(await resultOf(`console.log('got', await ${CALL}); console.error(2)`)).toBe('got {"text":"a"}\n2');
-    expect(await resultOf('const unused = 1;')).toBe(null);
+    expect(await resultOf('const unused = 1;')).toMatch(/returned nothing.*`return`/);
+    expect(await resultOf('return null;')).toBe(null);
   });
 
   test.each([
@@ -52,6 +53,8 @@ describe('a script', () => {
     ['\nawait tools.echo({ text: {} });', /threw at line 2.*tools.echo: unprocessable: Invalid arguments/s],
     ['await tools.echo({ ms: NaN });', /arguments.ms is NaN/],
     ['await tools.nothing();', /search_tools/],
+    ["await tools.search_tools({ query: 'a' });", /line 1\.\n.*search_tools cannot be called from a script/s],
+    ["await tools.run_code({ code: '1' });", /run_code cannot be called from a script/],
     ['await tools.pay({});', /Send run_code an idempotency_key/],
     ['return { a: tools.echo({}) };', /result.a is a promise/],
     ['console.log("so far"); throw { why: 1 };', /why.*so far/],
@@ -77,9 +80,9 @@ describe('a script', () => {
 
   test('is told the same of a hidden tool as of an unknown one', async () => {
     const told = await resultOf(
-      "return Promise.all(['nothing', 'bill', 'mail', 'run_code'].map((name) => tools[name]().catch((it) => [it.code, it.message])))",
+      "return Promise.all(['nothing', 'bill', 'mail'].map((name) => tools[name]().catch((it) => [it.code, it.message])))",
     );
-    expect(told).toEqual(Array(4).fill(['not_found', told[0][1]]));
+    expect(told).toEqual(Array(3).fill(['not_found', told[0][1]]));
   });
 
   test('keeps what it returns, throws and sends inside the fence', async () => {

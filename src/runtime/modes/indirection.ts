@@ -2,7 +2,7 @@
 import { Failure, INVALID_ARGUMENTS } from '../../base/failures.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import { SCHEMA_ROOM, schemaWithin } from '../../exports/matches.js';
-import { CALL_READ_TOOL, CALL_WRITE_TOOL, SEARCH_TOOLS } from '../../exports/modes.js';
+import { CALL_READ_TOOL, CALL_WRITE_TOOL, META_TOOLS, SEARCH_TOOLS } from '../../exports/modes.js';
 import { signaturesOf } from '../../exports/signatures/index.js';
 import type { Call, Indirection } from '../call.js';
 import { gate, refuseLimits } from '../gate.js';
@@ -15,8 +15,15 @@ const IS_A_WRITE = new Failure(
   `This tool is a write, and ${CALL_READ_TOOL.name} runs only reads. Nothing ran: use ${CALL_WRITE_TOOL.name}.`,
 );
 
-function refuseHidden({ caller, surface }: Call, tool: Tool | undefined): Failure | undefined {
-  return gate(caller, tool, surface) && (refuseLimits(caller) ?? NO_SUCH_TOOL);
+/** It goes by the name alone, so it does not tell whether the project has a hidden tool of that name. */
+function notFound(name: string, mode: 'search' | 'code'): Failure {
+  if (!META_TOOLS[mode].some((tool) => tool.name === name)) return NO_SUCH_TOOL;
+  const how = mode === 'code' ? 'from a script' : 'through another tool';
+  return new Failure('not_found', `${name} cannot be called ${how}. Call it directly, as one of your own tools.`);
+}
+
+function refuseHidden(call: Call, tool: Tool | undefined, mode: 'search' | 'code' = 'search'): Failure | undefined {
+  return gate(call.caller, tool, call.surface) && (refuseLimits(call.caller) ?? notFound(call.name, mode));
 }
 
 function explaining(describe: (tool: Tool) => string): Indirection['explain'] {
@@ -39,7 +46,7 @@ export function indirections(catalog: Catalog): Record<'read' | 'write' | 'scrip
     write: { refuse: (call, tool) => refuseHidden(call, tool) ?? refusePick(call), explain },
     script: {
       isScript: true,
-      refuse: refuseHidden,
+      refuse: (call, tool) => refuseHidden(call, tool, 'code'),
       explain: explaining((tool) => signaturesOf([tool], catalog, SCHEMA_ROOM.other)),
     },
   };

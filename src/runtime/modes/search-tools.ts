@@ -16,7 +16,7 @@ const MORE = 10;
 /** Signatures are written together, in one step that holds up other calls. */
 const MOST_SIGNATURES = 10;
 /** In characters. */
-const ROOM = { least: 12_000, eachMatch: 1500, most: 45_000, signatures: 16_000, note: 300 };
+const ROOM = { least: 12_000, eachMatch: 1500, most: 45_000, signatures: 16_000, eachSignature: 900, note: 300 };
 const MAX_KEPT_CHARACTERS = 4 * 1024 * 1024;
 
 const BAD_LIMIT = new Failure('unprocessable', `${INVALID_ARGUMENTS}limit must be from 1 to ${MOST_LIMIT}.`);
@@ -64,9 +64,16 @@ function* answerOf({ matches, tools, catalog }: Found, limit: number, sign?: Sig
     return { ...answer, more: hasMore ? more : undefined, note };
   };
   if (sign) {
-    const best = matches.slice(0, Math.min(limit, MOST_SIGNATURES));
     // Signatures say in less room what schemas do, and what is left over is for their escapes in JSON.
-    const signatures = sign(best, Math.floor(Math.min(room * 0.65, ROOM.signatures)));
+    const share = Math.floor(Math.min(room * 0.65, ROOM.signatures));
+    // In little room, one signature that can be used is worth more than several that leave out their types.
+    const affordable = Math.max(1, Math.floor(share / ROOM.eachSignature));
+    let best = matches.slice(0, Math.min(limit, MOST_SIGNATURES));
+    let signatures = sign(best, share);
+    if (best.length > affordable && (!signatures || signatures.includes('Omitted'))) {
+      best = best.slice(0, affordable);
+      signatures = sign(best, share);
+    }
     return withMore({ signatures }, best.length, JSON.stringify(signatures).length, signatures.includes('Omitted'));
   }
   const { entries, size, isAbbreviated } = yield* inFull(matches.slice(0, limit), catalog, room * 0.9, isAlone);

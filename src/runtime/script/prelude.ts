@@ -3,6 +3,9 @@ import { MAX_CALLS, MAX_LOG_LENGTH } from './limits.js';
 /** The name that a script has in a stack trace. */
 export const FILE = 'script.js';
 
+const NOTHING_RETURNED =
+  'The script ran to its end and returned nothing. Only a value given to `return` is shown. A new run would repeat any writes.';
+
 /** Runs inside the sandbox, before the script. Nothing rests on it but the script's own results: the host keeps the limits. */
 export const PRELUDE = `({ finish }, { toJsonData, JsonWriteError }) => {
   const { parse, stringify } = JSON;
@@ -131,7 +134,7 @@ export const PRELUDE = `({ finish }, { toJsonData, JsonWriteError }) => {
     const unheard = failures.find(({ call, isLate }) => isLate || !call.promise.isAwaited);
     if (unheard) return fail(unheard.call.error, 'unawaited');
     try {
-      if (returned.value === undefined && logs) finish('json', stringify(logs.trimEnd()));
+      if (returned.value === undefined) finish('json', stringify(logs.trimEnd() || ${JSON.stringify(NOTHING_RETURNED)}));
       else end('json', stringify(toJsonData(returned.value)));
     } catch (error) {
       if (error instanceof JsonWriteError) fail(error.describe('result'), 'unsendable');
