@@ -32,7 +32,8 @@ const HANDLER = `async (input) => {
   while (readFileSync('hold', 'utf8') === input.item) await new Promise((resolve) => setTimeout(resolve, 20));
   if (input.item === 'declined') throw new ToolError('<i>Declined</i>');
   if (input.item === 'crash') throw new Error('Crashed');
-  const { team, depot, ...ran } = input;
+  const { team, depot, ...ran } = structuredClone(input);
+  input.tags?.pop();
   if (team !== 'acme' || depot !== process.env.DEPOT) throw new Error('Not bound');
   return { ran };
 }`;
@@ -93,13 +94,13 @@ test('nested values, lists and JSON are edited, and an empty text differs from n
   expect(page.text).toContain(`name="${field('note')}:empty"`);
   for (const boxes of ['[1,', '["1"]', '[12345678901234567890]'])
     expect((await approve(page, { [field('boxes')]: boxes })).status).toBe(422);
-  await approve(page, {
+  const done = await approve(page, {
     ...{ [field('note')]: '', [`${field('note')}:empty`]: 'on', [field('count')]: '' },
     ...{ [field('tags')]: 'y\r\nz', [field('boxes')]: '[2, 3]' },
     ...{ [field('to', 'city')]: 'B', [field('to', 'zip')]: '' },
   });
   const ran = { item: 'a', note: '', count: 5, tags: ['y', 'z'], boxes: [2, 3], to: { city: 'B' } };
-  expect((await state(made)).result).toEqual({ ran });
+  expect([done.status, (await state(made)).result]).toEqual([200, { ran }]);
 });
 
 test('a tab is told if other values than its own were approved, and a repeat is not', async () => {

@@ -44,7 +44,11 @@ export class Decisions {
     const served = this.records.tools.get(approval.tool) as ServedTool;
     const edited = edit === undefined ? undefined : await readEdit(served, edit, approval.input);
     if (edited instanceof Failure) return edited;
-    const given = { arguments: edited ?? approval.input, bound: (await this.records.open(row, 'asked'))?.fixed };
+    // A handler may change its input, and the page still needs the edit.
+    const given = {
+      arguments: structuredClone(edited ?? approval.input),
+      bound: (await this.records.open(row, 'asked'))?.fixed,
+    };
     if (this.runtime.isDraining) return STOPPING;
     // A server that is stopping keeps its store open until the end is on record.
     this.parts.observer.inFlight++;
