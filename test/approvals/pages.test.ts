@@ -76,6 +76,13 @@ test('the page names who asks: a key without a name, or a person and their appli
   );
 });
 
+test('a list shows the first arguments, as text, of a call that has no summary', async () => {
+  await Promise.all([api.call('erase', { text: '<b>one' }), propose({ item: 'listed' })]);
+  const { text } = await site.admin.visit(`${site.url}/account/approvals`);
+  expect(text).toContain('erase <bdi class="value">text: &lt;b&gt;one</bdi></a>');
+  expect(text).toContain('Ship <bdi class="value">listed</bdi></a>');
+});
+
 test('bound arguments are marked and cannot be edited, and one from the environment is on no page or record', async () => {
   const made = await propose({ item: 'bound' });
   const page = await edit(made);

@@ -39,8 +39,8 @@ function row(field: Field, id: string, texts: Map<string, string>, errors: strin
       <label for="${id}"><code>${visible(showPath(field.path))}</code></label> ${!field.isRequired && html`<span class="badge">Optional</span>`}
       <small id="${id}-hint">${hints.filter(Boolean).join(' ')}</small>
       ${control(field, attributes, text)}
-      ${emptyName && html`<label class="tick"><input type="checkbox" name="${emptyName}" ${texts.has(emptyName) && 'checked'}> If the box is empty, send an empty text</label>`}
       <small id="${id}-error" class="problem">${errors.join(' ')}</small>
+      ${emptyName && html`<label class="tick"><input type="checkbox" name="${emptyName}" ${texts.has(emptyName) && 'checked'}> If the box is empty, send an empty text</label>`}
     </div>`;
 }
 

@@ -7,7 +7,7 @@ import { signedIn } from '../sign-in.js';
 import type { Visit } from '../visit.js';
 import { LIST_PATH } from './paths.js';
 import { APPROVAL_STYLE } from './style.js';
-import { asker, STATES, summary } from './view.js';
+import { asker, listed, STATES } from './view.js';
 
 const ON_THE_ACCOUNT_PAGE = 5;
 const EMPTY = { waiting: 'Nothing is waiting for your approval.', decided: 'Nothing has been decided lately.' };
@@ -52,7 +52,7 @@ function rows({ site, server }: Visit, person: Person, items: Approval[], empty:
   const row = (it: Approval) => html`
     <li>
       <div>
-        <a href="${site}${CONFIRM_PATH}/${it.id}">${summary(server.catalog, it)}</a>
+        <a href="${site}${CONFIRM_PATH}/${it.id}">${listed(server.catalog, it)}</a>
         <small>Asked by ${asker(it, person)}, ${relativeTime(it.askedAt)}</small>
       </div>
       <span class="badge">${it.status === 'pending' ? html`Expires ${relativeTime(it.expiresAt)}` : STATES[it.status][0]}</span>

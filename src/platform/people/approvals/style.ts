@@ -16,7 +16,7 @@ export const APPROVAL_STYLE = `
 .field .tick { display: block; margin-top: .25rem; font-size: .875rem; font-weight: 400; color: var(--soft) }
 .field .tick input { display: inline; width: auto; margin: 0 .25rem 0 0; padding: 0 }
 .problem { margin-top: .375rem; color: var(--bad) }
-a.button { flex: 1; min-height: 2.75rem; display: grid; place-items: center; padding: 0 .5rem; font-weight: 600; color: inherit; text-decoration: none;
+a.button { flex: 1; min-height: 2.75rem; display: grid; place-items: center; padding: .5rem; font-weight: 600; color: inherit; text-decoration: none;
   border: 1px solid var(--soft); border-radius: .5rem }
 .actions { flex-wrap: wrap }
 .actions > * { white-space: nowrap }

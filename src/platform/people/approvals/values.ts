@@ -8,6 +8,7 @@ import type { Schemas } from '../../../schema/schema.js';
 import { type Html, visible } from '../html.js';
 
 const MAX_IN_A_LINE = 120;
+const MAX_IN_A_PREVIEW = 3;
 /** Deeper values are shown as JSON, since each level takes some of a phone's width. */
 const MAX_DEPTH = 3;
 
@@ -20,6 +21,15 @@ export function quoted(text: string): Html {
 export function headline(tool: Tool, input: JsonObject, shared: Schemas): Html {
   const parts = summaryParts(tool, input, shared) ?? [{ text: tool.title ?? tool.name, isValue: false }];
   return html`${parts.map(({ text, isValue }) => (isValue ? quoted(text) : text))}`;
+}
+
+/** The first arguments, in one line. A name is set off with its value, since a caller can choose it too. */
+export function preview(input: JsonObject): Html {
+  const entries = Object.entries(input);
+  const first = entries
+    .slice(0, MAX_IN_A_PREVIEW)
+    .map(([key, value]) => html` ${quoted(`${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)}`);
+  return html`${first}${entries.length > first.length && ' …'}`;
 }
 
 /** A caller's text, whole and with its lines. */

@@ -5,7 +5,7 @@ import type { Catalog } from '../../../catalog/model.js';
 import type { Approval, ApprovalStatus } from '../../../runtime/approvals/approval.js';
 import { type Html, relativeTime, visible } from '../html.js';
 import { consoleCredentialOf, type Person } from '../person.js';
-import { headline, members, passage, quoted, shown } from './values.js';
+import { headline, members, passage, preview, quoted, shown } from './values.js';
 
 export const STATES: Record<ApprovalStatus, [title: string, tone: string, text: string]> = {
   pending: ['Approve this call?', '', ''],
@@ -36,6 +36,12 @@ export function summary(catalog: Catalog, approval: Approval): Html {
   const { edited, input, bound, status } = approval;
   const tool = status === 'outdated' ? undefined : toolOf(catalog, approval);
   return tool ? headline(tool, { ...(edited ?? input), ...bound }, catalog.schemas) : html`${approval.tool}`;
+}
+
+/** A row of a list. Without a summary, only its arguments tell a call from others of its tool. */
+export function listed(catalog: Catalog, approval: Approval): Html {
+  const hasSummary = approval.status !== 'outdated' && toolOf(catalog, approval)?.summary !== undefined;
+  return html`${summary(catalog, approval)}${!hasSummary && preview(approval.edited ?? approval.input)}`;
 }
 
 export function asker({ askedBy, subject, credentialId }: Approval, person: Person): Html {
