@@ -20,6 +20,8 @@ export interface PrepareContext {
   provider(id: string): Service;
   /** For holding a reply to a schema that a tenant wrote. */
   runCheck?: CheckRunner;
+  /** Has `close` run once the server's last call has ended, for a process or a pool that outlives a call. */
+  onClose(close: () => unknown): void;
 }
 
 /** What a method is told of the call that it runs. */

@@ -27,6 +27,7 @@ export class Executors {
   readonly #outbound: Outbound;
   readonly #services = new Map<Api | Provider, Service>();
   readonly #access: Access;
+  readonly #closers: (() => unknown)[] = [];
 
   constructor(
     private readonly catalog: Catalog,
@@ -57,6 +58,7 @@ export class Executors {
       templates: new Templates(argumentNames(tool, catalog.schemas), () => {}),
       service: api ? this.#service(api, api) : new Service(undefined, this.#outbound, this.secrets, this.#access),
       runCheck: this.tenancy?.runCheck,
+      onClose: (close) => this.#closers.push(close),
       provider: (id) => {
         const provider = getOwn(catalog.providers, id) as Provider;
         return this.#service(provider, {
@@ -79,6 +81,11 @@ export class Executors {
       const result = await run(input, call);
       return result instanceof PartialData ? new PartialData(pick(result.data), result.errors) : mapBody(result, pick);
     };
+  }
+
+  /** Ends what methods keep between calls. One that fails does not hold up the others. */
+  async close(): Promise<void> {
+    await Promise.allSettled(this.#closers.splice(0).map(async (close) => close()));
   }
 
   #service(key: Api | Provider, api: Api): Service {

@@ -32,6 +32,7 @@ const STOPPING = new Failure('service_unavailable', 'The server is stopping. Not
 /** The one way in which a tool is run. A surface turns its protocol into a `Call` and the `Outcome` back. */
 export class Runtime {
   readonly #compiled: Map<string, ServedTool>;
+  readonly #methods: Methods;
   readonly #writes: Writes;
   #approvals: Promise<Approvals> | undefined;
   #modes: Modes | undefined;
@@ -39,10 +40,10 @@ export class Runtime {
 
   constructor(private readonly parts: RuntimeParts) {
     const { catalog, handlers } = parts;
-    const methods = new Methods(catalog);
+    this.#methods = new Methods(catalog);
     const load = async (tool: Tool) => {
       if (tool.proposes || tool.readsProposals) return (await this.approvals()).proposals.load(tool);
-      return tool.handler === undefined ? methods.load(tool) : loadHandler(tool, getOwn(handlers, tool.name));
+      return tool.handler === undefined ? this.#methods.load(tool) : loadHandler(tool, getOwn(handlers, tool.name));
     };
     this.#compiled = new Map(
       catalog.tools.map((tool) => [
@@ -93,11 +94,11 @@ export class Runtime {
       : this.#observed(call, compiled);
   }
 
-  /** Refuses new calls, and waits for those under way. Each ends within its timeout. */
+  /** Refuses new calls, waits for those under way, and closes the methods. Each call ends within its timeout. */
   async drain(): Promise<void> {
     this.#isDraining = true;
     while (this.parts.observer.inFlight > 0) await sleep(10);
-    await Promise.all([this.parts.observer.quotas.flush(), clockOf(this.parts.store).stop()]);
+    await Promise.all([this.parts.observer.quotas.flush(), clockOf(this.parts.store).stop(), this.#methods.close()]);
   }
 
   async #observed(call: Call, compiled: ServedTool | undefined): Promise<Outcome> {

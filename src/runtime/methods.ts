@@ -23,6 +23,10 @@ export class Methods {
     private readonly tenancy?: Tenancy,
   ) {}
 
+  async close(): Promise<void> {
+    await (await this.#executors)?.close();
+  }
+
   async load(tool: Tool): Promise<Loaded> {
     this.#executors ??= import('../methods/executors.js').then(
       ({ Executors }) => new Executors(this.catalog, this.tenancy),
