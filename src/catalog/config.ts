@@ -28,7 +28,11 @@ export type Auth =
 export type ProtoDefinition = string | Record<string, string>;
 
 export interface Api {
-  baseUrl: Setting;
+  /** It has this or a `command`. */
+  baseUrl?: Setting;
+  /** The program and the arguments that start an MCP server, and the variables that it is given. */
+  command?: Setting[];
+  env?: Record<string, Setting>;
   auth?: Auth;
   headers?: Record<string, Setting>;
   query?: Record<string, Setting>;

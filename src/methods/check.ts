@@ -93,6 +93,12 @@ function checkMethod(
     return;
   }
 
+  if (api?.command && name !== 'mcp') {
+    const message = `The API ${tool.api} is a command, which only an mcp tool can use.`;
+    findings.report('invalid-method', within(place, 'api'), message, 'Name an API that has a "baseUrl".');
+    return;
+  }
+
   const report: ReportProblem = (path, message, hint) =>
     findings.report('invalid-method', within(place, name, ...path), message, hint);
   if (api) checkOverridden(method, tool[name], api, report);

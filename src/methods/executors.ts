@@ -37,7 +37,7 @@ export class Executors {
     const named = [...Object.values(catalog.apis ?? {}), ...Object.values(catalog.providers ?? {})].flatMap(
       ({ baseUrl }) => {
         try {
-          return addressOf(baseUrl).origin;
+          return baseUrl ? addressOf(baseUrl).origin : [];
         } catch {
           // Its variable is not set, which its own tools will say.
           return [];

@@ -9,6 +9,7 @@ import { type Findings, type Place, within } from '../diagnostics.js';
 import { failureTest } from '../fails-when.js';
 import type { Scope, Settings } from '../model.js';
 import { BUILT_IN_SCOPES, matchScopes } from '../scopes.js';
+import { checkCommand } from './command.js';
 import type { SettingsChecks } from './context.js';
 import { SchemaChecker } from './schemas.js';
 import { checkShape } from './shape.js';
@@ -101,12 +102,13 @@ type ApiDefinition = Api & { imports?: unknown };
 /** What an API was imported from concerns `toolc import` alone. An entry with nothing else connects to nothing. */
 function checkApis(written: Record<string, ApiDefinition>, place: Place, findings: Findings): Settings['apis'] {
   const apis = Object.entries(written)
-    .filter(([, api]) => api.baseUrl !== undefined)
+    .filter(([, api]) => api.baseUrl !== undefined || api.command !== undefined)
     .map(([name, { imports, ...api }]) => [name, checkApi(api, within(place, name), findings)]);
   return apis.length > 0 ? Object.fromEntries(apis) : undefined;
 }
 
 function checkApi(api: Api, place: Place, findings: Findings): Api {
+  checkCommand(api, place, findings);
   const header = api.idempotencyHeader?.toLowerCase();
   if (
     header &&

@@ -16,11 +16,11 @@ import {
 import { originOf } from './method-changes.js';
 import type { ChangeCode, Note } from './rules.js';
 
-type Connection = Provider & Pick<Api, 'auth'>;
+type Connection = Pick<Api, 'baseUrl' | 'command' | 'auth' | 'shared'>;
 
 const SHARED = 'shared with every organization';
 
-const address: Rule<Pick<Provider, 'baseUrl'>> = ({ before, after, path, note }) => {
+const address: Rule<Pick<Api, 'baseUrl'>> = ({ before, after, path, note }) => {
   const [was, is] = [before.baseUrl, after.baseUrl].map(pathOf);
   const message = `${path[1]} is now reached under the path ${is}.`;
   return [is !== undefined && (was ?? '/') !== is && note('connection-changed', message)];
@@ -29,17 +29,19 @@ const address: Rule<Pick<Provider, 'baseUrl'>> = ({ before, after, path, note })
 const credentials = always('connection-changed', 'so its tools may act with other rights');
 
 /** Names the entries that differ. Their values may be secret, so only the fingerprint has them. */
-function entries(key: 'headers' | 'query' | 'cookies'): Rule<Api> {
+function entries(key: 'headers' | 'query' | 'cookies' | 'env'): Rule<Api> {
   return ({ before: { [key]: had }, after: { [key]: has }, path, note }) => {
     const names = Object.keys({ ...had, ...has }).filter((name) => differs(getOwn(had, name), getOwn(has, name)));
     const identity = textOf(names.sort().map((name) => [name, getOwn(has, name)]));
-    const message = `Every request changes, as ${showPath(path)} differs in ${listOf(names, 'and')}.`;
+    const message = `${key === 'env' ? 'Its process' : 'Every request'} changes, as ${showPath(path)} differs in ${listOf(names, 'and')}.`;
     return [names.length > 0 && note('connection-changed', message, { identity })];
   };
 }
 
 const API: Rules<Api> = {
   baseUrl: address,
+  command: elsewhere,
+  env: entries('env'),
   auth: credentials,
   headers: entries('headers'),
   query: entries('query'),
@@ -119,11 +121,12 @@ function listChanges(
 }
 
 /** Where a connection's credentials and the arguments of its tools are sent. */
-function destinations({ baseUrl, auth }: Connection): string {
+function destinations({ baseUrl = '', command, auth }: Connection): string {
+  if (command) return `the command ${JSON.stringify(command)}`;
   return [baseUrl, ...(auth?.type === 'oauth2' ? [auth.tokenUrl] : [])].map(originOf).join(' and ');
 }
 
 /** An address from the environment is all origin. */
-function pathOf(baseUrl: Setting): string | undefined {
+function pathOf(baseUrl: Setting | undefined): string | undefined {
   return typeof baseUrl === 'string' ? baseUrl.replace(/^\w+:\/\/[^/?#]*|\/+$/g, '') || '/' : undefined;
 }
