@@ -34,7 +34,7 @@ export interface ClassOptions {
 /** An operation reaches a model only as far as its source proves that it should. */
 export function classify(operation: Operation, options: ClassOptions): Guess {
   const wording = wordingOf(operation);
-  const objections = objectionsTo(operation, wording);
+  const objections = operation.evidence?.isHeldToReading ? [] : objectionsTo(operation, wording);
   const seeming = proofOfRead(operation, wording);
   const proof = objections.length === 0 ? seeming : undefined;
   const { secret, doubts } = secretOf(operation, wording, proof !== undefined, options);

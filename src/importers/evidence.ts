@@ -16,6 +16,8 @@ export interface Evidence {
   answersCreated?: boolean;
   /** What a reply that has no `output` holds, such as one in XML or one that only an example shows. */
   reply?: Reply;
+  /** As a `read` it cannot change anything, whatever its words say, since its database would refuse. */
+  isHeldToReading?: boolean;
   /** What the source claims, as MCP's annotations do. A claim can make a class stricter, and proves none alone. */
   hints?: { readOnly?: boolean; destructive?: boolean };
 }

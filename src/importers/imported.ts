@@ -55,6 +55,8 @@ export interface MergeRules {
   envelope?: string;
   /** The key that places each argument, and without which the request is all the arguments. */
   mapping?: string;
+  /** Whether the configuration, or a part of it, names an argument, if it does not do so as a template would. */
+  uses?(request: unknown, argument: string): boolean;
 }
 
 /** What an importer is given. A source that is not what it claims to be is a `SetupError` that names the cause. */
@@ -66,6 +68,8 @@ export interface ImportContext {
   envPrefix(title: string | undefined): string;
   /** The address that a person gave, to which every operation is to be sent. */
   baseUrl?: Setting;
+  /** The database that is to describe a file of SQL. A path in its URL starts at `root`. */
+  database?: { name: string; url: Setting; root: string };
   /** The tools are a tenant's, which cannot read the environment, and have the one API that the tenant set up. */
   isTenantDefined?: boolean;
   /** Resolves a reference that stands in the document at `from`. One in a fetched document never leads to a file. */

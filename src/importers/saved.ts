@@ -1,4 +1,4 @@
-// The sources and options that toolc.yaml keeps under an API, for `toolc import update`.
+// The sources and options that toolc.yaml keeps under an API or a database, for `toolc import update`.
 import { basename, relative, resolve, sep } from 'node:path';
 import { type JsonObject, valueAt } from '../base/json.js';
 import { SetupError } from '../base/setup-error.js';
@@ -23,11 +23,18 @@ export interface SavedImport extends Filter {
   oneAddress?: boolean;
 }
 
+const SECTIONS = ['apis', 'databases'];
 /** Parameters that choose a document. Any other with a value may be a secret. */
 const PLAIN_PARAMETER = /^(format|type|output|group|lang|raw|ref|ref_type|inline|v|(api[-_]?)?version|wsdl|xsd)$/i;
 
 export function savedImports(project: JsonObject, api: string): SavedImport[] {
-  return (valueAt(project, ['apis', api, 'imports']) ?? []) as SavedImport[];
+  return SECTIONS.flatMap((section) => (valueAt(project, [section, api, 'imports']) ?? []) as SavedImport[]);
+}
+
+/** The APIs and databases that have a saved source. */
+export function importedNames(project: JsonObject): string[] {
+  const names = new Set(SECTIONS.flatMap((section) => Object.keys(project[section] ?? {})));
+  return [...names].filter((name) => savedImports(project, name).length > 0);
 }
 
 export const nameOfSource = (source: Setting): string => (typeof source === 'string' ? source : `$${source.env}`);

@@ -1,9 +1,10 @@
 import { SetupError } from '../../base/setup-error.js';
 import { listOf, show, suggest } from '../../base/words.js';
 import type { Catalog } from '../../catalog/model.js';
+import { isOfDatabase } from '../../importers/databases.js';
 import { signatureOf, signaturesOf, succeed, toolsOf } from '../../importers/merge/matching.js';
 import { type Plan, plan } from '../../importers/merge/plan.js';
-import { filterOf, locationOf, nameOfSource, savedImports } from '../../importers/saved.js';
+import { filterOf, importedNames, locationOf, nameOfSource, savedImports } from '../../importers/saved.js';
 import { loadChecks } from '../../methods/check.js';
 import { methodOf } from '../../methods/registry.js';
 import type { ExitCode } from '../exit-code.js';
@@ -74,8 +75,7 @@ export async function updateImports(options: Options): Promise<ExitCode> {
 
 /** The APIs that have a saved source, and what to run for each imported one that has none. */
 function chosenApis(workspace: StagedProject, wanted: string | undefined): { apis: string[]; notices: string[] } {
-  const project = projectOf(workspace);
-  const apis = Object.keys(project.apis ?? {}).filter((api) => savedImports(project, api).length > 0);
+  const apis = importedNames(projectOf(workspace));
   const unsaved = new Map<string, string>();
   for (const { value } of workspace.tools()) {
     const api = /^([\w-]+): /.exec(String(value.imported))?.[1];
@@ -86,7 +86,7 @@ function chosenApis(workspace: StagedProject, wanted: string | undefined): { api
     .filter(([api]) => (wanted ?? api) === api)
     .map(
       ([api, kind]) =>
-        `${api} has no saved source. Run "toolc import ${kind} SOURCE --api ${api}" once, with the file or URL and the options of its first import. Your edits stay.`,
+        `${api} has no saved source. Run "toolc import ${kind} SOURCE --${isOfDatabase({ kind }) ? 'database' : 'api'} ${api}" once, with the file or URL and the options of its first import. Your edits stay.`,
     );
   const chosen = apis.filter((api) => (wanted ?? api) === api);
   if (chosen.length > 0) return { apis: chosen, notices };

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { SetupError } from '../../base/setup-error.js';
+import { isOfDatabase } from '../../importers/databases.js';
 import { succeed } from '../../importers/merge/matching.js';
 import { isEqual } from '../../importers/merge/outline.js';
 import { plan } from '../../importers/merge/plan.js';
@@ -8,6 +9,7 @@ import { isUrl } from '../../importers/reading.js';
 import {
   type Filter,
   filterOf,
+  importedNames,
   nameOfSource,
   type SavedImport,
   savedImports,
@@ -27,12 +29,15 @@ import { tuneForShortRun } from '../short-run.js';
 interface Options extends Filter, Pick<SavedImport, 'kind' | 'writes'> {
   source: string;
   api?: string;
+  database?: string;
   baseUrl?: string;
   add?: boolean;
   overwrite?: boolean;
   dryRun?: boolean;
   verbose?: boolean;
 }
+
+const NAME = /^[A-Za-z][\w-]{0,39}$/;
 
 export async function importTools(options: Options): Promise<ExitCode> {
   tuneForShortRun();
@@ -45,9 +50,12 @@ export async function importTools(options: Options): Promise<ExitCode> {
   // A source that was imported before goes to the same API, though its title may have changed.
   const known =
     options.api ??
-    Object.keys(project.apis ?? {}).find((api) =>
+    options.database ??
+    importedNames(project).find((api) =>
       savedImports(project, api).some(({ source }) => isEqual(source, sourceIn(api))),
     );
+  if (!known && isOfDatabase(options))
+    throw new SetupError('Name the database that the statements are for, as in --database shop.');
   // An address that a person gave holds until another is given.
   const givenAddress = (api: string) =>
     options.baseUrl ?? (savedImports(project, api).some((it) => it.oneAddress) ? addressOf(workspace, api) : undefined);
@@ -117,8 +125,15 @@ export async function importTools(options: Options): Promise<ExitCode> {
   return 0;
 }
 
-function refuseBadOptions({ api, baseUrl, source }: Options): void {
-  if (api !== undefined && !/^[A-Za-z][\w-]{0,39}$/.test(api))
+function refuseBadOptions({ kind, api, database, baseUrl, source }: Options): void {
+  if (isOfDatabase({ kind }) && (api ?? baseUrl) !== undefined)
+    throw new SetupError('"import sql" takes --database, and neither --api nor --base-url.');
+  if (database !== undefined && !isOfDatabase({ kind })) throw new SetupError('Only "import sql" takes --database.');
+  if (database !== undefined && !NAME.test(database))
+    throw new SetupError(
+      '--database takes a name, such as shop. Its URL goes in a variable, such as SHOP_DATABASE_URL.',
+    );
+  if (api !== undefined && !NAME.test(api))
     throw new SetupError('--api takes a name of up to 40 letters, digits, _ and -, such as shop.');
   if (baseUrl !== undefined && !(/^https?:\/\/[^/?#@{}\s]+(\/[^#\s]*)?$/.test(baseUrl) && URL.canParse(baseUrl)))
     throw new SetupError('--base-url takes an address such as https://api.example.com/v1.');

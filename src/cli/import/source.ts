@@ -2,6 +2,7 @@ import { type JsonObject, valueAt } from '../../base/json.js';
 import type { Setting } from '../../catalog/config.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
 import { parseDocument } from '../../compiler/load/document.js';
+import { databaseOf, isOfDatabase } from '../../importers/databases.js';
 import type { ImportContext, Imported } from '../../importers/imported.js';
 import type { Listed } from '../../importers/merge/matching.js';
 import type { Workspace } from '../../importers/merge/workspace.js';
@@ -10,6 +11,7 @@ import { isUrl, locate, readers } from '../../importers/reading.js';
 import { loadImporter } from '../../methods/importers.js';
 import { progress } from '../progress.js';
 import { projectSettings } from '../project.js';
+import { projectRoot } from '../root.js';
 
 interface Reading {
   kind: string;
@@ -35,13 +37,17 @@ export async function readSource({ kind, location, apiName, address, isChosen, i
   const listed = new Map<string, Listed>();
   let shown: ReturnType<typeof progress> | undefined;
   const importer = kind === 'mcp' ? (await import('../../importers/mcp/index.js')).importer : await loadImporter(kind);
+  const settings = projectSettings();
   const imported = await importer({
     source: location,
     isUrl: isUrl(location),
     baseUrl: address,
+    database: isOfDatabase({ kind })
+      ? { name: apiName(), url: databaseOf({ ...settings }, apiName()).url, root: projectRoot() }
+      : undefined,
     envPrefix,
     locate,
-    ...readers({ allowed: projectSettings().egress?.allow, typed: location }),
+    ...readers({ allowed: settings.egress?.allow, typed: location }),
     parse: parseDocument,
     wants(operation) {
       const entry = { id: operation.id, name: operation.name, isChosen: isChosen(operation) };

@@ -11,6 +11,7 @@ const PROOFS = set(
 export function proofOfRead(operation: Operation, wording: Wording): string | undefined {
   const { effect, evidence } = operation;
   if (effect === 'changes') return undefined;
+  if (evidence?.isHeldToReading) return 'its statement only reads';
   if (effect === 'safe' && !evidence?.isAlsoPosted) return 'its method is safe, and nothing else disagrees';
   const verb = readingVerbOf(operation, wording);
   return verb && !mayMeanChange(verb, operation, wording)

@@ -1,6 +1,7 @@
 // Merges an import into toolc.yaml.
 import { getOwn, isObject, type JsonObject, valueAt } from '../../base/json.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
+import { databaseOf, isOfDatabase } from '../databases.js';
 import type { Additions } from '../definitions.js';
 import { edited } from './edit.js';
 import { isEqual, outlineOf } from './outline.js';
@@ -40,9 +41,13 @@ export function mergeSettings(
     const missing = picked(more, (name) => !Object.hasOwn(section(key), name));
     return Object.keys(missing).length > 0 && { [key]: { ...section(key), ...missing } };
   };
+  const saving = (key: string, all: JsonObject, entry: unknown, imports: Run['imports']) =>
+    imports.length > 0 && { [key]: { ...all, [run.api]: { ...(entry as object), imports } } };
+  const ofApi = run.imports.filter((it) => !isOfDatabase(it));
   const wanted = {
     ...existing.value,
-    apis: { ...entries, [run.api]: { ...(getOwn(entries, run.api) as object), imports: run.imports } },
+    ...saving('apis', entries, getOwn(entries, run.api), ofApi),
+    ...saving('databases', section('databases'), databaseOf(existing.value, run.api), run.imports.filter(isOfDatabase)),
     ...extended(
       'scopes',
       picked(Object.fromEntries(scopes), (name) => isFirst || named.has(name)),

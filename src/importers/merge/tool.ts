@@ -44,7 +44,7 @@ export function mergeTool(
   rules: MergedMethod | undefined,
   policy: Policy,
 ): Merged<JsonObject> {
-  const { name: method = '', selection, envelope, mapping = '' } = rules ?? {};
+  const { name: method = '', selection, envelope, mapping = '', uses = mentions } = rules ?? {};
   const configured = (tool: JsonObject, key: string | undefined) => (key ? valueAt(tool, [method, key]) : undefined);
   const isMapped = isObject(configured(ours, mapping));
   const base = isMapped && isObject(recorded) ? withMapping(recorded, method, mapping, outlineOf) : recorded;
@@ -64,7 +64,7 @@ export function mergeTool(
   const first = merge();
   if (first.taken.length === 0 || !method || left.has(method)) return first;
 
-  const unfit = unfitArguments(method, base, ours, theirs, first);
+  const unfit = unfitArguments({ method, uses }, base, ours, theirs, first);
   const hasOwnSelection = configured(first.value, selection) !== configured(theirs, selection);
   // An envelope gives the result another shape, which a `pick`, or an `output` that a person changed, does not have.
   const hasEnvelope = (tool: JsonObject) => configured(tool, envelope) !== undefined;
@@ -95,14 +95,14 @@ function withMapping(tool: JsonObject, method: string, key: string, spell = (tex
 const argumentsOf = (tool: JsonObject): string[] => Object.keys(valueAt(tool, ['input', 'properties']) ?? {});
 
 /** Whether a template, a GraphQL query or a SOAP body names an argument. */
-function uses(request: unknown, name: string): boolean {
+function mentions(request: unknown, name: string): boolean {
   const text = JSON.stringify(request) ?? '';
   return [`{${name}}`, `{${name}.`, `$${name}:`, `"from":"${name}"`].some((mention) => text.includes(mention));
 }
 
 /** The arguments that must neither come nor go, since the rest of the tool stays as a person has it. */
 function unfitArguments(
-  method: string,
+  { method, uses }: { method: string; uses: typeof mentions },
   base: unknown,
   ours: JsonObject,
   theirs: JsonObject,
