@@ -57,6 +57,11 @@ export interface Provider {
   shared?: boolean;
 }
 
+export interface Database {
+  /** `postgres://…` or `sqlite:PATH`. */
+  url: Setting;
+}
+
 export type Style =
   'simple' | 'label' | 'matrix' | 'form' | 'spaceDelimited' | 'pipeDelimited' | 'tabDelimited' | 'deepObject' | 'json';
 
@@ -89,5 +94,6 @@ export interface MethodSettings {}
 export interface Connections extends Partial<MethodSettings> {
   apis?: Record<string, Api>;
   providers?: Record<string, Provider>;
+  databases?: Record<string, Database>;
   egress?: { allow: string[] };
 }

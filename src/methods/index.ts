@@ -7,3 +7,4 @@ export { llm } from './llm/index.js';
 export { mcp } from './mcp/index.js';
 export { sdk } from './sdk/index.js';
 export { soap } from './soap/index.js';
+export { sql } from './sql/index.js';

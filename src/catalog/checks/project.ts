@@ -30,6 +30,7 @@ interface ProjectDefinition
   > {
   name: string;
   apis: Record<string, ApiDefinition>;
+  databases: Settings['databases'];
   presets: Record<string, { title?: string; scopes: string[] }>;
   roles: Record<string, string[]>;
   exports: string[];
@@ -79,6 +80,7 @@ export function checkProject(written: unknown, place: Place, findings: Findings,
     mcp: { structuredContent: false, ...project.mcp },
     apis: project.apis ? checkApis(project.apis, within(place, 'apis'), findings) : namesOnly(section('apis')),
     providers: project.providers ?? namesOnly(section('providers')),
+    databases: databasesOf(project.databases ?? mapValues(section('databases'), () => ({ url: '' }))),
     egress: project.egress,
     ...methods.compile(project),
     oauth: project.oauth,
@@ -94,6 +96,11 @@ export function checkProject(written: unknown, place: Place, findings: Findings,
       arguments: project.audit?.arguments ?? false,
     },
   };
+}
+
+/** Without what they were imported from. */
+function databasesOf(written: NonNullable<Settings['databases']>): Settings['databases'] {
+  return Object.keys(written).length > 0 ? mapValues(written, ({ url }) => ({ url })) : undefined;
 }
 
 /** An API as `toolc.yaml` has it. */

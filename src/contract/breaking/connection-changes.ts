@@ -86,6 +86,7 @@ const METHOD_SETTINGS = Object.fromEntries(
 export const CONNECTIONS: Rules<Connections> = {
   apis: (field) => connectionChanges(field, API, field.before.apis, field.after.apis),
   providers: (field) => connectionChanges(field, PROVIDER, field.before.providers, field.after.providers),
+  databases: databaseChanges,
   egress: (field) => listChanges(field, 'egress-widened', (of) => of.egress?.allow, 'open to outbound requests'),
   ...(METHOD_SETTINGS as Rules<Pick<Connections, keyof MethodSettings>>),
 };
@@ -106,6 +107,15 @@ function connectionChanges<Kind extends Connection>(
   const shared = (of: Connections) =>
     Object.entries(of === field.before ? before : after).flatMap(([name, it]) => (it.shared ? name : []));
   return [...notes, ...listChanges(field, 'shared-set', shared, SHARED)];
+}
+
+function databaseChanges({ before, after, path, note }: Field<Connections>): Note[] {
+  return Object.entries(after.databases ?? {}).flatMap(([name, { url }]) => {
+    const was = getOwn(before.databases, name)?.url;
+    if (was === undefined || !differs(was, url)) return [];
+    const [went, goes] = [was, url].map((it) => (typeof it === 'string' ? it : `$${it.env}`));
+    return note('origin-changed', `${name} was reached at ${went}, and now at ${goes}.`, { path: [...path, name] });
+  });
 }
 
 function listChanges(

@@ -33,7 +33,8 @@ export const check: MethodCheck<SqlConfig> = (config, { templates, connections, 
     (pattern) => pattern.exec(opening)?.[0],
   );
   if (ofTransaction) refuse(`"${ofTransaction}" controls the transaction.`, 'Each call has a transaction of its own.');
-  if (ofSession) refuse(`"${ofSession}" controls the session.`, "Calls share sessions. Put a setting on the database's role.");
+  if (ofSession)
+    refuse(`"${ofSession}" controls the session.`, "Calls share sessions. Put a setting on the database's role.");
   if (unfit) refuse(`"${unfit}" cannot be run by a tool.`, 'Write a handler.');
   if (change && toolClass === 'read') refuse(`A read tool cannot run "${change}".`, 'Give it the class write.');
 
