@@ -1,5 +1,5 @@
 import type { Eventually } from '../base/eventually.js';
-import type { Failure } from '../base/failures.js';
+import { Failure } from '../base/failures.js';
 import type { Api } from '../catalog/config.js';
 import type { Secrets } from './secrets.js';
 
@@ -9,6 +9,14 @@ export interface CallerToken {
   /** Knows this token, and any that was issued with it. */
   secrets: Secrets;
 }
+
+/** Gives the error to fail with when the service does not take a token. With `isUnderWay`, it may have acted before it said so. */
+export type RefuseToken = (status: string, isUnderWay?: boolean) => Failure;
+
+const REFUSED = new Failure('unprocessable', 'The service refused the token.');
+const REFUSED_LATE = new Failure('unprocessable', 'The service refused the token part of the way. It has been renewed.', {
+  isRetryable: true,
+});
 
 /** Where one call's tokens come from. Each function throws what the call is to fail with. */
 export interface TokenSource {
@@ -35,14 +43,22 @@ export class Actor {
     this.#source = source;
   }
 
-  async token(api: Api, refused?: CallerToken): Promise<CallerToken> {
-    const token = await (refused ? this.#source.renew(api, refused) : this.#source.tokenFor(api));
-    this.#used.add(token.secrets);
-    return token;
+  async token(api: Api): Promise<string> {
+    return this.#use(await this.#source.tokenFor(api));
   }
 
-  refusal(api: Api): Failure {
-    return this.#source.refusal(api);
+  /** A request whose token is refused has not been acted on, so it is sent once more if the connection gives a new one. */
+  async send<T>(api: Api, send: (token: string, refuseToken?: RefuseToken) => Promise<T>): Promise<T> {
+    const token = await this.#source.tokenFor(api);
+    if (api.auth?.type !== 'connection') return send(this.#use(token));
+    try {
+      return await send(this.#use(token), (_status, isUnderWay) => (isUnderWay ? REFUSED_LATE : REFUSED));
+    } catch (error) {
+      if (error !== REFUSED && error !== REFUSED_LATE) throw error;
+      const next = this.#use(await this.#source.renew(api, token));
+      if (error === REFUSED_LATE) throw error;
+      return send(next, () => this.#source.refusal(api));
+    }
   }
 
   scrub(text: string): string {
@@ -55,6 +71,11 @@ export class Actor {
 
   scrubBytes(bytes: Uint8Array): Uint8Array {
     return [...this.#used].reduce((rest, secrets) => secrets.scrubBytes(rest), bytes);
+  }
+
+  #use({ value, secrets }: CallerToken): string {
+    this.#used.add(secrets);
+    return value;
   }
 }
 

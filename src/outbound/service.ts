@@ -1,9 +1,10 @@
 import { Failure } from '../base/failures.js';
 import { getOwn, mapValues } from '../base/json.js';
-import { namesSetBy } from '../catalog/api.js';
+import { actsAsCaller, namesSetBy } from '../catalog/api.js';
 import type { Api, Setting } from '../catalog/config.js';
 import { failureTest } from '../catalog/fails-when.js';
 import { projectPatterns } from '../workers/patterns/runner.js';
+import type { Actor, RefuseToken } from './actor.js';
 import { encode } from './charsets.js';
 import type { Outbound } from './client.js';
 import { notSetUp, unsendable } from './failures.js';
@@ -19,8 +20,14 @@ type Pair = [name: string, value: string];
 export interface Authorisation {
   headers: Record<string, string>;
   query?: Map<string, string>;
-  /** For when the service no longer takes a token that was fetched: drops it, and gives the error to fail with. */
-  refuseToken?(status: string): Failure;
+  /** For when the service no longer takes a token that can be replaced. Throw what it gives. */
+  refuseToken?: RefuseToken;
+}
+
+/** What credentials depend on, of the call that a request is made for. */
+export interface Sender {
+  idempotencyKey?: string;
+  actor?: Actor;
 }
 
 /** Who wrote what: the project both the tool and its API, a tenant both, or a tenant the tool on an API that the project shares. */
@@ -45,7 +52,12 @@ function asCookie([name, value]: Pair): string {
   return `${name}=${value}`;
 }
 
-/** A connected API: its address, its credentials, and the way out to it. The caller's own credential is never part of it. */
+function required(actor: Actor | undefined): Actor {
+  if (actor) return actor;
+  throw notSetUp("only the project's own tools can use a caller's token");
+}
+
+/** A connected API: its address, its credentials, and the way out to it. It serves all callers, and keeps no token of theirs. */
 export class Service {
   #isFailure: ((body: unknown) => boolean) | undefined;
   readonly #tokens: Tokens | undefined;
@@ -87,14 +99,14 @@ export class Service {
   }
 
   /** Sends a request, with what the API adds if it goes to the API's origin. */
-  async request(asked: OutboundRequest & { idempotencyKey?: string }): Promise<Reply> {
+  async request(asked: OutboundRequest & Sender): Promise<Reply> {
     const request = this.access === 'shared' ? { ...asked, vet: (url: URL) => this.#confined(url) } : asked;
     if (!this.api || request.url.origin !== this.#base?.origin) return this.#send(request);
     const keyHeader = this.api.idempotencyHeader?.toLowerCase();
     // A project's tool may send a key of its own. A tenant's may not: it could be the one that another tenant sent.
     const { [keyHeader ?? '']: ownKey, ...own } = request.headers;
     const key = this.access === 'shared' ? request.idempotencyKey : (ownKey ?? request.idempotencyKey);
-    const { headers, query, refuseToken } = await this.authorisation(key);
+    return this.authorised({ idempotencyKey: key, actor: asked.actor }, async ({ headers, query, refuseToken }) => {
     if (headers.cookie && own.cookie) {
       const cookies = own.cookie
         .split(/;\s*/)
@@ -102,8 +114,19 @@ export class Service {
       headers.cookie = [headers.cookie, ...cookies].join('; ');
     }
     const reply = await this.#send({ ...request, secretParameters: query, headers: { ...own, ...headers } });
-    if (reply.status !== 401 || !refuseToken) return reply;
+    // Another origin was not sent the token, so its 401 says nothing of it.
+    if (reply.status !== 401 || !refuseToken || reply.url.origin !== request.url.origin) return reply;
     throw refuseToken('401');
+    });
+  }
+
+  /** The one way to a call's credentials. `send` runs a second time if it throws `refuseToken()` and a connection is renewed. */
+  async authorised<T>({ idempotencyKey, actor }: Sender, send: (authorisation: Authorisation) => Promise<T>): Promise<T> {
+    const fixed = await this.#authorisation(idempotencyKey);
+    if (!actsAsCaller(this.api)) return send(fixed);
+    return required(actor).send(this.api as Api, (token, refuseToken) =>
+      send({ query: fixed.query, headers: { ...fixed.headers, authorization: `Bearer ${token}` }, refuseToken }),
+    );
   }
 
   /** Throws if the body of a successful reply is, by the API's `failsWhen`, a refusal. */
@@ -120,7 +143,7 @@ export class Service {
       });
   }
 
-  async authorisation(idempotencyKey?: string): Promise<Authorisation> {
+  async #authorisation(idempotencyKey?: string): Promise<Authorisation> {
     const { auth, idempotencyHeader, cookies } = this.api ?? {};
     const headers = Object.fromEntries(this.#pairs(this.api?.headers).map(([name, it]) => [name.toLowerCase(), it]));
     const query = new Map(this.#pairs(this.api?.query));
@@ -152,9 +175,10 @@ export class Service {
   }
 
   /** The API's secrets by their names in `auth`, for `code` and `sdk`. For OAuth that is a `token`, and not the client's secret. */
-  async credentials(): Promise<Record<string, string>> {
+  async credentials({ actor }: Sender): Promise<Record<string, string>> {
     const auth = this.access === 'shared' ? undefined : this.api?.auth;
     if (auth?.type === 'oauth2') return { token: await (this.#tokens as Tokens).get() };
+    if (auth?.type === 'connection' || auth?.type === 'caller') return { token: await required(actor).token(this.api as Api) };
     if (auth?.type === 'basic') return this.secrets.readLogin(auth);
     return mapValues<Setting, string>(
       !auth ? {} : auth.type === 'bearer' ? { token: auth.token } : { key: auth.key },

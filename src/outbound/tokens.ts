@@ -3,13 +3,26 @@ import { valueAt } from '../base/json.js';
 import type { Auth } from '../catalog/config.js';
 import type { OutboundRequest, Reply } from './messages.js';
 import { jsonOf } from './replies.js';
-import { readSetting, type Secrets } from './secrets.js';
+import { readSetting, Secrets } from './secrets.js';
 import { asksToWait, refuseStatus } from './statuses.js';
 
 const TOKEN_TIMEOUT_MS = 15_000;
 
 export function basic(username: string, password: string, secrets: Secrets): string {
   return `Basic ${secrets.note(Buffer.from(`${username}:${password}`).toString('base64'))}`;
+}
+
+/** RFC 6749 has every server take the client's secret in the header, yet some take it only in the form. */
+export function tokenRequest(
+  grant: Record<string, string>,
+  { id, secret }: { id: string; secret?: string },
+  inForm: boolean,
+  secrets = new Secrets(),
+): Omit<OutboundRequest, 'url'> {
+  const headers: Record<string, string> = { accept: 'application/json', 'content-type': 'application/x-www-form-urlencoded' };
+  if (!inForm) headers.authorization = basic(encodeURIComponent(id), encodeURIComponent(secret ?? ''), secrets);
+  const client = inForm && { client_id: id, ...(secret && { client_secret: secret }) };
+  return { method: 'POST', headers, body: String(new URLSearchParams({ ...grant, ...client })) };
 }
 
 /** An API's access token, by OAuth's client credentials grant. */
@@ -61,31 +74,16 @@ export class Tokens {
 
   async #fetch(): Promise<{ value: string; lifetimeMs: number }> {
     const { auth } = this;
-    const client = { client_id: readSetting(auth.clientId), client_secret: this.secrets.read(auth.clientSecret) };
+    const client = { id: readSetting(auth.clientId), secret: this.secrets.read(auth.clientSecret) };
     const grant = {
       grant_type: 'client_credentials',
       ...(auth.scopes?.length && { scope: auth.scopes.join(' ') }),
       ...(auth.audience && { audience: auth.audience }),
     };
-    const ask = (headers: object, form: Record<string, string>) =>
-      this.send({
-        method: 'POST',
-        headers: { accept: 'application/json', 'content-type': 'application/x-www-form-urlencoded', ...headers },
-        body: String(new URLSearchParams(form)),
-        signal: AbortSignal.timeout(TOKEN_TIMEOUT_MS),
-      });
-    // RFC 6749 has every server take the client's secret in the header, yet some take it only in the form.
-    const first = await ask(
-      {
-        authorization: basic(
-          encodeURIComponent(client.client_id),
-          encodeURIComponent(client.client_secret),
-          this.secrets,
-        ),
-      },
-      grant,
-    );
-    const reply = [400, 401].includes(first.status) ? await ask({}, { ...grant, ...client }) : first;
+    const ask = (inForm: boolean) =>
+      this.send({ ...tokenRequest(grant, client, inForm, this.secrets), signal: AbortSignal.timeout(TOKEN_TIMEOUT_MS) });
+    const first = await ask(false);
+    const reply = [400, 401].includes(first.status) ? await ask(true) : first;
     if (reply.status >= 500 || asksToWait(reply)) refuseStatus(reply);
     const body = reply.status === 200 ? await jsonOf(reply) : undefined;
     const value = valueAt(body, ['access_token']);

@@ -118,7 +118,7 @@ export class Connections {
       return {
         api: name,
         per: auth.per ?? 'person',
-        origin: addressOf(api.baseUrl).origin,
+        origin: addressOf(api.baseUrl ?? '').origin,
         scopes: auth.scopes ?? [],
         connectedAt: (await this.#vault.find(vendor, idOf(vendor, person)))?.row.created_at,
         mayChange: mayChange(vendor, person),

@@ -46,7 +46,7 @@ export class Vendor {
   /** Where tokens are sent, and whose client they were issued to. They are used only while all of it stays the same. */
   get basis(): string {
     const { api, auth } = this;
-    return JSON.stringify([addressOf(api.baseUrl), addressOf(auth.tokenUrl), readSetting(auth.clientId)]);
+    return JSON.stringify([addressOf(api.baseUrl ?? ''), addressOf(auth.tokenUrl), readSetting(auth.clientId)]);
   }
 
   /** The address's own query is kept, since vendors take options there. */
@@ -71,7 +71,6 @@ export class Vendor {
     const isPublic = this.auth.clientSecret === undefined;
     let inForm = isPublic || this.#wantsClientInForm;
     let answer = await this.#send(grant, inForm);
-    // RFC 6749 has every server take the client's secret in the header, yet some take it only in the form.
     if (!isPublic && 'error' in answer && !answer.isFinal) {
       inForm = !inForm;
       const second = await this.#send(grant, inForm);
