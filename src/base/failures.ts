@@ -5,6 +5,7 @@ export const FAILURES = {
   unauthorized: [401, 'The credential is missing, unknown, expired or revoked'],
   forbidden: [403, 'The credential lacks a scope'],
   reauth_required: [403, 'A person must confirm the call'],
+  connect_required: [403, 'A person must connect an account first; nothing ran'],
   confirmation_refused: [403, 'A person refused this call'],
   not_found: [404, 'There is no such tool or route'],
   method_not_allowed: [405, 'The route does not take this method'],
@@ -52,6 +53,8 @@ export interface FailureDetails {
   holder?: { org: string; subject: string; credentialId: string };
   /** Where a person can confirm the call. */
   confirmUrl?: string;
+  /** Where a person can connect the account that the call needs. */
+  connectUrl?: string;
   /** What the schema found wrong with the arguments, for a form to show at its fields. */
   problems?: readonly { path: readonly (string | number)[]; message: string }[];
   /** The tool whose own rate was met. The caller's other tools still answer. */

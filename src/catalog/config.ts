@@ -22,7 +22,21 @@ export type Auth =
       clientSecret: Setting;
       scopes?: string[];
       audience?: string;
-    };
+    }
+  | ConnectionAuth
+  | { type: 'caller' };
+
+/** Each person, or each organization, connects an account by OAuth's authorization code grant. */
+export interface ConnectionAuth {
+  type: 'connection';
+  authorizationUrl: Setting;
+  tokenUrl: Setting;
+  clientId: Setting;
+  /** A public client has none. */
+  clientSecret?: Setting;
+  scopes?: string[];
+  per?: 'person' | 'organization';
+}
 
 /** One file's text, or several files' by the names that they import each other by. */
 export type ProtoDefinition = string | Record<string, string>;

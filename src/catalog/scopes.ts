@@ -11,6 +11,13 @@ export const BUILT_IN_SCOPES: Record<string, Scope> = {
   TOOLS_AUDIT: { description: "See every tool, and the organization's key names and calls", privileged: true },
 };
 
+export const CONNECT_SCOPE = 'CONNECTIONS_WRITE';
+
+/** Likewise for a project that has an API with `per: organization`. */
+export const CONNECTION_SCOPES: Record<string, Scope> = {
+  [CONNECT_SCOPE]: { description: "Connect and disconnect the organization's accounts", privileged: true },
+};
+
 export function unprivileged(names: readonly string[], scopes: Record<string, Scope>): string[] {
   return names.filter((name) => getOwn(scopes, name) && !scopes[name]?.privileged);
 }

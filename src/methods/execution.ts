@@ -4,6 +4,7 @@ import type { MethodConfigs, MethodName } from '../catalog/config.js';
 import type { Catalog, Tool } from '../catalog/model.js';
 import type { Templates } from '../catalog/templates.js';
 import type { Abortable } from '../limits/cancellation.js';
+import type { Actor } from '../outbound/actor.js';
 import type { Effects } from '../outbound/effects.js';
 import type { Service } from '../outbound/service.js';
 import type { CheckRunner } from '../workers/patterns/runner.js';
@@ -35,11 +36,13 @@ export interface MethodCall {
   readonly effects: Effects | undefined;
   /** For the API's `idempotencyHeader`. A read has none. */
   readonly idempotencyKey?: string;
+  /** Set if the API's token depends on the caller. */
+  readonly actor?: Actor;
 }
 
 /** What each request that is made for a call carries of it. */
-export function requestOptionsOf({ cancellation, effects, idempotencyKey }: MethodCall) {
-  return { signal: cancellation, effects, idempotencyKey };
+export function requestOptionsOf({ cancellation, effects, idempotencyKey, actor }: MethodCall) {
+  return { signal: cancellation, effects, idempotencyKey, actor };
 }
 
 export type Executor = (input: JsonObject, call: MethodCall) => Promise<unknown>;

@@ -1,9 +1,13 @@
+import type { Eventually } from '../base/eventually.js';
+
 /** Who is calling, as a handler and the gate see it. */
 export interface Caller {
   /** The organization, or tenant. */
   readonly org: string;
   /** The person or key on whose behalf the call is made. */
   readonly subject: string;
+  /** Whether the subject is a person, who can connect accounts. */
+  readonly isPerson?: boolean;
   /** What the rate limit and retry keys are bound to. */
   readonly credentialId: string;
   readonly scopes: readonly string[];
@@ -22,3 +26,5 @@ export interface Caller {
 export type CallerClaims = Partial<Caller> &
   Pick<Caller, 'org' | 'scopes'> &
   ({ subject: string } | { credentialId: string });
+
+export type CredentialFor = (asked: { caller: Caller; api: string }) => Eventually<string | null | undefined>;

@@ -1,6 +1,7 @@
 import { Failure } from '../base/failures.js';
 import { Cancellation } from '../limits/cancellation.js';
 import type { Lease } from '../limits/lease.js';
+import type { Actor } from '../outbound/actor.js';
 import type { Effects } from '../outbound/effects.js';
 import type { Caller } from './caller.js';
 import { refuseScopes } from './gate.js';
@@ -42,6 +43,8 @@ export class CallContext implements Context<unknown> {
   readonly requestId: string;
   /** A read has none. */
   effects: Effects | undefined;
+  /** Set once the call uses an API whose token depends on the caller. */
+  actor: Actor | undefined;
   /** When the call times out. */
   deadline = 0;
   readonly #call: CallInfo;

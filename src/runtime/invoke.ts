@@ -10,6 +10,7 @@ import type { Approvals } from './approvals/index.js';
 import type { Arguments } from './arguments.js';
 import { CANCELLED, type Call, type Outcome } from './call.js';
 import type { Caller } from './caller.js';
+import type { Connections } from './connections/index.js';
 import { CallContext } from './context.js';
 import { failureFromError } from './faults.js';
 import { gate, type Surface } from './gate.js';
@@ -35,12 +36,13 @@ export class Runtime {
   readonly #methods: Methods;
   readonly #writes: Writes;
   #approvals: Promise<Approvals> | undefined;
+  #connections: Promise<Connections> | undefined;
   #modes: Modes | undefined;
   #isDraining = false;
 
   constructor(private readonly parts: RuntimeParts) {
     const { catalog, handlers } = parts;
-    this.#methods = new Methods(catalog);
+    this.#methods = new Methods(catalog, undefined, () => this.connections());
     const load = async (tool: Tool) => {
       if (tool.proposes || tool.readsProposals) return (await this.approvals()).proposals.load(tool);
       return tool.handler === undefined ? this.#methods.load(tool) : loadHandler(tool, getOwn(handlers, tool.name));
@@ -68,10 +70,23 @@ export class Runtime {
     return this.#approvals;
   }
 
+  /** The tokens that depend on the caller. A server that has no use for them never loads them. */
+  connections(): Promise<Connections> {
+    this.#connections ??= import('./connections/index.js').then((it) => new it.Connections(this.parts));
+    return this.#connections;
+  }
+
   /** The tool of that name, if the gate lets `caller` through to it. */
   find(caller: Caller, name: string, surface: Surface): Eventually<Tool | Failure> {
     const served = this.#compiled.get(name) ?? this.parts.storedTool(caller.org, name);
     return andThen(served, (it) => gate(caller, it?.definition, surface) ?? (it as ServedTool).definition);
+  }
+
+  /** Why the tool cannot run for this caller, if it needs a connection that they lack. */
+  async refuseUnconnected(call: Pick<Call, 'caller' | 'via' | 'requestId'>, tool: Tool): Promise<Failure | undefined> {
+    const isOwn = this.#compiled.get(tool.name)?.definition === tool && tool.handler === undefined;
+    const api = isOwn ? getOwn(this.parts.catalog.apis, tool.api ?? '') : undefined;
+    return api?.auth?.type === 'connection' ? (await this.connections()).actors.refuse(call, api) : undefined;
   }
 
   /** Comes before `invoke` for a model's call, and gives it its mode. A call of a meta tool may become the inner call. */
@@ -98,6 +113,7 @@ export class Runtime {
   async drain(): Promise<void> {
     this.#isDraining = true;
     while (this.parts.observer.inFlight > 0) await sleep(10);
+    await (await this.#connections)?.settle();
     await Promise.all([this.parts.observer.quotas.flush(), clockOf(this.parts.store).stop(), this.#methods.close()]);
   }
 
@@ -155,7 +171,9 @@ export class Runtime {
   }
 
   async #confirm(call: Call, served: ServedTool, input: JsonObject): Promise<Failure | undefined> {
-    return (await this.approvals()).confirmations.spend(call, served, input);
+    // Nobody is asked to confirm a call that cannot run, and no confirmation is spent on it.
+    const unconnected = await this.refuseUnconnected(call, served.definition);
+    return unconnected ?? (await this.approvals()).confirmations.spend(call, served, input);
   }
 
   /** Never rejects. A proposal was counted against the tool's rate when it was made. */

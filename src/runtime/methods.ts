@@ -1,18 +1,22 @@
 import { randomUUID } from 'node:crypto';
 import { Failure } from '../base/failures.js';
-import { getOwn } from '../base/json.js';
+import { getOwn, type JsonObject } from '../base/json.js';
+import { actsAsCaller } from '../catalog/api.js';
 import type { Catalog, Tool } from '../catalog/model.js';
 import { type MethodCall, PartialData } from '../methods/execution.js';
 import type { Executors, Tenancy } from '../methods/executors.js';
 import { WithHeaders } from '../methods/reply-headers.js';
+import type { Actor } from '../outbound/actor.js';
 import { derivedKey } from '../outbound/idempotency-key.js';
 import { Bytes } from '../outbound/replies.js';
 import type { Secrets } from '../outbound/secrets.js';
+import type { Call } from './call.js';
+import type { Connections } from './connections/index.js';
 import { audio, image, resource, withContent } from './content.js';
 import { CallContext } from './context.js';
 import { quote } from './fence.js';
 import { errorsBlock } from './partial-errors.js';
-import type { Loaded } from './served-tool.js';
+import type { Implementation, Loaded } from './served-tool.js';
 
 /** Makes execution methods look like handlers. Nothing of them is loaded before one is called. */
 export class Methods {
@@ -21,7 +25,16 @@ export class Methods {
   constructor(
     private readonly catalog: Catalog,
     private readonly tenancy?: Tenancy,
+    /** Only the project's own tools have them. */
+    private readonly connections?: () => Promise<Connections>,
   ) {}
+
+  /** What gives the call its caller's tokens. Whatever it gives is taken out of the call's result. */
+  async actorOf(context: CallContext): Promise<Actor | undefined> {
+    const connections = await this.connections?.();
+    context.actor ??= connections?.actors.of(CallContext.callOf(context) as Call);
+    return context.actor;
+  }
 
   async close(): Promise<void> {
     await (await this.#executors)?.close();
@@ -34,30 +47,34 @@ export class Methods {
     const executors = await this.#executors;
     const { secrets } = executors;
 
-    function rethrow(error: unknown): never {
+    function rethrow(error: unknown, actor?: Actor): never {
+      const scrub = (text: string) => secrets.scrub(actor?.scrub(text) ?? text);
       // The log is no place for a secret either.
-      if (!(error instanceof Failure)) throw new Error(secrets.scrub((error as Error)?.stack ?? String(error)));
-      const { outside, isRefusal, retryAfterMs } = error.details;
+      if (!(error instanceof Failure)) throw new Error(scrub((error as Error)?.stack ?? String(error)));
+      const { outside, isRefusal, retryAfterMs, connectUrl } = error.details;
       // Over MCP there is no header to tell it.
       const wait = error.retryAfter ? ` It asks for a wait of ${error.retryAfter} s.` : '';
       // A reply that is no refusal may hold what `pick` is there to keep from callers.
       const isQuoted = outside && !(tool.pick && error.code === 'upstream_error');
-      const message = secrets.scrub(error.message) + wait + (isQuoted ? quote(secrets.scrub(outside)) : '');
+      const message = scrub(error.message) + wait + (isQuoted ? quote(scrub(outside)) : '');
       // No verdict is passed on: a method's comes from the effects that it recorded.
-      throw new Failure(error.code, message, { isRefusal, retryAfterMs });
+      throw new Failure(error.code, message, { isRefusal, retryAfterMs, connectUrl });
     }
 
     const execute = await executors.prepare(tool).catch(rethrow);
-    const isKeyed = tool.class !== 'read' && getOwn(this.catalog.apis, tool.api ?? '')?.idempotencyHeader;
+    const api = getOwn(this.catalog.apis, tool.api ?? '');
+    const isKeyed = tool.class !== 'read' && api?.idempotencyHeader;
+    const run = (input: JsonObject, context: CallContext) =>
+      execute(input, isKeyed ? keyed(context, tool) : context).then(
+        (result) => forCaller(result, tool, secrets, context.actor),
+        (error) => {
+          if (error instanceof Failure && error.details.isRefusal) context.effects?.retract();
+          rethrow(error, context.actor);
+        },
+      );
+    const runAsCaller: typeof run = (input, context) => this.actorOf(context).then(() => run(input, context));
     return {
-      run: (input, context) =>
-        execute(input, isKeyed ? keyed(context as CallContext, tool) : (context as CallContext)).then(
-          (result) => forCaller(result, tool, secrets),
-          (error) => {
-            if (error instanceof Failure && error.details.isRefusal) (context as CallContext).effects?.retract();
-            rethrow(error);
-          },
-        ),
+      run: (actsAsCaller(api) ? runAsCaller : run) as Implementation,
       recordsEffects: true,
       scrub: (json) => secrets.scrubJson(json),
     };
@@ -66,24 +83,24 @@ export class Methods {
 
 /** A call without a key gets a random one: some services require it, and two such calls are meant to act twice. */
 function keyed(context: CallContext, tool: Tool): MethodCall {
-  const { caller, signal, cancellation, deadline, effects } = context;
+  const { caller, signal, cancellation, deadline, effects, actor } = context;
   const key = CallContext.keyOf(context);
   const idempotencyKey = key === undefined ? randomUUID() : derivedKey(caller.org, caller.credentialId, tool.name, key);
-  return { signal, cancellation, deadline, effects, idempotencyKey };
+  return { signal, cancellation, deadline, effects, idempotencyKey, actor };
 }
 
 /** Bytes go in a block of content, and the result tells of them. */
-function forCaller(result: unknown, tool: Tool, secrets: Secrets): unknown {
+function forCaller(result: unknown, tool: Tool, secrets: Secrets, actor: Actor | undefined): unknown {
   if (result instanceof PartialData)
     return withContent(
       result.data,
-      errorsBlock(result.errors, (json) => secrets.scrubJson(json)),
+      errorsBlock(result.errors, (json) => secrets.scrubJson(actor?.scrubJson(json) ?? json)),
     );
   const around = (body: unknown) => (result instanceof WithHeaders ? { body, headers: result.headers } : body);
   const body = result instanceof WithHeaders ? result.body : result;
   if (!(body instanceof Bytes)) return around(body);
   const { mimeType } = body;
-  const bytes = secrets.scrubBytes(body.bytes);
+  const bytes = secrets.scrubBytes(actor?.scrubBytes(body.bytes) ?? body.bytes);
   const outline = around({ contentType: mimeType, bytes: bytes.length });
   // The bytes are the service's whole reply, which `pick` cannot narrow.
   if (tool.pick) return outline;

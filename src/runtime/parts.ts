@@ -1,6 +1,7 @@
 import type { Catalog } from '../catalog/model.js';
 import type { Store } from '../store/store.js';
 import type { ApprovalRequest, Approver } from './approvals/approval.js';
+import type { CredentialFor } from './caller.js';
 import type { Searcher } from './listing.js';
 import type { Log } from './log.js';
 import type { Observer } from './observe/observer.js';
@@ -21,5 +22,6 @@ export interface RuntimeParts {
   searcher(): Promise<Searcher>;
   /** How a person stands now; nothing if they have been removed. */
   findPerson(account: string): Promise<Approver | undefined>;
-  options: { onApprovalNeeded?(request: ApprovalRequest): unknown; waitUntil?(work: Promise<unknown>): void };
+  options: {
+credentialFor?: CredentialFor; onApprovalNeeded?(request: ApprovalRequest): unknown; waitUntil?(work: Promise<unknown>): void };
 }

@@ -91,7 +91,8 @@ export class ServedTool {
     const { data, json: written, blocks } = writeResult(picked, content, tool, context);
     const isLarge = written.length >= SMALL_BYTES;
     if (isLarge) await pace.pause(written.length);
-    const json = scrub ? scrub(written) : written;
+    const withoutTokens = context.actor ? context.actor.scrubJson(written) : written;
+    const json = scrub ? scrub(withoutTokens) : withoutTokens;
     if (tool.output) {
       // What callers get is checked: a Date is a string there.
       const result = json === written ? data : JSON.parse(json);

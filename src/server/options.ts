@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Eventually } from '../base/eventually.js';
 import type { ApprovalRequest } from '../runtime/approvals/approval.js';
-import type { CallerClaims } from '../runtime/caller.js';
+import type { CallerClaims, CredentialFor } from '../runtime/caller.js';
 import type { Log } from '../runtime/log.js';
 import { defaultExport, type HandlerLoader } from '../runtime/served-tool.js';
 
@@ -34,6 +34,8 @@ export interface ServerOptions<Services = unknown, Incoming = IncomingMessage> {
   findPerson?(person: PersonClaims): Eventually<PersonClaims | null | undefined>;
   /** Is told once of each call that starts to wait for a person. The call does not wait for it, and what it throws is logged. */
   onApprovalNeeded?(request: ApprovalRequest): unknown;
+  /** Gives the token with which an API of type `caller` is called for this caller. `null` is a 403. */
+  credentialFor?: CredentialFor;
   /** Says whom the limits on sign-ins count against, where the host does not or a proxy hides it. */
   clientAddress?(request: Incoming, frameworkRequest?: unknown): string | null | undefined;
   /** Under `tools.fetch`, is given each request's work, which may outlast its answer. A serverless host must wait for it. */

@@ -1,4 +1,5 @@
 import { voidApprovalsOf } from './approvals.js';
+import { deleteConnectionsOf } from './connections.js';
 import { deleteRecordsOf } from './expiring-records.js';
 import type { Store } from './store.js';
 import type { User } from './users.js';
@@ -7,4 +8,5 @@ import type { User } from './users.js';
 export async function signOutEverywhere(store: Store, user: User): Promise<void> {
   await deleteRecordsOf(store, user.id);
   await voidApprovalsOf(store, user.id);
+  await deleteConnectionsOf(store, user.id);
 }

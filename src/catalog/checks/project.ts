@@ -3,12 +3,12 @@ import { getOwn, isObject, type JsonObject, mapValues, valueAt } from '../../bas
 import { parseDuration } from '../../base/words.js';
 import type { SchemaObject } from '../../schema/schema.js';
 import { walkSchema } from '../../schema/walk.js';
-import { namesSetBy } from '../api.js';
+import { actsAsCaller, namesSetBy } from '../api.js';
 import type { Api } from '../config.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 import { failureTest } from '../fails-when.js';
 import type { Scope, Settings } from '../model.js';
-import { BUILT_IN_SCOPES, matchScopes } from '../scopes.js';
+import { BUILT_IN_SCOPES, CONNECTION_SCOPES, matchScopes } from '../scopes.js';
 import { checkCommand } from './command.js';
 import type { SettingsChecks } from './context.js';
 import { SchemaChecker } from './schemas.js';
@@ -45,9 +45,11 @@ export function checkProject(written: unknown, place: Place, findings: Findings,
   const project: Partial<ProjectDefinition> = checkShape(methods.format, written, place, findings);
   // Names are taken even from a malformed section: one bad entry must not make every tool's scope undeclared.
   const section = (key: string) => [valueAt(written, [key])].find(isObject) ?? {};
-  const scopes = { ...mapValues(section('scopes'), toScope), ...BUILT_IN_SCOPES };
+  const isConnectedAsOne = Object.values(section('apis')).some((it) => valueAt(it, ['auth', 'per']) === 'organization');
+  const builtIn = { ...BUILT_IN_SCOPES, ...(isConnectedAsOne && CONNECTION_SCOPES) };
+  const scopes = { ...mapValues(section('scopes'), toScope), ...builtIn };
   for (const name of Object.keys(section('scopes'))) {
-    if (getOwn(BUILT_IN_SCOPES, name))
+    if (getOwn(builtIn, name))
       findings.report('reserved-name', within(place, 'scopes', name), name, 'it is a built-in scope');
   }
 
@@ -116,6 +118,10 @@ function checkApis(written: Record<string, ApiDefinition>, place: Place, finding
 
 function checkApi(api: Api, place: Place, findings: Findings): Api {
   checkCommand(api, place, findings);
+  if (api.shared && actsAsCaller(api)) {
+    const message = `An API of type ${api.auth?.type} cannot be shared: a stored tool's code could read its callers' tokens.`;
+    findings.report('invalid-value', within(place, 'shared'), message, 'Remove "shared".');
+  }
   const header = api.idempotencyHeader?.toLowerCase();
   if (
     header &&

@@ -133,7 +133,8 @@ function listChanges(
 /** Where a connection's credentials and the arguments of its tools are sent. */
 function destinations({ baseUrl = '', command, auth }: Connection): string {
   if (command) return `the command ${JSON.stringify(command)}`;
-  return [baseUrl, ...(auth?.type === 'oauth2' ? [auth.tokenUrl] : [])].map(originOf).join(' and ');
+  const ofAuth = auth?.type === 'connection' ? [auth.authorizationUrl, auth.tokenUrl] : auth?.type === 'oauth2' ? [auth.tokenUrl] : [];
+  return [baseUrl, ...ofAuth].map(originOf).join(' and ');
 }
 
 /** An address from the environment is all origin. */

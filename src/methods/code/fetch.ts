@@ -2,6 +2,7 @@ import { Failure } from '../../base/failures.js';
 import { isSettableHeader } from '../../base/headers.js';
 import { isObject, mapValues } from '../../base/json.js';
 import type { Abortable } from '../../limits/cancellation.js';
+import type { Actor } from '../../outbound/actor.js';
 import type { Effects } from '../../outbound/effects.js';
 import { derivedKey } from '../../outbound/idempotency-key.js';
 import { exactTextOf, textOf } from '../../outbound/replies.js';
@@ -33,6 +34,7 @@ export function keysWithin(callKey: string | undefined): KeyFor {
 interface Shared {
   signal: Abortable;
   effects: Effects | undefined;
+  actor: Actor | undefined;
   keyFor: KeyFor;
   fetchLog: FetchLog;
 }
@@ -41,7 +43,7 @@ interface Shared {
 export async function fetchFor(
   service: Service,
   request: string,
-  { signal, effects, keyFor, fetchLog }: Shared,
+  { signal, effects, actor, keyFor, fetchLog }: Shared,
 ): Promise<FetchedReply> {
   const { url, method = 'GET', headers = {}, body } = JSON.parse(request) as Record<string, unknown>;
   const verb = String(method).toUpperCase();
@@ -61,6 +63,7 @@ export async function fetchFor(
     body: body ?? undefined,
     signal,
     effects,
+    actor,
     isSafe: SAFE_METHODS.includes(verb),
   });
   fetchLog.answered(`${verb} ${address}`, reply);

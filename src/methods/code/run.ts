@@ -15,14 +15,15 @@ const poolFor = poolsByAuthor<CodeTask, CodeOutcome>('methods/code/worker.js', W
 export const prepare: Prepare<'code'> =
   (source, { service }) =>
   async (input, call) => {
-    const given = JSON.stringify([input, await service.credentials()]);
+    const given = JSON.stringify([input, await service.credentials(call)]);
     const { port1: port, port2 } = new MessageChannel();
     const {
       effects,
+      actor,
       cancellation: { lease },
     } = call;
     const fetchLog = new FetchLog();
-    const shared = { signal: new Cancellation(lease), effects, keyFor: keysWithin(call.idempotencyKey), fetchLog };
+    const shared = { signal: new Cancellation(lease), effects, actor, keyFor: keysWithin(call.idempotencyKey), fetchLog };
 
     port.on('message', async ({ id, request }: FetchOrder) => {
       const answer = await fetchFor(service, request, shared).then(

@@ -71,7 +71,8 @@ export async function exchange(
       signal.removeEventListener('abort', abort);
       if (!failure) return resolve(replies);
       if (replies.length === 0 && isDeclined(failure)) effects?.retract();
-      if (failure.code === status.UNAUTHENTICATED && refuseToken) reject(refuseToken('UNAUTHENTICATED'));
+      const isUnderWay = replies.length > 0 || requests.length > 1;
+      if (failure.code === status.UNAUTHENTICATED && refuseToken) reject(refuseToken('UNAUTHENTICATED', isUnderWay));
       else reject(failureOfStatus(failure, replies.length));
     });
     for (const request of requests) stream.write(request);

@@ -22,11 +22,10 @@ export const prepare: Prepare<'grpc'> = (config, { templates, service }) => {
     const absent = rpc.sendsStream ? [] : {};
     const requests = encode(rpc, filled === undefined ? absent : filled);
     const host = await service.outbound.hostFor(url);
-    const { headers, refuseToken } = await service.authorisation(call.idempotencyKey);
     const reservation = new ReplyReservation(call.cancellation.lease);
     let replies: Buffer[];
     try {
-      replies = await exchange({ url, host, rpc, headers, refuseToken, requests, reservation }, call);
+      replies = await service.authorised(call, (authorisation) => exchange({ ...authorisation, url, host, rpc, requests, reservation }, call));
       await reservation.turn();
     } finally {
       reservation.end();

@@ -13,6 +13,8 @@ const FORBIDDEN = /^(constructor|prototype|__\w+__)$/;
 const CREDENTIALS: Record<Auth['type'], string[]> = {
   bearer: ['token'],
   oauth2: ['token'],
+  connection: ['token'],
+  caller: ['token'],
   basic: ['username', 'password'],
   apiKey: ['key'],
 };

@@ -26,7 +26,7 @@ export const prepare: Prepare<'sdk'> = ({ packageName, imports, construct, call:
   const wanted = wantedBy(tool);
 
   return async (input, call) => {
-    const sources = { parameter: input, credential: await service.credentials() };
+    const sources = { parameter: input, credential: await service.credentials(call) };
     const { port1: port, port2 } = new MessageChannel();
     port.once('message', () => {
       if (call.cancellation.aborted) return;

@@ -45,8 +45,19 @@ export class Actors {
     });
   }
 
+  /** The failure that a call would meet for want of a token. */
+  async refuse(call: Asking, api: Api): Promise<Failure | undefined> {
+    try {
+      await this.of(call).token(api);
+      return undefined;
+    } catch (error) {
+      return failureFromError(error, call.requestId, this.parts.log);
+    }
+  }
+
   #idOf(vendor: Vendor, caller: Caller): string {
-    if (!caller.isPerson && vendor.auth.per !== 'organization') throw noPerson(vendor.name);
+    const isPerson = caller.isPerson || caller.authType === 'approval';
+    if (!isPerson && vendor.auth.per !== 'organization') throw noPerson(vendor.name);
     const ids = this.#ids.get(caller) ?? new Map<Vendor, string>();
     if (!ids.has(vendor)) this.#ids.set(caller, ids.set(vendor, idOf(vendor, caller)));
     return ids.get(vendor) as string;

@@ -172,8 +172,8 @@ export abstract class Exchange {
 }
 
 function errorBodyOf({ status, message, code, details }: Failure, requestId: string): object {
-  const { confirmUrl: confirm_url, limitedTool: limited_tool } = details;
-  return { error: STATUS_CODES[status], message, code, request_id: requestId, confirm_url, limited_tool };
+  const { confirmUrl: confirm_url, connectUrl: connect_url, limitedTool: limited_tool } = details;
+  return { error: STATUS_CODES[status], message, code, request_id: requestId, confirm_url, connect_url, limited_tool };
 }
 
 export interface AnswerStream {

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { getOwn, valueAt } from '../../../base/json.js';
+import { actsAsCaller } from '../../../catalog/api.js';
 import type { Api, Auth, Provider } from '../../../catalog/config.js';
 import { CATALOG_VERSION, type Catalog } from '../../../catalog/model.js';
 import {
@@ -74,7 +75,7 @@ export function connectionOf(tool: ToolRecord, records: Records, project: Catalo
     };
   }
   const shared = getOwn(project.apis, id ?? '');
-  if (!shared?.shared) return {};
+  if (actsAsCaller(shared) || !shared?.shared) return {};
   // An argument that is filled from the environment could be sent anywhere, or returned.
   const bind = Object.entries(shared.bind ?? {}).filter(([, from]) => typeof from === 'string' || 'value' in from);
   return { api: { ...shared, bind: Object.fromEntries(bind) }, source: shared, isShared: true };
