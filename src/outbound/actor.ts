@@ -14,9 +14,13 @@ export interface CallerToken {
 export type RefuseToken = (status: string, isUnderWay?: boolean) => Failure;
 
 const REFUSED = new Failure('unprocessable', 'The service refused the token.');
-const REFUSED_LATE = new Failure('unprocessable', 'The service refused the token part of the way. It has been renewed.', {
-  isRetryable: true,
-});
+const REFUSED_LATE = new Failure(
+  'unprocessable',
+  'The service refused the token part of the way. It has been renewed.',
+  {
+    isRetryable: true,
+  },
+);
 
 /** Where one call's tokens come from. Each function throws what the call is to fail with. */
 export interface TokenSource {

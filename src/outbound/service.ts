@@ -107,21 +107,24 @@ export class Service {
     const { [keyHeader ?? '']: ownKey, ...own } = request.headers;
     const key = this.access === 'shared' ? request.idempotencyKey : (ownKey ?? request.idempotencyKey);
     return this.authorised({ idempotencyKey: key, actor: asked.actor }, async ({ headers, query, refuseToken }) => {
-    if (headers.cookie && own.cookie) {
-      const cookies = own.cookie
-        .split(/;\s*/)
-        .filter((it) => !getOwn(this.api?.cookies, it.split('=', 1).join().trimEnd()));
-      headers.cookie = [headers.cookie, ...cookies].join('; ');
-    }
-    const reply = await this.#send({ ...request, secretParameters: query, headers: { ...own, ...headers } });
-    // Another origin was not sent the token, so its 401 says nothing of it.
-    if (reply.status !== 401 || !refuseToken || reply.url.origin !== request.url.origin) return reply;
-    throw refuseToken('401');
+      if (headers.cookie && own.cookie) {
+        const cookies = own.cookie
+          .split(/;\s*/)
+          .filter((it) => !getOwn(this.api?.cookies, it.split('=', 1).join().trimEnd()));
+        headers.cookie = [headers.cookie, ...cookies].join('; ');
+      }
+      const reply = await this.#send({ ...request, secretParameters: query, headers: { ...own, ...headers } });
+      // Another origin was not sent the token, so its 401 says nothing of it.
+      if (reply.status !== 401 || !refuseToken || reply.url.origin !== request.url.origin) return reply;
+      throw refuseToken('401');
     });
   }
 
   /** The one way to a call's credentials. `send` runs a second time if it throws `refuseToken()` and a connection is renewed. */
-  async authorised<T>({ idempotencyKey, actor }: Sender, send: (authorisation: Authorisation) => Promise<T>): Promise<T> {
+  async authorised<T>(
+    { idempotencyKey, actor }: Sender,
+    send: (authorisation: Authorisation) => Promise<T>,
+  ): Promise<T> {
     const fixed = await this.#authorisation(idempotencyKey);
     if (!actsAsCaller(this.api)) return send(fixed);
     return required(actor).send(this.api as Api, (token, refuseToken) =>
@@ -178,7 +181,8 @@ export class Service {
   async credentials({ actor }: Sender): Promise<Record<string, string>> {
     const auth = this.access === 'shared' ? undefined : this.api?.auth;
     if (auth?.type === 'oauth2') return { token: await (this.#tokens as Tokens).get() };
-    if (auth?.type === 'connection' || auth?.type === 'caller') return { token: await required(actor).token(this.api as Api) };
+    if (auth?.type === 'connection' || auth?.type === 'caller')
+      return { token: await required(actor).token(this.api as Api) };
     if (auth?.type === 'basic') return this.secrets.readLogin(auth);
     return mapValues<Setting, string>(
       !auth ? {} : auth.type === 'bearer' ? { token: auth.token } : { key: auth.key },

@@ -19,7 +19,10 @@ export function tokenRequest(
   inForm: boolean,
   secrets = new Secrets(),
 ): Omit<OutboundRequest, 'url'> {
-  const headers: Record<string, string> = { accept: 'application/json', 'content-type': 'application/x-www-form-urlencoded' };
+  const headers: Record<string, string> = {
+    accept: 'application/json',
+    'content-type': 'application/x-www-form-urlencoded',
+  };
   if (!inForm) headers.authorization = basic(encodeURIComponent(id), encodeURIComponent(secret ?? ''), secrets);
   const client = inForm && { client_id: id, ...(secret && { client_secret: secret }) };
   return { method: 'POST', headers, body: String(new URLSearchParams({ ...grant, ...client })) };
@@ -81,7 +84,10 @@ export class Tokens {
       ...(auth.audience && { audience: auth.audience }),
     };
     const ask = (inForm: boolean) =>
-      this.send({ ...tokenRequest(grant, client, inForm, this.secrets), signal: AbortSignal.timeout(TOKEN_TIMEOUT_MS) });
+      this.send({
+        ...tokenRequest(grant, client, inForm, this.secrets),
+        signal: AbortSignal.timeout(TOKEN_TIMEOUT_MS),
+      });
     const first = await ask(false);
     const reply = [400, 401].includes(first.status) ? await ask(true) : first;
     if (reply.status >= 500 || asksToWait(reply)) refuseStatus(reply);

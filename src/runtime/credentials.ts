@@ -27,6 +27,7 @@ export function toCaller(claims: CallerClaims): Caller {
     authType: claims.authType ?? 'api_key',
     canSend: claims.canSend === true,
     rate,
+    ...((claims.isPerson ?? claims.subject !== undefined) && { isPerson: true }),
     ...(claims.grantable && { grantable: Object.freeze([...claims.grantable]) }),
   });
 }
@@ -42,7 +43,7 @@ export async function identityOfKey(store: Store, secret: string): Promise<Ident
   if (!key) return undefined;
   const hasEnded =
     key.revokedAt !== null || (key.expiresAt !== null && (await clockOf(store).hasPassed(key.expiresAt)));
-  return { caller: toCaller({ ...key, subject: key.id }), expiresAt: hasEnded ? 0 : key.expiresAt };
+  return { caller: toCaller({ ...key, credentialId: key.id }), expiresAt: hasEnded ? 0 : key.expiresAt };
 }
 
 /** Tells who holds a credential. Answers are remembered briefly, so that a busy one costs neither a hash nor a query. */

@@ -23,5 +23,8 @@ export interface RuntimeParts {
   /** How a person stands now; nothing if they have been removed. */
   findPerson(account: string): Promise<Approver | undefined>;
   options: {
-credentialFor?: CredentialFor; onApprovalNeeded?(request: ApprovalRequest): unknown; waitUntil?(work: Promise<unknown>): void };
+    credentialFor?: CredentialFor;
+    onApprovalNeeded?(request: ApprovalRequest): unknown;
+    waitUntil?(work: Promise<unknown>): void;
+  };
 }

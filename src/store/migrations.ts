@@ -147,6 +147,16 @@ const MIGRATIONS: ((db: Kysely<Tables>) => Promise<void>)[] = [
     await index('approvals_by_expiry', ['expires_at']);
     for (const name of ['reason', 'asked_by', 'approved_by'])
       await db.schema.alterTable('audit').addColumn(name, 'text').execute();
+    await db.schema
+      .createTable('connections')
+      .addColumn('id', 'text', (column) => column.primaryKey())
+      .addColumn('made_by', 'text', required)
+      .addColumn('sealed', 'text', required)
+      .addColumn('version', 'text', required)
+      .addColumn('lease', 'text')
+      .addColumn('created_at', 'bigint', required)
+      .execute();
+    await db.schema.createIndex('connections_by_maker').on('connections').column('made_by').execute();
   },
 ];
 

@@ -63,6 +63,19 @@ export interface Tables {
     marked_at: number | null;
     expires_at: number;
   };
+  /** People's and organizations' tokens for the project's APIs. */
+  connections: {
+    /** A hash of whose it is, and of the API's name. */
+    id: string;
+    /** A hash of the account that connected. */
+    made_by: string;
+    sealed: string;
+    /** Changes with the tokens. */
+    version: string;
+    /** Set while a replica is refreshing them. */
+    lease: string | null;
+    created_at: number;
+  };
   /** The calls that wait for a person, or did. */
   approvals: {
     id: string;

@@ -133,7 +133,12 @@ function listChanges(
 /** Where a connection's credentials and the arguments of its tools are sent. */
 function destinations({ baseUrl = '', command, auth }: Connection): string {
   if (command) return `the command ${JSON.stringify(command)}`;
-  const ofAuth = auth?.type === 'connection' ? [auth.authorizationUrl, auth.tokenUrl] : auth?.type === 'oauth2' ? [auth.tokenUrl] : [];
+  const ofAuth =
+    auth?.type === 'connection'
+      ? [auth.authorizationUrl, auth.tokenUrl]
+      : auth?.type === 'oauth2'
+        ? [auth.tokenUrl]
+        : [];
   return [baseUrl, ...ofAuth].map(originOf).join(' and ');
 }
 

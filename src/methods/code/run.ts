@@ -23,7 +23,13 @@ export const prepare: Prepare<'code'> =
       cancellation: { lease },
     } = call;
     const fetchLog = new FetchLog();
-    const shared = { signal: new Cancellation(lease), effects, actor, keyFor: keysWithin(call.idempotencyKey), fetchLog };
+    const shared = {
+      signal: new Cancellation(lease),
+      effects,
+      actor,
+      keyFor: keysWithin(call.idempotencyKey),
+      fetchLog,
+    };
 
     port.on('message', async ({ id, request }: FetchOrder) => {
       const answer = await fetchFor(service, request, shared).then(

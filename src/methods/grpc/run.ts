@@ -25,7 +25,9 @@ export const prepare: Prepare<'grpc'> = (config, { templates, service }) => {
     const reservation = new ReplyReservation(call.cancellation.lease);
     let replies: Buffer[];
     try {
-      replies = await service.authorised(call, (authorisation) => exchange({ ...authorisation, url, host, rpc, requests, reservation }, call));
+      replies = await service.authorised(call, (authorisation) =>
+        exchange({ ...authorisation, url, host, rpc, requests, reservation }, call),
+      );
       await reservation.turn();
     } finally {
       reservation.end();

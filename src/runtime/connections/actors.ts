@@ -40,7 +40,8 @@ export class Actors {
         if (!vendor) return this.#fromApplication(call, nameOf(api));
         return this.#required(call, vendor, this.tokens.get(vendor, this.#idOf(vendor, caller)));
       },
-      renew: (api, refused) => this.#required(call, vendorOf(api), this.tokens.renew(vendorOf(api), refused as Connection)),
+      renew: (api, refused) =>
+        this.#required(call, vendorOf(api), this.tokens.renew(vendorOf(api), refused as Connection)),
       refusal: (api) => connectRequired(call, vendorOf(api)),
     });
   }

@@ -16,5 +16,5 @@ export function holderOf({ per }: ConnectionAuth, { org, subject }: Holder): str
 
 /** The path of the page at which `holder` connects. It is no secret: it grants nothing, and nobody else can use it. */
 export function connectLink(api: string, auth: ConnectionAuth, holder: Holder): string {
-  return `${CONNECT_PATH}/${api}?for=${holderOf(auth, holder)}`;
+  return `${CONNECT_PATH}/${api}/${holderOf(auth, holder)}`;
 }

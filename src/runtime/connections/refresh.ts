@@ -62,7 +62,8 @@ async function exchange(store: Store, vault: Vault, vendor: Vendor, { row, grant
     if (answer.isFinal) await deleteConnection(store, row.id, row.version);
     return answer.isFinal;
   }
-  const save = async () => renewConnection(store, row, await vault.seal(vendor, row.id, grantOf(answer, askedAt, grant)));
+  const save = async () =>
+    renewConnection(store, row, await vault.seal(vendor, row.id, grantOf(answer, askedAt, grant)));
   await SAVE_WAITS_MS.reduce((tried, wait) => tried.catch(() => sleep(wait).then(save)), save());
   return true;
 }

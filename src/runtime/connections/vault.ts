@@ -28,7 +28,8 @@ export interface Connection extends CallerToken {
   grant: Grant;
 }
 
-export const idOf = (vendor: Vendor, holder: Holder): string => digest(`${holderOf(vendor.auth, holder)} ${vendor.name}`);
+export const idOf = (vendor: Vendor, holder: Holder): string =>
+  digest(`${holderOf(vendor.auth, holder)} ${vendor.name}`);
 
 /** `askedAt` is when the request was sent, since a token's life began no earlier. */
 export function grantOf(issued: Issued, askedAt: number, earlier: Omit<Grant, 'accessToken'>): Grant {

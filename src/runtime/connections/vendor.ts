@@ -16,7 +16,8 @@ const TIMEOUT_MS = 30_000;
 const MAX_ANSWER_BYTES = 2 ** 20;
 
 /** RFC 6749's word for a code or a refresh token that is no good, and GitHub's and Slack's. */
-const DEAD_GRANT = /^(invalid_(grant|code|refresh_token)|bad_(refresh_token|verification_code)|token_(revoked|expired))$/;
+const DEAD_GRANT =
+  /^(invalid_(grant|code|refresh_token)|bad_(refresh_token|verification_code)|token_(revoked|expired))$/;
 const BAD_CLIENT = /^(invalid|incorrect|bad)_client/;
 const PASSING = /unavailable|server_error|internal|fatal|timeout|rate_?limit|slow_down/;
 
