@@ -9,6 +9,7 @@ export type ErrorCode =
   | 'unauthorized'
   | 'forbidden'
   | 'reauth_required'
+  | 'connect_required'
   | 'confirmation_refused'
   | 'not_found'
   | 'idempotency_key_reused'
@@ -35,6 +36,7 @@ interface Details {
   requestId?: string;
   retryAfterMs?: number;
   confirmUrl?: string;
+  connectUrl?: string;
   limitedTool?: string;
   cause?: unknown;
 }
@@ -51,6 +53,8 @@ export class ClientError extends Error {
   readonly retryAfterMs: number | undefined;
   /** For `reauth_required`, where a person confirms the call. */
   readonly confirmUrl: string | undefined;
+  /** For `connect_required`, where a person connects the account. */
+  readonly connectUrl: string | undefined;
   /** For `rate_limit_exceeded`, the tool whose own rate was met. Other tools can still be called. */
   readonly limitedTool: string | undefined;
   /** If it cut a model's turn short, the messages for the calls before it. Those calls have run. */
@@ -63,6 +67,7 @@ export class ClientError extends Error {
     this.requestId = details.requestId;
     this.retryAfterMs = details.retryAfterMs;
     this.confirmUrl = details.confirmUrl;
+    this.connectUrl = details.connectUrl;
     this.limitedTool = details.limitedTool;
   }
 }

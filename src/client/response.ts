@@ -15,7 +15,7 @@ export function outcomeOf({ ok, status, headers }: Response, text: string): { da
   const body = membersOf(text);
   if (ok && 'data' in body) return { data: body.data };
 
-  const { code, message, request_id, confirm_url, limited_tool } = body;
+  const { code, message, request_id, confirm_url, connect_url, limited_tool } = body;
   const retryAfterMs = delayOf(headers.get('retry-after'));
   if (ok || typeof code !== 'string' || typeof message !== 'string' || typeof request_id !== 'string') {
     // The body is left out: it is a stranger's text, and an agent loop may show a message to a model unfenced.
@@ -27,8 +27,9 @@ export function outcomeOf({ ok, status, headers }: Response, text: string): { da
     });
   }
   const confirmUrl = typeof confirm_url === 'string' ? confirm_url : undefined;
+  const connectUrl = typeof connect_url === 'string' ? connect_url : undefined;
   const limitedTool = typeof limited_tool === 'string' ? limited_tool : undefined;
-  return new ClientError(message, { status, code, requestId: request_id, retryAfterMs, confirmUrl, limitedTool });
+  return new ClientError(message, { status, code, requestId: request_id, retryAfterMs, confirmUrl, connectUrl, limitedTool });
 }
 
 /** `Retry-After` is seconds or a date. */

@@ -10,8 +10,9 @@ import type { Outbound } from './client.js';
 import { notSetUp, unsendable } from './failures.js';
 import type { OutboundRequest, Reply } from './messages.js';
 import { refuseSignInForm } from './redirects.js';
-import { Bytes } from './replies.js';
+import { Bytes, contentOf } from './replies.js';
 import { readSetting, type Secrets } from './secrets.js';
+import { namesDeadToken } from './statuses.js';
 import { basic, Tokens } from './tokens.js';
 
 type Pair = [name: string, value: string];
@@ -115,8 +116,16 @@ export class Service {
       }
       const reply = await this.#send({ ...request, secretParameters: query, headers: { ...own, ...headers } });
       // Another origin was not sent the token, so its 401 says nothing of it.
-      if (reply.status !== 401 || !refuseToken || reply.url.origin !== request.url.origin) return reply;
-      throw refuseToken('401');
+      if (!refuseToken || reply.url.origin !== request.url.origin) return reply;
+      if (reply.status === 401) throw refuseToken('401');
+      if (this.api?.auth?.type !== 'connection' || !namesDeadToken(reply)) return reply;
+      // Only `failsWhen` can tell such a refusal from data that has the same words.
+      await this.refuseFailure(await contentOf(reply)).catch((error: Failure) => {
+        if (!error.details?.isRefusal) throw error;
+        if (!request.isSafe) request.effects?.retract();
+        throw refuseToken('200');
+      });
+      return reply;
     });
   }
 

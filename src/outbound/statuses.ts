@@ -5,6 +5,7 @@ import { textOf } from './replies.js';
 import { waitIn } from './retry-after.js';
 
 const RETRYABLE = [408, 502, 503, 504];
+const DEAD_TOKEN = /"error":\s*"(invalid_(auth|token)|token_(revoked|expired))"/;
 const TEMPORARY = [401, 403, 407, 408, 423, 425];
 
 /** Whether the status says that the request was not acted on. A proxy also gives a bare 503 when it loses a service in mid-call. */
@@ -22,6 +23,11 @@ export function isTemporary(answer: RawReply): boolean {
   return (
     TEMPORARY.includes(answer.status) || asksToWait(answer) || (isDeclined(answer) && 'retry-after' in answer.headers)
   );
+}
+
+/** Some services, such as Slack, refuse a token in a short reply with status 200. */
+export function namesDeadToken({ status, body }: RawReply): boolean {
+  return status === 200 && body.length < 500 && DEAD_TOKEN.test(body.toString());
 }
 
 /** A 4xx is a refusal that the model may act on. Any other status that is not a success is the service's failure. */

@@ -80,7 +80,7 @@ async function stdioIdentity(core: Core, choice: Options): Promise<() => Promise
   const secret = choice.mock ? undefined : process.env.TOOLC_API_KEY;
   if (scopes && secret) throw new SetupError('Give either TOOLC_API_KEY or --preset or --scopes, and not both.');
   if (scopes) {
-    const caller = toCaller({ org: 'default', subject: 'stdio', scopes });
+    const caller = toCaller({ org: 'default', credentialId: 'stdio', scopes });
     return async () => caller;
   }
   if (!secret) throw new SetupError('Say what the client may do: set TOOLC_API_KEY, or pass --preset or --scopes.');

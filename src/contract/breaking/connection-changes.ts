@@ -28,6 +28,18 @@ const address: Rule<Pick<Api, 'baseUrl'>> = ({ before, after, path, note }) => {
 
 const credentials = always('connection-changed', 'so its tools may act with other rights');
 
+/** What the stored connections cannot outlast. A change of address is told as such. */
+function connectRequired({ before: { auth: was }, after: { auth: is }, path, note }: Field<Api>): Note | false {
+  if (is?.type !== 'connection') return false;
+  const isKept =
+    was?.type === 'connection' &&
+    (was.per ?? 'person') === (is.per ?? 'person') &&
+    !differs([was.clientId, was.tokenUrl], [is.clientId, is.tokenUrl]) &&
+    gained(was.scopes, is.scopes).length === 0;
+  const again = was?.type === 'connection' ? ' again' : '';
+  return !isKept && note('connect-required', `Each ${is.per ?? 'person'} must connect ${path[1]}${again} before its tools run.`);
+}
+
 /** Names the entries that differ. Their values may be secret, so only the fingerprint has them. */
 function entries(key: 'headers' | 'query' | 'cookies' | 'env'): Rule<Api> {
   return ({ before: { [key]: had }, after: { [key]: has }, path, note }) => {
@@ -42,7 +54,7 @@ const API: Rules<Api> = {
   baseUrl: address,
   command: elsewhere,
   env: entries('env'),
-  auth: credentials,
+  auth: (field) => [...credentials(field), connectRequired(field)],
   headers: entries('headers'),
   query: entries('query'),
   cookies: entries('cookies'),

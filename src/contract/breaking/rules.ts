@@ -18,6 +18,7 @@ export const RULES = {
   'output-widened': 'breaking',
   'key-required': 'breaking',
   'confirm-required': 'breaking',
+  'connect-required': 'breaking',
   'propose-dropped': 'breaking',
   'limit-dropped': 'breaking',
   'mode-changed': 'breaking',

@@ -57,12 +57,13 @@ export async function callTool(
 
 /** It tells the page which field is wrong, and whether a write may be made again. */
 export function failedOf({ code, message, details }: Failure, requestId: string): Failed {
-  const { confirmUrl, verdict, problems } = details;
+  const { confirmUrl, connectUrl, verdict, problems } = details;
   return {
     code,
     message,
     request_id: requestId,
     confirm_url: confirmUrl,
+    connect_url: connectUrl,
     verdict,
     problems: problems?.slice(0, MAX_PROBLEMS),
   };

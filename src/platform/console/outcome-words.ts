@@ -7,6 +7,7 @@ const LABELS: Record<string, string> = {
   unauthorized: 'Not authenticated',
   forbidden: 'Not allowed',
   reauth_required: 'Needs approval',
+  connect_required: 'Not connected',
   confirmation_refused: 'Refused by a person',
   not_found: 'Not found',
   method_not_allowed: 'Wrong method',

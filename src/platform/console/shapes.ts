@@ -39,6 +39,8 @@ export interface ToolDetail {
   propose?: { tool: string; scopes: ScopeRule; returns?: string[] };
   proposes?: string;
   rate?: { calls: number; windowMs: number };
+  /** Whose token its API is called with, if that depends on the caller. */
+  callsAs?: { api: string; holder: 'person' | 'organization' | 'caller' };
   destructive?: boolean;
   deprecated?: string;
   input: object;
@@ -67,6 +69,7 @@ export interface Failed {
   message: string;
   request_id?: string;
   confirm_url?: string;
+  connect_url?: string;
   /** Whether a write that was started had its effect. */
   verdict?: string;
   problems?: { path: readonly (string | number)[]; message: string }[];

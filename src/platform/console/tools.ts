@@ -1,4 +1,5 @@
 import { Failure } from '../../base/failures.js';
+import { getOwn } from '../../base/json.js';
 import { shorten } from '../../base/words.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import { proposerName } from '../../catalog/proposals.js';
@@ -41,9 +42,16 @@ export async function toolDetail({ server, person }: ConsoleRequest, wanted: str
     ...{ name, title, description, class: tool.class, scopes, toolsets, confirm, destructive, deprecated },
     ...{ summary, proposes, rate },
     propose: propose && { tool: proposerName(name), ...propose },
+    callsAs: callsAs(tool, catalog),
     input: standalone(tool.input, catalog.schemas),
     output: tool.output && standalone(tool.output, catalog.schemas),
     examples: (tool.examples ?? []).map(({ input }) => input),
     refusal: refusal && explain(refusal),
   };
+}
+
+function callsAs({ api = '' }: Tool, { apis }: Catalog): ToolDetail['callsAs'] {
+  const auth = getOwn(apis, api)?.auth;
+  if (auth?.type === 'connection') return { api, holder: auth.per ?? 'person' };
+  return auth?.type === 'caller' ? { api, holder: 'caller' } : undefined;
 }

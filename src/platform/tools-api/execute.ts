@@ -42,6 +42,7 @@ export async function executeTool(request: Request): Promise<void> {
       error: failure.message,
       code: failure.code,
       confirm_url: failure.details.confirmUrl,
+      connect_url: failure.details.connectUrl,
       duration,
       status: 'error',
     }),

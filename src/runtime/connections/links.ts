@@ -1,7 +1,7 @@
 import type { ConnectionAuth } from '../../catalog/config.js';
 import { digest } from '../../store/expiring-records.js';
 
-export const CONNECT_PATH = '/connect';
+export const CONNECT_PATH = '/v1/connect';
 
 /** A person, as a caller and a page both know them. */
 export interface Holder {

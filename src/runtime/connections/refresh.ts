@@ -6,7 +6,7 @@ import type { Store } from '../../store/store.js';
 import { type Connection, grantOf, type Vault } from './vault.js';
 import type { Vendor } from './vendor.js';
 
-const POLL_MS = 50;
+const POLL_MS = 100;
 /** Whoever holds a lease changes it this often. One that stands still has lost its holder, which takes no shared clock to see. */
 const BEAT_MS = 1000;
 const ABANDONED_MS = 6000;

@@ -89,10 +89,11 @@ export class ConnectionTokens {
     const started = { result, soon };
     this.#refreshes.set(key, started);
     const end = () => this.#refreshes.delete(key);
-    const ended = result.then(end, (error) => {
+    const pause = (ms: number) => setTimeout(end, ms).unref();
+    const ended = result.then((found) => found ? end() : pause(PAUSE_MS), (error) => {
       log.warn('A connection could not be refreshed', { api: vendor.name, error });
       const asked = (error instanceof Failure && error.details.retryAfterMs) || 0;
-      setTimeout(end, Math.min(Math.max(PAUSE_MS, asked), MAX_PAUSE_MS)).unref();
+      pause(Math.min(Math.max(PAUSE_MS, asked), MAX_PAUSE_MS));
     });
     options.waitUntil?.(ended);
     return started;

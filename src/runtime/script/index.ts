@@ -21,7 +21,7 @@ export interface ScriptParts extends Tools {
 
 const NOT_KEPT = new Failure(
   'unprocessable',
-  'A person must confirm one of its calls, but what the script had done so far could not be kept, so it cannot go on. Send a new script for what is left.',
+  'One of its calls waits for a person, but what the script had done so far could not be kept, so it cannot go on. Send a new script for what is left.',
 );
 const WITHDRAWN = new Failure(
   'unprocessable',

@@ -56,8 +56,11 @@ export function failureOf(
 /** The answer of a run that has stopped, and will go on. Its key is free for the repeat. */
 export function awaitingPerson(unconfirmed: Failure[], writes: Write[]): Failure {
   const [{ code, message, details }, ...others] = unconfirmed as [Failure, ...Failure[]];
-  const urls = new Set(others.map((it) => it.details.confirmUrl).filter((url) => url !== details.confirmUrl));
-  const further = urls.size > 0 ? ` More of its calls need approval, at ${[...urls].join(' and ')} .` : '';
+  const needing = (what: string, link: 'confirmUrl' | 'connectUrl') => {
+    const urls = new Set(others.map((it) => it.details[link]).filter((url) => url && url !== details[link]));
+    return urls.size > 0 ? ` More of its calls need ${what}, at ${[...urls].join(' and ')} .` : '';
+  };
+  const further = needing('approval', 'confirmUrl') + needing('a connection', 'connectUrl');
   const how = `Send run_code the same code and ${IDEMPOTENCY_ARGUMENT}, if it had one, and it goes on without repeating a write.`;
   return new Failure(
     code,

@@ -23,7 +23,7 @@ const TIMED_OUT = new Failure('timeout', 'The script did not finish in time. Spl
 
 /** One attempt at a script: it is replayed as far as its journal goes, and then its calls are made and added to that. */
 export class Run {
-  /** The refusals of calls that a person must confirm first. The script is stopped before it could catch one. */
+  /** The refusals of calls that a person must confirm, or connect an account for, first. The script is stopped before it could catch one. */
   readonly unconfirmed: Failure[] = [];
   /** The other failures, by the call's number. */
   readonly failures = new Map<number, Failure>();
@@ -98,7 +98,7 @@ export class Run {
     const { journal } = this;
     const { number, request, tool } = inner;
     const isFailure = outcome instanceof Failure;
-    if (isFailure && outcome.details.confirmUrl) {
+    if (isFailure && (outcome.details.confirmUrl || outcome.details.connectUrl)) {
       this.unconfirmed.push(outcome);
       this.#stop(outcome);
       return;

@@ -25,6 +25,9 @@ const LOOSENED = 'exposure input-loosened';
 const write = (more) => ({ class: 'write', ...more });
 const shop = (more) => ({ apis: { shop: { baseUrl: 'https://a.example', ...more } } });
 const oauth2 = (...scopes) => ({ auth: { type: 'oauth2', tokenUrl: 'https://a.example/token', scopes } });
+const connected = (more) =>
+  shop({ auth: { type: 'connection', authorizationUrl: 'https://a.example/a', tokenUrl: 'https://a.example/t', ...more } });
+const CONNECT_AGAIN = `breaking connect-required, ${RECONNECTED}`;
 const runs = (method, more) => ({ handler: undefined, api: 'shop', ...method, ...more });
 const request = (http, more) => runs({ http: { method: 'GET', path: '/invoices', ...http } }, more);
 const posting = (bodyTemplate, more) => request({ method: 'POST', bodyTemplate }, write(more));
@@ -43,6 +46,10 @@ const both = (verdict, ...pair) => [...pair, verdict, verdict];
 
 /** Two catalogs, the verdict from the first to the second, and the verdict back. */
 const SETTINGS = [
+  [...project(connected({ scopes: ['a'] }), connected({ scopes: ['a', 'b'] })), CONNECT_AGAIN, RECONNECTED],
+  both(CONNECT_AGAIN, ...project(connected(), connected({ per: 'organization' }))),
+  both(CONNECT_AGAIN, ...project(connected({ clientId: 'a' }), connected({ clientId: 'b' }))),
+  both(`${MOVED}, ${RECONNECTED}`, ...project(connected(), connected({ authorizationUrl: 'https://b.example/a' }))),
   [catalog(), none, 'breaking tool-removed', 'safe tool-added'],
   [catalog({ class: 'write' }), none, 'breaking tool-removed', 'warning write-added'],
   [catalog({ deprecated: 'Old.' }), none, 'safe deprecated-tool-removed', 'safe tool-added'],

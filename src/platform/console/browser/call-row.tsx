@@ -15,6 +15,7 @@ const TONES = new Map([
   ['replayed', 'ok'],
   ['unknown', 'unknown'],
   ['reauth_required', 'unknown'],
+  ['connect_required', 'unknown'],
 ]);
 
 /** One record of the audit, which opens with its reason. */

@@ -69,6 +69,7 @@ function stateOf({ failure }: Run, isAwaited: boolean): [tone: string, state: st
   if (isAwaited || failure.verdict === 'unknown' || failure.code === 'idempotency_outcome_unknown')
     return ['unknown', 'unknown'];
   if (failure.code === 'confirmation_refused') return ['failed', 'refused'];
+  if (failure.connect_url) return ['confirm', 'not connected'];
   return failure.confirm_url ? ['confirm', 'needs approval'] : ['failed', 'failed'];
 }
 
@@ -80,6 +81,16 @@ function Failure({ failure, isAwaited }: { failure: NonNullable<Run['failure']>;
         This call needs your approval.{' '}
         <a href={link} target="_blank" rel="noreferrer">
           Review and confirm it
+        </a>
+        , and then run it again.
+      </p>
+    );
+  if (failure.connect_url)
+    return (
+      <p className="warning" role="alert">
+        This call needs an account.{' '}
+        <a href={failure.connect_url} target="_blank" rel="noreferrer">
+          Connect it
         </a>
         , and then run it again.
       </p>

@@ -4,6 +4,12 @@ import { hrefOf, type Place } from './place.js';
 
 const UNITS = { day: 86_400_000, hour: 3_600_000, minute: 60_000, second: 1000, millisecond: 1 };
 
+const ACCOUNTS = {
+  person: "the person's own connection to",
+  organization: "the organization's connection to",
+  caller: "the caller's own credential for",
+};
+
 function rateOf({ calls, windowMs }: NonNullable<ToolDetail['rate']>): string {
   const [unit, ms] = Object.entries(UNITS).find(([, it]) => windowMs % it === 0) as [string, number];
   return `${count(calls, 'call')} every ${windowMs === ms ? unit : count(windowMs / ms, unit)}, for each credential`;
@@ -15,7 +21,7 @@ function Scopes({ rule }: { rule: ToolDetail['scopes'] }) {
 }
 
 export function ToolFacts({ tool, place }: { tool: ToolDetail; place: Place }) {
-  const { confirm, propose, proposes, rate, summary } = tool;
+  const { confirm, propose, proposes, rate, summary, callsAs } = tool;
   const link = (name: string) => (
     <a href={hrefOf({ ...place, name })}>
       <code>{name}</code>
@@ -25,6 +31,7 @@ export function ToolFacts({ tool, place }: { tool: ToolDetail; place: Place }) {
     Name: <code>{tool.name}</code>,
     Scopes: <Scopes rule={tool.scopes} />,
     Toolsets: tool.toolsets.join(', '),
+    Account: callsAs && `${ACCOUNTS[callsAs.holder]} ${callsAs.api}`,
     Rate: rate && rateOf(rate),
     Confirmation: confirm && (confirm === true ? 'for every call' : 'for some arguments, as shown below'),
     Summary: summary && <code>{summary}</code>,
