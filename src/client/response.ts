@@ -29,7 +29,15 @@ export function outcomeOf({ ok, status, headers }: Response, text: string): { da
   const confirmUrl = typeof confirm_url === 'string' ? confirm_url : undefined;
   const connectUrl = typeof connect_url === 'string' ? connect_url : undefined;
   const limitedTool = typeof limited_tool === 'string' ? limited_tool : undefined;
-  return new ClientError(message, { status, code, requestId: request_id, retryAfterMs, confirmUrl, connectUrl, limitedTool });
+  return new ClientError(message, {
+    status,
+    code,
+    requestId: request_id,
+    retryAfterMs,
+    confirmUrl,
+    connectUrl,
+    limitedTool,
+  });
 }
 
 /** `Retry-After` is seconds or a date. */

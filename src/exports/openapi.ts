@@ -88,7 +88,10 @@ function operation(route: keyof ToolsByRoute, tool: Tool, input: Schema, data: S
 /** The schemas that the document's operations need, and no others: the rest may belong to tools that are hidden. */
 class Components {
   readonly all: Record<string, Schema> = {
-    'toolc.Error': { ...ERROR, properties: { ...ERROR.properties, confirm_url: text, connect_url: text, limited_tool: text } },
+    'toolc.Error': {
+      ...ERROR,
+      properties: { ...ERROR.properties, confirm_url: text, connect_url: text, limited_tool: text },
+    },
   };
 
   constructor(private readonly catalog: Catalog) {}

@@ -37,7 +37,10 @@ function connectRequired({ before: { auth: was }, after: { auth: is }, path, not
     !differs([was.clientId, was.tokenUrl], [is.clientId, is.tokenUrl]) &&
     gained(was.scopes, is.scopes).length === 0;
   const again = was?.type === 'connection' ? ' again' : '';
-  return !isKept && note('connect-required', `Each ${is.per ?? 'person'} must connect ${path[1]}${again} before its tools run.`);
+  return (
+    !isKept &&
+    note('connect-required', `Each ${is.per ?? 'person'} must connect ${path[1]}${again} before its tools run.`)
+  );
 }
 
 /** Names the entries that differ. Their values may be secret, so only the fingerprint has them. */

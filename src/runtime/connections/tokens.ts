@@ -90,11 +90,14 @@ export class ConnectionTokens {
     this.#refreshes.set(key, started);
     const end = () => this.#refreshes.delete(key);
     const pause = (ms: number) => setTimeout(end, ms).unref();
-    const ended = result.then((found) => found ? end() : pause(PAUSE_MS), (error) => {
-      log.warn('A connection could not be refreshed', { api: vendor.name, error });
-      const asked = (error instanceof Failure && error.details.retryAfterMs) || 0;
-      pause(Math.min(Math.max(PAUSE_MS, asked), MAX_PAUSE_MS));
-    });
+    const ended = result.then(
+      (found) => (found ? end() : pause(PAUSE_MS)),
+      (error) => {
+        log.warn('A connection could not be refreshed', { api: vendor.name, error });
+        const asked = (error instanceof Failure && error.details.retryAfterMs) || 0;
+        pause(Math.min(Math.max(PAUSE_MS, asked), MAX_PAUSE_MS));
+      },
+    );
     options.waitUntil?.(ended);
     return started;
   }

@@ -26,7 +26,9 @@ const write = (more) => ({ class: 'write', ...more });
 const shop = (more) => ({ apis: { shop: { baseUrl: 'https://a.example', ...more } } });
 const oauth2 = (...scopes) => ({ auth: { type: 'oauth2', tokenUrl: 'https://a.example/token', scopes } });
 const connected = (more) =>
-  shop({ auth: { type: 'connection', authorizationUrl: 'https://a.example/a', tokenUrl: 'https://a.example/t', ...more } });
+  shop({
+    auth: { type: 'connection', authorizationUrl: 'https://a.example/a', tokenUrl: 'https://a.example/t', ...more },
+  });
 const CONNECT_AGAIN = `breaking connect-required, ${RECONNECTED}`;
 const runs = (method, more) => ({ handler: undefined, api: 'shop', ...method, ...more });
 const request = (http, more) => runs({ http: { method: 'GET', path: '/invoices', ...http } }, more);
