@@ -26,6 +26,7 @@ export function addAdminCommands<T>(program: Argv<T>, find: () => Promise<Deploy
             preset,
             name: text('What the key is for'),
             org: org('Its organization [default]'),
+            user: text('The email address of the person for whom it acts'),
             expires: text('Its lifetime, such as 90d'),
             rate: text('Requests a minute [600]'),
             limit: names('Confine it to a resource, as in mailbox=ID; may be repeated'),
@@ -80,7 +81,7 @@ export function addAdminCommands<T>(program: Argv<T>, find: () => Promise<Deploy
         )
         .command(
           'remove <email>',
-          'Remove a person, and end their grants',
+          'Remove a person, and end their grants, keys and connections',
           withEmail,
           administer(async () => (await import('./commands/users.js')).remove),
         )

@@ -19,7 +19,7 @@ export async function mockHost(root: string, catalog: Catalog): Promise<{ core: 
   const store = Store.inMemory();
   const dir = process.env.TOOLC_STATE_DIR || stateDirOf(root);
   const rings = [store, ...(existsSync(databaseIn(dir)) ? [Store.inFolder(dir)] : [])].map(
-    (it) => new Credentials((secret) => identityOfKey(it, secret)),
+    (it) => new Credentials((secret) => identityOfKey(it, secret, catalog.roles)),
   );
   const scopes = Object.keys(catalog.scopes);
   const { secret } = await createKey(store, { name: 'mock', scopes });

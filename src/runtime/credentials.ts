@@ -1,6 +1,6 @@
 import { andThen, type Eventually } from '../base/eventually.js';
 import { clockOf } from '../store/clock.js';
-import { DEFAULT_RATE, findKey } from '../store/keys.js';
+import { DEFAULT_RATE, findKey, isRevoked, scopesOf } from '../store/keys.js';
 import type { Store } from '../store/store.js';
 import type { Caller, CallerClaims } from './caller.js';
 
@@ -38,12 +38,21 @@ export interface Identity {
   expiresAt: number | null;
 }
 
-export async function identityOfKey(store: Store, secret: string): Promise<Identity | undefined> {
+export async function identityOfKey(
+  store: Store,
+  secret: string,
+  roles: Record<string, string[]>,
+): Promise<Identity | undefined> {
   const key = await findKey(store, secret);
   if (!key) return undefined;
-  const hasEnded =
-    key.revokedAt !== null || (key.expiresAt !== null && (await clockOf(store).hasPassed(key.expiresAt)));
-  return { caller: toCaller({ ...key, credentialId: key.id }), expiresAt: hasEnded ? 0 : key.expiresAt };
+  const hasEnded = isRevoked(key) || (key.expiresAt !== null && (await clockOf(store).hasPassed(key.expiresAt)));
+  const caller = toCaller({
+    ...key,
+    subject: key.userId ?? undefined,
+    credentialId: key.id,
+    scopes: scopesOf(key, roles),
+  });
+  return { caller, expiresAt: hasEnded ? 0 : key.expiresAt };
 }
 
 /** Tells who holds a credential. Answers are remembered briefly, so that a busy one costs neither a hash nor a query. */

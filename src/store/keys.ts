@@ -1,4 +1,6 @@
 import { hash, randomBytes } from 'node:crypto';
+import type { Kysely } from 'kysely';
+import { getOwn } from '../base/json.js';
 import type { Store } from './store.js';
 import type { Tables } from './tables.js';
 
@@ -15,12 +17,16 @@ export interface KeyGrant {
   /** Requests a minute. */
   rate: number;
   expiresAt: number | null;
+  /** The person for whom it acts. */
+  userId: string | null;
 }
 
 export interface ApiKey extends KeyGrant {
   id: string;
   createdAt: number;
   revokedAt: number | null;
+  /** How that person stands now; null once they have been removed. */
+  user: { email: string; role: string } | null;
 }
 
 /** A secret has 192 random bits, so a fast hash protects it as well as a slow one would. */
@@ -41,28 +47,32 @@ export async function createKey(store: Store, grant: Partial<KeyGrant>): Promise
     rate: grant.rate ?? DEFAULT_RATE,
     created_at: Date.now(),
     expires_at: grant.expiresAt ?? null,
+    user_id: grant.userId ?? null,
   };
   await store.write((db) => db.insertInto('api_keys').values(row).execute());
   return { id, secret };
 }
 
+const keysIn = (db: Kysely<Tables>) =>
+  db
+    .selectFrom('api_keys')
+    .leftJoin('users', 'users.id', 'api_keys.user_id')
+    .selectAll('api_keys')
+    .select(['email', 'role']);
+
 export async function findKey(store: Store, secret: string): Promise<ApiKey | undefined> {
   if (!SECRET.test(secret)) return undefined;
-  const row = await store.read((db) =>
-    db.selectFrom('api_keys').selectAll().where('hash', '=', hashOf(secret)).executeTakeFirst(),
-  );
+  const row = await store.read((db) => keysIn(db).where('hash', '=', hashOf(secret)).executeTakeFirst());
   return row && toKey(row);
 }
 
 /** Those of one organization, or of all. */
 export async function listKeys(store: Store, org?: string): Promise<ApiKey[]> {
   const rows = await store.read((db) =>
-    db
-      .selectFrom('api_keys')
-      .selectAll()
-      .$if(org !== undefined, (all) => all.where('org', '=', org as string))
-      .orderBy('created_at')
-      .orderBy('id')
+    keysIn(db)
+      .$if(org !== undefined, (all) => all.where('api_keys.org', '=', org as string))
+      .orderBy('api_keys.created_at')
+      .orderBy('api_keys.id')
       .execute(),
   );
   return rows.map(toKey);
@@ -80,12 +90,23 @@ export async function revokeKey(store: Store, id: string): Promise<boolean> {
   return numUpdatedRows > 0;
 }
 
+/** A person's key ends with their account. */
+export const isRevoked = (key: ApiKey): boolean => key.revokedAt !== null || (key.userId !== null && !key.user);
+
+/** A person's key holds no more than their role covers now. */
+export function scopesOf(
+  { scopes, user }: { scopes: string[]; user?: { role: string } | null },
+  roles: Record<string, string[]>,
+): string[] {
+  return user ? scopes.filter((scope) => getOwn(roles, user.role)?.includes(scope)) : scopes;
+}
+
 export function statusOf(key: ApiKey): 'active' | 'revoked' | 'expired' {
-  if (key.revokedAt !== null) return 'revoked';
+  if (isRevoked(key)) return 'revoked';
   return key.expiresAt !== null && key.expiresAt <= Date.now() ? 'expired' : 'active';
 }
 
-function toKey(row: Tables['api_keys']): ApiKey {
+function toKey(row: Tables['api_keys'] & { email: string | null; role: string | null }): ApiKey {
   return {
     id: row.id,
     name: row.name,
@@ -97,5 +118,7 @@ function toKey(row: Tables['api_keys']): ApiKey {
     createdAt: row.created_at,
     expiresAt: row.expires_at,
     revokedAt: row.revoked_at,
+    userId: row.user_id ?? null,
+    user: row.email === null || row.role === null ? null : { email: row.email, role: row.role },
   };
 }

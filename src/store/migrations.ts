@@ -157,6 +157,7 @@ const MIGRATIONS: ((db: Kysely<Tables>) => Promise<void>)[] = [
       .addColumn('created_at', 'bigint', required)
       .execute();
     await db.schema.createIndex('connections_by_maker').on('connections').column('made_by').execute();
+    await db.schema.alterTable('api_keys').addColumn('user_id', 'text').execute();
   },
 ];
 

@@ -21,6 +21,8 @@ export interface Tables {
     created_at: number;
     expires_at: number | null;
     revoked_at: number | null;
+    /** The person for whom it acts. */
+    user_id?: string | null;
   };
   claims: {
     /** A hash of the organization and the credential, and then the idempotency key as JSON. */

@@ -1,14 +1,17 @@
 import { SetupError } from '../../base/setup-error.js';
 import { parseDuration, show } from '../../base/words.js';
-import { type ApiKey, createKey, listKeys, revokeKey, statusOf } from '../../store/keys.js';
+import { type ApiKey, createKey, listKeys, revokeKey, scopesOf, statusOf } from '../../store/keys.js';
+import { findUser, type User } from '../../store/users.js';
 import { type Deployment, withStore } from '../deployment.js';
 import type { ExitCode } from '../exit-code.js';
 import { chosenScopes, type ScopeChoice } from '../scopes.js';
 import { table } from '../terminal.js';
+import { known } from './users.js';
 
 interface CreateOptions extends ScopeChoice {
   name?: string;
   org?: string;
+  user?: string;
   expires?: string;
   rate?: string;
   limit?: string[];
@@ -16,11 +19,14 @@ interface CreateOptions extends ScopeChoice {
 }
 
 export async function create(options: CreateOptions, deployment: Deployment): Promise<ExitCode> {
-  const scopes = chosenScopes(await deployment.settings(), options);
+  const settings = await deployment.settings();
+  const scopes = chosenScopes(settings, options);
   if (!scopes) throw new SetupError('Say what the key may do, with --scopes A,B or --preset NAME.');
+  const user = await chosenUser(options, deployment);
   const grant = {
     name: options.name,
-    org: options.org,
+    org: user?.org ?? options.org,
+    userId: user?.id,
     scopes,
     canSend: options.canSend,
     limits: options.limit && parseLimits(options.limit),
@@ -28,16 +34,30 @@ export async function create(options: CreateOptions, deployment: Deployment): Pr
     expiresAt: options.expires === undefined ? null : parseExpiry(options.expires),
   };
   const { id, secret } = await withStore(deployment, (store) => createKey(store, grant));
-  console.error(`Created ${id} with ${scopes.join(', ') || 'no scopes'}. Its secret is shown only this once.`);
+  const held = scopesOf({ scopes, user }, settings.roles);
+  const lacking = scopes.filter((scope) => !held.includes(scope));
+  console.error(
+    `Created ${id}${user ? ` for ${user.email}` : ''} with ${held.join(', ') || 'no scopes'}. Its secret is shown only this once.`,
+  );
+  if (user && lacking.length > 0)
+    console.error(`It holds ${lacking.join(', ')} only when their role does, and ${user.role} does not.`);
   console.log(secret);
   return 0;
+}
+
+async function chosenUser({ user: email, org }: CreateOptions, deployment: Deployment): Promise<User | undefined> {
+  if (email === undefined) return undefined;
+  const user = known(deployment, await withStore(deployment, (store) => findUser(store, 'email', email)));
+  if (org === undefined || org === user.org) return user;
+  throw new SetupError(`${user.email} belongs to ${user.org}, and so does their key. Leave out --org.`);
 }
 
 export async function list({ format }: { format: 'text' | 'json' }, deployment: Deployment): Promise<ExitCode> {
   const keys = (await withStore(deployment, listKeys)).map(describe);
   const rows = keys.map((key) => {
     const limits = Object.entries(key.limits).map(([resource, ids]) => `${resource}=${ids.join()}`);
-    const notes = [...(key.canSend ? ['can send'] : []), ...limits].join('; ');
+    const person = key.userId ? [`for ${key.user ?? `${key.userId}, who was removed`}`] : [];
+    const notes = [...person, ...(key.canSend ? ['can send'] : []), ...limits].join('; ');
     return [
       key.id,
       key.name,
@@ -65,6 +85,7 @@ function describe(key: ApiKey) {
   const date = (time: number | null) => (time === null ? null : new Date(time).toISOString());
   return {
     ...key,
+    user: key.user?.email ?? null,
     status: statusOf(key),
     createdAt: date(key.createdAt),
     expiresAt: date(key.expiresAt),

@@ -77,7 +77,7 @@ function signedOut(deployment: Deployment, change: (store: Store) => Promise<Use
   });
 }
 
-function known(deployment: Deployment, user: User | undefined): User {
+export function known(deployment: Deployment, user: User | undefined): User {
   if (user) return user;
   throw new SetupError(`Nobody has that address. "${deployment.program} users list" shows who does.`);
 }

@@ -3,7 +3,7 @@ import type { Caller } from '../../runtime/caller.js';
 import { toCaller } from '../../runtime/credentials.js';
 import { type Grant, refuseScopes, type Surface, seesEverything } from '../../runtime/gate.js';
 import { digest } from '../../runtime/keyed-call.js';
-import { type ApiKey, listKeys, statusOf } from '../../store/keys.js';
+import { type ApiKey, listKeys, scopesOf, statusOf } from '../../store/keys.js';
 import { consoleCredentialOf, type Person } from '../people/person.js';
 import type { ConsoleRequest } from './request.js';
 
@@ -49,7 +49,7 @@ export async function viewersOf({ server, person }: ConsoleRequest): Promise<Vie
     me,
     ...Object.entries(roles).map(([name, scopes]) => ofPerson(`role:${name}`, `Role: ${name}`, holding(scopes))),
     ...agents,
-    ...keys.map((key) => ofKey(`key:${key.id}`, labelOf(key), key)),
+    ...keys.map((key) => ofKey(`key:${key.id}`, labelOf(key), { ...key, scopes: scopesOf(key, roles) })),
   ];
 }
 

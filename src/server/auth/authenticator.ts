@@ -18,12 +18,12 @@ export class Authenticator {
   readonly #challenge = (exchange: Exchange) => Object.assign({}, ...this.hooks.map((it) => it.challenge?.(exchange)));
 
   constructor(
-    private readonly context: Pick<ServerContext, 'options' | 'store' | 'limiter'>,
+    private readonly context: Pick<ServerContext, 'catalog' | 'options' | 'store' | 'limiter'>,
     private readonly hooks: readonly Pick<Hooks, 'identityOf' | 'challenge'>[],
   ) {
-    const { options, store } = context;
+    const { catalog, options, store } = context;
     this.#finders = hooks.flatMap((it) => it.identityOf ?? []);
-    if (!options.authenticate) this.#finders.unshift((secret) => identityOfKey(store, secret));
+    if (!options.authenticate) this.#finders.unshift((secret) => identityOfKey(store, secret, catalog.roles));
   }
 
   /** The caller of a request that has a valid credential and is within its rate and its share. */
