@@ -287,6 +287,48 @@ test('an address keeps its query, prefers TLS, and is the start of a relative to
   expect(first.input.properties).toEqual({});
 });
 
+describe('a description with the authorization code flow', () => {
+  const flow = { authorizationUrl: 'https://id.example/auth?a="b"', tokenUrl: '/token', scopes: {} };
+  const asking = (name, ...scopes) => ({ get: op(name, { security: scopes.map((it) => ({ user: [it] })) }) });
+  const paths = { '/a': asking('getA', 'a:read', 'admin'), '/b': asking('getB', 'b:read') };
+  const description = described(paths, securedBy({ user: { type: 'oauth2', flows: { authorizationCode: flow } } }));
+  const offerIn = (text) => load(/\{ type: connection.*/.exec(text)[0]);
+  const offer = {
+    type: 'connection',
+    authorizationUrl: 'https://id.example/auth?a=%22b%22',
+    tokenUrl: `${service.url}/token`,
+    clientId: { env: 'SHOP_CLIENT_ID' },
+    clientSecret: { env: 'SHOP_CLIENT_SECRET' },
+    scopes: ['a:read', 'b:read'],
+  };
+
+  test('is offered a connection, which compiles and outlasts an update', async () => {
+    const made = project({ 'toolc.yaml': 'version: 1\nname: shop\n', 'api.json': description });
+    const printed = await made.must('import', 'openapi', 'api.json', '--api', 'shop');
+    expect(offerIn(printed)).toEqual(offer);
+    const settings = load(made.read('toolc.yaml'));
+    settings.apis.shop.auth = offerIn(printed);
+    made.write({ 'toolc.yaml': settings });
+    await made.must('import', 'update');
+    expect(load(made.read('toolc.yaml')).apis.shop.auth).toEqual(offer);
+    await made.must('check');
+  });
+
+  test('is offered one in Swagger 2.0 too, but not to a tenant', async () => {
+    const securityDefinitions = { user: { type: 'oauth2', flow: 'accessCode', ...flow } };
+    const { notes } = await read({
+      swagger: '2.0',
+      info: {},
+      host: 'a.example',
+      schemes: ['https'],
+      paths,
+      securityDefinitions,
+    });
+    expect(offerIn(notes)).toEqual({ ...offer, tokenUrl: 'https://a.example/token' });
+    expect((await read(description, { isTenantDefined: true })).notes).not.toContain('connection');
+  });
+});
+
 test.each([
   ['https://files.example/up', { name: 'files', api: { baseUrl: 'https://files.example/up' } }],
   ['/v2', { name: 'v2', api: { baseUrl: `${service.url}/v2` } }],

@@ -7,8 +7,14 @@ const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const QUERY_NAME = /^[\w!#$%&'*+.^`|~[\]-]+$/;
 const SIGNED = /sigv4|hmac|signature/i;
 
+/** The endpoints of OAuth's authorization code flow, as they are written. */
+export interface CodeFlow {
+  authorizationUrl: string;
+  tokenUrl: string;
+}
+
 /** A security scheme, by what toolc does with it. */
-export type Scheme = { id: string; isDeprecated?: boolean } & (
+export type Scheme = { id: string; isDeprecated?: boolean; codeFlow?: CodeFlow } & (
   | { kind: 'oauth2'; tokenUrl: string }
   | { kind: 'bearer' /** Whether a person must sign in to get the token. */; needsPerson?: boolean }
   | { kind: 'basic' }
@@ -17,7 +23,7 @@ export type Scheme = { id: string; isDeprecated?: boolean } & (
 );
 
 export function readScheme(id: string, written: JsonObject): Scheme {
-  const common = { id, isDeprecated: written.deprecated === true };
+  const common = { id, isDeprecated: written.deprecated === true, codeFlow: codeFlowOf(written) };
   const unusable = (demand: string): Scheme => ({ ...common, kind: 'unusable', demand });
   const type = text(written.type === 'http' ? written.scheme : written.type)?.toLowerCase();
   const name = text(written.name) ?? '';
@@ -41,6 +47,12 @@ export function readScheme(id: string, written: JsonObject): Scheme {
   return isSettable && (place === 'query' ? QUERY_NAME : HEADER_NAME).test(name)
     ? { ...common, kind: 'key', in: place, name }
     : unusable('a key under a name that cannot be sent');
+}
+
+function codeFlowOf(written: JsonObject): CodeFlow | undefined {
+  const flow = written.flow === 'accessCode' ? written : valueAt(written, ['flows', 'authorizationCode']);
+  const [authorizationUrl, tokenUrl] = ['authorizationUrl', 'tokenUrl'].map((key) => text(valueAt(flow, [key])));
+  return authorizationUrl && tokenUrl ? { authorizationUrl, tokenUrl } : undefined;
 }
 
 /** The place in a request that a scheme fills. Two schemes cannot share one. */

@@ -3,6 +3,7 @@ import { claimName, listOf } from '../../../base/words.js';
 import type { Api, Auth, FromEnv } from '../../../catalog/config.js';
 import { snakeCase } from '../../../importers/names.js';
 import type { ApiNames } from './api-names.js';
+import { connectionOffer } from './connection-offer.js';
 import { attempt, type Documents } from './documents.js';
 import type { Written } from './evidence.js';
 import { readScheme, type Scheme, slotOf } from './schemes.js';
@@ -45,10 +46,11 @@ export class Security {
   readonly #credentials = new Map<string, Credentials>();
   readonly #variables = new Map<string, FromEnv>();
   readonly #taken = new Set<string>();
-  /** Of the operations that are imported: the schemes that they name, and the requirements that they use. */
-  readonly #named = new Set<Scheme>();
+  /** Of the operations that are imported: the schemes that they name, each with the scopes that they ask of it. */
+  readonly #named = new Map<Scheme, Set<string>>();
   /** Those that an operation's own note names. */
   readonly #lacking = new Set<Scheme>();
+  /** The requirements that they use. */
   readonly #used = new Set<Requirement>();
 
   constructor(
@@ -106,7 +108,11 @@ export class Security {
   of({ operation }: Written, notes: string[]): { credentials: Credentials; name?: string } {
     const written = operation.security ?? this.documents.root.security;
     const alternatives = this.#read(written).sort((a, b) => costOf(a) - costOf(b));
-    for (const scheme of alternatives.flatMap((it) => [...it.keys()])) this.#named.add(scheme);
+    // Of an operation's ways to use one scheme, the first is enough.
+    for (const scheme of alternatives.flatMap((it) => [...it.keys()])) {
+      const asked = alternatives.find((it) => it.has(scheme))?.get(scheme) ?? [];
+      this.#named.set(scheme, new Set([...(this.#named.get(scheme) ?? []), ...asked]));
+    }
     const stated = alternatives.filter((it) => it.size > 0);
     const isMet = (it: Requirement) => [...it.keys()].every((scheme) => this.#main.has(scheme));
     const chosen = stated.find(isMet) ?? stated[0];
@@ -163,13 +169,28 @@ export class Security {
     }
     const used = new Set([...this.#used].flatMap(usable).concat([...this.#lacking]));
     // Many descriptions declare a scheme, and forget to ask for it.
-    const unused = [...(this.#named.size > 0 ? this.#named : this.#schemes.values())].filter((it) => !used.has(it));
+    const candidates = [...(this.#named.size > 0 ? this.#named.keys() : this.#schemes.values())];
+    const unused = candidates.filter((it) => !used.has(it));
     const names = unused.map((it) => (it.kind === 'unusable' ? `${it.id} (${it.demand})` : it.id));
     if (names.length > 0)
       notes.add(
         `These security schemes were not set up: ${listOf(names, 'and', 6)}. Change the API's "auth" to use one.`,
       );
-    return [...notes];
+    return [...notes, ...candidates.flatMap((it) => this.#offerOf(it) ?? [])];
+  }
+
+  #offerOf(scheme: Scheme): string | undefined {
+    const { id, codeFlow } = scheme;
+    const scopes = [...(this.#named.get(scheme) ?? [])].sort();
+    return (
+      codeFlow &&
+      connectionOffer(id, {
+        authorizationUrl: this.#addressOf(scheme, codeFlow.authorizationUrl, 'AUTHORIZATION_URL'),
+        tokenUrl: this.#addressOf(scheme, codeFlow.tokenUrl, 'TOKEN_URL'),
+        ...this.#clientOf(scheme),
+        ...(scopes.length > 0 && { scopes }),
+      })
+    );
   }
 
   #apiName(requirement: Requirement): string {
@@ -219,18 +240,31 @@ export class Security {
   }
 
   #authOf(scheme: Scheme): Auth {
-    const env = (part: string) => this.variable(`${part} ${scheme.id}`, part, `${scheme.id}_${part}`);
+    const env = (part: string) => this.#partOf(scheme, part);
     if (scheme.kind === 'key')
       return { type: 'apiKey', in: scheme.in as 'header', name: scheme.name, key: this.#keyOf(scheme) };
     if (scheme.kind === 'basic') return { type: 'basic', username: env('USERNAME'), password: env('PASSWORD') };
     if (scheme.kind !== 'oauth2') return { type: 'bearer', token: env('TOKEN') };
-    const isWhole = !scheme.tokenUrl.includes('{') && URL.canParse(scheme.tokenUrl, this.base);
     return {
       type: 'oauth2',
-      tokenUrl: isWhole ? new URL(scheme.tokenUrl, this.base).href : env('TOKEN_URL'),
-      clientId: env('CLIENT_ID'),
-      clientSecret: env('CLIENT_SECRET'),
+      tokenUrl: this.#addressOf(scheme, scheme.tokenUrl, 'TOKEN_URL'),
+      ...this.#clientOf(scheme),
     };
+  }
+
+  #partOf({ id }: Scheme, part: string): FromEnv {
+    return this.variable(`${part} ${id}`, part, `${id}_${part}`);
+  }
+
+  #clientOf(scheme: Scheme) {
+    return { clientId: this.#partOf(scheme, 'CLIENT_ID'), clientSecret: this.#partOf(scheme, 'CLIENT_SECRET') };
+  }
+
+  /** An address that the description leaves open is read from a variable. */
+  #addressOf(scheme: Scheme, url: string, part: string): string | FromEnv {
+    return !url.includes('{') && URL.canParse(url, this.base)
+      ? new URL(url, this.base).href
+      : this.#partOf(scheme, part);
   }
 }
 
