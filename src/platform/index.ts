@@ -1,8 +1,9 @@
 // The one list of extensions. `toolc build` writes its own, without those that are off.
 import type { Extension } from '../server/extension.js';
+import { extension as connect } from './connect/index.js';
 import { extension as webConsole } from './console/index.js';
 import { extension as oauth } from './oauth/index.js';
 import { extension as people } from './people/index.js';
 import { extension as toolsApi } from './tools-api/index.js';
 
-export const EXTENSIONS: readonly Extension[] = [toolsApi, people, oauth, webConsole];
+export const EXTENSIONS: readonly Extension[] = [toolsApi, people, oauth, connect, webConsole];

@@ -19,10 +19,16 @@ export const NOTICES = {
   },
   signed_out: { status: 200, kind: 'success', text: 'You have signed out.' },
   disconnected: { status: 200, kind: 'success', text: 'The assistant is disconnected. Its access has ended.' },
+  connected: { status: 200, kind: 'success', text: 'The account is connected.' },
+  connection_ended: {
+    status: 200,
+    kind: 'success',
+    text: 'The service is disconnected, and its tokens are deleted from this server.',
+  },
   password_changed: {
     status: 200,
     kind: 'success',
-    text: 'Your password has changed. Other browsers are signed out, your assistants are disconnected, and approvals that had not been used are withdrawn.',
+    text: 'Your password has changed. Other browsers are signed out, your assistants and services are disconnected, and approvals that had not been used are withdrawn.',
   },
   wrong_current_password: { status: 401, kind: 'error', text: 'That is not your current password.' },
   unfit_password: { status: 400, kind: 'error', text: PASSWORD_RULE },

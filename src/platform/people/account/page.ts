@@ -6,6 +6,7 @@ import { PASSWORD_PATH } from '../paths.js';
 import { signedIn } from '../sign-in.js';
 import type { Visit } from '../visit.js';
 import { assistantsOf, disconnect } from './assistants.js';
+import { endConnection, servicesOf } from './connections.js';
 import { userOf } from './password.js';
 import { ACCOUNT_STYLE } from './style.js';
 
@@ -21,11 +22,14 @@ export async function accountPage(visit: Visit): Promise<Response> {
   const form = await visit.posted();
   const grantId = form?.get('disconnect');
   if (grantId) return disconnect(visit, person, grantId);
+  const api = form?.get('end_connection');
+  if (api) return endConnection(visit, person, api);
   if (form) return visit.redirect(visit.url);
 
-  const [waiting, assistants, user] = await Promise.all([
+  const [waiting, assistants, services, user] = await Promise.all([
     waitingFor(visit, person),
     assistantsOf(visit, person),
+    servicesOf(visit, person),
     userOf(visit, person),
   ]);
   const password = html`
@@ -40,7 +44,7 @@ export async function accountPage(visit: Visit): Promise<Response> {
       <dt>Organization</dt><dd>${person.org}</dd>
       ${person.role && html`<dt>Role</dt><dd>${person.role}</dd>`}
     </dl>
-    ${waiting}${assistants}${user && password}`;
+    ${waiting}${assistants}${services}${user && password}`;
   return visit.show(200, 'Your account', body, {
     style: APPROVAL_STYLE + ACCOUNT_STYLE,
     isWide: true,
