@@ -100,6 +100,7 @@ export class Outbound {
         largest: this.largestReply,
         reservation,
         signal,
+        onData: request.onData,
         onStart() {
           step = effects?.begin();
         },

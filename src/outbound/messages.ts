@@ -18,6 +18,8 @@ export interface OutboundRequest {
   isSafe?: boolean;
   /** Throws for an address that must not be asked. It is shown each redirect's too. */
   vet?(url: URL): unknown;
+  /** Is shown each piece of a reply as it arrives, for a stream of events. */
+  onData?(chunk: Buffer, head: Omit<RawReply, 'body'>): void;
 }
 
 export interface RawReply {

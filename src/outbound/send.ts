@@ -3,9 +3,9 @@ import { Failure } from '../base/failures.js';
 import type { Abortable } from '../limits/cancellation.js';
 import type { ReplyReservation } from '../limits/reply-reservation.js';
 import { tooLarge } from './failures.js';
-import type { RawReply } from './messages.js';
+import type { OutboundRequest, RawReply } from './messages.js';
 
-interface Watch {
+interface Watch extends Pick<OutboundRequest, 'onData'> {
   /** The most bytes that the answer may have. */
   largest: number;
   reservation: ReplyReservation;
@@ -18,7 +18,7 @@ interface Watch {
 export function send(
   agent: Dispatcher,
   options: Dispatcher.DispatchOptions,
-  { largest, reservation, signal, onStart }: Watch,
+  { largest, reservation, signal, onStart, onData }: Watch,
 ): Promise<RawReply> {
   return new Promise((resolve, reject) => {
     if (signal?.aborted) return reject(signal.reason);
@@ -46,6 +46,7 @@ export function send(
         size += chunk.length;
         if (size > largest) return controller.abort(tooLarge(largest));
         chunks.push(chunk);
+        onData?.(chunk, { status, headers });
         const room = reservation.growTo(Math.max(size, Math.min(largest, Number(headers['content-length']) || 0)));
         if (!room) return;
         controller.pause();
