@@ -38,6 +38,10 @@ export interface MethodCall {
   readonly idempotencyKey?: string;
   /** Set if the API's token depends on the caller. */
   readonly actor?: Actor;
+  readonly caller: { org: string; subject: string; credentialId: string };
+  readonly log: { error(message: string, fields: Record<string, unknown>): void };
+  /** Set if the caller listens. `outside` is a service's text, which is fenced for it. */
+  readonly onProgress?: (done: number, total?: number, outside?: string) => void;
 }
 
 /** What each request that is made for a call carries of it. */
@@ -57,6 +61,21 @@ export class PartialData {
   constructor(
     readonly data: unknown,
     readonly errors: unknown[],
+  ) {}
+}
+
+/** Content that a service sent beside its result. */
+export interface Attachment {
+  type: 'image' | 'audio' | 'resource';
+  uri: string;
+  content: string | Uint8Array;
+  mimeType: string;
+}
+
+export class WithAttachments {
+  constructor(
+    readonly data: unknown,
+    readonly attachments: Attachment[],
   ) {}
 }
 

@@ -36,7 +36,7 @@ export interface Call {
   /** Kept with the key's claim, for an `OtherKey` to ask for. */
   alias?: string;
   requestId: string;
-  onProgress?: (done: number, total?: number) => void;
+  onProgress?: (done: number, total?: number, outside?: string) => void;
   /** The HTTP request's headers, which may hold a `traceparent`. */
   traceCarrier?: object;
   /** The MCP request that it came in. */

@@ -33,7 +33,7 @@ interface CallInfo {
   caller: Caller;
   name: string;
   requestId: string;
-  onProgress?: (done: number, total?: number) => void;
+  onProgress?: (done: number, total?: number, outside?: string) => void;
   via?: { readonly lease?: Lease };
 }
 
@@ -86,6 +86,11 @@ export class CallContext implements Context<unknown> {
   get cancellation(): Cancellation {
     this.#cancellation ??= new Cancellation(this.#call.via?.lease);
     return this.#cancellation;
+  }
+
+  /** For execution methods, which ask a service for progress only if the caller listens. */
+  get onProgress(): CallInfo['onProgress'] {
+    return this.#call.onProgress;
   }
 
   get signal(): AbortSignal {

@@ -3,7 +3,7 @@ import { Failure } from '../base/failures.js';
 import { getOwn, type JsonObject } from '../base/json.js';
 import { actsAsCaller } from '../catalog/api.js';
 import type { Catalog, Tool } from '../catalog/model.js';
-import { type MethodCall, PartialData } from '../methods/execution.js';
+import { type MethodCall, PartialData, WithAttachments } from '../methods/execution.js';
 import type { Executors, Tenancy } from '../methods/executors.js';
 import { WithHeaders } from '../methods/reply-headers.js';
 import type { Actor } from '../outbound/actor.js';
@@ -83,10 +83,10 @@ export class Methods {
 
 /** A call without a key gets a random one: some services require it, and two such calls are meant to act twice. */
 function keyed(context: CallContext, tool: Tool): MethodCall {
-  const { caller, signal, cancellation, deadline, effects, actor } = context;
+  const { caller, signal, cancellation, deadline, effects, actor, log, onProgress } = context;
   const key = CallContext.keyOf(context);
   const idempotencyKey = key === undefined ? randomUUID() : derivedKey(caller.org, caller.credentialId, tool.name, key);
-  return { signal, cancellation, deadline, effects, idempotencyKey, actor };
+  return { signal, cancellation, deadline, effects, idempotencyKey, actor, caller, log, onProgress };
 }
 
 /** Bytes go in a block of content, and the result tells of them. */
@@ -96,11 +96,19 @@ function forCaller(result: unknown, tool: Tool, secrets: Secrets, actor: Actor |
       result.data,
       errorsBlock(result.errors, (json) => secrets.scrubJson(actor?.scrubJson(json) ?? json)),
     );
+  const scrubBytes = (bytes: Uint8Array) => secrets.scrubBytes(actor?.scrubBytes(bytes) ?? bytes);
+  if (result instanceof WithAttachments) {
+    const blocks = result.attachments.map(({ type, uri, content, mimeType }) => {
+      const clean = typeof content === 'string' ? secrets.scrub(actor?.scrub(content) ?? content) : scrubBytes(content);
+      return type === 'resource' ? resource(uri, clean, mimeType) : { image, audio }[type](clean, mimeType);
+    });
+    return withContent(result.data, ...blocks);
+  }
   const around = (body: unknown) => (result instanceof WithHeaders ? { body, headers: result.headers } : body);
   const body = result instanceof WithHeaders ? result.body : result;
   if (!(body instanceof Bytes)) return around(body);
   const { mimeType } = body;
-  const bytes = secrets.scrubBytes(actor?.scrubBytes(body.bytes) ?? body.bytes);
+  const bytes = scrubBytes(body.bytes);
   const outline = around({ contentType: mimeType, bytes: bytes.length });
   // The bytes are the service's whole reply, which `pick` cannot narrow.
   if (tool.pick) return outline;

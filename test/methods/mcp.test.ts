@@ -66,12 +66,15 @@ beforeAll(async () => {
 });
 afterAll(() => assistant.close());
 
-test.each(['local', 'newer', 'remote', 'modern'])('%s: arguments arrive as data, and results are fenced', async (api) => {
-  const value = '"; $(touch x) é\n';
-  const { content } = await overMcp(api, 'echo', value);
-  expect(content).toEqual([{ type: 'text', text: expect.stringMatching(FENCED('touch x')) }]);
-  expect(JSON.parse(content[0].text.split('\n')[2])).toEqual({ act: 'echo', value });
-});
+test.each(['local', 'newer', 'remote', 'modern'])(
+  '%s: arguments arrive as data, and results are fenced',
+  async (api) => {
+    const value = '"; $(touch x) é\n';
+    const { content } = await overMcp(api, 'echo', value);
+    expect(content).toEqual([{ type: 'text', text: expect.stringMatching(FENCED('touch x')) }]);
+    expect(JSON.parse(content[0].text.split('\n')[2])).toEqual({ act: 'echo', value });
+  },
+);
 
 describe.each(['local', 'remote'])('%s', (api) => {
   test('blocks pass through, with all their text in a fence and no secret', async () => {
@@ -273,7 +276,14 @@ describe('a project', () => {
       ...tool('web', { api: 'both', http: { method: 'GET', path: '/' } }),
     });
     const { stdout, stderr } = await wrong.toolc('check');
-    for (const words of ['no use for baseUrl', 'can use no command', 'never written', 'no command to', 'no server to', 'only an mcp'])
+    for (const words of [
+      'no use for baseUrl',
+      'can use no command',
+      'never written',
+      'no command to',
+      'no server to',
+      'only an mcp',
+    ])
       expect(stdout + stderr).toContain(words);
   });
 
@@ -285,7 +295,10 @@ describe('a project', () => {
     const own = project(files('./absent', 'list', {}));
     await own.must('generate');
     await own.must('test');
-    own.write({ 'before.json': own.read('generated/catalog.json'), ...files('./other', 'delete', { A: { env: 'B' } }) });
+    own.write({
+      'before.json': own.read('generated/catalog.json'),
+      ...files('./other', 'delete', { A: { env: 'B' } }),
+    });
     const { code, stdout } = await own.toolc('breaking', '--against', 'before.json');
     expect(code).toBe(1);
     for (const it of ['origin-changed', 'connection-changed', 'implementation-changed']) expect(stdout).toContain(it);

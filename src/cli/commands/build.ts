@@ -40,12 +40,22 @@ export async function build({ out }: { out?: string }): Promise<ExitCode> {
   return 0;
 }
 
-/** An extension that this catalog does not turn on is left out, with the packages that only it uses. */
+/** The methods that no tenant can store or import a tool of. */
+const PROJECT_METHODS = ['mcp', 'sql'] as const;
+
+/** An extension or a method that this catalog has no use for is left out, with the packages that only it uses. */
 function programFor(catalog: Catalog): Program {
   const extensions = EXTENSIONS.filter((it) => it.isOn(catalog, {})).map(({ name }) => `./${name}/index.js`);
+  const unused = PROJECT_METHODS.flatMap((name) => [
+    `methods/${name}/import/index.js`,
+    ...(catalog.tools.some((tool) => tool[name]) ? [] : [`methods/${name}/run.js`]),
+  ]);
   return {
     serve: 'cli/built/serve.js',
     admin: 'cli/built/admin.js',
-    replacements: new Map([['platform/index.js', render('build-extensions.js', { extensions })]]),
+    replacements: new Map([
+      ['platform/index.js', render('build-extensions.js', { extensions })],
+      ...unused.map((path) => [path, 'export {};'] as const),
+    ]),
   };
 }

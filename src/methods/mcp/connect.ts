@@ -41,6 +41,9 @@ export async function connectProcess(command: Command, signal?: AbortSignal): Pr
     });
   } catch (error) {
     const outside = [(error as Error).message, channel.lastWords].filter(Boolean).join('\n');
-    throw failureIn(error) ?? new Failure('upstream_error', `The MCP server did not start (${channel.ending}).`, { outside });
+    throw (
+      failureIn(error) ??
+      new Failure('upstream_error', `The MCP server did not start (${channel.ending}).`, { outside })
+    );
   }
 }

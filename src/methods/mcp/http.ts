@@ -3,6 +3,7 @@ import type { JSONRPCMessage, JSONRPCRequest, TransportSendOptions } from '@mode
 import { Failure } from '../../base/failures.js';
 import { valueAt } from '../../base/json.js';
 import { Cancellation } from '../../limits/cancellation.js';
+import type { Actor } from '../../outbound/actor.js';
 import type { OutboundRequest, RawReply, Reply } from '../../outbound/messages.js';
 import { jsonOf, textOf } from '../../outbound/replies.js';
 import type { Service } from '../../outbound/service.js';
@@ -34,10 +35,10 @@ export class HttpChannel extends Channel {
   readonly #open = new Set<Cancellation>();
   #closing: Promise<void> | undefined;
 
-  /** What belongs to no call, such as the handshake, goes with the credentials of the latest. */
+  /** What belongs to no call, such as the handshake, goes with the latest call's `actor`. */
   constructor(
     private readonly service: Service,
-    private latest: MethodCall,
+    private actor: Actor | undefined,
   ) {
     super();
   }
@@ -50,10 +51,12 @@ export class HttpChannel extends Channel {
 
   async send(message: JSONRPCMessage, options: TransportSendOptions = {}): Promise<void> {
     const call = this.calls.get(options.relatedRequestId);
-    this.latest = call ?? this.latest;
+    this.actor = call?.actor ?? this.actor;
     if ('method' in message && 'id' in message) return this.#ask(message, options, call);
     const body = JSON.stringify(message);
-    await this.#request({ method: 'POST', headers: {}, body, signal: AbortSignal.timeout(COURTESY_MS) }).catch(() => {});
+    await this.#request({ method: 'POST', headers: {}, body, signal: AbortSignal.timeout(COURTESY_MS) }).catch(
+      () => {},
+    );
   }
 
   close(): Promise<void> {
@@ -148,8 +151,7 @@ export class HttpChannel extends Channel {
   /** Only the request that is `call` itself is one of its effects. */
   #request(request: Omit<OutboundRequest, 'url'>, call?: MethodCall): Promise<Reply> {
     return this.service.request({
-      ...requestOptionsOf(call ?? this.latest),
-      ...(!call && { effects: undefined, idempotencyKey: undefined }),
+      ...(call ? requestOptionsOf(call) : { actor: this.actor }),
       ...request,
       url: this.service.base as URL,
       headers: {

@@ -44,11 +44,18 @@ export function attachmentsOf({ content, structuredContent }: CallToolResult): A
     const { resource } = block;
     links.push({ uri: resource.uri, block: uri });
     const [body, usual] =
-      'text' in resource ? [resource.text, 'text/plain'] : [Buffer.from(resource.blob, 'base64'), 'application/octet-stream'];
+      'text' in resource
+        ? [resource.text, 'text/plain']
+        : [Buffer.from(resource.blob, 'base64'), 'application/octet-stream'];
     return { type: 'resource', uri, content: body, mimeType: resource.mimeType ?? usual };
   });
   if (links.length > 0)
-    attachments.push({ type: 'resource', uri: 'toolc:links', content: JSON.stringify(links), mimeType: 'application/json' });
+    attachments.push({
+      type: 'resource',
+      uri: 'toolc:links',
+      content: JSON.stringify(links),
+      mimeType: 'application/json',
+    });
   return attachments;
 }
 

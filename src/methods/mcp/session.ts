@@ -114,7 +114,7 @@ export class Session {
     return ({ progress, total, message }) => {
       if (++count > PROGRESS.burst && Date.now() - last < PROGRESS.everyMs) return;
       last = Date.now();
-      call.onProgress?.(progress, total, message && this.secrets.scrub(message));
+      call.onProgress?.(progress, total, message && this.secrets.scrub(call.actor?.scrub(message) ?? message));
     };
   }
 }

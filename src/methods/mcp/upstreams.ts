@@ -103,7 +103,7 @@ export class HttpUpstream extends Upstream {
 
   async sessionFor(call: MethodCall): Promise<Session> {
     const { org, subject, credentialId } = call.caller;
-    const key = JSON.stringify([org, subject, credentialId]);
+    const key = JSON.stringify([org, subject, credentialId, call.actor?.id]);
     const held = this.#byCaller.get(key);
     if (held) {
       const session = await held;
@@ -124,6 +124,8 @@ export class HttpUpstream extends Upstream {
   }
 
   #connect(call: MethodCall): Promise<Session> {
-    return this.open(connect(new HttpChannel(this.service, call), 'auto', call.deadline - Date.now(), this.closing.signal));
+    return this.open(
+      connect(new HttpChannel(this.service, call.actor), 'auto', call.deadline - Date.now(), this.closing.signal),
+    );
   }
 }

@@ -41,9 +41,9 @@ export async function searchTools(request: ConsoleRequest, query: string): Promi
 }
 
 /** What a vendor's documentation calls the operation. Each is matched only whole, since a path may hold a secret. */
-function identifiersOf({ name, http, soap, grpc, graphql }: Tool): (string | undefined)[] {
+function identifiersOf({ name, http, soap, grpc, graphql, mcp }: Tool): (string | undefined)[] {
   const field = graphql && /\{\s*(?:\w+\s*:\s*)?(\w+)/.exec(graphql.query)?.[1];
-  return [name, http?.path, http && `${http.method} ${http.path}`, soap?.operation, grpc?.methodName, field];
+  return [name, http?.path, http && `${http.method} ${http.path}`, soap?.operation, grpc?.methodName, field, mcp?.tool];
 }
 
 /** The same for `repos/get`, `reposGet` and `repos_get`, and for paths whose parameters are named otherwise. */
