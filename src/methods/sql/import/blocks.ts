@@ -68,6 +68,8 @@ export function blocksOf(content: string, file: string): { blocks: Block[]; note
     const description = (below.length > 0 ? below : above).map(wordsIn).join('\n').trim();
     return { name, description, statement: text.slice(first.start, code.at(-1)?.end), line: starts };
   });
-  const notes = preamble.every(isComment) ? [] : [`The SQL above line ${parts[0]?.line} has no name, and was left out.`];
+  const notes = preamble.every(isComment)
+    ? []
+    : [`The SQL above line ${parts[0]?.line} has no name, and was left out.`];
   return { blocks, notes };
 }

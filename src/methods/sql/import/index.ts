@@ -1,5 +1,6 @@
 import { isObject } from '../../../base/json.js';
 import { SetupError } from '../../../base/setup-error.js';
+import type { Tool } from '../../../catalog/model.js';
 import type { ImportContext, Imported, Importer } from '../../../importers/imported.js';
 import { locateDatabase } from '../location.js';
 import { parseStatement } from '../statement.js';
@@ -13,7 +14,20 @@ export const importer: Importer = async ({ source, isUrl, readText, wants, progr
   if (isUrl) throw new SetupError('"import sql" reads a file, not a URL.');
   const database = context.database as Database;
   const { blocks, notes } = blocksOf(await readText(source), source);
-  const imported: Imported = { operations: [], schemas: {}, skipped: [], notes, mergeRules: { selection: 'statement', uses } };
+  const imported: Imported = {
+    operations: [],
+    schemas: {},
+    skipped: [],
+    notes,
+    mergeRules: { selection: 'statement', uses },
+    faultsIn: (tools) =>
+      refusalsOf(
+        tools.filter(
+          ({ sql }) => sql?.database === database.name && !blocks.some((it) => it.statement === sql.statement),
+        ),
+        database,
+      ),
+  };
   const describer = await describerOf(database);
   try {
     for (const [index, block] of blocks.entries()) {
@@ -32,6 +46,23 @@ export const importer: Importer = async ({ source, isUrl, readText, wants, progr
   }
   return imported;
 };
+
+/** For the tools whose statements a person wrote or changed in their own files. */
+async function refusalsOf(tools: Tool[], database: Database): Promise<string[]> {
+  if (tools.length === 0) return [];
+  const describer = await describerOf(database);
+  const refusals: string[] = [];
+  try {
+    for (const { name, sql } of tools)
+      await describer.describe(parseStatement(sql?.statement ?? '')).catch((error) => {
+        if (!(error instanceof StatementError)) throw error;
+        refusals.push(`${name}, whose statement the database refuses: ${error.message.replace(/\.$/, '')}`);
+      });
+  } finally {
+    await describer.close();
+  }
+  return refusals;
+}
 
 async function describerOf({ name, url, root }: Database): Promise<Describer> {
   const location = locateDatabase(name, { url }, root);

@@ -45,9 +45,15 @@ function refuseUnfit({ tokens }: Statement, sql: string): void {
   for (const [at, { kind, text, start }] of tokens.entries()) {
     const next = tokens[at + 1];
     if (text === ';')
-      throw new StatementError('A second statement starts here. Give it a name of its own.', lineAt(sql, next?.start ?? start));
+      throw new StatementError(
+        'A second statement starts here. Give it a name of its own.',
+        lineAt(sql, next?.start ?? start),
+      );
     if (kind === 'positional' || (text === 'sqlc' && next?.text === '.'))
-      throw new StatementError(`Write a parameter as :name, in place of ${text === 'sqlc' ? "sqlc's functions" : text}.`, lineAt(sql, start));
+      throw new StatementError(
+        `Write a parameter as :name, in place of ${text === 'sqlc' ? "sqlc's functions" : text}.`,
+        lineAt(sql, start),
+      );
   }
 }
 

@@ -1,9 +1,9 @@
 // Asks PostgreSQL to parse and describe a statement, which is then neither planned nor run.
 import pg from 'pg';
 import { SetupError } from '../../../base/setup-error.js';
+import type { SchemaObject } from '../../../schema/schema.js';
 import { Connector } from '../../../store/postgres-connector.js';
 import { connectionUrls } from '../../../store/postgres-url.js';
-import type { SchemaObject } from '../../../schema/schema.js';
 import type { Statement } from '../statement.js';
 import { type Describer, type Description, StatementError, TIMEOUT_MS } from './description.js';
 import { typeReader } from './postgres-types.js';
@@ -35,7 +35,8 @@ export async function postgresDescriber(url: string, source: string): Promise<De
     await client.query(`set statement_timeout = ${TIMEOUT_MS}`);
     const { types, fields } = await parse(client, text);
     const parameters = new Map<string, SchemaObject>();
-    for (const name of new Set(names)) parameters.set(name, await schemaOf(types[names.indexOf(name)] as number, 'input'));
+    for (const name of new Set(names))
+      parameters.set(name, await schemaOf(types[names.indexOf(name)] as number, 'input'));
     const columns: Description['columns'] = [];
     const keepsNotNull = !addsNulls(words);
     for (const { name, tableID, columnID, dataTypeID } of fields) {
@@ -53,7 +54,9 @@ export async function postgresDescriber(url: string, source: string): Promise<De
   return {
     describe: (statement) =>
       describe(statement).catch((error) => {
-        throw error instanceof pg.DatabaseError && !OF_SERVER.test(error.code ?? '') ? refusal(error, statement) : failure(error);
+        throw error instanceof pg.DatabaseError && !OF_SERVER.test(error.code ?? '')
+          ? refusal(error, statement)
+          : failure(error);
       }),
     async close() {
       client.release();

@@ -36,6 +36,15 @@ interface Column {
   isNotNull: number;
 }
 
+/** SQLite also reads `?` and `@name` as parameters, which no call could fill. */
+function bindNulls(prepared: Sqlite.Statement, length: number): void {
+  try {
+    prepared.bind(Object.fromEntries(Array.from({ length }, (_, at) => [at + 1, null])));
+  } catch {
+    throw new StatementError('Write each parameter as :name.');
+  }
+}
+
 export function sqliteDescriber(file: string): Describer {
   let database: Sqlite.Database;
   let relations: Map<string, { type: string; sql: string }>;
@@ -67,6 +76,7 @@ export function sqliteDescriber(file: string): Describer {
   function describe({ text, parameters: names, tokens }: Statement): Description {
     const own = wordsOf(tokens);
     const prepared = database.prepare(text);
+    bindNulls(prepared, names.length);
     const words = withViews(own);
     const named = [...new Set(words.map(nameIn))].filter((it) => relations.has(it)).flatMap(columnsOf);
     const typesOf = (column: string) => named.flatMap(({ name, type }) => (name === column ? type : []));

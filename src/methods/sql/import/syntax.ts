@@ -36,7 +36,10 @@ export const functionsIn = (words: Words): string[] => words.filter((_, at) => w
 
 /** Whether a column that is `not null` in its table may be null in the result. */
 export const addsNulls = (words: Words): boolean =>
-  says(words, / ((left|right|full|outer) (natural )?join|(rollup|cube|grouping sets) \(|returning (.* )?(with \(|(old|new) \.)) /);
+  says(
+    words,
+    / ((left|right|full|outer) (natural )?join|(rollup|cube|grouping sets) \(|returning (.* )?(with \(|(old|new) \.)) /,
+  );
 
 export const isCompound = (words: Words): boolean => says(words, / (union|intersect|except) /);
 
@@ -81,6 +84,8 @@ export function countsIn(words: Words, columns: number): boolean[] {
 
 /** Whether its result has `changed`, which a change inside a `with` does not give. */
 export function countsRows(words: Words): boolean {
-  const main = outermost(words).find((it) => /^(select|values|table|call|insert|replace|merge|update|delete)$/.test(it));
+  const main = outermost(words).find((it) =>
+    /^(select|values|table|call|insert|replace|merge|update|delete)$/.test(it),
+  );
   return /^(insert|replace|merge|update|delete)$/.test(main ?? '');
 }
