@@ -67,14 +67,14 @@ describe('an import from SQLite', () => {
     expect(columnsIn(made, 'list_orders')).toMatchObject({
       id: { type: ['integer', 'string'] },
       status: { type: 'string' },
-      total: { type: ['number', 'null'] },
+      total: { type: ['number', 'string', 'null'] },
     });
     expect(toolIn(made, 'count_refunds').input.properties).toEqual({
       least: { type: 'number' },
       most: { type: 'number' },
-      limit: { type: 'integer' },
+      limit: { type: 'integer', minimum: 0 },
     });
-    expect(columnsIn(made, 'count_refunds').n.type).toEqual(['integer', 'string']);
+    expect(columnsIn(made, 'count_refunds').n.type).toBe('integer');
     const { databases, apis } = parse(made.read('toolc.yaml'));
     expect(databases.shop).toEqual({
       url: { env: 'SHOP_DATABASE_URL' },

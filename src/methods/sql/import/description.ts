@@ -4,6 +4,10 @@ import type { Statement } from '../statement.js';
 
 export const TIMEOUT_MS = 10_000;
 
+/** An integer beyond 2^53 is text, as is a float that JSON cannot spell. */
+export const LONG: SchemaObject = { type: ['integer', 'string'], pattern: String.raw`^-?\d+$` };
+export const FLOAT: SchemaObject = { type: ['number', 'string'], pattern: '^(NaN|-?Infinity)$' };
+
 /** What a database says of a statement that it has not run. No schema has `null` among its types. */
 export interface Description {
   /** By name. */

@@ -31,7 +31,7 @@ export async function operationOf(block: Block, database: string, describer: Des
     effect: isRead ? 'safe' : verb === 'insert' ? 'creates' : 'changes',
     subject: table,
     evidence: { isHeldToReading: isRead, method: verb === 'delete' ? verb : undefined, hints: { readOnly: isRead } },
-    input: objectOf([...description.parameters], (name) => !isOptional(words, name)),
+    input: inputOf(description, words),
     output: outputOf(description, words),
     method: { sql: { database, statement: block.statement } },
     notes: [
@@ -55,6 +55,14 @@ function refuseUnfit({ tokens }: Statement, sql: string): void {
         lineAt(sql, start),
       );
   }
+}
+
+function inputOf({ parameters }: Description, words: Words): SchemaObject {
+  const isLimit = (name: string) => words.some((it, at) => /^(limit|offset)$/.test(it) && words[at + 1] === `:${name}`);
+  return objectOf(
+    [...parameters].map(([name, schema]) => [name, isLimit(name) ? { type: 'integer', minimum: 0 } : schema]),
+    (name) => !isOptional(words, name),
+  );
 }
 
 function outputOf({ columns, count }: Description, words: Words): SchemaObject {

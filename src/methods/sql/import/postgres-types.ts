@@ -3,6 +3,7 @@ import type pg from 'pg';
 import { getOwn } from '../../../base/json.js';
 import { orNull } from '../../../importers/schemas.js';
 import type { SchemaObject } from '../../../schema/schema.js';
+import { FLOAT, LONG } from './description.js';
 
 type Side = 'input' | 'output';
 
@@ -10,7 +11,6 @@ const text = (pattern: string): SchemaObject => ({ type: 'string', pattern: `^${
 const DAY = String.raw`\d{4,}-\d\d-\d\d`;
 /** No `format` allows for `infinity` or for a year before 1. */
 const moment = (rest: string) => text(`(${DAY}${rest}( BC)?|-?infinity)`);
-const FLOAT: SchemaObject = { ...text('(NaN|-?Infinity)'), type: ['number', 'string'] };
 const integer = (bits: number): SchemaObject => ({ type: 'integer', minimum: -(2 ** bits), maximum: 2 ** bits - 1 });
 
 /** An argument's schema, and a column's if that differs. Any other type is text. */
@@ -19,7 +19,7 @@ const TYPES: Record<string, [input: SchemaObject, output?: SchemaObject]> = {
   int2: [integer(15), { type: 'integer' }],
   int4: [integer(31), { type: 'integer' }],
   oid: [{ type: 'integer' }],
-  int8: [{ ...text(String.raw`-?\d+`), type: ['integer', 'string'] }, text(String.raw`-?\d+`)],
+  int8: [LONG, text(String.raw`-?\d+`)],
   numeric: [
     { ...text(String.raw`-?\d+(\.\d+)?`), type: ['number', 'string'] },
     text(String.raw`(-?\d+(\.\d+)?|NaN|-?Infinity)`),
@@ -28,7 +28,7 @@ const TYPES: Record<string, [input: SchemaObject, output?: SchemaObject]> = {
   float8: [{ type: 'number' }, FLOAT],
   date: [{ type: 'string', format: 'date' }, moment('')],
   timestamp: [text(String.raw`${DAY}T\d\d:\d\d(:\d\d(\.\d+)?)?`), moment(String.raw`T[\d:.]+`)],
-  timestamptz: [{ type: 'string', format: 'date-time' }, moment(String.raw`T[\d:.]+Z`)],
+  timestamptz: [{ type: 'string', format: 'date-time' }, moment(String.raw`(T[\d:.]+Z| [\d:.+-]+)`)],
   uuid: [{ type: 'string', format: 'uuid' }],
   bytea: [{ type: 'string', contentEncoding: 'base64' }],
   json: [{}],
@@ -45,7 +45,7 @@ interface TypeRow {
 
 const TYPE = `
   select case when typnamespace = 'pg_catalog'::regnamespace then typname end as name, typbasetype as base,
-    (select oid from pg_catalog.pg_type where oid = t.typelem and typarray = t.oid) as element,
+    (select oid from pg_catalog.pg_type where oid = t.typelem and typarray = t.oid and typdelim = ',') as element,
     (select json_agg(enumlabel order by enumsortorder) from pg_catalog.pg_enum where enumtypid = t.oid) as labels
   from pg_catalog.pg_type t where oid = $1`;
 

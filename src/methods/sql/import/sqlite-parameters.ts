@@ -15,7 +15,6 @@ export function declaredTypesOf(words: Words, parameter: string, typesOf: (colum
 function typeAt(words: Words, at: number): string | undefined {
   const before = words[at - 1] ?? '';
   if (before === '(' && words[at - 2] === 'cast' && words[at + 1] === 'as') return words[at + 2];
-  if (/^(limit|offset)$/.test(before)) return 'integer';
   return /^(like|glob|match|\|)$/.test(before) || words[at + 1] === '|' ? 'text' : undefined;
 }
 

@@ -4,7 +4,7 @@ import { SetupError } from '../../../base/setup-error.js';
 import type { SchemaObject } from '../../../schema/schema.js';
 import { openSqlite } from '../sqlite/open.js';
 import { parseStatement, type Statement } from '../statement.js';
-import { type Describer, type Description, StatementError, TIMEOUT_MS } from './description.js';
+import { type Describer, type Description, FLOAT, LONG, StatementError, TIMEOUT_MS } from './description.js';
 import { declaredTypesOf } from './sqlite-parameters.js';
 import { addsNulls, functionsIn, isCompound, nameIn, says, type Words, wordsOf } from './syntax.js';
 
@@ -12,11 +12,10 @@ const ANY: [SchemaObject, SchemaObject] = [{ type: ['number', 'string'] }, { typ
 
 /** An argument's schema and a column's, by SQLite's rules for the affinity of a declared type. */
 const TYPES: [declared: RegExp, input: SchemaObject, output: SchemaObject][] = [
-  // An integer beyond 2^53 is given as text.
-  [/int/i, { type: 'integer' }, { type: ['integer', 'string'], pattern: String.raw`^-?\d+$` }],
+  [/int/i, LONG, LONG],
   [/char|clob|text/i, { type: 'string' }, { type: 'string' }],
   [/blob/i, { type: 'string' }, { type: 'string', contentEncoding: 'base64' }],
-  [/real|floa|doub/i, { type: 'number' }, { type: 'number' }],
+  [/real|floa|doub/i, { type: 'number' }, FLOAT],
   [/bool/i, { type: 'boolean' }, { type: 'integer' }],
   [/date|time/i, { type: 'string' }, ANY[1]],
 ];
@@ -97,7 +96,7 @@ export function sqliteDescriber(file: string): Describer {
       const origin = table ? columnsOf(table).find((it) => it.name === column?.toLowerCase()) : undefined;
       return { name, schema: schemasOf(isMixed ? null : type)[1], isNullable: !(keepsNotNull && origin?.isNotNull) };
     });
-    return { parameters: new Map(parameters), columns, count: schemasOf('integer')[1] };
+    return { parameters: new Map(parameters), columns, count: { type: 'integer' } };
   }
 
   return {
