@@ -130,6 +130,7 @@ const projectCommands = program('toolc')
             .positional('source', { type: 'string', describe: 'A file or a URL', demandOption: true })
             .options({
               api: text("The API's name in toolc.yaml, and its folder under tools/"),
+              database: text("For sql: the database's name in toolc.yaml, and its folder under tools/"),
               'base-url': text('Where the API is served, in place of what the source says'),
               include: names('Only operations whose name or path matches this pattern; may be repeated'),
               exclude: names('No operation whose name or path matches this pattern; may be repeated'),

@@ -1,4 +1,5 @@
 import type { Api, BindSource, MethodConfigs, Setting } from '../catalog/config.js';
+import type { Tool } from '../catalog/model.js';
 import type { SchemaObject, Schemas } from '../schema/schema.js';
 import type { Evidence } from './evidence.js';
 
@@ -45,6 +46,8 @@ export interface Imported {
   /** Whatever else a person should know, such as a part of an operation that was left out. */
   notes?: string[];
   mergeRules?: MergeRules;
+  /** For `--check`: the project's tools that no longer work for a cause that no operation shows, each as "NAME, whose …". */
+  faultsIn?(tools: Tool[]): Promise<string[]>;
 }
 
 /** What a later import must know of the method's configuration, to merge it with a person's edits. */

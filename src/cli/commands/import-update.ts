@@ -63,7 +63,9 @@ export async function updateImports(options: Options): Promise<ExitCode> {
     .flatMap(({ unsafe }) => unsafe)
     .filter((it) => isOpenedBy(it, before.catalog as Catalog, after.catalog as Catalog))
     .map(({ name }) => name);
+  const faults = await Promise.all(plans.flat().map((it) => it.imported.faultsIn?.(after.catalog?.tools ?? []) ?? []));
   const failures = [
+    ...new Set(faults.flat()),
     ...(found.some(threatensCalls)
       ? ['the tools above that are held, have vanished, or no longer fit the service']
       : []),
