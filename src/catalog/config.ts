@@ -9,7 +9,7 @@ export interface FromEnv {
 export type Setting = string | FromEnv;
 
 /** Where the server takes a bound argument from. */
-export type BindSource = 'caller.org' | 'caller.subject' | FromEnv | { value: unknown };
+export type BindSource = 'caller.org' | 'caller.subject' | `caller.claims.${string}` | FromEnv | { value: unknown };
 
 export type Auth =
   | { type: 'bearer'; token: Setting }

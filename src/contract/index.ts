@@ -1,4 +1,7 @@
-// `toolc/testing`: the contract checks that the generated test calls.
+// `toolc/testing`: `callTool` for unit tests, and the contract checks that the generated test calls.
+export { CallError } from '../runtime/errors.js';
+export type { CallToolOptions } from '../runtime/tool-types.js';
+export { callTool } from './call-tool.js';
 export {
   type CheckName,
   type CheckResult,

@@ -1,7 +1,7 @@
 import { namesCredential } from '../base/credential-names.js';
 import { getOwn } from '../base/json.js';
 import type { Api, Provider } from '../catalog/config.js';
-import { argumentNames, type Catalog, type Tool } from '../catalog/model.js';
+import { argumentNames, type Catalog, PROJECT_FILE, type Tool } from '../catalog/model.js';
 import { Templates } from '../catalog/templates.js';
 import { Outbound } from '../outbound/client.js';
 import { Secrets } from '../outbound/secrets.js';
@@ -81,6 +81,13 @@ export class Executors {
       const result = await run(input, call);
       return result instanceof PartialData ? new PartialData(pick(result.data), result.errors) : mapBody(result, pick);
     };
+  }
+
+  /** For a handler's own requests. */
+  serviceOf(name: string): Service {
+    const api = getOwn(this.catalog.apis, name);
+    if (!api?.baseUrl) throw new Error(`${PROJECT_FILE} has no API ${name} with a baseUrl.`);
+    return this.#service(api, api);
   }
 
   /** Ends what methods keep between calls. One that fails does not hold up the others. */

@@ -1,6 +1,21 @@
 import { hash } from 'node:crypto';
+import { SAFE_METHODS } from './messages.js';
 
 /** A key for a service, which tells it nothing of `parts`. It has the form of a random UUID, since some take no other. */
 export function derivedKey(...parts: (string | number)[]): string {
   return hash('sha256', JSON.stringify(parts)).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
+}
+
+export type KeyFor = (method: string, url: URL) => string | undefined;
+
+/** One call may make several changes. Each gets a key of its own, and the same one if the call is repeated. */
+export function keysWithin(callKey: string | undefined): KeyFor {
+  const made = new Map<string, number>();
+  return (method, { pathname }) => {
+    if (callKey === undefined || SAFE_METHODS.includes(method)) return undefined;
+    const target = `${method} ${pathname}`;
+    const number = (made.get(target) ?? 0) + 1;
+    made.set(target, number);
+    return derivedKey(callKey, target, number);
+  };
 }

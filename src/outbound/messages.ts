@@ -3,6 +3,9 @@ import type { Abortable } from '../limits/cancellation.js';
 import type { Lease } from '../limits/lease.js';
 import type { Effects } from './effects.js';
 
+/** The methods that by HTTP's rules change nothing. */
+export const SAFE_METHODS = ['GET', 'HEAD', 'OPTIONS'];
+
 export interface OutboundRequest {
   url: URL;
   method: string;

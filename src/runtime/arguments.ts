@@ -1,7 +1,9 @@
 import { andThen, type Eventually } from '../base/eventually.js';
 import { Failure, INVALID_ARGUMENTS } from '../base/failures.js';
-import { isObject, type JsonObject } from '../base/json.js';
+import { getOwn, isObject, type JsonObject } from '../base/json.js';
+import { toJsonData } from '../base/json-data.js';
 import { excessProblem, findExcess } from '../base/json-text.js';
+import { claimOf } from '../catalog/claims.js';
 import { IDEMPOTENCY_ARGUMENT, type Tool } from '../catalog/model.js';
 import { asArguments } from '../dialects/decode.js';
 import { Source } from '../dialects/source.js';
@@ -11,7 +13,7 @@ import { standalone } from '../schema/references.js';
 import { type Schemas, typesOf } from '../schema/schema.js';
 import { Validator } from '../schema/validator.js';
 import { projectPatterns } from '../workers/patterns/runner.js';
-import type { Caller } from './caller.js';
+import type { Bindable } from './caller.js';
 import type { Surface } from './gate.js';
 
 export interface Arguments {
@@ -88,35 +90,50 @@ export class ArgumentReader {
     return { input, given: read.value, idempotencyKey };
   }
 
-  /** Adds the bound arguments. A value that is missing or does not fit is the operator's mistake, not the caller's. */
-  bind(input: JsonObject, caller: Pick<Caller, 'org' | 'subject'>): Eventually<void> {
+  /**
+   * Adds the bound arguments. A caller who lacks a claim is refused. Any other value that is missing or does not fit is
+   * the operator's mistake.
+   */
+  bind(input: JsonObject, caller: Bindable): Eventually<void> {
     if (this.#bound.length === 0) return;
     const found = projectPatterns.run(undefined, () => this.#boundValues(caller));
-    return andThen(found, (values) => {
-      if (values instanceof Failure) throw new Error(`A bound argument cannot be filled. ${values.message}`);
-      if (values instanceof Error) throw values;
-      Object.assign(input, values);
+    return andThen(found, (filled) => {
+      if (filled instanceof Failure) throw new Error(`A bound argument cannot be filled. ${filled.message}`);
+      if ('error' in filled) throw filled.error;
+      Object.assign(input, filled.values);
     });
   }
 
-  #boundValues(caller: Pick<Caller, 'org' | 'subject'>): JsonObject | Error {
+  #boundValues(caller: Bindable): { values: JsonObject } | { error: Error } {
     const values: JsonObject = {};
     for (const { name, from, validator, isNumeric } of this.#bound) {
       if (typeof from === 'object' && 'value' in from) {
         values[name] = structuredClone(from.value);
         continue;
       }
-      const text =
-        from === 'caller.org' ? caller.org : from === 'caller.subject' ? caller.subject : process.env[from.env];
+      const claim = claimOf(from);
+      const given = typeof from === 'object' ? process.env[from.env] : ofCaller(caller, from, claim);
       // "007" and "7" may be two tenants, so only a number's one plain spelling is taken for it.
-      const value = isNumeric && String(Number(text)) === text ? Number(text) : text;
-      if (!text || !validator.accepts(value)) {
-        return new Error(
-          `The bound argument ${name} cannot be filled: ${JSON.stringify(from)} is not set or does not fit its schema.`,
-        );
-      }
-      values[name] = value;
+      const value = isNumeric && String(Number(given)) === given ? Number(given) : given;
+      if (given == null || given === '' || !validator.accepts(value))
+        return { error: claim === undefined ? unfilled(name, from) : lacking(claim) };
+      values[name] = typeof value === 'object' ? new Defaults(validator).fill(structuredClone(value)) : value;
     }
-    return values;
+    return { values };
   }
+}
+
+function ofCaller({ org, subject, claims }: Bindable, from: string, claim: string | undefined): unknown {
+  if (claim !== undefined) return toJsonData(getOwn(claims, claim));
+  return from === 'caller.org' ? org : subject;
+}
+
+function unfilled(name: string, from: unknown): Error {
+  return new Error(
+    `The bound argument ${name} cannot be filled: ${JSON.stringify(from)} is not set or does not fit its schema.`,
+  );
+}
+
+function lacking(claim: string): Failure {
+  return new Failure('forbidden', `This needs the claim ${claim}, which the credential lacks or has in another form.`);
 }

@@ -22,6 +22,8 @@ export interface Call {
   metaTool?: ServedTool;
   /** Set if the call is made through a meta tool. */
   indirect?: Indirection;
+  /** Set if a handler makes the call. */
+  outer?: Outer;
   /** The part of the result that the model asked for. */
   pick?: string[];
   offset?: number;
@@ -64,6 +66,26 @@ export interface Indirection {
   explain(tool: Tool, failure: Failure): Failure;
 }
 
+/** What differs for a call that a handler makes. */
+export interface Outer {
+  tree: CallTree;
+  depth: number;
+  /** When the handler's own call times out. */
+  deadline: number;
+  /** Asked after the gate. */
+  refuse(tool: Tool): Failure | undefined;
+  /** Set if the call stopped for a person after writes of its own. */
+  hasWritten?: boolean;
+}
+
+/** A request's own call, with all that handlers make for it. */
+export interface CallTree {
+  root: Call;
+  calls: number;
+  /** Whether the root's handler has ended or been told to. */
+  hasEnded: boolean;
+}
+
 /** With an `alias`, only the claim of a call that had the same one counts. */
 export interface OtherKey {
   key: string;
@@ -77,6 +99,25 @@ export const CANCELLED = new Failure('bad_request', 'The call was cancelled befo
 export function cancel(call: Call): void {
   call.isCancelled = true;
   call.abort?.();
+}
+
+/** A call that a script or a handler makes in the course of `outer`. */
+export function innerCallOf(
+  { caller, surface, requestId, via, traceCarrier }: Call,
+  name: string,
+  args: unknown,
+): Call {
+  return { caller, surface, name, arguments: args, requestId, via, traceCarrier };
+}
+
+/** Whether it is one of those. It is given whole results, and is let finish while the server stops. */
+export function isInner({ outer, indirect }: Call): boolean {
+  return outer !== undefined || indirect?.isScript === true;
+}
+
+/** The surface by whose rules the arguments are read. A handler's are taken as they are, whoever called it. */
+export function readAs({ outer, surface }: Call): Surface {
+  return outer ? 'actions' : surface;
 }
 
 /** Whether the tool that the model named was a meta tool. */

@@ -13,6 +13,8 @@ export interface Caller {
   readonly scopes: readonly string[];
   /** For each limited resource, such as `mailbox`, the ids that the caller is confined to. */
   readonly limits: Readonly<Record<string, readonly string[]>>;
+  /** Whatever else the application's `authenticate` says of the caller. */
+  readonly claims: Readonly<Record<string, unknown>>;
   readonly authType: string;
   /** Whether `send` tools may be run, on the actions route. */
   readonly canSend: boolean;
@@ -21,6 +23,9 @@ export interface Caller {
   /** For an OAuth token, the scopes that signing in again could give it. */
   readonly grantable?: readonly string[];
 }
+
+/** What arguments can be bound to. */
+export type Bindable = Pick<Caller, 'org' | 'subject'> & Partial<Pick<Caller, 'claims'>>;
 
 /** What an application says of a caller. Only the organization, the scopes and one of the two ids are needed. */
 export type CallerClaims = Partial<Caller> &

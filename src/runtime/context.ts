@@ -1,4 +1,5 @@
 import { Failure } from '../base/failures.js';
+import { toJsonData } from '../base/json-data.js';
 import { Cancellation } from '../limits/cancellation.js';
 import type { Lease } from '../limits/lease.js';
 import type { Actor } from '../outbound/actor.js';
@@ -6,6 +7,7 @@ import type { Effects } from '../outbound/effects.js';
 import type { Caller } from './caller.js';
 import { refuseScopes } from './gate.js';
 import { type Log, withFields } from './log.js';
+import type { ArgumentsOf, OutputOf } from './tool-types.js';
 
 /** The application's services. A project without `tools/_setup.ts` types them by adding to this interface. */
 // biome-ignore lint/suspicious/noEmptyInterface: it is there to be merged with
@@ -14,8 +16,12 @@ export interface Services {}
 /** The type of the `services` that a setup module exports, by name or in its default export. */
 export type ServicesOf<Setup> = Setup extends { services: infer S } | { default: { services: infer S } } ? S : Services;
 
-/** What a handler is given beside its input. */
-export interface Context<S = Services, Scope extends string = string> {
+/** As the global `fetch`, but it also takes a path. */
+export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+/** What a handler is given beside its input. `Tools` are those that it may call. */
+// biome-ignore lint/suspicious/noExplicitAny: a context that names no tools must pass for one that does, and the reverse
+export interface Context<S = Services, Scope extends string = string, Tools = any, Api extends string = string> {
   readonly caller: Caller;
   readonly services: S;
   readonly requestId: string;
@@ -26,6 +32,23 @@ export interface Context<S = Services, Scope extends string = string> {
   requireScope(scope: Scope): void;
   /** Tells a caller who asked for it how far the work has come. */
   progress(done: number, total?: number): void;
+  /** Runs another tool as the same caller, and gives its result. It rejects with a `CallError`. */
+  call<Name extends keyof Tools & string>(
+    name: Name,
+    ...args: ArgumentsOf<Tools[Name]>
+  ): Promise<OutputOf<Tools[Name]>>;
+  /** A `fetch` with the address and the credentials of one of the project's APIs. */
+  api(name: Api): Fetch;
+}
+
+/** What a handler sets going through `call` and `api`. */
+export interface InnerWork {
+  call(name: string, args: unknown): Promise<unknown>;
+  fetch(api: string, ...request: Parameters<Fetch>): Promise<Response>;
+  /** For when the handler has ended: stops what only reads, and waits for what changes something. */
+  close(): Promise<void>;
+  /** The handler's failure, with a verdict that counts this work. */
+  judge(thrown: Failure): Promise<Failure>;
 }
 
 /** What a context needs of its `Call`. */
@@ -52,13 +75,18 @@ export class CallContext implements Context<unknown> {
   readonly #serverLog: Log;
   #controller: AbortController | undefined;
   #cancellation: Cancellation | undefined;
+  readonly #startWork: (context: CallContext) => Promise<InnerWork>;
+  #work: Promise<InnerWork> | undefined;
+  #isClosed = false;
 
   constructor(
     call: CallInfo,
     readonly services: unknown,
     serverLog: Log,
-    idempotencyKey?: string,
+    idempotencyKey: string | undefined,
+    startWork: (context: CallContext) => Promise<InnerWork>,
   ) {
+    this.#startWork = startWork;
     this.#key = idempotencyKey;
     this.caller = call.caller;
     this.requestId = call.requestId;
@@ -82,6 +110,17 @@ export class CallContext implements Context<unknown> {
     return context.#call;
   }
 
+  /** Nothing if the handler has used neither `call` nor `api`. */
+  static workOf(context: CallContext): Promise<InnerWork> | undefined {
+    return context.#work;
+  }
+
+  /** The handler has ended, and can start nothing more. */
+  static close(context: CallContext): Promise<void> | undefined {
+    context.#isClosed = true;
+    return context.#work?.then((work) => work.close());
+  }
+
   /** For execution methods. */
   get cancellation(): Cancellation {
     this.#cancellation ??= new Cancellation(this.#call.via?.lease);
@@ -102,7 +141,7 @@ export class CallContext implements Context<unknown> {
     return withFields(this.#serverLog, { request_id: this.requestId, tool: this.#call.name });
   }
 
-  // These two are getters so that a handler may destructure them.
+  // These are getters so that a handler may destructure them.
   get requireScope(): (scope: string) => void {
     return (scope) => {
       const refusal = refuseScopes(this.caller, [scope]);
@@ -113,4 +152,30 @@ export class CallContext implements Context<unknown> {
   get progress(): (done: number, total?: number) => void {
     return (done, total) => this.#call.onProgress?.(done, total);
   }
+
+  get call(): (name: string, args?: unknown) => Promise<never> {
+    const call = async (name: string, args: unknown = {}) => {
+      // The handler may change its object meanwhile, and the tool that is called changes what it is given.
+      const sent = JSON.parse(JSON.stringify(toJsonData(args)));
+      return (await this.#openWork()).call(String(name), sent) as Promise<never>;
+    };
+    return (name, args) => handled(call(name, args));
+  }
+
+  get api(): (name: string) => Fetch {
+    const fetch = async (...args: Parameters<InnerWork['fetch']>) => (await this.#openWork()).fetch(...args);
+    return (name) => (input, init) => handled(fetch(name, input, init));
+  }
+
+  #openWork(): Promise<InnerWork> {
+    if (this.#isClosed) throw new DOMException('The call has ended.', 'AbortError');
+    this.#work ??= this.#startWork(this);
+    return this.#work;
+  }
+}
+
+/** toolc stops what a handler leaves unawaited, and that rejection must not end an application's process. */
+function handled<T>(promise: Promise<T>): Promise<T> {
+  promise.catch(() => {});
+  return promise;
 }

@@ -1,4 +1,5 @@
 import { andThen, type Eventually } from '../base/eventually.js';
+import { isObject } from '../base/json.js';
 import { clockOf } from '../store/clock.js';
 import { DEFAULT_RATE, findKey, isRevoked, scopesOf } from '../store/keys.js';
 import type { Store } from '../store/store.js';
@@ -17,6 +18,7 @@ export function toCaller(claims: CallerClaims): Caller {
   if (![scopes, ...Object.values(claims.limits ?? {})].every(Array.isArray))
     throw new TypeError("A caller's scopes, and each of its limits, must be an array.");
   if (!Number.isSafeInteger(rate) || rate < 0) throw new TypeError("A caller's rate must be a whole number.");
+  if (!isObject(claims.claims ?? {})) throw new TypeError("A caller's claims must be an object.");
   const limits = Object.entries(claims.limits ?? {}).map(([resource, ids]) => [resource, Object.freeze([...ids])]);
   return Object.freeze({
     org,
@@ -24,6 +26,7 @@ export function toCaller(claims: CallerClaims): Caller {
     credentialId,
     scopes: Object.freeze([...scopes]),
     limits: Object.freeze(Object.fromEntries(limits)),
+    claims: Object.freeze({ ...claims.claims }),
     authType: claims.authType ?? 'api_key',
     canSend: claims.canSend === true,
     rate,

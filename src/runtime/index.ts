@@ -2,6 +2,7 @@
 export type { Caller } from './caller.js';
 export { audio, type Block, image, resource, type WithContent, withContent } from './content.js';
 export type { Context, Services, ServicesOf } from './context.js';
-export { NotImplemented, ToolError } from './errors.js';
+export { CallError, NotImplemented, ToolError, UpstreamError } from './errors.js';
 export { quote } from './fence.js';
 export type { Log } from './log.js';
+export type { CallableBy, CallTool, CallToolOf } from './tool-types.js';

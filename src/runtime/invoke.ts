@@ -8,10 +8,10 @@ import { clockOf } from '../store/clock.js';
 import { runProjectCheck } from '../workers/patterns/runner.js';
 import type { Approvals } from './approvals/index.js';
 import type { Arguments } from './arguments.js';
-import { CANCELLED, type Call, type Outcome } from './call.js';
+import { CANCELLED, type Call, isInner, type Outcome, readAs } from './call.js';
 import type { Caller } from './caller.js';
 import type { Connections } from './connections/index.js';
-import { CallContext } from './context.js';
+import { CallContext, type InnerWork } from './context.js';
 import { failureFromError } from './faults.js';
 import { gate, type Surface } from './gate.js';
 import { Methods } from './methods.js';
@@ -126,7 +126,8 @@ export class Runtime {
     let turn: ScheduledCall | undefined;
     observer.inFlight++;
     try {
-      if (!this.#isTooLate(call)) served ??= await storedTool(call.caller.org, call.name);
+      // A handler never calls a tenant's tool, which could otherwise take the name of one that has gone.
+      if (!this.#isTooLate(call) && !call.outer) served ??= await storedTool(call.caller.org, call.name);
       const lease = leaseOf(call);
       turn = lease && new ScheduledCall(call, lease, served?.definition);
       const begun = turn?.begin();
@@ -134,7 +135,7 @@ export class Runtime {
       if (turn) outcome = turn.keep(outcome);
       if (call.indirect && served && outcome instanceof Failure)
         outcome = call.indirect.explain(served.definition, outcome);
-      if (call.surface !== 'actions' && call.surface !== 'approval' && !call.indirect?.isScript) {
+      if (call.surface !== 'actions' && call.surface !== 'approval' && !isInner(call)) {
         const fitted = fitOutcome(outcome, call, catalog, served?.definition);
         outcome = fitted instanceof Promise ? await fitted : fitted;
       }
@@ -149,7 +150,7 @@ export class Runtime {
   }
 
   #isTooLate(call: Call): boolean {
-    return this.#isDraining && !call.indirect?.isScript && call.surface !== 'approval';
+    return this.#isDraining && !isInner(call) && call.surface !== 'approval';
   }
 
   #attempt(call: Call, served: ServedTool | undefined, sent: string | null): Eventually<Outcome> {
@@ -157,11 +158,13 @@ export class Runtime {
     const refusal =
       call.indirect?.refuse(call, served?.definition) ?? gate(call.caller, served?.definition, call.surface);
     if (refusal || !served) return refusal as Failure;
+    const outOfReach = call.outer?.refuse(served.definition);
+    if (outOfReach) return outOfReach;
     if (call.idempotencyKey instanceof Failure) return call.idempotencyKey;
     if (call.arguments instanceof Failure) return call.arguments;
     if (call.surface === 'approval') return this.#writes.makeApproved(call, served, sent);
     if (served.definition.class !== 'read') return this.#writes.make(call, served, sent);
-    return andThen(served.read(call.arguments, call.surface), (it) => this.#read(call, served, it));
+    return andThen(served.read(call.arguments, readAs(call)), (it) => this.#read(call, served, it));
   }
 
   #read(call: Call, served: ServedTool, read: Arguments | Failure): Eventually<Outcome> {
@@ -186,8 +189,15 @@ export class Runtime {
     );
   }
 
+  readonly #startWork = async (context: CallContext): Promise<InnerWork> => {
+    const { HandlerWork } = await import('./inner/index.js');
+    const definitionOf = (name: string) => this.#compiled.get(name)?.definition;
+    const invoke = (call: Call) => this.invoke(call);
+    return new HandlerWork({ store: this.parts.store, methods: this.#methods, definitionOf, invoke }, context);
+  };
+
   #start(call: Call, served: ServedTool, input: JsonObject, key?: string): Promise<Outcome> {
-    const context = new CallContext(call, this.parts.services, this.parts.log, key);
+    const context = new CallContext(call, this.parts.services, this.parts.log, key, this.#startWork);
     if (key === undefined) {
       // V8 makes a function that is assigned straight to a property in its old space, where it would keep the request.
       const abort = () => CallContext.abort(context, new DOMException('The call was cancelled.', 'AbortError'));

@@ -1,8 +1,10 @@
 import { hash } from 'node:crypto';
 import { Failure } from '../base/failures.js';
 import { canonicalJson, getOwn, isObject } from '../base/json.js';
+import { toJsonData } from '../base/json-data.js';
 import { findExcess } from '../base/json-text.js';
-import { IDEMPOTENCY_ARGUMENT } from '../catalog/model.js';
+import { claimOf } from '../catalog/claims.js';
+import { IDEMPOTENCY_ARGUMENT, type Tool } from '../catalog/model.js';
 import { asArguments } from '../dialects/decode.js';
 import type { Arguments } from './arguments.js';
 import type { Call } from './call.js';
@@ -40,11 +42,18 @@ export function asSent(call: Call): { key?: string; json?: string } {
   return { key, json: canonicalJson(rest) };
 }
 
-export function fingerprintsOf({ definition }: ServedTool, sent: string | undefined, read?: Arguments): string[] {
+/** One credential's claims can change, and the same arguments with another bound claim are another call. */
+function boundClaims({ bind }: Tool, { caller }: Call): string {
+  const claims = bind && Object.values(bind).flatMap(({ from }) => claimOf(from) ?? []);
+  return claims?.length ? canonicalJson(toJsonData(claims.sort().map((it) => getOwn(caller.claims, it)))) : '';
+}
+
+export function fingerprintsOf(call: Call, tool: Tool, sent: string | undefined, read?: Arguments): string[] {
+  const start = tool.name + boundClaims(tool, call);
   const forms = new Set([
     read && canonicalJson(read.input),
     read && read.given !== read.input ? canonicalJson(read.given) : undefined,
     sent,
   ]);
-  return [...forms].flatMap((json) => (json === undefined ? [] : digest(definition.name + json)));
+  return [...forms].flatMap((json) => (json === undefined ? [] : digest(start + json)));
 }

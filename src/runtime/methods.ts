@@ -40,25 +40,22 @@ export class Methods {
     await (await this.#executors)?.close();
   }
 
-  async load(tool: Tool): Promise<Loaded> {
+  executors(): Promise<Executors> {
     this.#executors ??= import('../methods/executors.js').then(
       ({ Executors }) => new Executors(this.catalog, this.tenancy),
     );
-    const executors = await this.#executors;
+    return this.#executors;
+  }
+
+  async load(tool: Tool): Promise<Loaded> {
+    const executors = await this.executors();
     const { secrets } = executors;
 
     function rethrow(error: unknown, actor?: Actor): never {
       const scrub = (text: string) => secrets.scrub(actor?.scrub(text) ?? text);
       // The log is no place for a secret either.
       if (!(error instanceof Failure)) throw new Error(scrub((error as Error)?.stack ?? String(error)));
-      const { outside, isRefusal, retryAfterMs, connectUrl } = error.details;
-      // Over MCP there is no header to tell it.
-      const wait = error.retryAfter ? ` It asks for a wait of ${error.retryAfter} s.` : '';
-      // A reply that is no refusal may hold what `pick` is there to keep from callers.
-      const isQuoted = outside && !(tool.pick && error.code === 'upstream_error');
-      const message = scrub(error.message) + wait + (isQuoted ? quote(scrub(outside)) : '');
-      // No verdict is passed on: a method's comes from the effects that it recorded.
-      throw new Failure(error.code, message, { isRefusal, retryAfterMs, connectUrl });
+      throw scrubbed(error, tool, scrub);
     }
 
     const execute = await executors.prepare(tool).catch(rethrow);
@@ -81,11 +78,28 @@ export class Methods {
   }
 }
 
+/** A failure on the way to a service, as the tool's caller may be told it. */
+export function scrubbed(error: Failure, tool: Tool, scrub: (text: string) => string): Failure {
+  const { outside, isRefusal, retryAfterMs, connectUrl } = error.details;
+  // Over MCP there is no header to tell it.
+  const wait = error.retryAfter ? ` It asks for a wait of ${error.retryAfter} s.` : '';
+  // A reply that is no refusal may hold what `pick` is there to keep from callers.
+  const isQuoted = outside && !(tool.pick && error.code === 'upstream_error');
+  const message = scrub(error.message) + wait + (isQuoted ? quote(scrub(outside)) : '');
+  // No verdict is passed on: a method's comes from the effects that it recorded.
+  return new Failure(error.code, message, { isRefusal, retryAfterMs, connectUrl });
+}
+
 /** A call without a key gets a random one: some services require it, and two such calls are meant to act twice. */
+export function keyForService(context: CallContext, tool: Tool): string {
+  const { org, credentialId } = context.caller;
+  const key = CallContext.keyOf(context);
+  return key === undefined ? randomUUID() : derivedKey(org, credentialId, tool.name, key);
+}
+
 function keyed(context: CallContext, tool: Tool): MethodCall {
   const { caller, signal, cancellation, deadline, effects, actor, log, onProgress } = context;
-  const key = CallContext.keyOf(context);
-  const idempotencyKey = key === undefined ? randomUUID() : derivedKey(caller.org, caller.credentialId, tool.name, key);
+  const idempotencyKey = keyForService(context, tool);
   return { signal, cancellation, deadline, effects, idempotencyKey, actor, caller, log, onProgress };
 }
 

@@ -9,12 +9,17 @@ import type { ServedTool } from './served-tool.js';
 import { Timeout } from './timeout.js';
 import { withVerdict } from './verdict.js';
 
+const TOO_LATE = new Failure('timeout', 'The tool that called it had no time left.', { verdict: 'not_done' });
+
 /** Runs a call that has been admitted, within its tool's timeout. Never rejects. */
 export function runTool(served: ServedTool, input: JsonObject, call: Call, context: CallContext): Promise<Outcome> {
   const tool = served.definition;
   const effects = tool.class === 'read' ? undefined : new Effects();
   context.effects = effects;
-  context.deadline = Date.now() + tool.timeoutMs;
+  const now = Date.now();
+  const timeoutMs = call.outer ? Math.min(tool.timeoutMs, call.outer.deadline - now) : tool.timeoutMs;
+  if (timeoutMs <= 0) return Promise.resolve(TOO_LATE);
+  context.deadline = now + timeoutMs;
   return new Promise((resolve) => {
     const finish = (outcome: Outcome) => {
       timeout.clear();
@@ -24,8 +29,8 @@ export function runTool(served: ServedTool, input: JsonObject, call: Call, conte
       // What a handler does cannot be seen, so its word is taken.
       resolve(withVerdict(outcome, recorded === 'unknown' ? (outcome.details.verdict ?? recorded) : recorded));
     };
-    const timeout = new Timeout(tool.timeoutMs, () => {
-      const failure = new Failure('timeout', `The tool did not finish within ${tool.timeoutMs / 1000} s.`);
+    const timeout = new Timeout(timeoutMs, () => {
+      const failure = new Failure('timeout', `The tool did not finish within ${timeoutMs / 1000} s.`);
       finish(failure);
       CallContext.abort(context, new DOMException(failure.message, 'TimeoutError'));
     });
@@ -37,9 +42,11 @@ export function runTool(served: ServedTool, input: JsonObject, call: Call, conte
       },
       pause: (size: number) => withinResult(call, tool, size),
     };
-    served
-      .run(input, context, pace, call.surface === 'approval')
-      .then(finish, (error) => finish(handlerFailure(error, call, context)));
+    served.run(input, context, pace, call.surface === 'approval').then(finish, (error) => {
+      const failure = handlerFailure(error, call, context);
+      const work = effects?.verdict === 'unknown' && CallContext.workOf(context);
+      return work ? work.then((it) => it.judge(failure)).then(finish, () => finish(INTERNAL_ERROR)) : finish(failure);
+    });
   });
 }
 

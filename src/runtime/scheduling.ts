@@ -37,8 +37,13 @@ export class ScheduledCall {
     if (first) await first;
     // A script that held room for its own result could keep its calls from getting any.
     const size = this.call.metaTool ? 0 : expectedOf(this.#estimate);
-    const room = size > 0 && this.lease.share.expected.take(this, size, QUEUE_TIMEOUT_MS);
+    const room = size > 0 && this.lease.share.expected.take(this.#holder, size, QUEUE_TIMEOUT_MS);
     return room && !(await room) ? NO_ROOM : this.lease.turn();
+  }
+
+  /** A handler's calls add to the room of the request's own call. Apart from it, they could wait for it while it waits for them. */
+  get #holder(): Call {
+    return this.call.outer?.tree.root ?? this.call;
   }
 
   get #cancelled(): Failure | undefined {
@@ -59,7 +64,8 @@ export class ScheduledCall {
 
   end(): void {
     this.#estimate.end();
-    this.lease.share.expected.release(this);
+    const { outer } = this.call;
+    if (!outer || outer.tree.hasEnded) this.lease.share.expected.release(this.#holder);
     this.lease.callEnded();
   }
 }

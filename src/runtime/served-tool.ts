@@ -11,9 +11,9 @@ import type { Schemas } from '../schema/schema.js';
 import { Validator } from '../schema/validator.js';
 import type { CheckRunner } from '../workers/patterns/runner.js';
 import { ArgumentReader, type Arguments } from './arguments.js';
-import type { Caller } from './caller.js';
+import type { Bindable } from './caller.js';
 import { type Block, hasContent } from './content.js';
-import type { CallContext, Context } from './context.js';
+import { CallContext, type Context } from './context.js';
 import { NotImplemented } from './errors.js';
 import type { Surface } from './gate.js';
 import { writeResult } from './result.js';
@@ -68,7 +68,7 @@ export class ServedTool {
   }
 
   /** The bound arguments that a call of `caller`'s is given. */
-  async boundFor(caller: Pick<Caller, 'org' | 'subject'>): Promise<JsonObject> {
+  async boundFor(caller: Bindable): Promise<JsonObject> {
     const bound = {};
     await this.#reader.bind(bound, caller);
     return bound;
@@ -82,7 +82,13 @@ export class ServedTool {
     const { run, scrub } = this.#loaded;
     const tool = this.definition;
     if (!this.#loaded.recordsEffects) context.effects?.begin();
-    const returned = await run(input, context);
+    let returned: unknown;
+    try {
+      returned = await run(input, context);
+    } finally {
+      const closing = CallContext.close(context);
+      if (closing) await closing;
+    }
     context.effects?.complete();
     const turn = pace.beforeResult();
     if (turn) await turn;

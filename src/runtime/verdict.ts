@@ -1,6 +1,5 @@
 // A call ends as done, not done or unknown. That decides a failure's status and words, and what becomes of the call's key.
 import { Failure, type Verdict } from '../base/failures.js';
-import type { Success } from './served-tool.js';
 
 const WORDS: Record<Verdict, string> = {
   done: ' The call itself was carried out: do not repeat it.',
@@ -22,8 +21,18 @@ export function withVerdict({ code, status, message, details }: Failure, verdict
   return new Failure(isInconclusive ? code : fallback, told, { verdict });
 }
 
+/**
+ * The failure of one of a handler's steps, as it is if the handler lets it through. A refusal says that nothing was done,
+ * as a `ToolError` does. Any other failure says nothing of what the handler did before.
+ */
+export function passedOn({ code, status, message, details }: Failure): Failure {
+  const { verdict, problems: _, ...rest } = details;
+  const told = verdict ? message.replace(WORDS[verdict], '') : message;
+  return new Failure(code, told, INCONCLUSIVE.includes(status) ? rest : { ...rest, verdict: 'not_done' });
+}
+
 /** What a retry with the call's key meets: the same answer, a key that is free again, or one that never runs again. */
-export function fateOfKey(outcome: Success | Failure): 'replay' | 'release' | 'block' {
+export function fateOfKey(outcome: { json: string } | Failure): 'replay' | 'release' | 'block' {
   if (!(outcome instanceof Failure)) return 'replay';
   const { verdict = 'not_done', isRefusal } = outcome.details;
   if (verdict === 'unknown') return 'block';

@@ -2,7 +2,7 @@ import { Failure } from '../base/failures.js';
 import type { JsonObject } from '../base/json.js';
 import { IDEMPOTENCY_ARGUMENT } from '../catalog/model.js';
 import type { Store } from '../store/store.js';
-import { CANCELLED, type Call, type Outcome } from './call.js';
+import { CANCELLED, type Call, type Outcome, readAs } from './call.js';
 import { Idempotency } from './idempotency.js';
 import { asSent, fingerprintsOf, type KeyedCall } from './keyed-call.js';
 import type { Log } from './log.js';
@@ -42,12 +42,14 @@ export class Writes {
     const sent = asSent(call);
     // Each of these three steps takes long over large arguments.
     await leaseOf(call)?.pause();
-    const read = await served.read(call.arguments, call.surface);
+    const read = await served.read(call.arguments, readAs(call));
     await leaseOf(call)?.pause();
     const valid = read instanceof Failure ? undefined : read;
     const key = sent.key ?? valid?.idempotencyKey;
     const keyed =
-      key === undefined ? undefined : { call, served, key, fingerprints: fingerprintsOf(served, sent.json, valid) };
+      key === undefined
+        ? undefined
+        : { call, served, key, fingerprints: fingerprintsOf(call, served.definition, sent.json, valid) };
     if (read instanceof Failure) {
       // The arguments may have been valid when they were first sent, and the caller must not think that nothing was done.
       return (keyed?.fingerprints.length && (await this.#idempotency.repeated(keyed))) || read;

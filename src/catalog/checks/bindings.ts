@@ -6,6 +6,7 @@ import { showProblems } from '../../schema/problems.js';
 import { inlineRoot, resolver, standalone, withUsedDefinitions } from '../../schema/references.js';
 import { allOf, isSchemaObject, type Schema, type SchemaObject, typesOf } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
+import { claimOf } from '../claims.js';
 import type { BindSource } from '../config.js';
 import { type Place, within } from '../diagnostics.js';
 import { argumentNames, PROJECT_FILE, type Tool } from '../model.js';
@@ -48,7 +49,7 @@ export function compileBindings(
   withheld: string[],
   root: SchemaObject,
   bundled: SchemaObject,
-  { findings, schemas }: ToolContext,
+  { findings, schemas, isTenantDefined }: ToolContext,
 ): Pick<Tool, 'bind'> & Pick<Narrowing, 'bound'> {
   const resolve = resolver(bundled, schemas.shared);
   const always = certainParts(root, resolve);
@@ -90,7 +91,10 @@ export function compileBindings(
       bound.set(name, (it) => problemsOf(it, binding.from.value).length === 0);
       continue;
     }
-    if (typesOf(schema)?.some((type) => ['string', 'integer', 'number'].includes(type)) === false)
+    const isClaim = claimOf(from) !== undefined;
+    if (isClaim && isTenantDefined)
+      refuse("would hold a caller's claim, which no stored tool is given", 'Only tools of the project can bind one.');
+    if (!isClaim && typesOf(schema)?.some((type) => ['string', 'integer', 'number'].includes(type)) === false)
       refuse('cannot hold text', 'Declare it as a string or an integer, or bind it to { value: ... }.');
     const conditional = declarationsOf(
       parts.filter((part) => !always.includes(part)),

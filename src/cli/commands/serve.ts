@@ -3,6 +3,7 @@ import { Failure } from '../../base/failures.js';
 import { SetupError } from '../../base/setup-error.js';
 import type { Catalog } from '../../catalog/model.js';
 import { stateDirOf } from '../../catalog/project-root.js';
+import { enterProject, loadSources } from '../../contract/sources.js';
 import { EXTENSIONS } from '../../platform/index.js';
 import type { Caller } from '../../runtime/caller.js';
 import { toCaller } from '../../runtime/credentials.js';
@@ -19,7 +20,6 @@ import type { ExitCode } from '../exit-code.js';
 import { projectOrReport } from '../project.js';
 import { projectRoot } from '../root.js';
 import { chosenScopes, type ScopeChoice } from '../scopes.js';
-import { enterProject, loadSources } from '../sources.js';
 
 interface Options extends ScopeChoice {
   port?: string;

@@ -1,6 +1,7 @@
 import { SetupError } from '../../base/setup-error.js';
 import { listOf, show } from '../../base/words.js';
 import { type CheckResult, contractSuite, describeFailure } from '../../contract/index.js';
+import { enterProject, loadSources } from '../../contract/sources.js';
 import { claimStdout } from '../../server/mcp/stdio.js';
 import { annotation, junit } from '../ci-formats.js';
 import type { ExitCode } from '../exit-code.js';
@@ -8,7 +9,6 @@ import { progress } from '../progress.js';
 import { projectOrReport } from '../project.js';
 import { type ReportFormat, shownPath } from '../report.js';
 import { projectRoot } from '../root.js';
-import { enterProject, loadSources } from '../sources.js';
 import { printable } from '../terminal.js';
 
 interface Options {

@@ -2,6 +2,7 @@
 import { SetupError } from '../../base/setup-error.js';
 import type { Catalog } from '../../catalog/model.js';
 import { stateDirOf } from '../../catalog/project-root.js';
+import { enterProject, loadSources, runTypeScript } from '../../contract/sources.js';
 import { EXTENSIONS } from '../../platform/index.js';
 import { createLog, describeError } from '../../runtime/log.js';
 import { keepingStacks } from '../../runtime/observe/stacks.js';
@@ -10,7 +11,6 @@ import { listen } from '../../server/adapters/listen.js';
 import { Core } from '../../server/core.js';
 import { Store } from '../../store/store.js';
 import { connect } from '../../store/upkeep.js';
-import { enterProject, loadSources, runTypeScript } from '../sources.js';
 import type { Order, Report } from './servers.js';
 
 let core: Core | undefined;

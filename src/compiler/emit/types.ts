@@ -2,6 +2,7 @@ import { compile, type JSONSchema } from 'json-schema-to-typescript';
 import { mapValues } from '../../base/json.js';
 import { docComment, typeName } from '../../base/typescript.js';
 import { claimName } from '../../base/words.js';
+import { claimOf } from '../../catalog/claims.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import { Defaults } from '../../schema/defaults.js';
 import { LOCAL, mapRefs, type Resolve, reachableRefs, resolver, SHARED } from '../../schema/references.js';
@@ -12,8 +13,10 @@ import { render } from './templates.js';
 import { typeSchemaOf } from './type-schemas.js';
 
 /** Names that the template declares or relies on. */
-const RESERVED =
-  'Tools ToolName Input Output Handler Scope Services ServicesOf Context WithContent Promise Array'.split(' ');
+const RESERVED = [
+  ...'Tools ToolName Input Output Handler Scope Services ServicesOf Context WithContent Promise Array'.split(' '),
+  ...'CallableBy CallToolOf CallProjectTool'.split(' '),
+];
 /** The library's time grows faster than its input, so it is given a few types at a time. */
 const BATCH = 50;
 const PRINTING = {
@@ -28,7 +31,8 @@ export async function emitTypes(catalog: Catalog, hasSetup: boolean): Promise<st
   const types = new TypeTable(catalog);
   const tools = catalog.tools.map((tool) => ({ ...tool, types: types.addTool(tool) }));
   const declarations = await print(types.finish());
-  return render('types.ts', { hasSetup, scopes: Object.keys(catalog.scopes), tools, declarations });
+  const apis = Object.entries(catalog.apis ?? {}).flatMap(([name, { baseUrl }]) => (baseUrl ? name : []));
+  return render('types.ts', { hasSetup, scopes: Object.keys(catalog.scopes), apis, tools, declarations });
 }
 
 /** Names each schema that needs a type. One with defaults has a second type, for after they are filled in. */
@@ -97,7 +101,7 @@ function boundOf({ bind }: Tool): SchemaObject | undefined {
   if (!bind) return undefined;
   const $defs: Schemas = {};
   const properties = mapValues(bind, ({ from, schema }, name) => {
-    if (typeof from === 'string' || 'env' in from)
+    if (typeof from === 'string' ? claimOf(from) === undefined : 'env' in from)
       return { type: schema.type ?? 'string', description: schema.description };
     // Each bound schema brings definitions of its own, whose names another may have too.
     const { $defs: own = {}, ...rest } = mapRefs(schema, (ref) => ref.replace(LOCAL, () => `${LOCAL}${name} `));

@@ -1,4 +1,5 @@
 import { canonicalJson, getOwn } from '../../base/json.js';
+import { claimOf } from '../../catalog/claims.js';
 import type { BindSource } from '../../catalog/config.js';
 import type { Tool } from '../../catalog/model.js';
 import { resolver } from '../../schema/references.js';
@@ -31,8 +32,11 @@ export const bindingChanges: Rule<Tool> = ({ before, after, catalogs, note }) =>
   });
 
 function couldBeSent(argument: string, source: BindSource, input: Validator): boolean {
-  // Who the caller is only ever confines a call.
-  if (typeof source === 'string') return true;
+  // Who the caller is only ever confines a call. A claim may say anything, such as a role.
+  if (typeof source === 'string' && claimOf(source) === undefined) return true;
   const property = getOwn(input.schema.properties, argument);
-  return property !== undefined && (!('value' in source) || input.accepts(source.value, property));
+  return (
+    property !== undefined &&
+    (typeof source === 'string' || !('value' in source) || input.accepts(source.value, property))
+  );
 }

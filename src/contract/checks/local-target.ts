@@ -3,12 +3,15 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getOwn, type JsonObject } from '../../base/json.js';
 import { quote } from '../../base/shell.js';
+import { actsAsCaller } from '../../catalog/api.js';
+import { claimOf } from '../../catalog/claims.js';
 import { type Catalog, hasHandler, type Tool } from '../../catalog/model.js';
 import { isDerived } from '../../catalog/proposals.js';
 import { EXTENSIONS } from '../../platform/index.js';
 import { ArgumentReader } from '../../runtime/arguments.js';
 import type { Context } from '../../runtime/context.js';
 import { toCaller } from '../../runtime/credentials.js';
+import { NotImplemented } from '../../runtime/errors.js';
 import type { Log } from '../../runtime/log.js';
 import { Methods } from '../../runtime/methods.js';
 import { type Implementation, type Loaded, loadHandler } from '../../runtime/served-tool.js';
@@ -30,6 +33,20 @@ export interface LocalOptions {
   org?: string;
 }
 
+const NO_TOKEN =
+  "It calls its API with the caller's own token, which a test has none of. Use --url with a key made with --user.";
+const NO_NETWORK = 'It calls an API, so it runs only with --allow-network.';
+
+/** Keeps a handler from the APIs that a test must not or cannot reach. Its check is then skipped, as a stub's is. */
+function confineApis(context: Context<unknown>, { apis }: Catalog, allowNetwork = false): void {
+  const { api } = context;
+  const value = (name: string) => {
+    const reason = actsAsCaller(getOwn(apis, name)) ? NO_TOKEN : !allowNetwork && NO_NETWORK;
+    return reason ? () => Promise.reject(new NotImplemented(reason)) : api(name);
+  };
+  Object.defineProperty(context, 'api', { value });
+}
+
 /** Serves the project on a loopback port, with its keys and claims in memory and its handlers behind a switch. */
 export async function localTarget(
   catalog: Catalog,
@@ -42,6 +59,8 @@ export async function localTarget(
   const errors = new Map<unknown, string>();
 
   const unbindable = (tool: Tool): string | undefined => {
+    const [claim] = Object.values(tool.bind ?? {}).flatMap(({ from }) => claimOf(from) ?? []);
+    if (claim) return `It binds the claim ${claim}, which a test's key does not have. Test it with callTool.`;
     try {
       if (tool.bind)
         new ArgumentReader(tool, catalog.schemas).bind(
@@ -60,6 +79,7 @@ export async function localTarget(
       return `A test never runs a handler of the class ${tool.class}.`;
     if (tool.class === 'write' && !options.allowWrites) return 'A write tool runs only with --allow-writes.';
     if (hasHandler(tool) && !getOwn(handlers, tool.name)) return 'It has no handler. Run "toolc generate".';
+    if (!hasHandler(tool) && actsAsCaller(getOwn(catalog.apis, tool.api ?? ''))) return NO_TOKEN;
     return whyNoNetwork(tool, options.allowNetwork) ?? unbindable(tool);
   };
 
@@ -74,12 +94,14 @@ export async function localTarget(
       if (behaviour === 'real' && mayRun) {
         real ??= hasHandler(tool) ? loadHandler(tool, getOwn(handlers, tool.name)) : methods.load(tool);
         const { run, scrub } = await real;
+        confineApis(context, catalog, options.allowNetwork);
         const result = await run(input, context);
         return scrub ? JSON.parse(scrub(JSON.stringify(result) ?? 'null')) : result;
       }
       mock ??= mockOf(tool, catalog);
       const sent = withoutBound(tool, input);
-      inputs.set(tool.name, [...(inputs.get(tool.name) ?? []), sent]);
+      // A real handler's call of another tool is not that tool's check.
+      if (behaviour !== 'real') inputs.set(tool.name, [...(inputs.get(tool.name) ?? []), sent]);
       if (behaviour !== 'hostile') return mock(sent);
       if (!tool.output) return FENCE_BREAKER;
       const output = new Validator(tool.output, { shared: catalog.schemas });
@@ -153,6 +175,7 @@ export async function localTarget(
     async close() {
       server.close().closeAllConnections();
       await core.close();
+      await methods.close();
     },
   };
 }

@@ -4,30 +4,17 @@ import { isObject, mapValues } from '../../base/json.js';
 import type { Abortable } from '../../limits/cancellation.js';
 import type { Actor } from '../../outbound/actor.js';
 import type { Effects } from '../../outbound/effects.js';
-import { derivedKey } from '../../outbound/idempotency-key.js';
+import type { KeyFor } from '../../outbound/idempotency-key.js';
+import { SAFE_METHODS } from '../../outbound/messages.js';
 import { exactTextOf, textOf } from '../../outbound/replies.js';
 import type { Service } from '../../outbound/service.js';
 import type { FetchLog } from './fetch-log.js';
-import { type FetchedReply, SAFE_METHODS } from './messages.js';
+import type { FetchedReply } from './messages.js';
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'];
 
 function misuse(reason: string): Failure {
   return new Failure('unprocessable', `fetch: ${reason}.`);
-}
-
-type KeyFor = (method: string, url: URL) => string | undefined;
-
-/** One call may make several changes. Each gets a key of its own, and the same one if the call is repeated. */
-export function keysWithin(callKey: string | undefined): KeyFor {
-  const made = new Map<string, number>();
-  return (method, { pathname }) => {
-    if (callKey === undefined || SAFE_METHODS.includes(method)) return undefined;
-    const target = `${method} ${pathname}`;
-    const number = (made.get(target) ?? 0) + 1;
-    made.set(target, number);
-    return derivedKey(callKey, target, number);
-  };
 }
 
 /** What one call's requests share. */

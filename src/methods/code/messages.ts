@@ -3,9 +3,6 @@ import type { MessagePort } from 'node:worker_threads';
 import type { SandboxMemory } from '../../limits/sandboxes.js';
 import type { Limit } from '../../sandbox/limits.js';
 
-/** The methods that by HTTP's rules change nothing. */
-export const SAFE_METHODS = ['GET', 'HEAD', 'OPTIONS'];
-
 export interface CodeTask {
   source: string;
   /** `[parameters, credentials]` as JSON. */

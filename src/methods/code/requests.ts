@@ -1,6 +1,7 @@
 import type { MessagePort } from 'node:worker_threads';
 import { MAX_REPLY_BYTES } from '../../outbound/failures.js';
-import { type FetchAnswer, type FetchOrder, SAFE_METHODS } from './messages.js';
+import { SAFE_METHODS } from '../../outbound/messages.js';
+import type { FetchAnswer, FetchOrder } from './messages.js';
 
 const MAX_REQUESTS = 100;
 const MAX_CONCURRENT_REQUESTS = 6;

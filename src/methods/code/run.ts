@@ -1,10 +1,11 @@
 import { MessageChannel } from 'node:worker_threads';
 import { Failure } from '../../base/failures.js';
 import { Cancellation } from '../../limits/cancellation.js';
+import { keysWithin } from '../../outbound/idempotency-key.js';
 import { LIMITS, WORKER_OPTIONS } from '../../sandbox/limits.js';
 import { poolsByAuthor } from '../../workers/pool.js';
 import { type Prepare, unsendableResult } from '../execution.js';
-import { fetchFor, keysWithin } from './fetch.js';
+import { fetchFor } from './fetch.js';
 import { FetchLog } from './fetch-log.js';
 import type { CodeOutcome, CodeTask, FetchAnswer, FetchOrder } from './messages.js';
 

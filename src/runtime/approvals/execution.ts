@@ -16,7 +16,17 @@ export function approvedCall(
   const { org, subject, scopes } = person;
   const { id, credentialId, tool } = approval;
   return {
-    caller: { org, subject, scopes, credentialId, limits: {}, authType: 'approval', canSend: true, rate: 0 },
+    caller: {
+      org,
+      subject,
+      scopes,
+      credentialId,
+      limits: {},
+      claims: {},
+      authType: 'approval',
+      canSend: true,
+      rate: 0,
+    },
     surface: 'approval',
     name: tool,
     ...given,

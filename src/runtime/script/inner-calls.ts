@@ -3,7 +3,7 @@ import { Failure } from '../../base/failures.js';
 import { MAX_UNSPLIT_LENGTH, outlineOf, parseInPieces } from '../../base/json-pieces.js';
 import type { Tool } from '../../catalog/model.js';
 import type { Lease } from '../../limits/lease.js';
-import { CANCELLED, type Call, cancel, type Outcome } from '../call.js';
+import { CANCELLED, type Call, cancel, innerCallOf, type Outcome } from '../call.js';
 import type { Caller } from '../caller.js';
 import type { Surface } from '../gate.js';
 import { keyAmong } from '../keyed-call.js';
@@ -80,13 +80,13 @@ export class InnerCalls {
   }
 
   async #make(inner: InnerCall): Promise<Outcome> {
-    const { caller, surface, requestId, via, traceCarrier } = this.outer;
+    const { caller, surface } = this.outer;
     const [named, args] = (await parseFromScript(inner.request, leaseOf(this.outer))) as unknown[];
     const name = String(named);
     const found = await this.tools.find(caller, name, surface);
     if (this.#isClosed) return CANCELLED;
     inner.tool = found instanceof Failure ? undefined : found;
-    inner.call = { caller, surface, name, arguments: args, requestId, via, traceCarrier };
+    inner.call = innerCallOf(this.outer, name, args);
     // The run's key already keeps each write from running twice, so only a tool that insists is given one.
     if (this.keyPrefix && inner.tool?.idempotency === 'required' && !keyAmong(args))
       inner.call.idempotencyKey = `${this.keyPrefix} ${inner.number}`;

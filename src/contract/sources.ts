@@ -17,22 +17,30 @@ export function runTypeScript(root: string): void {
   registerRequire();
 }
 
-/** A project's handlers and setup, run straight from their TypeScript. A tool whose handler is missing answers 501. */
+function load(root: string, file: string): Promise<object> {
+  runTypeScript(root);
+  return import(pathToFileURL(join(root, file)).href);
+}
+
+/** A project's handlers, run straight from their TypeScript. A tool whose handler is missing answers 501. */
+export function loadHandlers(root: string, catalog: Catalog): ToolSource {
+  const handlers = catalog.tools
+    .filter(hasHandler)
+    .filter(({ handler }) => existsSync(join(root, handler)))
+    .map(({ name, handler }) => [name, () => load(root, handler)]);
+  return { catalog, handlers: Object.fromEntries(handlers) };
+}
+
+export async function loadSetup(root: string): Promise<ServerOptions> {
+  return existsSync(join(root, SETUP_FILE)) ? optionsOf(await load(root, SETUP_FILE)) : {};
+}
+
 export async function loadSources(
   root: string,
   catalog: Catalog,
 ): Promise<{ source: ToolSource; options: ServerOptions }> {
   runTypeScript(root);
-  const exists = (file: string) => existsSync(join(root, file));
-  const load = (file: string) => import(pathToFileURL(join(root, file)).href);
-  const handlers = catalog.tools
-    .filter(hasHandler)
-    .filter(({ handler }) => exists(handler))
-    .map(({ name, handler }) => [name, () => load(handler)]);
-  return {
-    source: { catalog, handlers: Object.fromEntries(handlers) },
-    options: exists(SETUP_FILE) ? optionsOf(await load(SETUP_FILE)) : {},
-  };
+  return { source: loadHandlers(root, catalog), options: await loadSetup(root) };
 }
 
 /** Handlers run in the project's root, so that their relative paths do not depend on where toolc was started. */

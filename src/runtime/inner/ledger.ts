@@ -1,0 +1,123 @@
+import { Failure } from '../../base/failures.js';
+import { canonicalJson } from '../../base/json.js';
+import { ExpiringRecords } from '../../store/expiring-records.js';
+import type { Store } from '../../store/store.js';
+import type { Call, Outcome } from '../call.js';
+import { digest } from '../keyed-call.js';
+import { DAY_MS } from '../quota.js';
+import { fateOfKey } from '../verdict.js';
+
+const HEADINGS = {
+  done: 'Writes that took effect',
+  partial: 'Writes that took effect in part',
+  unknown: 'Writes whose outcome is unknown, to check before repeating',
+};
+
+interface Write {
+  tool: string;
+  verdict: keyof typeof HEADINGS;
+}
+
+/** What is stored of a run that stopped for a person. */
+interface Kept {
+  writes: [key: string, write: Write][];
+  /** The keys of all its writes, also those that did not run. */
+  asked: string[];
+}
+
+const DEPARTED = new Failure(
+  'unprocessable',
+  'It had other arguments before the tool stopped for a person, so it was not made again.',
+);
+
+function verdictOf(call: Call, outcome: Outcome): Write['verdict'] | undefined {
+  if (!(outcome instanceof Failure)) return 'done';
+  if (call.outer?.hasWritten) return 'partial';
+  const { verdict } = outcome.details;
+  if (outcome.code === 'tool_call_in_progress') return 'unknown';
+  return verdict === 'not_done' ? undefined : verdict;
+}
+
+/**
+ * The writes of one run of a handler. Each has a key that is made of the run's own and of what it asks for, so that a
+ * repeat finds it in whatever order it comes.
+ */
+export class Ledger {
+  /** Those that took effect, or may have. */
+  readonly #writes = new Map<string, Write>();
+  readonly #asked = new Set<string>();
+  /** The keys that this run has used up. */
+  readonly #taken = new Set<string>();
+  /** The tools of an earlier run's writes that this one has not come to yet. */
+  readonly #unmet = new Map<string, string>();
+  readonly #records: ExpiringRecords<Kept>;
+  readonly #name: string | undefined;
+  #loading: Promise<void> | undefined;
+
+  /** Without a `key` there is no repeat, and the writes get none. */
+  constructor(store: Store, { caller, name }: Call, key: string | undefined) {
+    this.#records = new ExpiringRecords(store, 'Ledger');
+    this.#name = key === undefined ? undefined : JSON.stringify([caller.org, caller.credentialId, name, key]);
+  }
+
+  get isEmpty(): boolean {
+    return this.#writes.size === 0;
+  }
+
+  get hasDone(): boolean {
+    return [...this.#writes.values()].some(({ verdict }) => verdict !== 'unknown');
+  }
+
+  /** Makes a write under its key. It rejects, with nothing run, if the store is down. */
+  async record(call: Call, run: (key: string | undefined) => Promise<Outcome>): Promise<Outcome> {
+    this.#loading ??= this.#load();
+    await this.#loading;
+    const key = this.#freeKey(call);
+    // Arguments that hold the time, say, would give a write that was done a second key.
+    if (!this.#asked.has(key) && [...this.#unmet.values()].includes(call.name)) return DEPARTED;
+    this.#unmet.delete(key);
+    this.#asked.add(key);
+    this.#taken.add(key);
+    const outcome = await run(this.#name && key);
+    const verdict = verdictOf(call, outcome);
+    if (verdict) this.#writes.set(key, { tool: call.name, verdict });
+    // A handler's own second try must have the key that a repeat's first will have.
+    else if (!call.isReplay && fateOfKey(outcome) === 'release') this.#taken.delete(key);
+    return outcome;
+  }
+
+  /** Gives whether a repeat can go on from here. */
+  async keep(): Promise<boolean> {
+    if (this.#name === undefined) return false;
+    await this.#records.put(this.#name, { writes: [...this.#writes], asked: [...this.#asked] }, DAY_MS);
+    return true;
+  }
+
+  /** It has no arguments, since a handler's may hold what its caller is not to see. */
+  report(): string {
+    const lines = Object.entries(HEADINGS).map(([verdict, heading]) => {
+      const counts = new Map<string, number>();
+      for (const it of this.#writes.values())
+        if (it.verdict === verdict) counts.set(it.tool, (counts.get(it.tool) ?? 0) + 1);
+      const named = [...counts].map(([tool, calls]) => (calls > 1 ? `${tool} (${calls} calls)` : tool));
+      return named.length > 0 ? `\n${heading}: ${named.join('; ')}.` : '';
+    });
+    return lines.join('');
+  }
+
+  #freeKey({ name, arguments: args }: Call): string {
+    const start = `inner ${digest(canonicalJson([this.#name ?? null, name, args]))}`;
+    let number = 1;
+    while (this.#taken.has(`${start} ${number}`)) number++;
+    return `${start} ${number}`;
+  }
+
+  async #load(): Promise<void> {
+    const kept = this.#name === undefined ? undefined : (await this.#records.find(this.#name))?.content;
+    for (const key of kept?.asked ?? []) this.#asked.add(key);
+    for (const [key, write] of kept?.writes ?? []) {
+      this.#writes.set(key, write);
+      this.#unmet.set(key, write.tool);
+    }
+  }
+}
