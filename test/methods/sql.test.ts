@@ -48,7 +48,7 @@ test('check refuses what could not run as written', async () => {
     ['-- nothing', 'There is no statement'],
   ];
   const made = project({
-    ...settings({ shop: 'sqlite:shop.db', leaky: 'postgres://me:secret@db/shop' }),
+    ...settings({ shop: 'sqlite:shop.db' }),
     ...Object.assign({}, ...cases.map(([statement], index) => sqlTool(`t${index}`, statement, { input: {} }))),
     ...sqlTool('unused', "select ':id'", { input: { properties: { id: {} } } }),
     ...sqlTool('lost', 'select 1', { sql: { database: 'shp' } }),
@@ -59,9 +59,13 @@ test('check refuses what could not run as written', async () => {
     ...cases.map((it) => it[1]),
     'uses the argument id',
     'no database "shp"',
-    'without a password',
   ])
     expect(stdout + stderr).toContain(message);
+});
+
+test('check refuses a password in toolc.yaml', async () => {
+  const { code, stdout, stderr } = await project(settings({ shop: 'postgres://me:secret@db/shop' })).toolc('check');
+  expect([code, stdout + stderr]).toEqual([1, expect.stringContaining('without a password')]);
 });
 
 describe('SQLite', () => {
@@ -107,7 +111,7 @@ describe('SQLite', () => {
       [{ a: [1] }, '{"a":[1]}', 'text'],
       [undefined, null, 'null'],
     ])
-      expect((await api.action('echo', { v: given })).body.data).toEqual({ rows: [{ v, type }] });
+      expect((await api.action('echo', { v: given })).body).toEqual({ success: true, data: { rows: [{ v, type }] } });
     expect((await api.action('kinds', {})).text).toContain(
       '{"big":"9007199254740993","bytes":"AQI=","far":"Infinity","__proto__":1}',
     );
@@ -136,7 +140,7 @@ describe('SQLite', () => {
   });
 
   test('contract tests need no database', async () => {
-    expect(await shop.toolc('test', 'gone')).toMatchObject({ code: 0 });
+    expect(await shop.toolc('test')).toMatchObject({ code: 0 });
   });
 
   test('the server stops without waiting for its idle processes', async () => {

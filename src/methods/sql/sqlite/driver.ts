@@ -8,6 +8,8 @@ import { failureOf } from '../failures.js';
 import type { Result } from '../rows.js';
 import type { Order, Reply } from './messages.js';
 
+/** A build would copy a file that is named in the call of `packageFile`, and this one must be bundled. */
+const WORKER = 'methods/sql/sqlite/worker.js';
 const IDLE_MS = 60_000;
 
 /** Runs each call in a process of a pool, and kills that process to stop the call. */
@@ -60,7 +62,7 @@ export class SqliteDriver implements Driver {
     // The latest, so that the rest can run out their time.
     const idle = [...this.#idle.keys()].at(-1);
     if (idle) return this.#forget(idle);
-    const child = fork(packageFile('methods/sql/sqlite/worker.js'), {
+    const child = fork(packageFile(WORKER), {
       execArgv: [],
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     });
