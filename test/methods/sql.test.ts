@@ -55,11 +55,7 @@ test('check refuses what could not run as written', async () => {
   });
   const { code, stdout, stderr } = await made.toolc('check');
   expect(code).toBe(1);
-  for (const message of [
-    ...cases.map((it) => it[1]),
-    'uses the argument id',
-    'no database "shp"',
-  ])
+  for (const message of [...cases.map((it) => it[1]), 'uses the argument id', 'no database "shp"'])
     expect(stdout + stderr).toContain(message);
 });
 
