@@ -66,11 +66,12 @@ export async function findKey(store: Store, secret: string): Promise<ApiKey | un
   return row && toKey(row);
 }
 
-/** Those of one organization, or of all. */
-export async function listKeys(store: Store, org?: string): Promise<ApiKey[]> {
+/** Those of all organizations, of one, or of one of its users. */
+export async function listKeys(store: Store, org?: string, userId?: string): Promise<ApiKey[]> {
   const rows = await store.read((db) =>
     keysIn(db)
       .$if(org !== undefined, (all) => all.where('api_keys.org', '=', org as string))
+      .$if(userId !== undefined, (all) => all.where('user_id', '=', userId as string))
       .orderBy('api_keys.created_at')
       .orderBy('api_keys.id')
       .execute(),

@@ -1,5 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { client } from '../support/http.js';
+import { Browser } from '../support/oauth.js';
 import { sharedProject, tool } from '../support/project.js';
 
 const made = sharedProject({
@@ -14,9 +15,10 @@ const made = sharedProject({
 const EMAIL = 'person@example.com';
 const add = () => made.must('users', 'add', EMAIL, '--role', 'member', '--org', 'acme');
 let server;
+let password;
 
 beforeAll(async () => {
-  await add();
+  password = await add();
   server = await made.serve();
 });
 
@@ -28,7 +30,7 @@ test.each([
   expect(ran).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining(words) });
 });
 
-test('a key acts for its person, within their role, until they are removed', async () => {
+test('a key acts for its person, within their role, until they revoke it or are removed', async () => {
   const { stdout, stderr } = await made.toolc(
     'keys',
     'create',
@@ -46,6 +48,20 @@ test('a key acts for its person, within their role, until they are removed', asy
 
   await made.must('users', 'set-role', EMAIL, 'owner');
   await expect.poll(caller, { timeout: 5000 }).toMatchObject({ scopes: ['READ', 'WRITE'] });
+
+  const [own, plain] = await Promise.all([
+    made.key('--scopes', 'READ', '--user', EMAIL, '--name', '<b>Bot'),
+    made.key('--scopes', 'READ', '--org', 'acme', '--name', 'Shared'),
+  ]);
+  const browser = new Browser(server.url);
+  const page = await browser.openAs(`${server.url}/account`, EMAIL, password);
+  expect(page.text).toContain('&lt;b&gt;Bot');
+  expect(page.text).not.toContain('Shared');
+  for (const { id, name } of JSON.parse(await made.must('keys', 'list', '--format', 'json')))
+    if (name) await browser.submit(page, { revoke_key: id });
+  const statuses = () =>
+    Promise.all([own, plain].map(async (it) => (await client(server.url, it).get('/v1/me')).status));
+  await expect.poll(statuses, { timeout: 5000 }).toEqual([401, 200]);
 
   await made.must('users', 'remove', EMAIL);
   await add();

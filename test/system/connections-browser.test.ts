@@ -43,7 +43,14 @@ const provider = new Provider(vendorSite, {
   // A refresh token that is used twice then ends its whole grant.
   rotateRefreshToken: true,
   expiresWithSession: () => false,
-  ttl: { AccessToken: () => issued.lifetime },
+  ttl: {
+    AccessToken: () => issued.lifetime,
+    Interaction: 3600,
+    Grant: 3600,
+    Session: 3600,
+    RefreshToken: 3600,
+    IdToken: 3600,
+  },
   findAccount: (_, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
 });
 provider.on('access_token.saved', (token) => issued.latest.set(token.accountId.replace('account-of-', ''), token));

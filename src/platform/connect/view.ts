@@ -29,15 +29,17 @@ export function showConnection(visit: Visit, person: Person, state: ConnectionSt
       <dd>${scopes.length > 0 ? html`<ul>${scopes.map((it) => html`<li><code>${it}</code></li>`)}</ul>` : 'What the service gives by default'}</dd>
       <dt>For</dt><dd>${isShared ? html`Everyone in ${person.org}` : nameOf(person)}</dd>
       ${connectedAt && html`<dt>Connected</dt><dd>${relativeTime(connectedAt)}</dd>`}
-    </dl>`;
+    </dl>
+    ${isShared && html`<p class="warning">Everyone in ${person.org} who may use its tools acts as this one account, and so do their assistants and keys.</p>`}`;
   if (connectedAt) {
     const body = html`
       <h1>${api} is connected</h1>
       <p>You can close this page, and ask your assistant to try again.</p>
       ${facts}
+      <p class="soft">Reconnect at <strong>${vendor}</strong> to choose another account, or if you are still asked to connect.</p>
       ${visit.form(html`
         <div class="actions">
-          <button name="connect" value="true">Connect again</button>
+          <button name="connect" value="true">Reconnect</button>
           <button class="danger" name="end_connection" value="${api}">Disconnect</button>
         </div>`)}
       ${accountLink(visit)}`;
@@ -47,9 +49,8 @@ export function showConnection(visit: Visit, person: Person, state: ConnectionSt
     <h1>Connect ${api}</h1>
     <p>${name} will use the account that you choose at ${api} whenever ${isShared ? 'a tool needs it' : 'you or your assistants call a tool that needs it'}.</p>
     ${facts}
-    ${isShared && html`<p class="warning">Everyone in ${person.org} who may use those tools, and their assistants and keys, will act as that account.</p>`}
     <p class="soft">Next, you sign in at <strong>${vendor}</strong> and allow this access. You can disconnect at any time.</p>
-    ${visit.form(html`<div class="actions"><button class="main" name="connect" value="true">Continue to ${api}</button></div>${switchAccount(visit)}`)}`;
+    ${visit.form(html`<div class="actions"><button class="main" name="connect" value="true">Continue to ${api}</button></div>`)}`;
   return visit.show(200, `Connect ${api}`, body, LOOK);
 }
 

@@ -19,7 +19,8 @@ export const NOTICES = {
   },
   signed_out: { status: 200, kind: 'success', text: 'You have signed out.' },
   disconnected: { status: 200, kind: 'success', text: 'The assistant is disconnected. Its access has ended.' },
-  connected: { status: 200, kind: 'success', text: 'The account is connected.' },
+  connected: { status: 200, kind: 'success', text: 'The service has allowed the access.' },
+  key_revoked: { status: 200, kind: 'success', text: 'The key is revoked.' },
   connection_ended: {
     status: 200,
     kind: 'success',

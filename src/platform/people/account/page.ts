@@ -7,6 +7,7 @@ import { signedIn } from '../sign-in.js';
 import type { Visit } from '../visit.js';
 import { assistantsOf, disconnect } from './assistants.js';
 import { endConnection, servicesOf } from './connections.js';
+import { keysOf, revoke } from './keys.js';
 import { userOf } from './password.js';
 import { ACCOUNT_STYLE } from './style.js';
 
@@ -22,13 +23,16 @@ export async function accountPage(visit: Visit): Promise<Response> {
   const form = await visit.posted();
   const grantId = form?.get('disconnect');
   if (grantId) return disconnect(visit, person, grantId);
+  const keyId = form?.get('revoke_key');
+  if (keyId) return revoke(visit, person, keyId);
   const api = form?.get('end_connection');
   if (api) return endConnection(visit, person, api);
   if (form) return visit.redirect(visit.url);
 
-  const [waiting, assistants, services, user] = await Promise.all([
+  const [waiting, assistants, keys, services, user] = await Promise.all([
     waitingFor(visit, person),
     assistantsOf(visit, person),
+    keysOf(visit, person),
     servicesOf(visit, person),
     userOf(visit, person),
   ]);
@@ -44,7 +48,7 @@ export async function accountPage(visit: Visit): Promise<Response> {
       <dt>Organization</dt><dd>${person.org}</dd>
       ${person.role && html`<dt>Role</dt><dd>${person.role}</dd>`}
     </dl>
-    ${waiting}${assistants}${services}${user && password}`;
+    ${waiting}${assistants}${keys}${services}${user && password}`;
   return visit.show(200, 'Your account', body, {
     style: APPROVAL_STYLE + ACCOUNT_STYLE,
     isWide: true,

@@ -1,5 +1,6 @@
 import { html } from 'hono/html';
 import { Failure } from '../../../base/failures.js';
+import { hasConnections } from '../../../catalog/api.js';
 import { hashPassword, isFitPassword, MIN_PASSWORD_LENGTH } from '../../../store/passwords.js';
 import { signOutEverywhere } from '../../../store/sign-out.js';
 import { findUser, replacePassword, type User } from '../../../store/users.js';
@@ -61,7 +62,7 @@ function question(visit: Visit, { email }: User): Html {
   const asNew = html`autocomplete="new-password" minlength="${MIN_PASSWORD_LENGTH}"`;
   return html`
     <h1>Change password</h1>
-    <p class="soft">For <strong>${email}</strong>. Other browsers will be signed out, and approvals that have not been used will be withdrawn. Your assistants will be disconnected, and you can then connect them again.</p>
+    <p class="soft">For <strong>${email}</strong>. Other browsers will be signed out, and approvals that have not been used will be withdrawn. Your assistants${hasConnections(visit.server.catalog) && ' and services'} will be disconnected, and you can then connect them again.</p>
     ${visit.form(html`
       <input hidden autocomplete="username" value="${email}">
       <label class="field">Current password ${input('current_password', html`autocomplete="current-password" autofocus`)}</label>

@@ -46,9 +46,12 @@ export function listed(catalog: Catalog, approval: Approval): Html {
 
 export function asker({ askedBy, subject, credentialId }: Approval, person: Person): Html {
   const { application, key } = askedBy;
-  if (key !== undefined) return key ? html`the API key ${quoted(key)}` : html`the API key <code>${credentialId}</code>`;
   const isReader = subject === person.subject;
   const who = html`<bdi>${visible(askedBy.person ?? (isReader ? person.name : subject))}</bdi>${isReader && ' (you)'}`;
+  if (key !== undefined) {
+    const named = key ? html`the API key ${quoted(key)}` : html`the API key <code>${credentialId}</code>`;
+    return subject === credentialId ? named : html`${who}, through ${named}`;
+  }
   if (credentialId === consoleCredentialOf({ ...person, subject })) return html`${who}, in the console`;
   return application === undefined ? who : html`${who}, through ${quoted(application)}`;
 }
