@@ -112,3 +112,11 @@ export async function accessToken(url: string, email: string, password: string, 
   if (!code) throw new Error(`Signing in ended in ${last.status}: ${last.leavesFor ?? last.text}`);
   return post('token', 'access_token', { body: formOf({ ...request.exchange, code }) });
 }
+
+/** Leaves the page of a `connect_url`, and comes back as a vendor would send the person, with `code`. Gives the last page. */
+export async function connectAccount(browser: Browser, page: Page, code: string): Promise<Page> {
+  const { leavesFor, status, text } = await browser.submit(page, { connect: 'true' });
+  if (!leavesFor) throw new Error(`The page to connect answered ${status}: ${text}`);
+  const asked = leavesFor.searchParams;
+  return browser.open(`${asked.get('redirect_uri')}?${formOf({ state: asked.get('state') ?? '', code })}`);
+}

@@ -4,6 +4,7 @@ import { Report } from './report.js';
 import { baseline } from './suites/baseline.js';
 import { codeMode } from './suites/code-mode.js';
 import { commands } from './suites/commands.js';
+import { connections } from './suites/connections.js';
 import { consolePage } from './suites/console.js';
 import { contracts } from './suites/contracts.js';
 import { curation } from './suites/curation.js';
@@ -44,6 +45,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['people', people],
   ['contracts', contracts],
   ['methods', methods],
+  ['connections', connections],
   ['scripts', scripts],
   ['stored', stored],
   ['search', search],

@@ -7,6 +7,7 @@ const record = { id: 'rec_1', status: 'open', labels: ['sample', 'bench'] };
 const json = (value) => ['application/json', JSON.stringify(value)];
 const REPLIES = {
   '/records/rec_1': json(record),
+  '/token': json({ access_token: 'sample-access-token', refresh_token: 'sample-refresh-token', expires_in: 3600 }),
   '/graphql': json({ data: { record } }),
   '/chat/completions': json({ choices: [{ message: { content: record.id }, finish_reason: 'stop' }] }),
   '/soap': [

@@ -1,6 +1,7 @@
 import { Failure } from '../../base/failures.js';
 import { canonicalJson, type JsonObject } from '../../base/json.js';
 import { shorten } from '../../base/words.js';
+import type { Tool } from '../../catalog/model.js';
 import { type ApprovalRow, changeApproval, deciderOf } from '../../store/approvals.js';
 import { clockOf } from '../../store/clock.js';
 import type { Call, Outcome } from '../call.js';
@@ -17,6 +18,15 @@ export interface Deciding {
   approval: Approval;
   person: Approver;
   requestId: string;
+  /** The server's address, for a link. */
+  site?: string;
+}
+
+/** What a decision needs of the runtime. */
+export interface Invoker {
+  readonly isDraining: boolean;
+  invoke(call: Call): Promise<Outcome>;
+  refuseUnconnected(call: Call, tool: Tool): Promise<Failure | undefined>;
 }
 
 /** The row after a decision, or nothing if another change came first. */
@@ -34,7 +44,7 @@ export class Decisions {
   constructor(
     private readonly parts: RuntimeParts,
     private readonly records: Records,
-    private readonly runtime: { readonly isDraining: boolean; invoke(call: Call): Promise<Outcome> },
+    private readonly runtime: Invoker,
   ) {}
 
   async approve(deciding: Deciding, edit: unknown): Promise<Decided> {
@@ -49,12 +59,16 @@ export class Decisions {
       arguments: structuredClone(edited ?? approval.input),
       bound: (await this.records.open(row, 'asked'))?.fixed,
     };
+    const call = { ...approvedCall(approval, given, person, requestId), via: { site: deciding.site } };
+    // The proposal stays pending while its approver connects.
+    const unconnected = await this.runtime.refuseUnconnected(call, served.definition);
+    if (unconnected) return unconnected;
     if (this.runtime.isDraining) return STOPPING;
     // A server that is stopping keeps its store open until the end is on record.
     this.parts.observer.inFlight++;
     try {
       const running = await this.#decide(deciding, 'running', served.definition.timeoutMs + TO_RECORD_MS, { edited });
-      return running && (await this.#run(running, approvedCall(approval, given, person, requestId)));
+      return running && (await this.#run(running, call));
     } finally {
       this.parts.observer.inFlight--;
     }

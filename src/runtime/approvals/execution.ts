@@ -19,6 +19,7 @@ export function approvedCall(
     caller: {
       org,
       subject,
+      isPerson: true,
       scopes,
       credentialId,
       limits: {},

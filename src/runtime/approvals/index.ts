@@ -13,7 +13,7 @@ import { Requests } from './requests.js';
 export { mayDecide };
 
 /** Who decides, and in which request. */
-export type DecidedBy = Pick<Deciding, 'person' | 'requestId'>;
+export type DecidedBy = Pick<Deciding, 'person' | 'requestId' | 'site'>;
 
 export interface ListOptions {
   /** `waiting` gives the first to expire first, and `decided` the last to be decided. */

@@ -57,8 +57,7 @@ export class Actors {
   }
 
   #idOf(vendor: Vendor, caller: Caller): string {
-    const isPerson = caller.isPerson || caller.authType === 'approval';
-    if (!isPerson && vendor.auth.per !== 'organization') throw noPerson(vendor.name);
+    if (!caller.isPerson && vendor.auth.per !== 'organization') throw noPerson(vendor.name);
     const ids = this.#ids.get(caller) ?? new Map<Vendor, string>();
     if (!ids.has(vendor)) this.#ids.set(caller, ids.set(vendor, idOf(vendor, caller)));
     return ids.get(vendor) as string;

@@ -50,7 +50,7 @@ export async function approvalPage(visit: Visit, id: string, isEditing: boolean)
 async function decide(review: Review, form: URLSearchParams): Promise<Response> {
   const { visit, approval, person, fields } = review;
   const approvals = await approvalsOf(visit);
-  const by = { person, requestId: visit.arrival.id };
+  const by = { person, requestId: visit.arrival.id, site: visit.site };
   const [decision, reason] = [form.get('decision'), form.get('reason')?.replaceAll('\r\n', '\n')];
   const edit = fields && readEdit(approval.input, fields, form);
 
@@ -63,9 +63,12 @@ async function decide(review: Review, form: URLSearchParams): Promise<Response> 
     now = await approvals.approve(approval.id, by, edit?.edited);
   }
   if (now instanceof Failure) {
-    const { problems } = now.details;
+    const { problems, connectUrl } = now.details;
+    const said = connectUrl
+      ? html`This call needs an account that is not connected. <a href="${connectUrl}" target="_blank" rel="noreferrer">Connect it</a>, and then approve again.`
+      : now.message;
     const current = { ...review, approval: (await approvals.find(approval.id)) ?? approval };
-    return show(current, now.status, problems, !problems && html`<p class="error" role="alert">${now.message}</p>`);
+    return show(current, now.status, problems, !problems && html`<p class="error" role="alert">${said}</p>`);
   }
   // Another tab may have approved other values.
   const isOwn =
