@@ -33,8 +33,7 @@ test("a proposal waits for its approver's connection, and runs with it", async (
   const { member, admin, vendor, servers } = site;
   const { text } = await member.call('propose_announce', {}, keyed('proposed'));
   const id = /\/v1\/confirm\/[\w-]+/.exec(text)[0];
-  const approve = async () =>
-    admin.browser.submit(await admin.visit(servers[0].url + id), { decision: 'allow', password: admin.password });
+  const approve = async () => admin.browser.submit(await admin.visit(servers[0].url + id), { decision: 'allow' });
   const refused = await approve();
   expect([refused.status, refused.text]).toEqual([
     403,

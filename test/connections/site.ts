@@ -39,7 +39,11 @@ const FILES = {
   ...tool('confirmed', change({ confirm: true })),
   ...tool('announce', change({ class: 'send', scopes: ['ALL'], propose: { scopes: ['ALL'] } })),
   ...tool('by_graphql', { api: 'chat', graphql: { endpoint: '/graphql', query: '{ account }' } }),
-  ...tool('by_soap', { api: 'chat', soap: { endpoint: '/soap', operation: 'Get', namespace: 'urn:chat' } }),
+  ...tool('by_soap', {
+    api: 'chat',
+    soap: { endpoint: '/soap', operation: 'Get', namespace: 'urn:chat' },
+    responseMapping: { dataPath: 'Me' },
+  }),
   ...tool('by_code', { api: 'chat', code: "return (await fetch('/me')).json();" }),
   ...tool('by_grpc', { api: 'rpc', grpc: { serviceName: 'Chat', methodName: 'Get' } }),
 };
@@ -80,7 +84,7 @@ export function deployment(storeEnv = async () => ({})) {
     };
     return {
       ...at(site.servers[0]),
-      ...{ email, password, key, browser, at, visit, pageOf },
+      ...{ email, key, browser, at, visit, pageOf },
       /** Connects `account` at the API of the tool `name`. */
       async connect(account, quirks = {}, name = 'me') {
         site.vendor.quirks[account] = quirks;
