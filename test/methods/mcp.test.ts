@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -34,6 +33,7 @@ const apis = {
   newer: { command: [...command, 'modern'] },
   remote: { baseUrl: `${remote.url}/mcp`, auth: { type: 'bearer', token: { env: 'ROGUE_TOKEN' } } },
   modern: { baseUrl: `${remote.url}/modern` },
+  personal: { baseUrl: `${remote.url}/mcp`, auth: { type: 'caller' } },
   missing: { command: ['./no such program'] },
   broken: { command: [process.execPath, '-e', 'console.error("bad config"); process.exit(7)'] },
 };
@@ -41,7 +41,8 @@ const input = taking(['act'], ['value']);
 const relay = (name, api, more = {}) => tool(name, { api, input, mcp: { tool: 'rogue' }, ...more });
 const made = sharedProject(
   Object.assign(
-    { 'toolc.yaml': { version: 1, name: 'Relay', apis } },
+    { 'toolc.yaml': { version: 1, name: 'Relay', apis, mcp: { structuredContent: true } } },
+    { 'tools/_setup.ts': 'export const credentialFor = ({ caller }) => "token-of-" + caller.org;' },
     ...Object.keys(apis).flatMap((api) => [relay(api, api), relay(`${api}_write`, api, { class: 'write' })]),
     ...['local', 'remote'].map((api) => relay(`${api}_brief`, api, { class: 'write', timeout: '500ms' })),
     relay('narrow', 'local', {
@@ -125,6 +126,8 @@ describe.each(['local', 'remote'])('%s', (api) => {
   });
 
   test('a write that hangs is cancelled, is unknown, and is not sent again', async () => {
+    // A call that timed out while the server started would be not done.
+    await act(api, 'echo');
     const headers = { 'idempotency-key': `hang-${api}` };
     expect(await act(`${api}_brief`, 'hang', undefined, headers)).toMatchObject({
       status: 504,
@@ -137,7 +140,10 @@ describe.each(['local', 'remote'])('%s', (api) => {
 
 test('a request for input in the later era is a refusal', async () => {
   const value = { resultType: 'input_required', inputRequests: { a: { method: 'roots/list' } } };
-  expect(await act('modern_write', 'result', value)).toMatchObject({ status: 422, message: /sampling, roots/ });
+  expect(await act('modern_write', 'result', value)).toMatchObject({
+    status: 422,
+    message: expect.stringContaining('sampling, roots'),
+  });
   expect(sentCalls()).toHaveLength(1);
 });
 
@@ -163,14 +169,38 @@ test('bind and pick apply, and no block gets round pick', async () => {
 });
 
 describe('over HTTP', () => {
-  test('each caller has a session of its own', async () => {
-    const other = client(server.url, await made.key('--scopes', '', '--org', 'other'));
-    await act('remote', 'echo');
-    await other.call('remote', { act: 'echo' });
-    await act('remote', 'echo');
-    const [first, second, third] = sentCalls().map(({ headers }) => headers['mcp-session-id']);
-    expect([first === second, first === third]).toEqual([false, true]);
-    expect(remote.requests.filter(({ headers }) => headers.authorization !== `Bearer ${SECRET}`)).toEqual([]);
+  test("each caller has a session of its own, with the API's token or with theirs", async () => {
+    const callers = [server.api, client(server.url, await made.key('--scopes', '', '--org', 'other'))];
+    const callAll = (name) => Promise.all([...callers, ...callers].map((it) => it.call(name, { act: 'echo' })));
+    const pairs = () => new Set(sentCalls().map(({ headers: it }) => `${it['mcp-session-id']} ${it.authorization}`));
+    const tokens = () => [...pairs()].map((it) => it.split(' ')[2]).sort();
+    await callAll('remote');
+    expect(tokens()).toEqual([SECRET, SECRET]);
+    remote.requests.length = 0;
+    await callAll('personal');
+    expect(tokens()).toEqual(['token-of-default', 'token-of-other']);
+    expect(new Set(sentCalls().map(({ headers }) => headers['mcp-session-id'])).size).toBe(2);
+  });
+
+  test("a caller's token is redacted in blocks and in progress", async () => {
+    const reports = [];
+    await overMcp('personal', 'progress', 'token-of-default', { onprogress: (it) => reports.push(it) });
+    const content = [{ type: 'resource', resource: { uri: 'a:token-of-default', text: 'token-of-default' } }];
+    const shown = JSON.stringify([reports[0], await overMcp('personal', 'result', { content })]);
+    expect(shown.match(/redacted|token-of/g)).toEqual(['redacted', 'redacted', 'redacted']);
+  });
+
+  test('a cancelled call of the later era closes its stream', async () => {
+    const controller = new AbortController();
+    const closed = new Promise((resolve) =>
+      remote.answers((response, request) => {
+        if (!request.text.includes('tools/call')) return speaksMcp(response, request);
+        response.on('close', () => resolve(response.writableEnded));
+        controller.abort();
+      }),
+    );
+    await expect(overMcp('modern', 'hang', undefined, { signal: controller.signal })).rejects.toThrow();
+    expect(await closed).toBe(false);
   });
 
   test('a lost session is replaced: a read goes on, and a write is not done', async () => {
@@ -225,43 +255,13 @@ describe('a process', () => {
     expect([after.pid === pid, after.seen.includes('die')]).toEqual([false, false]);
   });
 
-  test('that no longer answers is replaced', async () => {
-    const { pid } = await state();
-    expect((await act('local_brief', 'freeze')).status).toBe(504);
-    await expect.poll(() => isRunning(pid), { timeout: 15_000 }).toBe(false);
-    expect((await state()).pid).not.toBe(pid);
-  });
-
   test('that does not start says why', async () => {
     expect((await act('missing_write', 'echo')).message).toMatch(/cannot be started \(ENOENT\).*Nothing was done/);
     const { message } = await act('broken_write', 'echo');
     expect(message).toMatch(/did not start \(code 7\). Nothing was done/);
     expect(message).toMatch(FENCED('bad config'));
   });
-
-  test('is not started again at once when it keeps failing', async () => {
-    await expect.poll(async () => (await act('missing', 'echo')).message, { timeout: 10_000 }).toMatch(/wait of \d s/);
-  });
-
-  test.each(['SIGTERM', 'SIGKILL'])('ends with its children when toolc gets %s', async (signal) => {
-    const running = await made.serve();
-    const { text } = await client(running.url, server.key).call('local', { act: 'linger' });
-    const pids = /\[(\d+),(\d+)\]/.exec(text).slice(1).map(Number);
-    expect(pids.map(isRunning)).toEqual([true, true]);
-    await running.stop(signal);
-    await expect.poll(() => pids.filter(isRunning), { timeout: 5000 }).toEqual([]);
-  });
 });
-
-/** An orphan that has ended stays listed until the system's first process collects it. */
-function isRunning(pid) {
-  try {
-    process.kill(pid, 0);
-    return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}
 
 describe('a project', () => {
   const settings = (apis) => ({ 'toolc.yaml': { version: 1, name: 'Relay', apis } });

@@ -143,8 +143,8 @@ export class HttpChannel extends Channel {
       const message = 'The MCP server has lost its session. The next call starts another.';
       throw new Failure('upstream_error', message, { isRetryable: true });
     }
-    // The session may be of another account than the one that is connected by now.
-    if (reply.status === 403) this.isLost = true;
+    // Since the handshake, the server may have changed its era, or the caller their account.
+    if (reply.status === 400 || reply.status === 403) this.isLost = true;
     refuseStatus(reply);
   }
 

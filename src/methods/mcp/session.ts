@@ -57,8 +57,9 @@ export class Session {
       return result;
     } catch (error) {
       if (!call.cancellation.aborted) throw this.#failure(error, call);
-      if (channel instanceof StdioChannel) void this.ping();
-      throw call.cancellation.reason;
+      const reason = call.cancellation.reason as Error;
+      if (channel instanceof StdioChannel && reason.name === 'TimeoutError') void this.ping();
+      throw reason;
     } finally {
       channel.calls.delete(id);
       this.#closeIfDone();
