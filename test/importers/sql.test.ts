@@ -155,6 +155,7 @@ describe('a file of statements', () => {
 
   test.each([
     ['select 1;', 'q.sql names no statement'],
+    ['-- name: a\ndelete from t\0 where id = :id', 'q.sql:2: This line holds a NUL'],
     [
       '-- name: a_b\nselect 1;\n-- name: AB\nselect 1;\n-- name: aB\nselect 2',
       'q.sql:5: The name aB is taken by the statement at line 1',

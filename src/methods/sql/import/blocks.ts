@@ -25,6 +25,9 @@ export const lineAt = (text: string, offset: number): number => text.slice(0, of
 export function blocksOf(content: string, file: string): { blocks: Block[]; notes: string[] } {
   const text = content.replace(/\r\n?/g, '\n');
   const refusal = (line: number, message: string) => new SetupError(`${file}:${line}: ${message}`);
+  // SQLite would take the statement to end there.
+  if (text.includes('\0'))
+    throw refusal(lineAt(text, text.indexOf('\0')), 'This line holds a NUL character. Remove it.');
   const preamble: Token[] = [];
   const parts: { name: string; line: number; above: Token[]; tokens: Token[]; starts?: number }[] = [];
   let comments: Token[] = [];
