@@ -105,7 +105,8 @@ export function draftTools(imported: Imported, options: DraftOptions): Additions
   const faults = faultsOf(
     drafts.filter(({ operation }) => !merging?.has(operation.id)),
     everySchema,
-    settings,
+    // A file of SQL has its database in place of an API.
+    { ...settings, databases: { [api]: { url: '' } } },
     options.methods,
   );
   const sound = drafts.filter((draft) => !faults.has(draft));
@@ -133,7 +134,7 @@ function referringTo(file: string, schema: Schema): Schema {
 function faultsOf(
   drafts: Draft[],
   schemas: Schemas,
-  added: Additions['settings'],
+  added: Additions['settings'] & Pick<Settings, 'databases'>,
   methods: MethodChecks,
 ): Map<Draft, string> {
   const findings = new Findings();

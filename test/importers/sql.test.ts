@@ -41,6 +41,8 @@ select id, id from orders;
 -- name: two
 select 1;
 select 2;
+-- name: pasted
+select id\u00a0from orders;
 -- name: make_table
 create table more (id);
 `;
@@ -93,6 +95,7 @@ describe('an import from SQLite', () => {
     ['totl', 'no such column: totl'],
     ['id = ?', 'Write each parameter as :name'],
     ['id, id', 'Two columns are called "id"'],
+    ['\u00a0', 'This line holds a no-break space'],
     ['select 2', 'A second statement'],
     ['create table', '"create" is not imported'],
   ])('skips the statement with "%s", and gives its line', (text, message) => {

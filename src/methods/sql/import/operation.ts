@@ -3,6 +3,7 @@ import type { Operation } from '../../../importers/imported.js';
 import { orNull } from '../../../importers/schemas.js';
 import type { SchemaObject } from '../../../schema/schema.js';
 import { parseStatement, type Statement } from '../statement.js';
+import { tokensOf } from '../tokens.js';
 import { type Block, lineAt } from './blocks.js';
 import { type Describer, type Description, StatementError } from './description.js';
 import { actionOf, countsIn, countsRows, isOptional, type Words, wordsOf } from './syntax.js';
@@ -42,6 +43,11 @@ export async function operationOf(block: Block, database: string, describer: Des
 }
 
 function refuseUnfit({ tokens }: Statement, sql: string): void {
+  // It looks like a space, and a database takes it for a letter.
+  const quoted = tokensOf(sql).filter(({ kind }) => kind === 'string' || kind === 'name' || kind === 'comment');
+  for (const { index } of sql.matchAll(/\u00a0/g))
+    if (!quoted.some(({ start, end }) => start <= index && index < end))
+      throw new StatementError('This line holds a no-break space. Type a plain one.', lineAt(sql, index));
   for (const [at, { kind, text, start }] of tokens.entries()) {
     const next = tokens[at + 1];
     if (text === ';')
