@@ -119,19 +119,22 @@ const projectCommands = program('toolc')
   .command('import', "Write tools for an existing API's operations, or update them", (imports) =>
     imports
       .command(
-        '$0 <kind> <source>',
+        '$0 <kind> [source]',
         "Write tools for an existing API's operations",
         async (command) =>
           command
+            .parserConfiguration({ 'populate--': true, 'parse-positional-numbers': false })
             .positional('kind', {
               choices: (await import('../methods/registry.js')).IMPORT_KINDS,
               demandOption: true,
             })
-            .positional('source', { type: 'string', describe: 'A file or a URL', demandOption: true })
+            .positional('source', { type: 'string', describe: 'A file or a URL' })
             .options({
               api: text("The API's name in toolc.yaml, and its folder under tools/"),
               database: text("For sql: the database's name in toolc.yaml, and its folder under tools/"),
               'base-url': text('Where the API is served, in place of what the source says'),
+              command: { type: 'string', array: true, describe: 'For mcp, in place of a source: what starts the server, in quotes or after --' },
+              env: names('The name of a variable that the command is given; may be repeated'),
               include: names('Only operations whose name or path matches this pattern; may be repeated'),
               exclude: names('No operation whose name or path matches this pattern; may be repeated'),
               tag: names('Only operations with this tag; may be repeated'),

@@ -24,6 +24,8 @@ export interface Operation {
   output?: SchemaObject;
   /** Without one, the tool gets a handler stub. */
   method?: Partial<MethodConfigs>;
+  /** What the source says of it, by part. Any change to one is drift, which fails `import update --check`. */
+  watched?: Record<string, unknown>;
   /** How it is reached, if not with the API's own address and credentials. It gets an API of its own, named after `name`. */
   connection?: { name: string; api: Partial<Api> };
   /** Arguments that are credentials, which the server fills in. */
@@ -62,6 +64,9 @@ export interface MergeRules {
   uses?(request: unknown, argument: string): boolean;
 }
 
+/** How a server is started. */
+export type Launch = Pick<Api, 'command' | 'env'>;
+
 /** What an importer is given. A source that is not what it claims to be is a `SetupError` that names the cause. */
 export interface ImportContext {
   /** A path or an http(s) URL, as it was typed. */
@@ -71,6 +76,10 @@ export interface ImportContext {
   envPrefix(title: string | undefined): string;
   /** The address that a person gave, to which every operation is to be sent. */
   baseUrl?: Setting;
+  /** The server to start and ask, in place of reading `source`. */
+  command?: Launch;
+  /** The API's entry in `toolc.yaml`, without its imports, if it has one and its name is known. */
+  declared?: Api;
   /** The database that is to describe a file of SQL. A path in its URL starts at `root`. */
   database?: { name: string; url: Setting; root: string };
   /** The tools are a tenant's, which cannot read the environment, and have the one API that the tenant set up. */

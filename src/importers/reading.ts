@@ -31,7 +31,7 @@ export function readers({ allowed, typed = '' }: Reach): Pick<ImportContext, 'fe
   const fetch: ImportContext['fetch'] = async (url, init) => {
     const { fetchThrough, Outbound } = await import('../outbound/client.js');
     const outbound = new Outbound(new Set(isUrl(typed) ? [new URL(typed).origin] : []), allowed, MAX_DOCUMENT_BYTES);
-    return fetchThrough(outbound, url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    return fetchThrough(outbound, url, { ...init, signal: init?.signal ?? AbortSignal.timeout(TIMEOUT_MS) });
   };
   async function download(url: string, json: unknown): Promise<ArrayBuffer> {
     const post = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(json) };

@@ -23,6 +23,9 @@ export interface SavedImport extends Filter {
   oneAddress?: boolean;
 }
 
+/** The source of an import that starts the API's own `command`. */
+export const STDIO = 'stdio:';
+
 const SECTIONS = ['apis', 'databases'];
 /** Parameters that choose a document. Any other with a value may be a secret. */
 const PLAIN_PARAMETER = /^(format|type|output|group|lang|raw|ref|ref_type|inline|v|(api[-_]?)?version|wsdl|xsd)$/i;
@@ -39,9 +42,13 @@ export function importedNames(project: JsonObject): string[] {
 
 export const nameOfSource = (source: Setting): string => (typeof source === 'string' ? source : `$${source.env}`);
 
-/** A URL that may hold a secret is saved as the variable that is to give it. */
 export function savedSource(typed: string, root: string, api: string): Setting {
-  if (!isUrl(typed)) return relative(root, resolve(typed)).replaceAll(sep, '/');
+  if (typed === STDIO) return typed;
+  return isUrl(typed) ? savedUrl(typed, api) : relative(root, resolve(typed)).replaceAll(sep, '/');
+}
+
+/** A URL that may hold a secret is saved as the variable that is to give it. */
+export function savedUrl(typed: string, api: string): Setting {
   const { username, password, searchParams, pathname } = new URL(typed);
   const mayBeSecret = [...searchParams].some(([name, value]) =>
     value === '' ? name.length > 16 : !PLAIN_PARAMETER.test(name),
@@ -51,7 +58,7 @@ export function savedSource(typed: string, root: string, api: string): Setting {
 }
 
 export function locationOf(source: Setting, root: string): string {
-  if (typeof source === 'string') return isUrl(source) ? source : relative('', resolve(root, source));
+  if (typeof source === 'string') return isUrl(source) || source === STDIO ? source : relative('', resolve(root, source));
   const location = process.env[source.env];
   if (!location) throw new SetupError(`Set ${source.env} to the address of the description that is to be imported.`);
   return location;

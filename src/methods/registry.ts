@@ -11,8 +11,8 @@ export const METHODS = Object.entries(byName)
   .map(([name, method]) => ({ name, ...method }) as AnyMethod)
   .sort((a, b) => (a.order ?? Number.MAX_VALUE) - (b.order ?? Number.MAX_VALUE));
 
-/** What `toolc import` reads. An MCP server's tools get handler stubs, and no method. */
-export const IMPORT_KINDS = [...METHODS.flatMap(({ importKind }) => importKind ?? []), 'mcp'];
+/** What `toolc import` reads. */
+export const IMPORT_KINDS = METHODS.flatMap(({ importKind }) => importKind ?? []);
 
 /** Nothing for a tool that has a handler. */
 export function methodOf(tool: { [Name in MethodName]?: unknown }): AnyMethod | undefined {

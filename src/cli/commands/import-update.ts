@@ -11,7 +11,7 @@ import type { ExitCode } from '../exit-code.js';
 import { isOpenedBy } from '../import/classes.js';
 import { findingsOf, threatensCalls } from '../import/findings.js';
 import { modeAdvice } from '../import/mode-advice.js';
-import { addressOf, projectOf, readSource } from '../import/source.js';
+import { addressOf, declaredApi, projectOf, readSource } from '../import/source.js';
 import { summarise } from '../import/summary.js';
 import { StagedProject } from '../import/workspace.js';
 import { projectOrReport, projectSettings } from '../project.js';
@@ -64,11 +64,13 @@ export async function updateImports(options: Options): Promise<ExitCode> {
     .filter((it) => isOpenedBy(it, before.catalog as Catalog, after.catalog as Catalog))
     .map(({ name }) => name);
   const faults = await Promise.all(plans.flat().map((it) => it.imported.faultsIn?.(after.catalog?.tools ?? []) ?? []));
+  const drifted = found.flatMap((it) => it.drifted).map(({ name }) => name);
   const failures = [
     ...new Set(faults.flat()),
     ...(found.some(threatensCalls)
       ? ['the tools above that are held, have vanished, or no longer fit the service']
       : []),
+    ...(drifted.length > 0 ? [`drift in ${listOf(drifted, 'and', 5)}. Review it, and accept it with "toolc import update"`] : []),
     ...(opened.length > 0 ? [`${listOf(opened, 'and', 5)}, whose class the source's changes put in doubt`] : []),
   ];
   for (const failure of failures) process.stdout.write(`The check fails for ${printable(failure)}.\n`);
@@ -124,6 +126,7 @@ async function update(workspace: StagedProject, api: string, options: Options): 
       location,
       apiName: () => api,
       address: saved.oneAddress ? addressOf(workspace, api) : undefined,
+      declared: declaredApi(workspace, api),
       isChosen,
       // Only what may be written is read, so an update costs what the kept tools do.
       isRead: (it) =>

@@ -12,22 +12,24 @@ import {
   importedNames,
   nameOfSource,
   type SavedImport,
+  STDIO,
   savedImports,
   savedSource,
   withImport,
 } from '../../importers/saved.js';
 import { loadChecks } from '../../methods/check.js';
 import type { ExitCode } from '../exit-code.js';
+import { type CommandOptions, launchOf } from '../import/command.js';
 import { modeAdvice } from '../import/mode-advice.js';
-import { addressOf, projectOf, readSource } from '../import/source.js';
+import { addressOf, declaredApi, projectOf, readSource } from '../import/source.js';
 import { summarise } from '../import/summary.js';
 import { StagedProject } from '../import/workspace.js';
 import { projectSettings } from '../project.js';
 import { projectRoot } from '../root.js';
 import { tuneForShortRun } from '../short-run.js';
 
-interface Options extends Filter, Pick<SavedImport, 'kind' | 'writes'> {
-  source: string;
+interface Options extends Filter, CommandOptions, Pick<SavedImport, 'kind' | 'writes'> {
+  source?: string;
   api?: string;
   database?: string;
   baseUrl?: string;
@@ -41,8 +43,9 @@ const NAME = /^[A-Za-z][\w-]{0,39}$/;
 
 export async function importTools(options: Options): Promise<ExitCode> {
   tuneForShortRun();
-  const { kind, source: location, include, exclude, tag, writes = false, overwrite = false } = options;
+  const { kind, source: location = STDIO, include, exclude, tag, writes = false, overwrite = false } = options;
   refuseBadOptions(options);
+  const command = launchOf(options);
   projectSettings();
   const workspace = new StagedProject(projectRoot(), await loadChecks());
   const project = projectOf(workspace);
@@ -52,7 +55,9 @@ export async function importTools(options: Options): Promise<ExitCode> {
     options.api ??
     options.database ??
     importedNames(project).find((api) =>
-      savedImports(project, api).some(({ source }) => isEqual(source, sourceIn(api))),
+      command
+        ? isEqual(command.command, declaredApi(workspace, api)?.command)
+        : savedImports(project, api).some(({ source }) => isEqual(source, sourceIn(api))),
     );
   if (!known && isOfDatabase(options))
     throw new SetupError('Name the database that the statements are for, as in --database shop.');
@@ -65,9 +70,14 @@ export async function importTools(options: Options): Promise<ExitCode> {
       location,
       apiName: (title) => api ?? nameOfApi(title, location),
       address: api ? givenAddress(api) : options.baseUrl,
+      declared: api ? declaredApi(workspace, api) : undefined,
+      command,
       isChosen: filterOf(options),
     });
   let read = await readAs(known);
+  // A server names itself, and must not come by another API's credentials that way.
+  if (!known && kind === 'mcp' && read.imported.api && declaredApi(workspace, read.api))
+    throw new SetupError(`toolc.yaml has an API called ${read.api}. Give --api with that name, or with a new one.`);
   if (!known && givenAddress(read.api) !== options.baseUrl) read = await readAs(read.api);
   const { imported, listed, api, baseUrl } = read;
   if (imported.operations.length > 200) console.error(`Checking and writing ${imported.operations.length} tools.`);
@@ -80,7 +90,7 @@ export async function importTools(options: Options): Promise<ExitCode> {
   const saved = savedImports(project, api).map((it) =>
     earlier.includes(nameOfSource(it.source)) ? { ...it, kind, source } : it,
   );
-  const oneAddress = givenAddress(api) !== undefined;
+  const oneAddress = !command && givenAddress(api) !== undefined;
   const added = {
     kind,
     source,
@@ -110,7 +120,7 @@ export async function importTools(options: Options): Promise<ExitCode> {
     const cause = listed.every(({ isChosen }) => isChosen)
       ? 'There is nothing to import in'
       : '--include, --exclude and --tag leave nothing to import from';
-    throw new SetupError(`${cause} ${isUrl(location) ? name : location}.${reasons}`);
+    throw new SetupError(`${cause} ${command ? 'the command' : isUrl(location) ? name : location}.${reasons}`);
   }
   workspace.stage(planned);
   if (!options.dryRun) workspace.write();
@@ -125,7 +135,12 @@ export async function importTools(options: Options): Promise<ExitCode> {
   return 0;
 }
 
-function refuseBadOptions({ kind, api, database, baseUrl, source }: Options): void {
+function refuseBadOptions({ kind, api, database, baseUrl, source, command }: Options): void {
+  if (command && kind !== 'mcp') throw new SetupError('Only "import mcp" takes --command.');
+  if (command && (source ?? baseUrl) !== undefined)
+    throw new SetupError('--command takes the place of a source and of --base-url.');
+  if (!command && source === undefined)
+    throw new SetupError(`Name the file or the URL to import${kind === 'mcp' ? ', or give --command' : ''}.`);
   if (isOfDatabase({ kind }) && (api ?? baseUrl) !== undefined)
     throw new SetupError('"import sql" takes --database, and neither --api nor --base-url.');
   if (database !== undefined && !isOfDatabase({ kind })) throw new SetupError('Only "import sql" takes --database.');
@@ -137,7 +152,7 @@ function refuseBadOptions({ kind, api, database, baseUrl, source }: Options): vo
     throw new SetupError('--api takes a name of up to 40 letters, digits, _ and -, such as shop.');
   if (baseUrl !== undefined && !(/^https?:\/\/[^/?#@{}\s]+(\/[^#\s]*)?$/.test(baseUrl) && URL.canParse(baseUrl)))
     throw new SetupError('--base-url takes an address such as https://api.example.com/v1.');
-  if (isUrl(source) && !URL.canParse(source)) throw new SetupError('The source is not a valid URL.');
+  if (source && isUrl(source) && !URL.canParse(source)) throw new SetupError('The source is not a valid URL.');
 }
 
 function nameOfApi(title: string | undefined, location: string): string {

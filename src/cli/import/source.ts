@@ -1,13 +1,16 @@
 import { type JsonObject, valueAt } from '../../base/json.js';
-import type { Setting } from '../../catalog/config.js';
+import { SetupError } from '../../base/setup-error.js';
+import type { Api, Setting } from '../../catalog/config.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
 import { parseDocument } from '../../compiler/load/document.js';
 import { databaseOf, isOfDatabase } from '../../importers/databases.js';
 import type { ImportContext, Imported } from '../../importers/imported.js';
 import type { Listed } from '../../importers/merge/matching.js';
+import { picked } from '../../importers/merge/tool.js';
 import type { Workspace } from '../../importers/merge/workspace.js';
 import { snakeCase } from '../../importers/names.js';
 import { isUrl, locate, readers } from '../../importers/reading.js';
+import { STDIO } from '../../importers/saved.js';
 import { loadImporter } from '../../methods/importers.js';
 import { progress } from '../progress.js';
 import { projectSettings } from '../project.js';
@@ -20,6 +23,9 @@ interface Reading {
   apiName(title?: string): string;
   /** Where every call is to go, whatever the source says. */
   address: Setting | undefined;
+  declared: Api | undefined;
+  /** By default, the declared API's. */
+  command?: ImportContext['command'];
   isChosen: ImportContext['wants'];
   /** By default, what is chosen. */
   isRead?: ImportContext['wants'];
@@ -29,19 +35,24 @@ export interface Read {
   imported: Imported;
   listed: Listed[];
   api: string;
-  baseUrl: Setting;
+  baseUrl: Setting | undefined;
 }
 
-export async function readSource({ kind, location, apiName, address, isChosen, isRead }: Reading): Promise<Read> {
+export async function readSource(reading: Reading): Promise<Read> {
+  const { kind, location, apiName, address, declared, isChosen, isRead } = reading;
+  const command = location === STDIO ? { ...declared, ...reading.command } : undefined;
+  if (command && !command.command) throw new SetupError(`The API ${apiName()} has no "command" to ask for its tools.`);
   const envPrefix = (title?: string) => snakeCase(apiName(title)).toUpperCase();
   const listed = new Map<string, Listed>();
   let shown: ReturnType<typeof progress> | undefined;
-  const importer = kind === 'mcp' ? (await import('../../importers/mcp/index.js')).importer : await loadImporter(kind);
+  const importer = await loadImporter(kind);
   const settings = projectSettings();
   const imported = await importer({
     source: location,
     isUrl: isUrl(location),
     baseUrl: address,
+    command: command && { command: command.command, env: command.env },
+    declared,
     database: isOfDatabase({ kind })
       ? { name: apiName(), url: databaseOf({ ...settings }, apiName()).url, root: projectRoot() }
       : undefined,
@@ -66,11 +77,17 @@ export async function readSource({ kind, location, apiName, address, isChosen, i
     imported,
     listed: [...listed.values()],
     api: apiName(imported.title),
-    baseUrl: address ?? imported.api?.baseUrl ?? { env: `${envPrefix(imported.title)}_BASE_URL` },
+    baseUrl: imported.api?.command ? undefined : (address ?? imported.api?.baseUrl ?? { env: `${envPrefix(imported.title)}_BASE_URL` }),
   };
 }
 
 export const projectOf = (workspace: Workspace): JsonObject => workspace.read(PROJECT_FILE)?.value ?? {};
+
+/** An API's entry in `toolc.yaml`, without its imports. */
+export function declaredApi(workspace: Workspace, api: string): Api | undefined {
+  const entry = valueAt(projectOf(workspace), ['apis', api]) as JsonObject | undefined;
+  return entry && picked(entry, (key) => key !== 'imports');
+}
 
 export const addressOf = (workspace: Workspace, api: string): Setting | undefined =>
   valueAt(projectOf(workspace), ['apis', api, 'baseUrl']) as Setting | undefined;

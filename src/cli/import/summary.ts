@@ -135,7 +135,7 @@ class Report {
   }
 
   review(): string[] {
-    const { descriptions, unsafe } = this.found;
+    const { descriptions, unsafe, drifted } = this.found;
     const { verbose } = this.options;
     const texts = descriptions
       .filter(({ isOld }) => !isOld || verbose)
@@ -143,11 +143,17 @@ class Report {
         ({ name, text }) =>
           `description ${name}: yours stays, and the source says: ${shorten(text.replace(/\s+/g, ' '), verbose ? 2000 : 200)}`,
       );
+    const drifts = drifted.map(({ name, drift }) =>
+      drift === 'unrecorded'
+        ? `drift ${name}: there is no record of what the server said before`
+        : `drift ${name}: the server has changed its ${listOf(drift, 'and')}`,
+    );
     const classes = unsafe.map(
       (it) => `class ${it.name}: it is ${it.class}, and would be imported as ${it.guess.class}: ${it.guess.reason}`,
     );
     const rest = unsafe.slice(verbose ? unsafe.length : MAX_LINES).map(({ name }) => name);
     return [
+      ...this.#few(drifts, 'drifted tool'),
       ...this.#few(texts, 'description', 3),
       ...classes.slice(0, classes.length - rest.length),
       ...(rest.length > 0 ? [`class: these would be held back too (--verbose says why): ${rest.join(', ')}`] : []),

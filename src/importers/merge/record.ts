@@ -16,6 +16,8 @@ export interface Entry {
   name?: string;
   /** The outline of what the source said. An operation without a tool has none. */
   base?: unknown;
+  /** The digest of each part of an operation that is watched for drift. */
+  watched?: Record<string, string>;
   /** Where both sides changed and ours stayed. */
   conflicts?: Path[];
   /** Whether an operation has no tool because it could not be imported. */
@@ -48,9 +50,9 @@ export function parseRecord(text: string | undefined, file: string): ImportRecor
     const kind = KINDS.find((it) => typeof fields[it] === 'string');
     if (kind) {
       const key = kind === 'api' ? apiKey(source, String(fields.api)) : String(fields[kind]);
-      const { name, skipped, base, conflicts, replaced, stamps } = fields as Partial<Entry>;
+      const { name, skipped, base, conflicts, replaced, stamps, watched } = fields as Partial<Entry>;
       const isSound = !isDisputed && !record[kind].has(key) && [conflicts ?? []].flat().every(Array.isArray);
-      record[kind].set(key, { source, name, skipped, ...(isSound && { base, conflicts, replaced, stamps }) });
+      record[kind].set(key, { source, name, skipped, ...(isSound && { base, conflicts, replaced, stamps, watched }) });
       if (!isSound) record.state = 'damaged';
     } else if (typeof fields.source === 'string') source = fields.source;
     else if (typeof fields.stamp === 'string') record.stamp = fields.stamp;
@@ -81,13 +83,14 @@ export function formatRecord(record: ImportRecord): string {
     { source },
     ...entries
       .filter((entry) => entry.source === source)
-      .map(({ kind, key, name, skipped, conflicts, replaced, stamps, base }) => ({
+      .map(({ kind, key, name, skipped, conflicts, replaced, stamps, watched, base }) => ({
         [kind]: kind === 'api' ? key.split(' ')[0] : key,
         name,
         skipped,
         conflicts: conflicts?.length ? conflicts : undefined,
         replaced,
         stamps,
+        watched,
         base,
       })),
   ]);

@@ -14,8 +14,8 @@ export interface Run {
   source: string;
   /** What is to be saved under the API. */
   imports: SavedImport[];
-  /** Where calls go, unless an operation has an address of its own. */
-  baseUrl: Setting;
+  /** Where calls go, unless an operation has an address of its own. An API that is a command has none. */
+  baseUrl: Setting | undefined;
   /** Whether `baseUrl` is a person's, and replaces the one in `toolc.yaml`. */
   oneAddress: boolean;
   writes: boolean;

@@ -32,7 +32,7 @@ export function mergeSettings(
   const apis: MergedSettings['apis'] = new Map();
   for (const [name, api] of Object.entries(added.apis)) {
     const ours = [getOwn(section('apis'), name)].find(isObject);
-    if (ours?.baseUrl === undefined ? name === run.api || named.has(name) : !isHeld)
+    if (isConnected(ours) ? !isHeld : name === run.api || named.has(name))
       apis.set(name, mergeApi(name, ours ?? {}, JSON.parse(JSON.stringify(api)), run));
   }
   const entries = { ...section('apis'), ...Object.fromEntries([...apis].map(([name, { value }]) => [name, value])) };
@@ -60,6 +60,8 @@ export function mergeSettings(
   return { apis, text: isEqual(existing.value, wanted) ? undefined : edited(existing, wanted) };
 }
 
+const isConnected = (api: JsonObject | undefined): boolean => (api?.baseUrl ?? api?.command) !== undefined;
+
 function mergeApi(name: string, ours: JsonObject, theirs: JsonObject, { record, source, ...run }: Run) {
   const { base = UNKNOWN, conflicts } = record.api.get(apiKey(source, name)) ?? {};
   const next = outlineOf(theirs);
@@ -73,7 +75,7 @@ function mergeApi(name: string, ours: JsonObject, theirs: JsonObject, { record, 
     (next.auth as JsonObject).scopes = [...new Set([...recorded, ...all])];
   }
   const merged =
-    ours.baseUrl === undefined
+    !isConnected(ours)
       ? { value: { ...ours, ...theirs }, taken: [], conflicts: [] }
       : mergeKeys(
           [base, run.oneAddress && name === run.api ? { ...ours, baseUrl: run.baseUrl } : ours, theirs],

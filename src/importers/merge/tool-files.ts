@@ -5,6 +5,7 @@ import { mapRefs } from '../../schema/references.js';
 import type { Schema } from '../../schema/schema.js';
 import { type Draft, SCHEMAS_FILE } from '../definitions.js';
 import type { MergeRules } from '../imported.js';
+import { digestsOf, driftOf } from './drift.js';
 import { edited, toYaml } from './edit.js';
 import type { Match } from './matching.js';
 import { hasOutline, isEqual } from './outline.js';
@@ -32,6 +33,8 @@ export interface OperationFiles {
   draft: Draft;
   match: Match;
   files: ToolFile[];
+  /** The watched parts that the source has changed, under a tool that still calls it. */
+  drift: ReturnType<typeof driftOf>;
   /** For the record, once the files are written. */
   entry: Entry;
 }
@@ -55,11 +58,13 @@ export function filesOf(draft: Draft, match: Match, run: Run, shared: SharedFile
     source: run.source,
     name: operation.name,
     base: baseOfTool(definition),
+    watched: digestsOf(operation),
     stamps: files.map(({ text, existing }) => stampIn(text ?? existing?.text) ?? '').join('') || undefined,
     conflicts: [...new Map(conflicts.map((path) => [JSON.stringify(path), path])).values()],
     replaced: digests(files.filter(({ text }) => text)).join('') || (isCurrent ? earlier?.replaced : undefined),
   };
-  return { draft, match, files, entry };
+  const isCalled = match.tools.some(({ value }) => name !== undefined && name in value);
+  return { draft, match, files, entry, drift: isCalled ? driftOf(entry.watched, earlier?.watched) : undefined };
 }
 
 function newFile({ definition, guess }: Draft, { folder }: Run): ToolFile {

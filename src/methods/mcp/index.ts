@@ -12,7 +12,7 @@ export const mcp: Method<'mcp'> = {
   settings: null,
   check: () => import('./check.js'),
   run: () => import('./run.js'),
-  importKind: null,
+  importKind: 'mcp',
   relaysReply: true,
   runsInWorker: false,
   destination: null,

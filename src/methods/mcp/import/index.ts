@@ -1,19 +1,20 @@
-import { isObject, type JsonObject, valueAt } from '../../base/json.js';
-import { SetupError } from '../../base/setup-error.js';
-import { isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
-import { mapSubschemas, transformSchema } from '../../schema/walk.js';
-import type { ImportContext, Imported, Importer } from '../imported.js';
-import { orNull, tupleOf } from '../schemas.js';
+import { isObject, type JsonObject, valueAt } from '../../../base/json.js';
+import { SetupError } from '../../../base/setup-error.js';
+import type { ImportContext, Imported, Importer, Operation } from '../../../importers/imported.js';
+import { apiOf } from './api.js';
+import { modernised } from './schemas.js';
 import type { ToolList } from './server.js';
 
 const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
-/** Gives definitions without a method, so each tool gets a handler stub to move its code into. */
+/** Where no server is known, definitions have no method, so each tool gets a handler stub to move its code into. */
 export const importer: Importer = async (context) => {
-  const { title, tools, notes } = context.isUrl
+  const isLive = context.isUrl || context.command !== undefined;
+  const { title, tools, notes } = isLive
     ? await (await import('./server.js')).listOfServer(context)
     : await savedList(context);
-  const imported: Imported = { title, operations: [], schemas: {}, skipped: [], notes };
+  const api = apiOf(context, title);
+  const imported: Imported = { title, api, operations: [], schemas: {}, skipped: [], notes };
   const seen = new Set<string>();
   for (const [index, tool] of tools.entries()) {
     const name = text(valueAt(tool, ['name']));
@@ -23,21 +24,36 @@ export const importer: Importer = async (context) => {
       imported.skipped.push({ id: name, reason: 'an earlier entry has its name' });
     } else if (context.wants({ id: name, name })) {
       seen.add(name);
-      const hint = (key: string) => [valueAt(tool, ['annotations', key])].find((it) => typeof it === 'boolean');
-      imported.operations.push({
-        id: name,
-        name,
-        evidence: { hints: { readOnly: hint('readOnlyHint'), destructive: hint('destructiveHint') } },
-        title: text(tool.title ?? valueAt(tool, ['annotations', 'title'])),
-        description: text(tool.description),
-        input: modernised(tool.inputSchema),
-        output: isObject(tool.outputSchema) ? modernised(tool.outputSchema) : undefined,
-        notes: leftOut(tool),
-      });
+      if (!api) imported.operations.push(operationOf(name, tool));
+      else if (valueAt(tool, ['execution', 'taskSupport']) === 'required')
+        imported.skipped.push({ id: name, reason: 'it runs only as a task, and toolc makes plain calls' });
+      else imported.operations.push({ ...operationOf(name, tool), method: { mcp: { tool: name } }, watched: watchedIn(tool) });
     }
   }
   return imported;
 };
+
+const titleOf = (tool: JsonObject) => text(tool.title ?? valueAt(tool, ['annotations', 'title']));
+
+function operationOf(name: string, tool: JsonObject): Operation {
+  const hint = (key: string) => [valueAt(tool, ['annotations', key])].find((it) => typeof it === 'boolean');
+  return {
+    id: name,
+    name,
+    evidence: { hints: { readOnly: hint('readOnlyHint'), destructive: hint('destructiveHint') } },
+    title: titleOf(tool),
+    description: text(tool.description),
+    input: modernised(tool.inputSchema as JsonObject),
+    output: isObject(tool.outputSchema) ? modernised(tool.outputSchema) : undefined,
+    notes: leftOut(tool),
+  };
+}
+
+/** As the server wrote them, since a definition shortens some and leaves out others. */
+function watchedIn(tool: JsonObject): Operation['watched'] {
+  const { title, ...hints } = isObject(tool.annotations) ? tool.annotations : {};
+  return { title: titleOf(tool), description: tool.description, input: tool.inputSchema, output: tool.outputSchema, hints };
+}
 
 const KEPT = new Set(['name', 'title', 'description', 'inputSchema', 'outputSchema', 'annotations']);
 const KEPT_ANNOTATIONS = new Set(['title', 'readOnlyHint', 'destructiveHint']);
@@ -67,20 +83,4 @@ async function savedList({ source, readText, parse }: ImportContext): Promise<To
     tools,
     notes: isPartial ? ['This is one page of a longer list. Import the others too, or the server itself.'] : [],
   };
-}
-
-/** Servers often write draft 7 or OpenAPI's dialect, and those in Python give `null` as the default of any type. */
-function modernised({ $schema, ...root }: JsonObject): SchemaObject {
-  return transformSchema(withTuple(root), ({ nullable, ...written }) => {
-    const node = nullable === true ? orNull(written) : written;
-    const refusesNull = node.type !== undefined && ![node.type].flat().includes('null');
-    if (node.default === null && (refusesNull || node.$ref)) delete node.default;
-    return node;
-  }) as SchemaObject;
-}
-
-function withTuple(schema: Schema): Schema {
-  if (!isSchemaObject(schema)) return schema;
-  const { additionalItems, ...node } = schema;
-  return mapSubschemas({ ...node, ...tupleOf(schema) }, withTuple);
 }
