@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
 import type { Running, ScratchProject } from '../scratch-project.js';
 import { pinned } from './cores.js';
 import { CannotMeasure } from './programs.js';
@@ -44,4 +46,12 @@ export function cpuSecondsOf({ child }: Running): number {
   const [user = 0, system = 0] = readFileSync(`/proc/${child.pid}/stat`, 'utf8').split(' ').slice(13, 15).map(Number);
   // Linux counts both in hundredths of a second.
   return (user + system) / 100;
+}
+
+export async function freePort(): Promise<string> {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), 'close');
+  return String(port);
 }

@@ -1,16 +1,14 @@
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import type { Running, ScratchProject } from '../../scratch-project.js';
 import { pinned } from '../cores.js';
 import { load, UNIQUE } from '../load.js';
-import { CLIENT, ERAS, mcpRequest } from '../mcp.js';
+import { ERAS, mcpRequest, shakeHands } from '../mcp.js';
 import { ofPeers } from '../peers/install.js';
 import { CannotMeasure } from '../programs.js';
 import { withProjects } from '../projects.js';
 import type { Report } from '../report.js';
 import { interleave, median } from '../sample.js';
-import { type BenchRequest, buildWithKey, launcher, memoryOf, send } from '../server.js';
+import { type BenchRequest, buildWithKey, freePort, launcher, memoryOf, send } from '../server.js';
 import { RESULT, workloadOf } from '../workload.js';
 
 /** Each peer, with the newest protocol version that it speaks. */
@@ -151,23 +149,11 @@ async function started(
   withKey: Record<string, string>,
   call: { name: string; arguments: object },
 ): Promise<Started> {
-  const headers = { ...withKey };
   const request: Started['request'] = (method, spoken = version) =>
     mcpRequest(spoken, headers, method, method === 'tools/call' ? call : {}, UNIQUE);
   const began = performance.now();
   const server = await launch();
-  if (version !== ERAS.modern) {
-    const hello = mcpRequest(
-      version,
-      headers,
-      'initialize',
-      { protocolVersion: version, capabilities: {}, clientInfo: CLIENT },
-      'hello',
-    );
-    const session = (await fetch(server.url + hello.path, { method: 'POST', ...hello })).headers.get('mcp-session-id');
-    if (session) headers['mcp-session-id'] = session;
-    await send(server, mcpRequest(version, headers, 'notifications/initialized', {}));
-  }
+  const headers = await shakeHands(server, version, withKey);
   const answer = await send(server, request('tools/call'));
   const ms = performance.now() - began;
   const invalid = await send(
@@ -177,12 +163,4 @@ async function started(
   if (!answer.includes(RESULT) || invalid.includes(RESULT))
     throw new CannotMeasure(`A server does not do the same work: ${answer} ${invalid}`);
   return { server, ms, request };
-}
-
-async function freePort(): Promise<string> {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
-  return String(port);
 }

@@ -42,6 +42,8 @@ export async function readSource(reading: Reading): Promise<Read> {
   const { kind, location, apiName, address, declared, isChosen, isRead } = reading;
   const command = location === STDIO ? { ...declared, ...reading.command } : undefined;
   if (command && !command.command) throw new SetupError(`The API ${apiName()} has no "command" to ask for its tools.`);
+  // Its paths start where they will when it is served.
+  if (command) process.chdir(projectRoot());
   const envPrefix = (title?: string) => snakeCase(apiName(title)).toUpperCase();
   const listed = new Map<string, Listed>();
   let shown: ReturnType<typeof progress> | undefined;

@@ -1,3 +1,4 @@
+import { actsAsCaller } from '../../../catalog/api.js';
 import type { ImportContext } from '../../../importers/imported.js';
 import { Outbound } from '../../../outbound/client.js';
 import type { Secrets } from '../../../outbound/secrets.js';
@@ -17,13 +18,13 @@ export async function credentialsFor({ source, declared }: ImportContext, secret
   try {
     const service = new Service(declared, new Outbound(new Set(), undefined), secrets, 'project');
     if (service.base?.origin === url.origin) {
-      const { headers, query = [] } = await service.authorisation();
+      const { headers, query = [] } = await service.authorised({}, async (it) => it);
       for (const [name, value] of query) url.searchParams.set(name, value);
       return { url, headers, advice: 'Check the "auth" of its API in toolc.yaml.' };
     }
   } catch (error) {
     // A variable is not set, or the token is each person's own.
-    advice = `${(error as Error).message} ${advice}`;
+    if (!actsAsCaller(declared)) advice = `${(error as Error).message} ${advice}`;
   }
   const token = secrets.note(process.env.MCP_TOKEN?.trim() ?? '');
   return { url, headers: token ? { authorization: `Bearer ${token}` } : {}, advice };
