@@ -32,7 +32,11 @@ export function mcpRequest(
 }
 
 /** The handshake, where the era has one. Gives the headers with the session, if the server keeps one. */
-export async function shakeHands(server: Running, version: string, withKey: Record<string, string>): Promise<Record<string, string>> {
+export async function shakeHands(
+  server: Running,
+  version: string,
+  withKey: Record<string, string>,
+): Promise<Record<string, string>> {
   const headers = { ...withKey };
   if (version !== ERAS.modern) {
     const hello = mcpRequest(

@@ -133,7 +133,11 @@ const projectCommands = program('toolc')
               api: text("The API's name in toolc.yaml, and its folder under tools/"),
               database: text("For sql: the database's name in toolc.yaml, and its folder under tools/"),
               'base-url': text('Where the API is served, in place of what the source says'),
-              command: { type: 'string', array: true, describe: 'For mcp, in place of a source: what starts the server, in quotes or after --' },
+              command: {
+                type: 'string',
+                array: true,
+                describe: 'For mcp, in place of a source: what starts the server, in quotes or after --',
+              },
               env: names('The name of a variable that the command is given; may be repeated'),
               include: names('Only operations whose name or path matches this pattern; may be repeated'),
               exclude: names('No operation whose name or path matches this pattern; may be repeated'),

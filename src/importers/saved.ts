@@ -58,7 +58,8 @@ export function savedUrl(typed: string, api: string): Setting {
 }
 
 export function locationOf(source: Setting, root: string): string {
-  if (typeof source === 'string') return isUrl(source) || source === STDIO ? source : relative('', resolve(root, source));
+  if (typeof source === 'string')
+    return isUrl(source) || source === STDIO ? source : relative('', resolve(root, source));
   const location = process.env[source.env];
   if (!location) throw new SetupError(`Set ${source.env} to the address of the description that is to be imported.`);
   return location;

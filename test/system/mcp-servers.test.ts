@@ -8,7 +8,7 @@ import { client } from '../support/http.js';
 import { CHECKOUT, CLI, sharedProject } from '../support/project.js';
 
 const EVERYTHING = join(CHECKOUT, 'node_modules/@modelcontextprotocol/server-everything/dist/index.js');
-const FENCE = /<untrusted/;
+const FENCE = /<<<UNTRUSTED_CONTENT/;
 const made = sharedProject({
   'toolc.yaml': { version: 1, name: 'sample' },
   'notes/plan.txt': 'Water the ferns.',
@@ -43,10 +43,23 @@ beforeAll(async () => {
   await made.must('import', 'mcp', `${web.url}/mcp`, '--api', 'web', '--exclude', 'gzip*,get-env');
   Object.assign(made.env, { GREETING: 'hello', UNNAMED: 'kept from it' });
   const command = ['node', '--import', './upgrade.js', EVERYTHING];
-  await made.must('import', 'mcp', '--api', 'local', '--include', 'get-env', '--env', 'GREETING', '--command', '--', ...command);
+  await made.must(
+    'import',
+    'mcp',
+    '--api',
+    'local',
+    '--include',
+    'get-env',
+    '--env',
+    'GREETING',
+    '--command',
+    '--',
+    ...command,
+  );
 
   // What a team's review would do.
-  for (const name of ['web/echo', 'web/trigger_long_running_operation']) edit(`tools/${name}.yaml`, { class: 'read', scopes: ['READ_WEB'] });
+  for (const name of ['web/echo', 'web/trigger_long_running_operation'])
+    edit(`tools/${name}.yaml`, { class: 'read', scopes: ['READ_WEB'] });
   edit('tools/local/get_env.yaml', { class: 'read', scopes: ['READ_LOCAL'], description: 'Lists the variables.' });
   edit('tools/files/create_directory.yaml', { class: 'write' });
   await made.must('generate');
@@ -63,7 +76,11 @@ afterAll(() => mcp?.close());
 const call = (name, args = {}, options = undefined) => mcp.callTool({ name, arguments: args }, options);
 
 test('a hint alone proves no class, and what is not reviewed is neither listed nor called', async () => {
-  expect(load(made.read('tools/files/write_file.yaml'))).toMatchObject({ class: 'operator', destructive: true, mcp: { tool: 'write_file' } });
+  expect(load(made.read('tools/files/write_file.yaml'))).toMatchObject({
+    class: 'operator',
+    destructive: true,
+    mcp: { tool: 'write_file' },
+  });
   const names = await rest.names();
   expect(names).toEqual(expect.arrayContaining(['read_text_file', 'get_sum']));
   expect(names).not.toContain('write_file');
@@ -74,7 +91,9 @@ test('a hint alone proves no class, and what is not reviewed is neither listed n
 test('scopes decide who reaches each server', async () => {
   const reader = client(server.url, await made.key('--scopes', 'READ_FILES'));
   const path = made.path('notes/new');
-  expect((await reader.call('read_text_file', { path: made.path('notes/plan.txt') })).text).toContain('Water the ferns.');
+  expect((await reader.call('read_text_file', { path: made.path('notes/plan.txt') })).text).toContain(
+    'Water the ferns.',
+  );
   expect((await reader.call('get_sum', { a: 1, b: 2 })).status).toBe(403);
   expect((await reader.call('create_directory', { path })).status).toBe(403);
   expect(made.has('notes/new')).toBe(false);
@@ -98,13 +117,16 @@ test('progress passes', async () => {
   const onprogress = ({ progress, total }) => steps.push([progress, total]);
   const result = await call('trigger_long_running_operation', { duration: 0.6, steps: 3 }, { onprogress });
   expect(result.content[0].text).toContain('completed');
-  expect(steps.slice(0, 2)).toEqual([[1, 3], [2, 3]]);
+  expect(steps.slice(0, 2)).toEqual([
+    [1, 3],
+    [2, 3],
+  ]);
 });
 
 test("wrong arguments are refused, and a server's error is fenced", async () => {
   expect((await rest.call('get_sum', { a: 'one', b: 2 })).status).toBe(422);
   const { isError, content } = await call('read_text_file', { path: made.path('private.txt') });
-  expect([isError, content[0].text]).toEqual([true, expect.stringMatching(/<untrusted.*Access denied/s)]);
+  expect([isError, content[0].text]).toEqual([true, expect.stringMatching(/<<<UNTRUSTED_CONTENT.*Access denied/s)]);
 });
 
 test('a process gets only the variables that are named', async () => {

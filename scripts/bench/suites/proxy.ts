@@ -23,8 +23,9 @@ export async function proxy(report: Report): Promise<void> {
     const headers = await buildWithKey(project);
     const toolc = await launcher(project)();
     const invalid = { ...call, arguments: { ...call.arguments, limit: 101 } };
-    const answerTo = (params: typeof call) => send(toolc, mcpRequest(ERAS.legacy, headers, 'tools/call', params, 'one'));
-    if (!(await answerTo(call)).includes('<untrusted') || (await answerTo(invalid)).includes(RESULT))
+    const answerTo = (params: typeof call) =>
+      send(toolc, mcpRequest(ERAS.legacy, headers, 'tools/call', params, 'one'));
+    if (!(await answerTo(call)).includes('<<<UNTRUSTED_CONTENT') || (await answerTo(invalid)).includes(RESULT))
       throw new CannotMeasure('toolc does not fence results, or does not validate arguments.');
 
     const peer = await startProxy(upstream);
@@ -52,7 +53,17 @@ export async function proxy(report: Report): Promise<void> {
 /** At its fastest: with no key, and no store of events. It prints no address, so it is asked until it answers. */
 async function startProxy(upstream: string[]): Promise<Running> {
   const port = await freePort();
-  const options = ['--host', '127.0.0.1', '--port', port, '--server', 'stream', '--streamEndpoint', '/v1/mcp', '--no-eventStore'];
+  const options = [
+    '--host',
+    '127.0.0.1',
+    '--port',
+    port,
+    '--server',
+    'stream',
+    '--streamEndpoint',
+    '/v1/mcp',
+    '--no-eventStore',
+  ];
   const bin = ofPeers('node_modules/mcp-proxy/dist/bin/mcp-proxy.mjs');
   const child = spawn(...pinned('server', process.execPath, bin, ...options, '--', ...upstream), {
     env: { ...process.env, NODE_ENV: 'production' },

@@ -70,7 +70,9 @@ export async function updateImports(options: Options): Promise<ExitCode> {
     ...(found.some(threatensCalls)
       ? ['the tools above that are held, have vanished, or no longer fit the service']
       : []),
-    ...(drifted.length > 0 ? [`drift in ${listOf(drifted, 'and', 5)}. Review it, and accept it with "toolc import update"`] : []),
+    ...(drifted.length > 0
+      ? [`drift in ${listOf(drifted, 'and', 5)}. Review it, and accept it with "toolc import update"`]
+      : []),
     ...(opened.length > 0 ? [`${listOf(opened, 'and', 5)}, whose class the source's changes put in doubt`] : []),
   ];
   for (const failure of failures) process.stdout.write(`The check fails for ${printable(failure)}.\n`);

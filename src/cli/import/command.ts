@@ -23,7 +23,9 @@ export function launchOf({ command, '--': rest = [], env = [] }: CommandOptions)
   const words = command.length === 1 && rest.length === 0 ? wordsOf(command.join()) : [...command, ...rest.map(String)];
   if (!words[0]) throw new SetupError('--command takes a program and its arguments, as in --command "npx my-server".');
   if (!env.every((name) => /^[A-Za-z_]\w*$/.test(name)))
-    throw new SetupError('--env takes the name of a variable, and not its value. Set the variable before you run this.');
+    throw new SetupError(
+      '--env takes the name of a variable, and not its value. Set the variable before you run this.',
+    );
   return {
     command: words.map((word, index) => settingOf(word, words[index - 1] ?? '', index)),
     ...(env.length > 0 && { env: Object.fromEntries(env.map((name) => [name, { env: name }])) }),

@@ -53,7 +53,9 @@ export function findingsOf(plans: Plan[]) {
     updated: kept.filter(({ text }) => text),
     unrecorded: kept.filter(({ isUnrecorded }) => isUnrecorded),
     descriptions: kept.flatMap(({ name, description }) => (description ? [{ name, ...description }] : [])),
-    drifted: settled.flatMap(({ drift, files }) => (drift ? files.map(({ value }) => ({ name: String(value.name), drift })) : [])),
+    drifted: settled.flatMap(({ drift, files }) =>
+      drift ? files.map(({ value }) => ({ name: String(value.name), drift })) : [],
+    ),
     apis,
     schemas: schemas.filter(({ taken }) => taken.length > 0),
     dropped: plans.reduce((sum, { schemas }) => sum + schemas.dropped, 0),

@@ -79,7 +79,9 @@ export async function readSource(reading: Reading): Promise<Read> {
     imported,
     listed: [...listed.values()],
     api: apiName(imported.title),
-    baseUrl: imported.api?.command ? undefined : (address ?? imported.api?.baseUrl ?? { env: `${envPrefix(imported.title)}_BASE_URL` }),
+    baseUrl: imported.api?.command
+      ? undefined
+      : (address ?? imported.api?.baseUrl ?? { env: `${envPrefix(imported.title)}_BASE_URL` }),
   };
 }
 

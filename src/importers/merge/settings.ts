@@ -74,14 +74,13 @@ function mergeApi(name: string, ours: JsonObject, theirs: JsonObject, { record, 
     const all = outlineOf([...(asked ?? [])]);
     (next.auth as JsonObject).scopes = [...new Set([...recorded, ...all])];
   }
-  const merged =
-    !isConnected(ours)
-      ? { value: { ...ours, ...theirs }, taken: [], conflicts: [] }
-      : mergeKeys(
-          [base, run.oneAddress && name === run.api ? { ...ours, baseUrl: run.baseUrl } : ours, theirs],
-          (key) => key !== 'imports',
-          // A person's address may be all that keeps calls from the vendor's live service.
-          { open: conflicts, overwrites: ([key]) => run.overwrite && key !== 'baseUrl' },
-        );
+  const merged = !isConnected(ours)
+    ? { value: { ...ours, ...theirs }, taken: [], conflicts: [] }
+    : mergeKeys(
+        [base, run.oneAddress && name === run.api ? { ...ours, baseUrl: run.baseUrl } : ours, theirs],
+        (key) => key !== 'imports',
+        // A person's address may be all that keeps calls from the vendor's live service.
+        { open: conflicts, overwrites: ([key]) => run.overwrite && key !== 'baseUrl' },
+      );
   return { ...merged, entry: { source, base: next, conflicts: merged.conflicts.map(({ path }) => path) } };
 }

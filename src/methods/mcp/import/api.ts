@@ -4,7 +4,10 @@ import type { ImportContext } from '../../../importers/imported.js';
 import { savedUrl } from '../../../importers/saved.js';
 
 /** Nothing if the tools are to be handler stubs. A server has no say in an entry that exists. */
-export function apiOf({ source, isUrl, baseUrl, command, declared, envPrefix }: ImportContext, title?: string): Api | undefined {
+export function apiOf(
+  { source, isUrl, baseUrl, command, declared, envPrefix }: ImportContext,
+  title?: string,
+): Api | undefined {
   if (command) return { ...(declared?.command && declared), ...command };
   if (declared?.baseUrl || (declared?.command && !baseUrl)) return declared;
   // An entry without an address is that of stubs, whose handlers may have taken the server's place.

@@ -27,7 +27,12 @@ export const importer: Importer = async (context) => {
       if (!api) imported.operations.push(operationOf(name, tool));
       else if (valueAt(tool, ['execution', 'taskSupport']) === 'required')
         imported.skipped.push({ id: name, reason: 'it runs only as a task, and toolc makes plain calls' });
-      else imported.operations.push({ ...operationOf(name, tool), method: { mcp: { tool: name } }, watched: watchedIn(tool) });
+      else
+        imported.operations.push({
+          ...operationOf(name, tool),
+          method: { mcp: { tool: name } },
+          watched: watchedIn(tool),
+        });
     }
   }
   return imported;
@@ -52,7 +57,13 @@ function operationOf(name: string, tool: JsonObject): Operation {
 /** As the server wrote them, since a definition shortens some and leaves out others. */
 function watchedIn(tool: JsonObject): Operation['watched'] {
   const { title, ...hints } = isObject(tool.annotations) ? tool.annotations : {};
-  return { title: titleOf(tool), description: tool.description, input: tool.inputSchema, output: tool.outputSchema, hints };
+  return {
+    title: titleOf(tool),
+    description: tool.description,
+    input: tool.inputSchema,
+    output: tool.outputSchema,
+    hints,
+  };
 }
 
 const KEPT = new Set(['name', 'title', 'description', 'inputSchema', 'outputSchema', 'annotations']);

@@ -28,7 +28,9 @@ export async function listOfServer(context: ImportContext): Promise<ToolList> {
   const timer = setTimeout(() => deadline.abort(), timeout);
   let client: Client | undefined;
   try {
-    client = await (command ? connectProcess(commandOf(command, secrets), signal) : connectUrl(context, secrets, signal));
+    client = await (command
+      ? connectProcess(commandOf(command, secrets), signal)
+      : connectUrl(context, secrets, signal));
     if (!client.getServerCapabilities()?.tools) throw new Error('It says that it has none.');
     const { tools } = await client.listTools(undefined, { signal });
     // A server that repeats a secret must not get it into a file.

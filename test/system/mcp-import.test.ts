@@ -11,12 +11,14 @@ const entry = (name, more = {}) => ({ name, description: `The ${name} tool.`, in
 const yard = (tools = [entry('get_bin')]) =>
   project({
     'toolc.yaml': { version: 1, name: 'sample' },
-    'server.js': readFileSync(new URL('mcp-server.js', import.meta.url)),
+    'server.js': readFileSync(new URL('fixtures/mcp-server.js', import.meta.url)),
     'tools.json': tools,
   });
 const apisOf = (made) => load(made.read('toolc.yaml')).apis;
 const writtenIn = (made, api) =>
-  ['toolc.yaml', ...readdirSync(made.path('tools', api)).map((it) => `tools/${api}/${it}`)].map((it) => made.read(it)).join('');
+  ['toolc.yaml', ...readdirSync(made.path('tools', api)).map((it) => `tools/${api}/${it}`)]
+    .map((it) => made.read(it))
+    .join('');
 
 /** The same list over HTTP, for those who have the secret. At /hangs, it never answers. */
 async function serve(made) {
@@ -25,7 +27,11 @@ async function serve(made) {
     if (!`${request.url}${request.headers.authorization}`.includes(SECRET)) return response.writeHead(401).end();
     const { id, method, params } = JSON.parse(Buffer.concat(await request.toArray()).toString());
     const result = {
-      initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'yard', version: '1' } },
+      initialize: {
+        protocolVersion: params?.protocolVersion,
+        capabilities: { tools: {} },
+        serverInfo: { name: 'yard', version: '1' },
+      },
       'tools/list': { tools: JSON.parse(made.read('tools.json')) },
     }[method];
     const answer = result ? { result } : { error: { code: -32601, message: 'No such method.' } };
@@ -85,10 +91,10 @@ test.each([
 
 test('a server that hangs is given up, and its process is ended', async () => {
   const made = yard();
-  made.env.MCP_TIMEOUT = '1500';
+  made.env.MCP_TIMEOUT = '3000';
   const sources = [['--command', 'node server.js hangs'], [`${await serve(made)}/hangs`]];
   for (const { code, stderr } of await Promise.all(sources.map((it) => made.toolc('import', 'mcp', ...it))))
-    expect([code, stderr]).toEqual([2, expect.stringContaining('It had not done so after 1.5 s.')]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('It had not done so after 3 s.')]);
   expect(() => process.kill(JSON.parse(made.read('started.json')).pid, 0)).toThrow('ESRCH');
 });
 
@@ -152,5 +158,8 @@ test('any change to what the server says of a tool fails the check until it is a
   await made.must('import', 'update', '--check');
   expect(load(made.read('tools/yard/get_a.yaml')).description).toBe('Ours.');
   rmSync(made.path('tools/yard/_imported.jsonl'));
-  expect(await made.toolc('import', 'update', '--check')).toMatchObject({ code: 1, stdout: expect.stringContaining('no record') });
+  expect(await made.toolc('import', 'update', '--check')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('no record'),
+  });
 });
