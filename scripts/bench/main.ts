@@ -15,6 +15,7 @@ import { methods } from './suites/methods.js';
 import { neighbours } from './suites/neighbours.js';
 import { peers } from './suites/peers.js';
 import { people } from './suites/people.js';
+import { proxy } from './suites/proxy.js';
 import { rest } from './suites/rest.js';
 import { routes } from './suites/routes.js';
 import { scripts } from './suites/scripts.js';
@@ -46,6 +47,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['contracts', contracts],
   ['methods', methods],
   ['connections', connections],
+  ['proxy', proxy],
   ['scripts', scripts],
   ['stored', stored],
   ['search', search],
