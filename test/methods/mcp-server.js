@@ -36,6 +36,7 @@ export async function answer(message, write, isModern = false) {
     flood() {
       process.stderr.write('noise\n'.repeat(100_000));
       write('not JSON\n'.repeat(20_000));
+      write(`Sending {"result":{},"jsonrpc":"2.0","id":${id}}`);
       for (let i = 0; i < 5000; i++) send({ method: 'notifications/message', params: { level: 'info', data: i } });
       reply(text('calm'));
     },

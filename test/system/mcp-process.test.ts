@@ -91,9 +91,18 @@ test("the manual's project reads a note", async () => {
   const own = project({ ...files, 'notes/a.txt': 'Buy milk.' });
   // In place of the page's "npm install".
   own.link(/^npm install (\S+)/m.exec(page)[1]);
-  own.link('.bin/mcp-server-filesystem');
   for (const [, line] of page.matchAll(/^npx toolc (.*)/gm)) await own.must(...line.split(' '));
   const { call } = await served(own);
   expect((await call('read_note', { path: own.path('notes/a.txt') })).text).toContain('Buy milk.');
   expect((await call('read_note', { path: own.path('toolc.yaml') })).status).toBe(422);
+});
+
+test('toolc can stand in front of itself, in the later era', async () => {
+  const input = { properties: { act: { type: 'string', 'x-mcp-header': 'Act' }, value: {} } };
+  const apis = { inner: { baseUrl: `${server.url}/v1/mcp`, auth: { type: 'bearer', token: { env: 'INNER_KEY' } } } };
+  const outer = project({ 'toolc.yaml': { version: 1, name: 'Outer', apis }, ...relay('outer', 'inner', { input }) });
+  outer.env.INNER_KEY = server.key;
+  const { call } = await served(outer);
+  expect(await call('outer', { act: 'state' })).toMatchObject({ status: 200, text: expect.stringContaining('pid') });
+  expect(await call('outer', {})).toMatchObject({ status: 422, message: expect.stringContaining('act') });
 });

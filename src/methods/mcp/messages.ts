@@ -17,7 +17,7 @@ export function failing(id: RequestId, failure: Failure): JSONRPCMessage {
 export function failingUnread(head: string, tail: string, failure: Failure): JSONRPCMessage | undefined {
   const [, id] =
     /^\s*\{\s*(?:"jsonrpc":\s*"2.0",\s*)?"id":\s*(\d+),(?!.*"method")/.exec(head) ??
-    (/"(result|error)":/.test(head) ? /"id":\s*(\d+)(?:,\s*"jsonrpc":\s*"2.0")?\s*\}\s*$/.exec(tail) : null) ??
+    (/^\s*\{.*"(result|error)":/.test(head) ? /"id":\s*(\d+)(?:,\s*"jsonrpc":\s*"2.0")?\s*\}\s*$/.exec(tail) : null) ??
     [];
   return id === undefined ? undefined : failing(Number(id), failure);
 }

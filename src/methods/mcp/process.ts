@@ -65,6 +65,10 @@ export class ServerProcess {
       (handle as Socket | undefined)?.on('error', () => {}).unref?.();
     child.stderr.setEncoding('utf8').on('data', (text) => {
       this.stderr = (this.stderr + text).slice(-KEPT_STDERR_LENGTH);
+      if (text.length < KEPT_STDERR_LENGTH) return;
+      // Read as fast as it is written, a flood would take the whole thread.
+      child.stderr.pause();
+      setTimeout(() => child.stderr.resume(), 1);
     });
     this.ended = new Promise((resolve) =>
       child.once('exit', (code, signal) => {
