@@ -107,7 +107,7 @@ describe('SQLite', () => {
       [{ a: [1] }, '{"a":[1]}', 'text'],
       [undefined, null, 'null'],
     ])
-      expect((await api.action('echo', { v: given })).body).toEqual({ success: true, data: { rows: [{ v, type }] } });
+      expect((await api.action('echo', { v: given })).body).toEqual({ data: { rows: [{ v, type }] } });
     expect((await api.action('kinds', {})).text).toContain(
       '{"big":"9007199254740993","bytes":"AQI=","far":"Infinity","__proto__":1}',
     );

@@ -23,7 +23,7 @@ const codeOf = (error: unknown): string => (error instanceof pg.DatabaseError ? 
 export const isRolledBack = (error: unknown): boolean => /^(?!08|5[378]|XX|40003)./.test(codeOf(error));
 
 /** Whether a migration may have outdated a prepared statement, or the types that it was prepared with. */
-export const mayBeStale = (error: unknown): boolean => /^(0A000|26000|42(?!501)|XX000)/.test(codeOf(error));
+export const mayBeStale = (error: unknown): boolean => /^(0A000|22003|22P02|26000|42(?!501)|XX000)/.test(codeOf(error));
 
 /** A pooler has moved the connection to a session that lacks its prepared statements. */
 export const isUnprepared = (error: unknown): boolean => codeOf(error) === '26000';
