@@ -45,6 +45,7 @@ test('check refuses what could not run as written', async () => {
     ['create temp table t (a int)', '"create temp" controls the session'],
     ['delete from t', 'A read tool cannot run "delete"'],
     ["select 'a", 'is never closed'],
+    ['select 1 \0 where false', 'holds a NUL'],
     ['-- nothing', 'There is no statement'],
   ];
   const made = project({

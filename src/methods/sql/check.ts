@@ -24,6 +24,8 @@ export const check: MethodCheck<SqlConfig> = (config, { templates, connections, 
   const refuse = (message: string, hint: string) => report(['statement'], message, hint);
   const unclosed = tokens.find(({ kind }) => kind === 'unclosed');
   if (unclosed) return refuse(`${show(unclosed.text)} is never closed.`, 'Close the string, name or comment.');
+  // Both databases would take it for the statement's end.
+  if (config.statement.includes('\0')) return refuse('The statement holds a NUL character.', 'Remove it.');
   if (tokens.length === 0) return refuse('There is no statement.', 'Write one.');
   if (tokens.some(({ text }) => text === ';'))
     return refuse('A tool is one statement, and this has more.', 'Join them with "with", or call a function.');

@@ -112,7 +112,7 @@ export class PostgresDriver implements Driver {
   /** A list is an array or JSON, and a string is text or bytes, by its parameter's type. */
   async #plan(client: pg.Client, query: Planned): Promise<NonNullable<Planned['plan']>> {
     const { parameters, columns } = await describe(client, query.text);
-    const codecs = await this.#types.codecsOf(client, [...parameters, ...columns]);
+    const codecs = await this.#types.codecsOf(client, [...parameters, ...columns.map((it) => it.dataTypeID)]);
     query.plan = { command: commandOf(query.text, parameters), codecs };
     return query.plan;
   }

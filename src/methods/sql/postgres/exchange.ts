@@ -66,8 +66,11 @@ export function bind(wire: Wire, command: Command, prepared?: Set<string>, value
 }
 
 /** The types of a statement's parameters and columns. It is not run. */
-export async function describe(client: pg.Client, text: string): Promise<Record<'parameters' | 'columns', number[]>> {
-  const types = { parameters: [] as number[], columns: [] as number[] };
+export async function describe(
+  client: pg.Client,
+  text: string,
+): Promise<{ parameters: number[]; columns: pg.FieldDef[] }> {
+  const types = { parameters: [] as number[], columns: [] as pg.FieldDef[] };
   const onParameters = ({ dataTypeIDs }: { dataTypeIDs: number[] }) => {
     types.parameters = dataTypeIDs;
   };
@@ -79,7 +82,7 @@ export async function describe(client: pg.Client, text: string): Promise<Record<
   client.connection.on('parameterDescription', onParameters);
   await exchange(client, send, {
     onColumns(columns) {
-      types.columns = columns.map(({ dataTypeID }) => dataTypeID);
+      types.columns = columns;
     },
   }).finally(() => client.connection.off('parameterDescription', onParameters));
   return types;
