@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { eventually } from '../store/support/deployment.js';
 import { client } from '../support/http.js';
 import { accountOf, deployment } from './site.js';
 
@@ -44,23 +45,26 @@ test("a proposal waits for its approver's connection, and runs with it", async (
   expect(vendor.changes.at(-1)).toBe('approver');
 });
 
-test.each(['me', 'by_graphql', 'by_soap', 'by_code', 'by_grpc'])("%s carries each person's own token", async (name) => {
-  const people = { [`${name} a`]: site.admin, [`${name} m`]: site.member };
-  const accounts = Object.keys(people);
-  for (const account of accounts) await people[account].connect(account, {}, name === 'by_grpc' ? name : 'me');
-  const mixed = [...accounts, ...accounts, ...accounts];
-  const callAll = async () => (await Promise.all(mixed.map((it) => people[it].call(name)))).map(accountOf);
-  expect(await callAll()).toEqual(mixed);
-  for (const account of accounts) site.vendor.expire(account);
-  expect(await callAll()).toEqual(mixed);
-  site.vendor.revoke(accounts[0]);
-  expect(await callAll()).toEqual(mixed.map((it) => (it === accounts[0] ? 'connect_required' : it)));
-});
+test.each(['me', 'by_graphql', 'by_soap', 'by_code', 'by_handler', 'by_grpc', 'by_mcp'])(
+  "%s carries each person's own token",
+  async (name) => {
+    const people = { [`${name} a`]: site.admin, [`${name} m`]: site.member };
+    const accounts = Object.keys(people);
+    for (const account of accounts) await people[account].connect(account, {}, /grpc|mcp/.test(name) ? name : 'me');
+    const mixed = [...accounts, ...accounts, ...accounts];
+    const callAll = async () => (await Promise.all(mixed.map((it) => people[it].call(name)))).map(accountOf);
+    expect(await callAll()).toEqual(mixed);
+    for (const account of accounts) site.vendor.expire(account);
+    expect(await callAll()).toEqual(mixed);
+    site.vendor.revoke(accounts[0]);
+    expect(await callAll()).toEqual(mixed.map((it) => (it === accounts[0] ? 'connect_required' : it)));
+  },
+);
 
 test('fifty writes on two replicas share one refresh, and each is made once', async () => {
   const { member, vendor, servers } = site;
   await member.connect('busy', { onRefresh: () => sleep(200) });
-  await expect.poll(async () => accountOf(await member.at(servers[1]).call('me'))).toBe('busy');
+  await eventually(async () => accountOf(await member.at(servers[1]).call('me'))).toBe('busy');
   vendor.expire('busy');
   const answers = await Promise.all(Array.from({ length: 50 }, (_, n) => member.at(servers[n % 2]).call('change')));
   expect(answers.map(accountOf)).toEqual(Array(50).fill('busy'));
@@ -109,6 +113,7 @@ test.each([
 ])('a token endpoint that %s does not lose the connection', async (account, answer, status) => {
   const { member, vendor, servers } = site;
   await member.connect(account, { onRefresh: () => answer });
+  await eventually(async () => accountOf(await member.at(servers[1]).call('me'))).toBe(account);
   vendor.expire(account);
   expect((await member.call('change', {}, keyed(btoa(account)))).status).toBe(status);
   vendor.quirks[account] = {};
@@ -169,10 +174,10 @@ test('ending a connection, or removing who made it, reaches the other replica', 
   const { member, admin, project, servers } = site;
   const there = async (name) => accountOf(await member.at(servers[1]).call(name));
   await member.connect('ended');
-  await expect.poll(() => there('me')).toBe('ended');
+  await eventually(() => there('me')).toBe('ended');
   await member.disconnect();
-  await expect.poll(() => there('me')).toBe('connect_required');
+  await eventually(() => there('me')).toBe('connect_required');
   expect(await there('team')).toBe('everyone');
   await project.must('users', 'remove', admin.email);
-  await expect.poll(() => there('team')).toBe('connect_required');
+  await eventually(() => there('team')).toBe('connect_required');
 });

@@ -29,6 +29,7 @@ const FILES = {
     apis: {
       chat: { baseUrl, auth, failsWhen },
       rpc: { baseUrl: { env: 'RPC' }, auth, protoDefinition },
+      tracker: { baseUrl: { env: 'MCP' }, auth },
       team: { baseUrl, auth: { ...auth, per: 'organization' } },
     },
   },
@@ -45,6 +46,12 @@ const FILES = {
     responseMapping: { dataPath: 'Me' },
   }),
   ...tool('by_code', { api: 'chat', code: "return (await fetch('/me')).json();" }),
+  ...tool('by_mcp', { api: 'tracker', mcp: { tool: 'me' } }),
+  ...tool(
+    'by_handler',
+    { class: 'write' },
+    "async (_, { api }) => (await api('chat')('/me', { method: 'POST' })).json()",
+  ),
   ...tool('by_grpc', { api: 'rpc', grpc: { serviceName: 'Chat', methodName: 'Get' } }),
 };
 
@@ -100,7 +107,7 @@ export function deployment(storeEnv = async () => ({})) {
     rpc = await startRpc(site.vendor);
     const { url } = site.vendor;
     const env = { VENDOR: url, API: `${url}/api`, TOKEN_URL: `${url}/token`, RPC: rpc.url, CLIENT_ID: 'toolc' };
-    Object.assign(project.env, env, { CLIENT_SECRET }, await storeEnv());
+    Object.assign(project.env, env, { CLIENT_SECRET, MCP: `${url}/api/mcp` }, await storeEnv());
     await project.must('generate');
     site.servers = await Promise.all([project.serve(), project.serve()]);
     [site.admin, site.member] = await Promise.all(['admin', 'member'].map(addPerson));

@@ -5,6 +5,20 @@ import { text } from 'node:stream/consumers';
 export const CLIENT_SECRET = 'sample-client-secret';
 const ENVELOPE = 'http://schemas.xmlsoap.org/soap/envelope/';
 
+/** An MCP server of the earlier era, without sessions. */
+function mcp(body, account) {
+  const { id, method } = JSON.parse(body);
+  const result = {
+    initialize: {
+      protocolVersion: '2025-06-18',
+      capabilities: { tools: {} },
+      serverInfo: { name: 'chat', version: '1' },
+    },
+    'tools/call': { content: [], structuredContent: { account } },
+  }[method];
+  return result ? [200, { jsonrpc: '2.0', id, result }] : [id === undefined ? 202 : 400, ''];
+}
+
 /**
  * A service and its token endpoint. A code names the account, and a refresh token works once. `quirks` holds, by account,
  * how it departs from that.
@@ -58,10 +72,11 @@ export async function startVendor() {
     return [200, quirks.isLoose ? String(new URLSearchParams(answer)) : answer];
   }
 
-  function api(path, { authorization }) {
+  function api(path, { authorization }, body) {
     const account = vendor.ownerOf(authorization);
     if (path === '/api/lenient') return [200, account ? { ok: true, account } : { ok: false, error: 'invalid_auth' }];
     if (!account || path === '/api/never') return [401, {}];
+    if (path === '/api/mcp') return mcp(body, account);
     if (path === '/api/change') vendor.changes.push(account);
     if (path === '/api/echo') return [200, { sent: authorization, escaped: encodeURIComponent(authorization) }];
     if (path === '/api/complain') return [400, { error: `Bad request by ${authorization}` }];
@@ -76,8 +91,9 @@ export async function startVendor() {
 
   const server = createServer(async (request, response) => {
     const { url, headers } = request;
-    const form = new URLSearchParams(await text(request));
-    const [status, body] = url === '/token' ? await token(form, headers.authorization) : api(url, headers);
+    const sent = await text(request);
+    const [status, body] =
+      url === '/token' ? await token(new URLSearchParams(sent), headers.authorization) : api(url, headers, sent);
     const isText = typeof body === 'string';
     response.writeHead(status, { 'content-type': isText ? 'text/xml' : 'application/json' });
     response.end(isText ? body : JSON.stringify(body));

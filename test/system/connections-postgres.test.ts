@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { accountOf, deployment } from '../connections/site.js';
+import { eventually } from '../store/support/deployment.js';
 import { postgres } from '../store/support/stores.js';
 
 const store = postgres();
@@ -11,7 +12,7 @@ const refreshesOf = (account) => site.vendor.refreshes.filter((it) => it === acc
 /** Connects an account whose token the service then refuses. */
 async function expired(account, onRefresh) {
   await site.member.connect(account, { onRefresh });
-  await expect.poll(async () => accountOf(await site.member.at(site.servers[1]).call('me'))).toBe(account);
+  await eventually(async () => accountOf(await site.member.at(site.servers[1]).call('me'))).toBe(account);
   site.vendor.expire(account);
 }
 
@@ -29,7 +30,7 @@ test('another replica takes over from one that dies during a refresh', async () 
     .at(doomed)
     .call('me')
     .catch(() => {});
-  await expect.poll(() => refreshesOf('orphan'), { timeout: 20_000 }).toBe(1);
+  await eventually(() => refreshesOf('orphan')).toBe(1);
   await Promise.all([doomed.stop(), lost]);
   site.vendor.quirks.orphan = {};
   expect(accountOf(await site.member.call('me'))).toBe('orphan');
@@ -39,7 +40,7 @@ test('a server that is stopping stores the refresh that its last call began', as
   const leaving = await site.project.serve();
   await expired('handed over', () => sleep(2500));
   expect(accountOf(await site.member.at(leaving).call('hasty'))).toBe('timeout');
-  await expect.poll(() => refreshesOf('handed over'), { timeout: 20_000 }).toBe(1);
+  await eventually(() => refreshesOf('handed over')).toBe(1);
   await leaving.stop('SIGTERM');
   expect([accountOf(await site.member.call('me')), refreshesOf('handed over')]).toEqual(['handed over', 1]);
 });

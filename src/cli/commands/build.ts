@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { SetupError } from '../../base/setup-error.js';
 import { count } from '../../base/words.js';
+import { actsAsCaller } from '../../catalog/api.js';
 import { type Catalog, hasHandler } from '../../catalog/model.js';
 import { writeBuild } from '../../compiler/deployment/folder.js';
 import { emitBuild, type Program } from '../../compiler/deployment/index.js';
@@ -50,6 +51,7 @@ function programFor(catalog: Catalog): Program {
     `methods/${name}/import/index.js`,
     ...(catalog.tools.some((tool) => tool[name]) ? [] : [`methods/${name}/run.js`]),
   ]);
+  if (!Object.values(catalog.apis ?? {}).some(actsAsCaller)) unused.push('runtime/connections/index.js');
   return {
     serve: 'cli/built/serve.js',
     admin: 'cli/built/admin.js',
