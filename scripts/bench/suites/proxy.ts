@@ -11,7 +11,10 @@ import { withProjects } from '../projects.js';
 import type { Report } from '../report.js';
 import { interleave } from '../sample.js';
 import { buildWithKey, freePort, launcher, send } from '../server.js';
-import { RESULT, workloadOf } from '../workload.js';
+import { workloadOf } from '../workload.js';
+
+/** The end of each right answer. */
+const RESULT = 'ord_10000006';
 
 /** The `mcp` method against mcp-proxy, in front of the same stdio server, which shares the core of each. */
 export async function proxy(report: Report): Promise<void> {
