@@ -9,9 +9,9 @@ const TABLES = `
   create domain quantity as int check (value > 0);
   create table orders (id bigserial primary key, org text not null, status status not null, total numeric);
   create table notes (id serial primary key, org text not null, body text not null, order_id bigint);
-  create table kinds (flag bool not null, small int2, amount quantity, big int8, exact numeric, ratio float8, day date,
-    local timestamp, instant timestamptz, span interval, key uuid, bytes bytea, doc jsonb, states status[],
-    amounts quantity[], grid int[][], place point);
+  create table kinds (flag bool not null, small int2, size quantity, big int8, exact numeric, ratio float8, day date,
+    local timestamp, instant timestamptz, span interval, uid uuid, bytes bytea, doc jsonb, states status[],
+    sizes quantity[], grid int[][], place point);
   create function archive() returns int language sql as 'delete from notes returning 1';
   create function doubled(int) returns int immutable language sql as 'select 2 * $1';
   insert into orders (org, status, total) values ('acme', 'open', 12345678901234567890.10), ('other', 'paid', 1);
@@ -25,7 +25,7 @@ const TABLES = `
 const VALUES = {
   flag: true,
   small: -3,
-  amount: 2,
+  size: 2,
   big: '9007199254740993',
   exact: '0.10',
   ratio: 0.5,
@@ -33,11 +33,11 @@ const VALUES = {
   local: '2024-02-29T23:30:00',
   instant: '2024-02-29T23:30:00.25Z',
   span: '1 day',
-  key: '00000000-0000-4000-8000-000000000000',
+  uid: '00000000-0000-4000-8000-000000000000',
   bytes: 'AP8=',
   doc: { a: [1, null] },
   states: ['paid'],
-  amounts: [1, 2],
+  sizes: [1, 2],
   place: '(1,2)',
 };
 const names = Object.keys(VALUES);
