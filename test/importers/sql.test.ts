@@ -22,6 +22,7 @@ const SURPRISES = {
   mixed_union: 'select total from orders union all select status from orders union all select 1.5',
 };
 
+const NOTE = 'tools/shop/add_note.yaml';
 const MORE = `${Object.entries(SURPRISES)
   .map(([name, statement]) => `-- name: ${name}\n${statement};\n`)
   .join('')}
@@ -113,20 +114,24 @@ describe('an import from SQLite', () => {
   });
 
   test("takes a changed statement, and keeps a team's edits", async () => {
-    expect((await made.toolc(...CHECK)).code).toBe(0);
+    made.write({ [NOTE]: made.read(NOTE).replace('returning id', 'returning id, body') });
+    const wider = QUERIES.replace('(org, body)', '(org, body, order_id)').replace(':body)', ':body, :order_id)');
     made.write({
-      'queries.sql': QUERIES.replace('total from', 'total, photo from').replace('desc;', 'desc limit :n;') + MORE,
+      'queries.sql': wider.replace('total from', 'total, photo from').replace('desc;', 'desc limit :n;') + MORE,
     });
     await made.must('import', 'update');
     const { bind, input, sql } = toolIn(made, 'list_orders');
     expect([bind, input.required]).toEqual([{ org: 'caller.org' }, ['org', 'n']]);
     expect(sql.statement).toContain('limit :n');
     expect(columnsIn(made, 'list_orders')).toHaveProperty('photo');
+    // An argument comes only with the statement that uses it.
+    expect(toolIn(made, 'add_note').sql.statement).toMatch(/:body\) returning id, body$/);
+    expect(toolIn(made, 'add_note').input.properties).not.toHaveProperty('order_id');
+    expect(await made.toolc(...CHECK)).toMatchObject({ code: 0 });
   });
 
   test("fails the check for a dropped column, also in a statement that only a tool's file has", async () => {
-    const file = 'tools/shop/add_note.yaml';
-    made.write({ [file]: made.read(file).replace('returning id', 'returning id, extra') });
+    made.write({ [NOTE]: made.read(NOTE).replace('returning id', 'returning id, extra') });
     execute('alter table orders drop column photo');
     const { code, stdout } = await made.toolc(...CHECK, '--verbose');
     expect(code).toBe(1);

@@ -4,6 +4,7 @@ import { SetupError } from '../../../base/setup-error.js';
 import type { SchemaObject } from '../../../schema/schema.js';
 import { Connector } from '../../../store/postgres-connector.js';
 import { connectionUrls } from '../../../store/postgres-url.js';
+import { describe } from '../postgres/exchange.js';
 import type { Statement } from '../statement.js';
 import { type Describer, type Description, StatementError, TIMEOUT_MS } from './description.js';
 import { typeReader } from './postgres-types.js';
@@ -29,11 +30,9 @@ export async function postgresDescriber(url: string, source: string): Promise<De
   });
   const schemaOf = typeReader(client);
 
-  async function describe({ text, parameters: names, tokens }: Statement): Promise<Description> {
+  async function descriptionOf({ text, parameters: names, tokens }: Statement): Promise<Description> {
     const words = wordsOf(tokens);
-    // Parsing waits for a migration's locks.
-    await client.query(`set statement_timeout = ${TIMEOUT_MS}`);
-    const { types, fields } = await parse(client, text);
+    const { parameters: types, columns: fields } = await describe(client, text);
     const parameters = new Map<string, SchemaObject>();
     for (const name of new Set(names))
       parameters.set(name, await schemaOf(types[names.indexOf(name)] as number, 'input'));
@@ -52,12 +51,16 @@ export async function postgresDescriber(url: string, source: string): Promise<De
   }
 
   return {
-    describe: (statement) =>
-      describe(statement).catch((error) => {
-        throw error instanceof pg.DatabaseError && !OF_SERVER.test(error.code ?? '')
-          ? refusal(error, statement)
-          : failure(error);
-      }),
+    async describe(statement) {
+      try {
+        // Parsing waits for a migration's locks. Behind a pooler, a setting must not outlast its transaction.
+        await client.query(`begin read only; set local statement_timeout = ${TIMEOUT_MS}`);
+        return await descriptionOf(statement).finally(() => client.query('rollback'));
+      } catch (error) {
+        const isOfStatement = error instanceof pg.DatabaseError && !OF_SERVER.test(error.code ?? '');
+        throw isOfStatement ? refusal(error, statement) : failure(error as Error);
+      }
+    },
     async close() {
       client.release();
       await connector.end();
@@ -70,30 +73,4 @@ function refusal({ message, hint, position }: pg.DatabaseError, { text, paramete
   const advice = named === message ? hint : 'Give it a type with a cast, as in :name::text.';
   const before = [...text].slice(0, Number(position ?? 0));
   return new StatementError(`${named}.${advice ? ` ${advice}` : ''}`, 1 + before.filter((it) => it === '\n').length);
-}
-
-/** `pg` has no call for this, and takes any object that sends a query's messages and handles the replies. */
-function parse(client: pg.ClientBase, text: string): Promise<{ types: number[]; fields: pg.FieldDef[] }> {
-  const described = { types: [] as number[], fields: [] as pg.FieldDef[] };
-  const onParameters = ({ dataTypeIDs }: { dataTypeIDs: number[] }) => {
-    described.types = dataTypeIDs;
-  };
-  return new Promise((resolve, reject) => {
-    client.query({
-      submit(connection: pg.Connection) {
-        connection.once('parameterDescription', onParameters);
-        connection.parse({ name: '', text, types: [] }, true);
-        connection.describe({ type: 'S', name: '' }, true);
-        connection.sync();
-      },
-      handleRowDescription({ fields }: { fields: pg.FieldDef[] }) {
-        described.fields = fields;
-      },
-      handleError(error: Error, connection?: pg.Connection) {
-        connection?.off('parameterDescription', onParameters);
-        reject(error);
-      },
-      handleReadyForQuery: () => resolve(described),
-    });
-  });
 }

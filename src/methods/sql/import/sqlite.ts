@@ -45,6 +45,8 @@ function bindNulls(prepared: Sqlite.Statement, length: number): void {
 }
 
 export function sqliteDescriber(file: string): Describer {
+  const failure = (error: unknown) =>
+    new SetupError(`The database ${file} cannot be read: ${(error as Error).message}`);
   let database: Sqlite.Database;
   let relations: Map<string, { type: string; sql: string }>;
   try {
@@ -54,7 +56,7 @@ export function sqliteDescriber(file: string): Describer {
     );
     relations = new Map(all.all().map((it) => [it.name, it]));
   } catch (error) {
-    throw new SetupError(`The database ${file} cannot be read. ${(error as Error).message}`);
+    throw failure(error);
   }
   const aggregates = new Set(database.prepare("select name from pragma_function_list where type != 's'").pluck().all());
   const columnsOf = (table: string) => database.prepare<object, Column>(COLUMNS).all({ table });
@@ -105,7 +107,8 @@ export function sqliteDescriber(file: string): Describer {
         return describe(statement);
       } catch (error) {
         const { code, message } = error as NodeJS.ErrnoException;
-        throw code === 'SQLITE_ERROR' || error instanceof RangeError ? new StatementError(`${message}.`) : error;
+        if (code === 'SQLITE_ERROR' || error instanceof RangeError) throw new StatementError(`${message}.`);
+        throw code?.startsWith('SQLITE_') ? failure(error) : error;
       }
     },
     close: async () => void database.close(),

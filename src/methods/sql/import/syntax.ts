@@ -38,7 +38,7 @@ export const functionsIn = (words: Words): string[] => words.filter((_, at) => w
 export const addsNulls = (words: Words): boolean =>
   says(
     words,
-    / ((left|right|full|outer) (natural )?join|(rollup|cube|grouping sets) \(|returning (.* )?(with \(|(old|new) \.)) /,
+    / ((left|right|full|outer) (natural )?join|merge into|(rollup|cube|grouping sets) \(|returning (.* )?(with \(|(old|new) \.)) /,
   );
 
 export const isCompound = (words: Words): boolean => says(words, / (union|intersect|except) /);
