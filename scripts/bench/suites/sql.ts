@@ -48,8 +48,9 @@ export async function sql(report: Report): Promise<void> {
         bare: calling(await bare()),
         prepared: calling(await bare('orders')),
       };
-      await interleave(1, contenders);
-      const samples = await interleave(4, contenders);
+      // The servers share their core with PostgreSQL, so they are slow to warm up.
+      await interleave(3, contenders);
+      const samples = await interleave(5, contenders);
       for (const [name, { perSecond }] of Object.entries(samples)) report.add(name, perSecond, 'a second');
       const { perSecond } = samples.toolc;
       report.ratio('sql against a bare server with pg', perSecond, samples.bare.perSecond, { atLeast: 0.7 });
