@@ -21,6 +21,7 @@ import { routes } from './suites/routes.js';
 import { scripts } from './suites/scripts.js';
 import { search } from './suites/search.js';
 import { size } from './suites/size.js';
+import { sql } from './suites/sql.js';
 import { start } from './suites/start.js';
 import { stored } from './suites/stored.js';
 import { stress } from './suites/stress.js';
@@ -46,6 +47,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['people', people],
   ['contracts', contracts],
   ['methods', methods],
+  ['sql', sql],
   ['connections', connections],
   ['proxy', proxy],
   ['scripts', scripts],

@@ -41,6 +41,8 @@ export interface ToolDetail {
   rate?: { calls: number; windowMs: number };
   /** Whose token its API is called with, if that depends on the caller. */
   callsAs?: { api: string; holder: 'person' | 'organization' | 'caller' };
+  /** The name of an sql tool's database. */
+  database?: string;
   destructive?: boolean;
   deprecated?: string;
   input: object;

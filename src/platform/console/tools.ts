@@ -43,6 +43,7 @@ export async function toolDetail({ server, person }: ConsoleRequest, wanted: str
     ...{ summary, proposes, rate },
     propose: propose && { tool: proposerName(name), ...propose },
     callsAs: callsAs(tool, catalog),
+    database: tool.sql?.database,
     input: standalone(tool.input, catalog.schemas),
     output: tool.output && standalone(tool.output, catalog.schemas),
     examples: (tool.examples ?? []).map(({ input }) => input),

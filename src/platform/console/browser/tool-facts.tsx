@@ -32,6 +32,7 @@ export function ToolFacts({ tool, place }: { tool: ToolDetail; place: Place }) {
     Scopes: <Scopes rule={tool.scopes} />,
     Toolsets: tool.toolsets.join(', '),
     Account: callsAs && `${ACCOUNTS[callsAs.holder]} ${callsAs.api}`,
+    Database: tool.database && <code>{tool.database}</code>,
     Rate: rate && rateOf(rate),
     Confirmation: confirm && (confirm === true ? 'for every call' : 'for some arguments, as shown below'),
     Summary: summary && <code>{summary}</code>,
