@@ -31,7 +31,7 @@ export type FailureCode = keyof typeof FAILURES | `api_key_${string}_limited`;
 /** How the message starts if it is the schema that refuses, and not the tool. The two share a code and a status. */
 export const INVALID_ARGUMENTS = 'Invalid arguments: ';
 
-/** Whether a call had its effect. Only a script can be `partial`, and its failure lists what it did. */
+/** Whether a call had its effect. Only what calls other tools can be `partial`, and its failure lists what it did. */
 export type Verdict = 'done' | 'not_done' | 'unknown' | 'partial';
 
 export interface FailureDetails {

@@ -54,7 +54,9 @@ export class HandlerWork implements InnerWork {
     if (!hasActed && ledger.isEmpty) return thrown;
     const needsPerson = NEEDS_PERSON.includes(thrown.code);
     const unkept = (error: unknown) => this.context.log.error("A tool's writes could not be noted", { error });
-    if (needsPerson && !hasActed && (await ledger.keep().catch(unkept))) {
+    // A script notes only calls that have ended, and may start again under other keys.
+    const canGoOn = needsPerson && !hasActed && !this.#call.indirect?.isScript;
+    if (canGoOn && (await ledger.keep().catch(unkept))) {
       if (this.#call.outer) this.#call.outer.hasWritten = true;
       // This verdict frees the key for the repeat, in which the writes are replayed.
       const details = { ...thrown.details, verdict: 'not_done' } as const;

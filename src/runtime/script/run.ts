@@ -119,7 +119,12 @@ export class Run {
 }
 
 function writeOf({ number, request, tool }: InnerCall, verdict: Failure['details']['verdict']): Write | undefined {
-  if (!tool || tool.class === 'read' || (verdict !== 'done' && verdict !== 'unknown')) return undefined;
+  if (!tool || tool.class === 'read' || !verdict || verdict === 'not_done') return undefined;
   const sent = request.slice(JSON.stringify([tool.name]).length, -1);
-  return { number, tool: tool.name, arguments: shorten(sent, SHOWN_ARGUMENTS), verdict };
+  return {
+    number,
+    tool: tool.name,
+    arguments: shorten(sent, SHOWN_ARGUMENTS),
+    verdict: verdict === 'done' ? verdict : 'unknown',
+  };
 }

@@ -68,6 +68,7 @@ function stateOf({ failure }: Run, isAwaited: boolean): [tone: string, state: st
   if (!failure) return ['ok', 'ok'];
   if (isAwaited || failure.verdict === 'unknown' || failure.code === 'idempotency_outcome_unknown')
     return ['unknown', 'unknown'];
+  if (failure.verdict === 'partial') return ['unknown', 'partly done'];
   if (failure.code === 'confirmation_refused') return ['failed', 'refused'];
   if (failure.connect_url) return ['confirm', 'not connected'];
   return failure.confirm_url ? ['confirm', 'needs approval'] : ['failed', 'failed'];

@@ -79,8 +79,10 @@ export async function run({ name, class: kind }: ToolDetail, body: string, isRep
     (result) => ({ result, failure: undefined }),
     (error) => ({ result: undefined, failure: failureOf(error) }),
   );
+  // A handler that stopped for a person goes on under the same key, without repeating its writes.
+  const isUndone = failure?.verdict === 'not_done' && !failure.confirm_url && !failure.connect_url;
   // That a second attempt was turned away says nothing of the first.
-  const isSettled = !failure || failure.verdict === 'not_done' || (!earlier && wasTurnedAway(failure));
+  const isSettled = !failure || isUndone || (!earlier && wasTurnedAway(failure));
   const ended = { ...started, ms: Math.round(performance.now() - began), failure };
   record(name, { last: ended, doubtful: isSettled ? others : inDoubt, result });
 }
