@@ -53,7 +53,7 @@ test('no path or redirect takes a request to an origin that the guard does not a
     await call('get', { path });
     expect(service.last.url).toMatch(/^\/v1\//);
   }
-  for (const path of ['../admin', '/a/%2E%2e/b', 'a\\..', '/.\t./admin', '/..?a', '/.. '])
+  for (const path of ['../admin', '/a/%2E%2e/b', 'a\\..', '/.\t./admin', '/..?a', '/.. ', '/..\0'])
     expect([path, (await call('get', { path })).status]).toEqual([path, 422]);
   expect((await call('get', { path: '/a..b?c=../d' })).status).toBe(200);
   expect((await call('get', { path: elsewhere.url })).message).toContain('not a public one');

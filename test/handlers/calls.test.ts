@@ -167,7 +167,7 @@ test('an inner refusal stays one, and an unknown inner write blocks the key', as
 
 test.each([
   ['directly', (steps) => ({ steps })],
-  ['through another tool', (steps) => ({ steps: [['writer', { steps }]] })],
+  ['nested', (steps) => ({ steps: [['writer', { steps }]] })],
 ])('a keyed call goes on after a confirmation, %s, and repeats no write', async (id, inputOf) => {
   const input = inputOf([step('note', 'before'), step('pay', id), step('note', 'after')]);
   const stopped = errorOf(await api.call('writer', input, keyed(id)));

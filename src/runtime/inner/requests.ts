@@ -111,8 +111,9 @@ function nothing(): void {}
 /** A whole URL is sent as it is, and is given the API's credentials only if it has the API's origin. */
 function locate(target: string, service: Service): URL {
   if (URL.canParse(target)) return new URL(target);
-  // An id that a model chose could otherwise lead to any of the API's other paths. URL drops tabs and line breaks.
-  if (/^[^?#]*?(^|[/\\])(\.|%2e){2}([/\\?#]|\s*$)/i.test(target.replace(/[\t\n\r]/g, '')))
+  // An id that a model chose could otherwise lead to any of the API's other paths. URL drops tabs, line breaks, and
+  // blanks and control characters at the end.
+  if (/^[^?#]*?(^|[/\\])(\.|%2e){2}([/\\?#]|[^!-\uffff]*$)/i.test(target.replace(/[\t\n\r]/g, '')))
     throw unsendable('The request', 'its path has ".." in it');
   return service.endpoint(target);
 }
