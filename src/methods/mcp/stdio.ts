@@ -59,6 +59,11 @@ export class StdioChannel extends Channel {
       throw new Failure('upstream_error', 'The MCP server has ended.', { isRetryable: true });
     }
     if (isCall) this.calls.get(options?.relatedRequestId)?.effects?.begin();
+    // Calls that arrive together share one write, and wake the process once.
+    if (!stdin.writableCorked) {
+      stdin.cork();
+      setImmediate(() => stdin.uncork());
+    }
     stdin.write(`${JSON.stringify(message)}\n`);
   }
 
