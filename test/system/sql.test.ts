@@ -16,8 +16,10 @@ const SCHEMA = `
   create table parts (item text references items deferrable initially deferred);
   create table shapes as select 1 as a;
   create table orders as select 1 as id, 19.90 as total, 'acme' as org, 'open' as status;
+  create table events (at timestamp, weight real);
   create function add(n text) returns int language sql as 'insert into items values (n) returning 1';
   alter role postgres set datestyle = 'SQL, DMY';
+  alter role postgres set extra_float_digits = 0;
   alter role postgres set timezone = 'Asia/Kolkata';`;
 const STATE = `select current_setting('work_mem') as memory, to_regclass('pg_temp.t') as temp, pg_backend_pid() as pid,
   (select count(*) from pg_locks where locktype = 'advisory') as locks, date '2026-03-01' as day`;
@@ -35,6 +37,7 @@ const shop = sharedProject({
   ...sqlTool(
     'kinds',
     `select 9007199254740993 as big, 0.10 as exact, 'NaN'::float8 as nan, 1.5::float4 as real, true as yes,
+      0.1::float8 + 0.2::float8 as sum,
       array[date '2026-03-01', null] as days, array['2026-03-01'::day] as domains, '{{1,2},{3,4}}'::int8[] as grid,
       timestamp '2026-03-01 00:30' as local, timestamptz '2026-02-28 23:30:00.123456Z' as moment,
       '\\x0102'::bytea as bytes, '{"n": 9007199254740993}'::jsonb as doc, enum_range(null::mood) as moods`,
@@ -42,6 +45,8 @@ const shop = sharedProject({
   ...sqlTool('echo', 'select :t::text as t, :l::text[] as l, :j::jsonb as j, :b::bytea as b, :n::int8 as n'),
   ...sqlTool('optional', 'select a from shapes where :a is null or a = :a'),
   ...sqlTool('shape', 'select * from shapes'),
+  ...sqlTool('log', 'insert into events values (:at, :weight)', write),
+  ...sqlTool('logged', 'select count(*)::int as n from events where at = :at'),
   ...sqlTool('count', 'select count(*)::int as n from items'),
   ...sqlTool('insert', 'insert into items values (:name, :size)', write),
   ...sqlTool('insert_many', "insert into items select 'i' || generate_series(1, 5) returning name", {
@@ -112,6 +117,7 @@ test('values arrive exactly, whatever the time zones and the style of dates', as
       nan: 'NaN',
       real: 1.5,
       yes: true,
+      sum: 0.1 + 0.2,
       days: ['2026-03-01', null],
       domains: ['2026-03-01'],
       grid: [
@@ -187,6 +193,16 @@ test('a prepared statement outlives a migration', async () => {
   await data('shape');
   await query(url, "alter table shapes add b text default 'new'");
   expect((await data('shape')).rows).toEqual([{ a: 1, b: 'new' }]);
+});
+
+test('an argument is read as the type that its column has after a migration', async () => {
+  const before = { at: '2026-03-01T09:00:00', weight: 1 };
+  await Promise.all([data('log', before), data('logged', { at: before.at })]);
+  await query(url, 'alter table events alter at type timestamptz, alter weight type float8');
+  const [at, weight] = ['2027-03-01T09:00:00-08:00', 0.123456789012];
+  expect(await data('log', { at, weight })).toEqual({ rows: [], changed: 1 });
+  expect((await data('logged', { at })).rows).toEqual([{ n: 1 }]);
+  expect(await query(url, `select weight::numeric from events where at = '${at}'`)).toEqual([{ weight: `${weight}` }]);
 });
 
 test('a timeout cancels the statement, and a slow tool leaves room for the others', async () => {

@@ -17,6 +17,8 @@ import { type Codec, Types } from './types.js';
 const MAX_CONNECTIONS = 20;
 /** So that a slow tool leaves connections for the others. */
 const MAX_FOR_ONE_TOOL = 10;
+/** A caller is told this only if the types change again during the second try. */
+const OUTDATED = failureOf('busy');
 
 /** A tool's query, and what the database has said of it. */
 interface Planned extends Query {
@@ -92,7 +94,8 @@ export class PostgresDriver implements Driver {
         });
         if (call.cancellation.aborted) throw call.cancellation.reason;
         const run = { client, command, values, prepared: isFirst && this.#keepsStatements ? prepared : undefined };
-        const { rows, types, changed } = await fetchRows(run, query, call);
+        const { rows, types, changed, isOutdated } = await fetchRows(run, query, call);
+        if (isOutdated) throw OUTDATED;
         const columns = await this.#types.codecsOf(client, types);
         const result = rows.toResult((text, index) => (text === null ? null : columns[index]?.decode(text)), changed);
         isCommitting = true;
@@ -104,7 +107,7 @@ export class PostgresDriver implements Driver {
         query.plan = undefined;
         if (isUnprepared(error)) this.#keepsStatements = false;
         await rollBack(client);
-        if (!isFirst || isCommitting || !mayBeStale(error)) throw error;
+        if (!isFirst || isCommitting || !(error === OUTDATED || mayBeStale(error))) throw error;
       }
     }
   }

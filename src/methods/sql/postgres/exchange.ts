@@ -15,6 +15,7 @@ export interface Wire {
 }
 
 export interface Listener {
+  onParameters?(types: number[]): void;
   onColumns?(columns: pg.FieldDef[]): void;
   onRow?(cells: (string | null)[], bytes: number): void;
   /** A statement has ended. It has no tag if it stopped at its limit of rows. */
@@ -23,7 +24,10 @@ export interface Listener {
 
 /** Sends the messages in one packet, and resolves once all are answered. */
 export function exchange(client: pg.Client, send: (wire: Wire) => void, listener: Listener): Promise<void> {
-  return new Promise((resolve, reject) => {
+  // pg hands this message to no query.
+  const onParameters = ({ dataTypeIDs }: { dataTypeIDs: number[] }) => listener.onParameters?.(dataTypeIDs);
+  client.connection.on('parameterDescription', onParameters);
+  return new Promise<void>((resolve, reject) => {
     const query = {
       submit(connection: pg.Connection) {
         connection.stream.cork();
@@ -39,7 +43,7 @@ export function exchange(client: pg.Client, send: (wire: Wire) => void, listener
       handleReadyForQuery: () => resolve(),
     };
     client.query(query);
-  });
+  }).finally(() => client.connection.off('parameterDescription', onParameters));
 }
 
 export interface Command {
@@ -65,25 +69,28 @@ export function bind(wire: Wire, command: Command, prepared?: Set<string>, value
   wire.bind({ statement: name, values });
 }
 
+export function askTypes(wire: Wire, text: string): void {
+  wire.parse({ text });
+  wire.describe({ type: 'S' });
+}
+
 /** The types of a statement's parameters and columns. It is not run. */
 export async function describe(
   client: pg.Client,
   text: string,
 ): Promise<{ parameters: number[]; columns: pg.FieldDef[] }> {
   const types = { parameters: [] as number[], columns: [] as pg.FieldDef[] };
-  const onParameters = ({ dataTypeIDs }: { dataTypeIDs: number[] }) => {
-    types.parameters = dataTypeIDs;
-  };
   const send = (wire: Wire) => {
-    wire.parse({ text });
-    wire.describe({ type: 'S' });
+    askTypes(wire, text);
     wire.sync();
   };
-  client.connection.on('parameterDescription', onParameters);
   await exchange(client, send, {
+    onParameters(parameters) {
+      types.parameters = parameters;
+    },
     onColumns(columns) {
       types.columns = columns;
     },
-  }).finally(() => client.connection.off('parameterDescription', onParameters));
+  });
   return types;
 }

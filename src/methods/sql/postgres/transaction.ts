@@ -5,10 +5,12 @@ import type { MethodCall } from '../../execution.js';
 import type { Query } from '../driver.js';
 import { Rows } from '../rows.js';
 import { isRolledBack } from './errors.js';
-import { bind, type Command, commandOf, exchange, type Wire } from './exchange.js';
+import { askTypes, bind, type Command, commandOf, exchange, type Wire } from './exchange.js';
+import { mayChangeValues } from './types.js';
 
-/** What the scanner and the reading of values rely on. PgBouncer keeps these three for each client. */
-export const SETTINGS = "set datestyle = 'ISO'; set standard_conforming_strings = on; set client_encoding = 'UTF8'";
+/** What the scanner and the reading of values rely on. PgBouncer keeps the first three for each client. */
+export const SETTINGS = `set datestyle = 'ISO'; set standard_conforming_strings = on; set client_encoding = 'UTF8';
+  set extra_float_digits = 3`;
 /** The one thing that a rollback leaves behind is a session's advisory locks. */
 const UNLOCK = 'select pg_catalog.pg_advisory_unlock_all()';
 /** As `discard all`, which would drop prepared statements too. */
@@ -29,6 +31,8 @@ export interface Fetched {
   rows: Rows<string | null>;
   types: number[];
   changed?: number;
+  /** A migration has changed a parameter's type, so a value may have been read as the old one. */
+  isOutdated?: boolean;
 }
 
 /** A whole read in one round trip, or a write up to its commit. */
@@ -41,6 +45,7 @@ export async function fetchRows(run: Run, { isRead, maxRows }: Query, call: Meth
       wire.execute({});
     };
     execute(isRead ? BEGIN_READ : BEGIN_WRITE);
+    if (run.command.types.some(mayChangeValues)) askTypes(wire, run.command.text);
     bind(wire, run.command, prepared, run.values);
     wire.describe({ type: 'P' });
     // A limit would leave a write's functions uncalled for the other rows.
@@ -66,6 +71,9 @@ export async function fetchRows(run: Run, { isRead, maxRows }: Query, call: Meth
   stream.on('data', onData);
   try {
     await exchange(client, send, {
+      onParameters(types) {
+        fetched.isOutdated = String(types) !== String(run.command.types);
+      },
       onColumns(columns) {
         fetched.types = columns.map(({ dataTypeID }) => dataTypeID);
         fetched.rows = new Rows(

@@ -55,6 +55,20 @@ const BUILT_IN: [number, Codec][] = [
   [builtins.TIMESTAMPTZ, { ...TEXT, decode: inUtc }],
 ];
 
+const EXACT: number[] = [
+  builtins.BOOL,
+  builtins.INT2,
+  builtins.INT4,
+  builtins.INT8,
+  builtins.NUMERIC,
+  builtins.TEXT,
+  builtins.VARCHAR,
+  builtins.UUID,
+];
+
+/** Whether a parameter of this type may take a value of a wider one and change it, as `timestamp` drops an offset. */
+export const mayChangeValues = (oid: number): boolean => !EXACT.includes(oid);
+
 function arrayOf(element: Codec): Codec {
   const decode = (item: unknown): unknown =>
     Array.isArray(item) ? item.map(decode) : item === null ? null : element.decode(item as string);
