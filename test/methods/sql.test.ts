@@ -1,9 +1,12 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { parseStatement } from '../../src/methods/sql/statement.js';
 import { client } from '../support/http.js';
-import { project, sharedProject } from '../support/project.js';
+import { CHECKOUT, project, sharedProject } from '../support/project.js';
 import { settings, sqlTool } from '../support/sql.js';
 
 describe('parameters', () => {
@@ -82,6 +85,7 @@ describe('SQLite', () => {
     ...sqlTool('twice', "insert into items values ('twice') returning name, name", write),
     ...sqlTool('many', `${ENDLESS} select i from n`),
     ...sqlTool('fill', `${ENDLESS} insert into items select i from n`, { ...write, timeout: '1s' }),
+    ...sqlTool('search', 'select rowid from notes where notes match :words'),
     ...sqlTool('gone', 'select 1', { sql: { database: 'gone' } }),
   });
   let api;
@@ -92,6 +96,7 @@ describe('SQLite', () => {
       .exec(
         'create table items (name text primary key); create table parts (item references items deferrable initially deferred)',
       )
+      .exec('create virtual table notes using fts5(body)')
       .close();
     await shop.must('build');
     const key = await shop.key('--scopes', '*');
@@ -125,6 +130,8 @@ describe('SQLite', () => {
 
   test.each([
     ['add', { names: ['x', 'x'] }, 422, /breaks a constraint.*UNTRUSTED.*items\.name/],
+    ['add', { names: '[oops' }, 422, /refused a value.*UNTRUSTED.*malformed JSON/],
+    ['search', { words: 'a AND' }, 422, /refused a value.*fts5/],
     ['orphan', {}, 422, /FOREIGN KEY/],
     ['sneak', {}, 502, /tried to change data/],
     ['twice', {}, 502, /same name.*Nothing was done/],
@@ -134,6 +141,14 @@ describe('SQLite', () => {
     const before = await count();
     expect(await api.action(name, input)).toMatchObject({ status, text: expect.stringMatching(message) });
     expect([await count(), shop.has('gone.db')]).toEqual([before, false]);
+  });
+
+  test('a process whose server was killed while it started ends itself', async () => {
+    const order = { file: shop.path('shop.db'), text: `${ENDLESS} select max(i) from n`, values: [], isRead: true };
+    const child = fork(join(CHECKOUT, 'dist/methods/sql/sqlite/worker.js'), ['0'], { execArgv: [] });
+    onTestFinished(() => void child.kill('SIGKILL'));
+    child.send(order);
+    expect(await once(child, 'exit')).toEqual([null, 'SIGKILL']);
   });
 
   test('contract tests need no database', async () => {

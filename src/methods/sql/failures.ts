@@ -1,4 +1,6 @@
 import { Failure, type FailureCode, type FailureDetails } from '../../base/failures.js';
+import type { SetupError } from '../../base/setup-error.js';
+import { notSetUp } from '../../outbound/failures.js';
 
 const FAULTS = {
   constraint: ['unprocessable', 'The database refused the change, which breaks a constraint.', { isRefusal: true }],
@@ -15,6 +17,8 @@ const FAULTS = {
 } satisfies Record<string, [FailureCode, string, FailureDetails?]>;
 
 export type Fault = keyof typeof FAULTS;
+
+export const failureOfSetup = ({ message }: SetupError): Failure => notSetUp(message.replace(/\.$/, ''));
 
 /** `outside` is the database's own message. */
 export function failureOf(fault: Fault, outside?: string): Failure {

@@ -2,11 +2,12 @@ import { getOwn, valueAt } from '../../base/json.js';
 import { SetupError } from '../../base/setup-error.js';
 import type { Database } from '../../catalog/config.js';
 import { findProjectRoot } from '../../catalog/project-root.js';
-import { notSetUp, unsendable } from '../../outbound/failures.js';
+import { unsendable } from '../../outbound/failures.js';
 import { isSchemaObject, typesOf } from '../../schema/schema.js';
 import type { Prepare, PrepareContext } from '../execution.js';
 import { DEFAULT_MAX_ROWS } from './config.js';
 import type { Driver } from './driver.js';
+import { failureOfSetup } from './failures.js';
 import { locateDatabase } from './location.js';
 import { parseStatement } from './statement.js';
 
@@ -52,7 +53,7 @@ function driverOf(name: string, { catalog, onClose }: PrepareContext): Promise<D
     },
     (error) => {
       drivers.delete(database);
-      throw error instanceof SetupError ? notSetUp(error.message.replace(/\.$/, '')) : error;
+      throw error instanceof SetupError ? failureOfSetup(error) : error;
     },
   );
   drivers.set(database, opening);

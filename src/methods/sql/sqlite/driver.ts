@@ -62,7 +62,7 @@ export class SqliteDriver implements Driver {
     // The latest, so that the rest can run out their time.
     const idle = [...this.#idle.keys()].at(-1);
     if (idle) return this.#forget(idle);
-    const child = fork(packageFile(WORKER), {
+    const child = fork(packageFile(WORKER), [String(process.pid)], {
       execArgv: [],
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     });

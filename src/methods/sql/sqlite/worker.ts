@@ -3,9 +3,8 @@ import { Worker } from 'node:worker_threads';
 import type Sqlite from 'better-sqlite3';
 import { Failure } from '../../../base/failures.js';
 import { SetupError } from '../../../base/setup-error.js';
-import { notSetUp } from '../../../outbound/failures.js';
 import { WAIT_MS } from '../driver.js';
-import { type Fault, failureOf } from '../failures.js';
+import { type Fault, failureOf, failureOfSetup } from '../failures.js';
 import { type Result, Rows } from '../rows.js';
 import type { Order, Reply } from './messages.js';
 import { openSqlite } from './open.js';
@@ -28,15 +27,21 @@ function run({ file, text, values, isRead, maxRows }: Exclude<Order, 'commit'>):
   const statement = connection.prepare(text).safeIntegers();
   const bound = Object.fromEntries(values.map((value, index) => [index + 1, encode(value)]));
   const rows = new Rows<unknown>(statement.reader ? statement.columns().map(({ name }) => name) : [], maxRows);
-  if (!statement.reader) statement.run(bound);
-  else
-    for (const row of statement.raw().iterate(bound) as Iterable<unknown[]>) {
-      rows.add(
-        row,
-        row.reduce((sum: number, cell) => sum + sizeOf(cell), 0),
-      );
-      if (isRead && rows.isTruncated) break;
-    }
+  try {
+    if (!statement.reader) statement.run(bound);
+    else
+      for (const row of statement.raw().iterate(bound) as Iterable<unknown[]>) {
+        rows.add(
+          row,
+          row.map(sizeOf).reduce((sum, size) => sum + size, 0),
+        );
+        if (isRead && rows.isTruncated) break;
+      }
+  } catch (error) {
+    // Once a statement is prepared, the general code is a function's word on a value, such as malformed JSON.
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw code === 'SQLITE_ERROR' ? failureOf('value', message) : error;
+  }
   const changed = statement.readonly ? undefined : connection.prepare('select changes()').pluck().get();
   return rows.toResult(decode, changed as number | undefined);
 }
@@ -58,7 +63,7 @@ const sizeOf = (cell: unknown): number =>
 
 function failureOfError(error: unknown): Failure {
   if (error instanceof Failure) return error;
-  if (error instanceof SetupError) return notSetUp(error.message.replace(/\.$/, ''));
+  if (error instanceof SetupError) return failureOfSetup(error);
   const { code = '', message } = error as NodeJS.ErrnoException;
   return failureOf(FAULTS.find(([pattern]) => pattern.test(code))?.[1] ?? 'other', message);
 }
@@ -82,6 +87,6 @@ function answer(order: Order): Reply {
 process.on('message', (order: Order) => process.send?.(answer(order)));
 // These reach a whole group of processes, and the server lets its calls end first.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
-// If the server is killed, an endless statement would run on.
-const WATCH = `setInterval(() => process.ppid === ${process.ppid} || process.kill(process.pid, 'SIGKILL'), 1000)`;
+// If the server is killed, an endless statement would run on. It may be gone already, so it passes its own id.
+const WATCH = `setInterval(() => process.ppid === ${process.argv[2]} || process.kill(process.pid, 'SIGKILL'), 1000)`;
 new Worker(WATCH, { eval: true }).unref();
