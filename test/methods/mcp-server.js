@@ -51,6 +51,11 @@ export async function answer(message, write, isModern = false) {
       send({ id: value, method: value, params: {} });
       reply(text(String((await refusal).error.code)));
     },
+    async insist() {
+      const refusal = new Promise((resolve) => asked.set(value, resolve));
+      send({ id: value, method: value, params: {} });
+      send({ id, error: (await refusal).error });
+    },
     linger() {
       const stay = "process.on('SIGTERM', () => {}); setInterval(() => {}, 1000)";
       const child = spawn(process.execPath, ['-e', stay], { stdio: 'ignore' });

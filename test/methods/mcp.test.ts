@@ -38,6 +38,7 @@ const apis = {
   broken: { command: [process.execPath, '-e', 'console.error("bad config"); process.exit(7)'] },
 };
 const input = taking(['act'], ['value']);
+const mirrored = (name) => ({ type: 'string', 'x-mcp-header': name });
 const relay = (name, api, more = {}) => tool(name, { api, input, mcp: { tool: 'rogue' }, ...more });
 const made = sharedProject(
   Object.assign(
@@ -51,7 +52,27 @@ const made = sharedProject(
       output: { type: 'object', properties: { org: { type: 'string' }, value: {} } },
       pick: ['org'],
     }),
-    relay('routed', 'modern', { input: { properties: { act: { type: 'string', 'x-mcp-header': 'Act' } } } }),
+    relay('routed', 'modern', {
+      input: {
+        properties: { act: mirrored('Act'), org: mirrored('Org'), zone: { ...mirrored('Zone'), default: 'eu' } },
+      },
+      bind: { org: 'caller.org' },
+      offer: ['act'],
+    }),
+    relay('curated', 'remote', {
+      class: 'write',
+      input: {
+        properties: {
+          act: { type: 'string' },
+          note: { type: 'string' },
+          mode: { type: 'string', default: 'safe' },
+          force: { type: 'boolean' },
+        },
+        required: ['act'],
+        additionalProperties: true,
+      },
+      offer: ['act', 'note'],
+    }),
   ),
 );
 Object.assign(made.env, { ROGUE_TOKEN: SECRET, UNNAMED: 'private' });
@@ -104,6 +125,8 @@ describe.each(['local', 'remote'])('%s', (api) => {
     ['error', { code: -32602, message: 'Unknown tool' }, 422, FENCED('Unknown tool')],
     ['error', { code: -32603, message: 'Oops' }, 502, /may still have happened/],
     ['error', { code: -32601, message: 'What' }, 502, /Nothing was done/],
+    ['error', { code: -32600, message: 'Half done' }, 502, /may still have happened/],
+    ['insist', 'elicitation/create', 502, /may still have happened/],
     ['result', { content: 'text' }, 502, /not one of MCP. It may still/],
     ['raw', '{"jsonrpc":"2.0","id":ID,"result":5}', 502, /not one of MCP. It may still/],
     ['raw', '{"jsonrpc":"2.0","id":ID,"result":{"a":', 502, /not JSON.*It may still/],
@@ -154,6 +177,8 @@ test('the later era is sent its headers', async () => {
     'mcp-method': 'tools/call',
     'mcp-name': 'rogue',
     'mcp-param-act': 'echo',
+    'mcp-param-org': 'default',
+    'mcp-param-zone': 'eu',
   });
 });
 
@@ -166,6 +191,22 @@ test('bind and pick apply, and no block gets round pick', async () => {
   const narrowed = await overMcp('narrow', 'result', { content });
   expect(narrowed.structuredContent).toEqual({ org: 'a' });
   expect(JSON.stringify(narrowed)).not.toContain('hidden');
+  for (const value of [{ content: [{ type: 'text', text: 'hidden' }] }, { content: 'hidden' }])
+    expect(JSON.stringify(await overMcp('narrow', 'result', value))).not.toContain('hidden');
+});
+
+test('offer and strict mode apply before the server is asked, and the call is audited', async () => {
+  const { data } = (await server.api.get('/v1/ai/tools?format=openai&strict=true')).body;
+  const { parameters } = data.find((it) => it.function.name === 'curated').function;
+  expect(parameters).toMatchObject({ required: ['act', 'note', 'idempotency_key'], additionalProperties: false });
+  for (const withheld of [{ force: true }, { mode: 'wild' }, { unknown: 1 }])
+    expect((await server.call('curated', { act: 'echo', ...withheld })).status).toBe(422);
+  expect(sentCalls()).toEqual([]);
+
+  const { headers } = await server.api.call('curated', { act: 'echo', note: null, idempotency_key: 'curated-1' });
+  expect(sentCalls().map(({ text }) => JSON.parse(text).params.arguments)).toEqual([{ act: 'echo', mode: 'safe' }]);
+  const audit = await made.must('audit', '--request', headers.get('x-request-id'), '--format', 'json');
+  expect(JSON.parse(audit)).toMatchObject([{ tool: 'curated', route: 'agent' }]);
 });
 
 describe('over HTTP', () => {

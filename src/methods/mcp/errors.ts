@@ -2,9 +2,10 @@ import { ProtocolError, SdkError, SdkErrorCode } from '@modelcontextprotocol/cli
 import { Failure } from '../../base/failures.js';
 import { notOfMcp } from './messages.js';
 
-/** JSON-RPC's and MCP's codes for a request that was turned away before any tool ran. */
+export const NO_SUCH_METHOD = -32601;
 const INVALID_PARAMS = -32602;
-const NOT_UNDERSTOOD = [-32700, -32600, -32601, -32020, -32022];
+/** The codes for a request that was turned away before any tool ran. Tools throw "invalid request" for their own failures. */
+const NOT_UNDERSTOOD = [-32700, NO_SUCH_METHOD, -32020, -32022];
 const NEEDS_INPUT = [-32021, -32042];
 
 /** The failure that a transport gave, which the client may have wrapped. */

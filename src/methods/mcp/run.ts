@@ -1,5 +1,6 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import { Failure } from '../../base/failures.js';
+import { mapValues } from '../../base/json.js';
 import type { Service } from '../../outbound/service.js';
 import { type Prepare, WithAttachments } from '../execution.js';
 import { refused } from './errors.js';
@@ -15,7 +16,9 @@ export const prepare: Prepare<'mcp'> = (config, { service, tool, onClose }) => {
   const upstream = upstreams.get(service) ?? new (service.api?.command ? ProcessUpstream : HttpUpstream)(service);
   if (!upstreams.has(service)) onClose(() => upstream.close());
   upstreams.set(service, upstream);
-  const definition = { name: config.tool, inputSchema: tool.input } as Tool;
+  // The client repeats arguments in headers by this schema, and the server expects that of bound ones too.
+  const properties = { ...tool.input.properties, ...mapValues(tool.bind ?? {}, ({ schema }) => schema) };
+  const definition = { name: config.tool, inputSchema: { ...tool.input, properties } } as Tool;
   // The other blocks could hold what the tool is meant to leave out.
   const isNarrowed = Boolean(tool.pick || tool.responseMapping);
   const isShaped = isNarrowed || Boolean(tool.output);

@@ -12,7 +12,7 @@ import type { JsonObject } from '../../base/json.js';
 import type { Secrets } from '../../outbound/secrets.js';
 import type { MethodCall } from '../execution.js';
 import type { Channel } from './channel.js';
-import { failureOf, isNotUnderstood } from './errors.js';
+import { failureOf, isNotUnderstood, NO_SUCH_METHOD } from './errors.js';
 import { StdioChannel } from './stdio.js';
 
 const PING_MS = 3000;
@@ -27,6 +27,8 @@ export class Session {
   /** When the server last answered a call; 0 if it never has. */
   answeredAt = 0;
   #count = 0;
+  /** How many of the server's own requests have been refused. */
+  #refusals = 0;
   #isRetired = false;
   #pinging: Promise<void> | undefined;
 
@@ -35,11 +37,15 @@ export class Session {
     private readonly secrets: Secrets,
   ) {
     this.channel = client.transport as Channel;
+    client.fallbackRequestHandler = async () => {
+      this.#refusals++;
+      throw new ProtocolError(NO_SUCH_METHOD, 'Method not found');
+    };
   }
 
   async call(tool: Tool, input: JsonObject, call: MethodCall): Promise<CallToolResult> {
     const { client, channel } = this;
-    const id = ++this.#count;
+    const [id, refusals] = [++this.#count, this.#refusals];
     channel.calls.set(id, call);
     try {
       // With a definition, the client neither lists the server's tools nor sends a call again.
@@ -56,7 +62,7 @@ export class Session {
       this.answeredAt = Date.now();
       return result;
     } catch (error) {
-      if (!call.cancellation.aborted) throw this.#failure(error, call);
+      if (!call.cancellation.aborted) throw this.#failure(error, call, this.#refusals > refusals);
       const reason = call.cancellation.reason as Error;
       if (channel instanceof StdioChannel && reason.name === 'TimeoutError') void this.ping();
       throw reason;
@@ -96,14 +102,15 @@ export class Session {
     if (!this.isUsable && this.channel.calls.size === 0) void this.channel.close();
   }
 
-  #failure(error: unknown, call: MethodCall): Failure {
+  #failure(error: unknown, call: MethodCall, hasAsked: boolean): Failure {
     const { channel } = this;
     if (error instanceof SdkError && error.code === SdkErrorCode.ConnectionClosed && channel instanceof StdioChannel) {
       // What it wrote may be about other callers.
       call.log.error('The MCP server ended', { ending: channel.ending, stderr: this.secrets.scrub(channel.lastWords) });
       return new Failure('upstream_error', `The MCP server ended (${channel.ending}).`, { isRetryable: true });
     }
-    if (isNotUnderstood(error)) {
+    // A tool that is under way may fail with the very error that its own request was refused with.
+    if (isNotUnderstood(error) && !hasAsked) {
       call.effects?.retract();
       if (!(channel instanceof StdioChannel)) this.retire();
     }
