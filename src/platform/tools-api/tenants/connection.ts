@@ -90,6 +90,7 @@ export function catalogFor({ fields }: ToolRecord, { api, provider, toolsets }: 
     toolsets: { ...toolsets, ...project.toolsets },
     apis: api && { [ITS_API]: api },
     providers: provider && { [referenceOf(fields) as string]: provider },
+    databases: undefined,
     sdk: { packages: project.sdk?.packages.filter((it) => it.shared) ?? [] },
   };
 }
