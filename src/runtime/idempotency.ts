@@ -17,6 +17,9 @@ import { fateOfKey, withVerdict } from './verdict.js';
 /** A claim that took longer than this has its deadline put right. */
 const SLOW_CLAIM_MS = 100;
 
+/** Starts the alias that says for whom a key was claimed. No hash has a colon. */
+const SUBJECT = 'for:';
+
 const REUSED = new Failure(
   'idempotency_key_reused',
   'This idempotency key was used for another tool or other arguments. Use a new key.',
@@ -44,9 +47,11 @@ export class Idempotency {
   readonly #clock: Clock;
   readonly #prefixes = new WeakMap<Caller, string>();
 
+  /** With `isPersonal`, a result may have been got with its subject's own token, and one credential may serve many subjects. */
   constructor(
     store: Store,
     private readonly log: Log,
+    private readonly isPersonal: boolean,
   ) {
     this.#claims = new Claims(store);
     this.#clock = clockOf(store);
@@ -57,6 +62,7 @@ export class Idempotency {
     const { call, served, key } = keyed;
     const [fingerprint = '', ...aliases] = keyed.fingerprints;
     if (call.alias) aliases.push(digest(call.alias));
+    if (this.isPersonal) aliases.push(subjectOf(call.caller));
     const tool = served.definition;
     await this.#clock.ready();
     const claim: Claim = {
@@ -141,6 +147,7 @@ export class Idempotency {
 
   #answerFrom(holder: Claim, { call, served, fingerprints }: KeyedCall): Outcome {
     if (!fingerprints.some((it) => it === holder.fingerprint || holder.aliases?.includes(it))) return REUSED;
+    if (holder.aliases?.includes(SUBJECT) && !holder.aliases.includes(subjectOf(call.caller))) return REUSED;
     if (holder.outcome === null) {
       // Past its deadline, a claim has lost its process. One that is far beyond the timeout is a wrong clock's.
       const left = holder.deadline - this.#clock.now();
@@ -177,6 +184,8 @@ export class Idempotency {
     return setTimeout(postpone, Math.min(1000, Math.max(1, (claim.deadline - now) / 2)));
   }
 }
+
+const subjectOf = ({ subject }: Caller): string => SUBJECT + digest(subject);
 
 function storedOf(outcome: Outcome): Stored {
   if (!(outcome instanceof Failure)) return { success: { json: outcome.json, blocks: outcome.blocks } };

@@ -1,12 +1,12 @@
 import { Failure } from '../base/failures.js';
 import type { JsonObject } from '../base/json.js';
+import { actsAsCaller } from '../catalog/api.js';
 import { IDEMPOTENCY_ARGUMENT } from '../catalog/model.js';
-import type { Store } from '../store/store.js';
 import { CANCELLED, type Call, type Outcome, readAs } from './call.js';
 import { Idempotency } from './idempotency.js';
 import { asSent, fingerprintsOf, type KeyedCall } from './keyed-call.js';
-import type { Log } from './log.js';
 import type { Observer } from './observe/observer.js';
+import type { RuntimeParts } from './parts.js';
 import { isPosition } from './results/pick.js';
 import { leaseOf } from './scheduling.js';
 import type { ServedTool } from './served-tool.js';
@@ -29,11 +29,11 @@ export class Writes {
   readonly #observer: Observer;
 
   constructor(
-    { store, log, observer }: { store: Store; log: Log; observer: Observer },
+    { catalog, store, log, observer }: Pick<RuntimeParts, 'catalog' | 'store' | 'log' | 'observer'>,
     private readonly confirm: Confirm,
     private readonly run: Run,
   ) {
-    this.#idempotency = new Idempotency(store, log);
+    this.#idempotency = new Idempotency(store, log, Object.values(catalog.apis ?? {}).some(actsAsCaller));
     this.#observer = observer;
   }
 

@@ -7,16 +7,20 @@ import { CLIENT_SECRET, startVendor } from './vendor.js';
 const settings = (api) => ({ version: 1, name: 'caller', scopes: { ALL: 'Everything' }, apis: { billing: api } });
 const billing = { baseUrl: { env: 'API' }, auth: { type: 'caller' } };
 const get = (name) => tool(name, { api: 'billing', http: { method: 'GET', path: `/${name}` } });
+const change = { api: 'billing', class: 'write', http: { method: 'POST', path: '/change' } };
 const made = sharedProject({
   'toolc.yaml': settings(billing),
   'tools/_setup.ts': `
-    export const authenticate = (request) => ({ org: 'acme', subject: request.headers['x-user'], scopes: ['TOOLS_WRITE'] });
+    export const authenticate = (request) => ({ org: 'acme', subject: request.headers['x-user'], credentialId: 'app', scopes: ['TOOLS_WRITE'] });
     export async function credentialFor({ caller, api }) {
       if (caller.subject === 'unlucky') throw new Error('The vault is sealed');
       return JSON.parse(process.env.TOKENS)[api + ' ' + caller.subject] ?? null;
     }`,
   ...get('me'),
   ...get('echo'),
+  ...tool('change', change),
+  ...tool('confirmed', { ...change, confirm: true }),
+  ...tool('chain', { class: 'write' }, "async (_, { call }) => [await call('change'), await call('confirmed')]"),
 });
 let vendor: Awaited<ReturnType<typeof startVendor>>;
 let server: Awaited<ReturnType<typeof made.serve>>;
@@ -39,6 +43,19 @@ test("each call has its own caller's token, which no result shows", async () => 
   const users = [...'abbaab'];
   expect((await Promise.all(users.map((user) => call(user)))).map(accountOf)).toEqual(users);
   expect((await call('a', 'echo')).body.data.result.sent).toBe('Bearer [redacted]');
+});
+
+test('people who share a credential are not given what was kept for one another', async () => {
+  const keyed = (user, name) => client(server.url).call(name, { idempotency_key: name }, { 'x-user': user });
+  const answers = [await keyed('a', 'change'), await keyed('b', 'change'), await keyed('a', 'change')];
+  expect.soft(answers.map(accountOf)).toEqual(['a', 'idempotency_key_reused', 'a']);
+  for (const user of 'ab') expect(accountOf(await keyed(user, 'chain'))).toBe('reauth_required');
+  expect.soft(vendor.changes).toEqual(['a', 'a', 'b']);
+
+  const code = "const me = await tools.me({}); if (me.account === 'a') await tools.confirmed({}); return me;";
+  const run = (user) =>
+    client(server.url).send('POST', '/v1/ai/tools/run_code/call?mode=code', { code }, { 'x-user': user });
+  expect([await run('a'), await run('b')].map(accountOf)).toEqual(['reauth_required', 'b']);
 });
 
 test('no token, a malformed one and an error each give a clear failure', async () => {

@@ -57,7 +57,8 @@ export class Ledger {
   /** Without a `key` there is no repeat, and the writes get none. */
   constructor(store: Store, { caller, name }: Call, key: string | undefined) {
     this.#records = new ExpiringRecords(store, 'Ledger');
-    this.#name = key === undefined ? undefined : JSON.stringify([caller.org, caller.credentialId, name, key]);
+    const { org, credentialId, subject } = caller;
+    this.#name = key === undefined ? undefined : JSON.stringify([org, credentialId, subject, name, key]);
   }
 
   get isEmpty(): boolean {

@@ -64,13 +64,14 @@ export class JournalSlot {
 
   constructor(
     private readonly store: Store,
-    { org, credentialId }: Caller,
+    { org, credentialId, subject }: Caller,
     code: string,
     key: string | undefined,
   ) {
     this.#records = new ExpiringRecords(store, 'Journal');
     this.#code = digest(code);
-    this.#name = JSON.stringify([org, credentialId, key ?? { code: this.#code }]);
+    // It holds what was read for its subject, and one credential may serve many.
+    this.#name = JSON.stringify([org, credentialId, subject, key ?? { code: this.#code }]);
   }
 
   /** Of all who ask, one is given the journal. It stays taken if the process is lost, so that no write is made again. */
