@@ -6,7 +6,7 @@ import { Cancellation } from '../../limits/cancellation.js';
 import type { Actor } from '../../outbound/actor.js';
 import type { OutboundRequest, RawReply, Reply } from '../../outbound/messages.js';
 import { jsonOf, textOf } from '../../outbound/replies.js';
-import type { Service } from '../../outbound/service.js';
+import type { Sender, Service } from '../../outbound/service.js';
 import { isDeclined, isTemporary, refuseStatus } from '../../outbound/statuses.js';
 import { type MethodCall, requestOptionsOf } from '../execution.js';
 import { Channel } from './channel.js';
@@ -127,8 +127,10 @@ export class HttpChannel extends Channel {
     await sleep(Math.max(events.retryMs, MIN_RESUME_MS), undefined, { signal: call?.signal, ref: false });
     events.restart();
     const headers = { 'last-event-id': events.lastId };
+    // A call's result is cleared only of the tokens that its own actor gave.
+    const actor = call?.actor ?? this.actor;
     // Whatever this request meets says nothing of the first.
-    const reply = await this.#request({ ...request, method: 'GET', headers }).catch(() => undefined);
+    const reply = await this.#request({ ...request, method: 'GET', headers, actor }).catch(() => undefined);
     if (!reply || !isStream(reply)) throw cutOff;
   }
 
@@ -149,7 +151,7 @@ export class HttpChannel extends Channel {
   }
 
   /** Only the request that is `call` itself is one of its effects. */
-  #request(request: Omit<OutboundRequest, 'url'>, call?: MethodCall): Promise<Reply> {
+  #request(request: Omit<OutboundRequest, 'url'> & Sender, call?: MethodCall): Promise<Reply> {
     return this.service.request({
       ...(call ? requestOptionsOf(call) : { actor: this.actor }),
       ...request,

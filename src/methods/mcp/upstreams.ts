@@ -116,8 +116,7 @@ export class HttpUpstream extends Upstream {
     if (newer && newer !== held) return newer;
     const opening: Promise<Session> = this.#connect(call).catch((error) => {
       if (this.#byCaller.peek(key) === opening) this.#byCaller.delete(key);
-      const outside = error.message;
-      throw failureIn(error) ?? new Failure('upstream_error', 'The handshake with the MCP server failed.', { outside });
+      throw failureOfHandshake(error, call);
     });
     this.#byCaller.set(key, opening);
     return opening;
@@ -128,4 +127,13 @@ export class HttpUpstream extends Upstream {
       connect(new HttpChannel(this.service, call.actor), 'auto', call.deadline - Date.now(), this.closing.signal),
     );
   }
+}
+
+/** Other calls may be waiting for it, and they do not know the token that `call` sent, so it is taken out here. */
+function failureOfHandshake(error: Error, { actor }: MethodCall): Failure {
+  const { code, message, details } =
+    failureIn(error) ??
+    new Failure('upstream_error', 'The handshake with the MCP server failed.', { outside: error.message });
+  const outside = details.outside && (actor?.scrub(details.outside) ?? details.outside);
+  return new Failure(code, message, { ...details, outside });
 }
