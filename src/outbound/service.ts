@@ -117,13 +117,15 @@ export class Service {
       const reply = await this.#send({ ...request, secretParameters: query, headers: { ...own, ...headers } });
       // Another origin was not sent the token, so its 401 says nothing of it.
       if (!refuseToken || reply.url.origin !== request.url.origin) return reply;
-      if (reply.status === 401) throw refuseToken('401');
+      // A redirect may come after a change was made, which must not be sent again.
+      const isUnderWay = request.effects && !request.isSafe && reply.url !== request.url;
+      if (reply.status === 401) throw refuseToken('401', isUnderWay);
       if (this.api?.auth?.type !== 'connection' || !namesDeadToken(reply)) return reply;
       // Only `failsWhen` can tell such a refusal from data that has the same words.
       await this.refuseFailure(await contentOf(reply)).catch((error: Failure) => {
         if (!error.details?.isRefusal) throw error;
         if (!request.isSafe) request.effects?.retract();
-        throw refuseToken('200');
+        throw refuseToken('200', isUnderWay);
       });
       return reply;
     });

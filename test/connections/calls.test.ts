@@ -170,6 +170,21 @@ test('no token reaches a caller, the log, the audit or a backup', async () => {
   expect(vendor.issued.filter((token) => seen.some((text) => text.includes(token)))).toEqual([]);
 });
 
+test('no token reaches the calls that share a failed MCP handshake', async () => {
+  const { member, project, servers } = site;
+  await member.connect('unwelcome', { isUnwelcome: true }, 'by_mcp');
+  const api = client(servers[0].url, await project.key('--user', member.email, '--scopes', 'ALL'));
+  for (const { text } of await Promise.all(Array.from({ length: 8 }, () => api.call('by_mcp'))))
+    expect(text).toContain('Bearer [redacted]');
+});
+
+test('a write is not sent again because the address of its result refuses the token', async () => {
+  const { member, vendor } = site;
+  await member.connect('redirected');
+  expect((await member.call('redirected')).body.message).toContain('may still have happened');
+  expect(countOf(vendor.changes, 'redirected')).toBe(1);
+});
+
 test('ending a connection, or removing who made it, reaches the other replica', async () => {
   const { member, admin, project, servers } = site;
   const there = async (name) => accountOf(await member.at(servers[1]).call(name));

@@ -37,6 +37,7 @@ const FILES = {
   ...tool('hasty', get('/me', { timeout: '1s' })),
   ...tool('team', get('/me', { api: 'team' })),
   ...tool('change', change({})),
+  ...tool('redirected', change({ http: { method: 'POST', path: '/redirect' } })),
   ...tool('confirmed', change({ confirm: true })),
   ...tool('announce', change({ class: 'send', scopes: ['ALL'], propose: { scopes: ['ALL'] } })),
   ...tool('by_graphql', { api: 'chat', graphql: { endpoint: '/graphql', query: '{ account }' } }),

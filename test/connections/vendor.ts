@@ -76,8 +76,11 @@ export async function startVendor() {
     const account = vendor.ownerOf(authorization);
     if (path === '/api/lenient') return [200, account ? { ok: true, account } : { ok: false, error: 'invalid_auth' }];
     if (!account || path === '/api/never') return [401, {}];
+    if (vendor.quirks[account]?.isUnwelcome) return [400, { error: `Bad request by ${authorization}` }];
     if (path === '/api/mcp') return mcp(body, account);
-    if (path === '/api/change') vendor.changes.push(account);
+    if (path === '/api/change' || path === '/api/redirect') vendor.changes.push(account);
+    if (path === '/api/redirect') return [303, '', { location: '/api/denied' }];
+    if (path === '/api/denied') return [200, { ok: false, error: 'invalid_auth' }];
     if (path === '/api/echo') return [200, { sent: authorization, escaped: encodeURIComponent(authorization) }];
     if (path === '/api/complain') return [400, { error: `Bad request by ${authorization}` }];
     if (path === '/api/graphql') return [200, { data: { account } }];
@@ -92,10 +95,10 @@ export async function startVendor() {
   const server = createServer(async (request, response) => {
     const { url, headers } = request;
     const sent = await text(request);
-    const [status, body] =
+    const [status, body, more] =
       url === '/token' ? await token(new URLSearchParams(sent), headers.authorization) : api(url, headers, sent);
     const isText = typeof body === 'string';
-    response.writeHead(status, { 'content-type': isText ? 'text/xml' : 'application/json' });
+    response.writeHead(status, { 'content-type': isText ? 'text/xml' : 'application/json', ...more });
     response.end(isText ? body : JSON.stringify(body));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
