@@ -1,7 +1,7 @@
 // What a handler throws, which `asFailure` reads. They are native errors, since applications extend, clone and report them.
 import { type Failure, type FailureCode, type FailureDetails, MARK, type Verdict } from '../base/failures.js';
 import { quote } from './fence.js';
-import { passedOn } from './verdict.js';
+import { passedOn, verdictOf } from './verdict.js';
 
 /** A refusal that the model may read and act on (422). Pass outside text in its message through `quote`. */
 export class ToolError extends Error {
@@ -42,7 +42,7 @@ export class CallError extends Error {
     super(`The call of ${tool} failed: ${message}`, options);
     this.code = code;
     this.status = status;
-    this.verdict = failure.details.verdict ?? 'not_done';
+    this.verdict = verdictOf(failure);
     this.details = details;
     // The name of a hidden tool is for the log, and a 404 would tell the caller that the outer tool is missing.
     if (code !== 'not_found') Object.defineProperty(this, MARK, { value: true });

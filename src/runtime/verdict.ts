@@ -31,6 +31,11 @@ export function passedOn({ code, status, message, details }: Failure): Failure {
   return new Failure(code, told, INCONCLUSIVE.includes(status) ? rest : { ...rest, verdict: 'not_done' });
 }
 
+/** Whether the call that failed had its effect. An earlier one with its key that is still under way may yet have it. */
+export function verdictOf({ code, details }: Failure): Verdict {
+  return code === 'tool_call_in_progress' ? 'unknown' : (details.verdict ?? 'not_done');
+}
+
 /** What a retry with the call's key meets: the same answer, a key that is free again, or one that never runs again. */
 export function fateOfKey(outcome: { json: string } | Failure): 'replay' | 'release' | 'block' {
   if (!(outcome instanceof Failure)) return 'replay';

@@ -12,13 +12,14 @@ const write = { ...open, class: 'write' };
 const CHAIN = `async ({ steps = [], together, end, stamp }, { call }) => {
   const make = ([name, args]) => call(name, stamp && name === 'note' ? { ...args, at: Math.random() } : args);
   if (end === 'leave') return steps.map(make).length;
+  if (end === 'verdicts') return Promise.all(steps.map((it) => make(it).then(() => 'done', (error) => error.verdict)));
   const results = together ? await Promise.all(steps.map(make)) : [];
   if (!together) for (const step of steps) results.push(await make(step));
   if (end === 'refuse') throw new ToolError('No.');
   return results;
 }`;
 const NOTE = `async (input, { services, signal }) => {
-  if (input.refuse) throw new ToolError('Not this one.');
+  if (input.refuse || (input.once && services.runs.includes(input.id))) throw new ToolError('Not this one.');
   await new Promise((resolve) => { setTimeout(resolve, input.wait ?? 0); signal.onabort = resolve; });
   services.runs.push(signal.aborted ? 'aborted ' + input.id : input.id);
   if (input.crash) throw new Error('Crashed');
@@ -175,6 +176,20 @@ test.each([
   await approve(stopped.confirm_url);
   expect((await api.call('writer', input, keyed(id))).status).toBe(200);
   expect(await runs()).toEqual(['before', id, 'after']);
+});
+
+test('a retry that fails before it comes to the earlier writes still lists them', async () => {
+  const input = { steps: [step('look', 'open', { once: true }), step('note', 'closed'), step('pay', 'early')] };
+  expect((await api.call('writer', input, keyed('early'))).status).toBe(403);
+  const again = errorOf(await api.call('writer', input, keyed('early')));
+  expect(await runs()).toEqual(['open', 'closed']);
+  expect(again).toMatchObject({ status: 502, message: expect.stringContaining('took effect: note.') });
+});
+
+test('a write that is still under way with the same key has an unknown verdict', async () => {
+  const steps = Array(2).fill(step('note', 'twin', { wait: 300, idempotency_key: 'twin' }));
+  const { result } = (await api.call('writer', { steps, end: 'verdicts' })).body.data;
+  expect([await runs(), result.sort()]).toEqual([['twin'], ['done', 'unknown']]);
 });
 
 test('a write whose arguments differ on the retry is not made again', async () => {

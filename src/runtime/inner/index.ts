@@ -51,6 +51,10 @@ export class HandlerWork implements InnerWork {
   async judge(thrown: Failure): Promise<Failure> {
     const ledger = this.#ledger;
     const { hasActed } = this.#requests;
+    // A repeat may fail before it comes to the writes that were made the first time.
+    await ledger
+      .load()
+      .catch((error) => this.context.log.error("A tool's earlier writes could not be read", { error }));
     if (!hasActed && ledger.isEmpty) return thrown;
     const needsPerson = NEEDS_PERSON.includes(thrown.code);
     const unkept = (error: unknown) => this.context.log.error("A tool's writes could not be noted", { error });

@@ -5,7 +5,7 @@ import type { Store } from '../../store/store.js';
 import type { Call, Outcome } from '../call.js';
 import { digest } from '../keyed-call.js';
 import { DAY_MS } from '../quota.js';
-import { fateOfKey } from '../verdict.js';
+import { fateOfKey, verdictOf } from '../verdict.js';
 
 const HEADINGS = {
   done: 'Writes that took effect',
@@ -30,11 +30,10 @@ const DEPARTED = new Failure(
   'It had other arguments before the tool stopped for a person, so it was not made again.',
 );
 
-function verdictOf(call: Call, outcome: Outcome): Write['verdict'] | undefined {
+function verdictOfWrite(call: Call, outcome: Outcome): Write['verdict'] | undefined {
   if (!(outcome instanceof Failure)) return 'done';
   if (call.outer?.hasWritten) return 'partial';
-  const { verdict } = outcome.details;
-  if (outcome.code === 'tool_call_in_progress') return 'unknown';
+  const verdict = verdictOf(outcome);
   return verdict === 'not_done' ? undefined : verdict;
 }
 
@@ -69,10 +68,15 @@ export class Ledger {
     return [...this.#writes.values()].some(({ verdict }) => verdict !== 'unknown');
   }
 
+  /** Takes in the writes of an earlier run that stopped for a person. */
+  load(): Promise<void> {
+    this.#loading ??= this.#load();
+    return this.#loading;
+  }
+
   /** Makes a write under its key. It rejects, with nothing run, if the store is down. */
   async record(call: Call, run: (key: string | undefined) => Promise<Outcome>): Promise<Outcome> {
-    this.#loading ??= this.#load();
-    await this.#loading;
+    await this.load();
     const key = this.#freeKey(call);
     // Arguments that hold the time, say, would give a write that was done a second key.
     if (!this.#asked.has(key) && [...this.#unmet.values()].includes(call.name)) return DEPARTED;
@@ -80,7 +84,7 @@ export class Ledger {
     this.#asked.add(key);
     this.#taken.add(key);
     const outcome = await run(this.#name && key);
-    const verdict = verdictOf(call, outcome);
+    const verdict = verdictOfWrite(call, outcome);
     if (verdict) this.#writes.set(key, { tool: call.name, verdict });
     // A handler's own second try must have the key that a repeat's first will have.
     else if (!call.isReplay && fateOfKey(outcome) === 'release') this.#taken.delete(key);
