@@ -2,11 +2,12 @@ import type { JsonObject } from '../../../base/json.js';
 import type { Api } from '../../../catalog/config.js';
 import type { ImportContext, Operation } from '../../../importers/imported.js';
 import { ApiNames } from './api-names.js';
+import type { Credentials } from './auth-settings.js';
 import { CredentialFinder } from './credentials.js';
 import { attempt, type Documents } from './documents.js';
 import { EFFECTS, type Listed, parametersOf } from './paths.js';
 import type { SchemaConverter } from './schemas.js';
-import { type Credentials, Security } from './security.js';
+import { Security } from './security.js';
 import { Servers } from './servers.js';
 import { isIdempotencyHeader, isSetBy, supply } from './supplied.js';
 

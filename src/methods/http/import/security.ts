@@ -1,51 +1,21 @@
 import { isObject, valueAt } from '../../../base/json.js';
-import { claimName, listOf } from '../../../base/words.js';
-import type { Api, Auth, FromEnv } from '../../../catalog/config.js';
-import { snakeCase } from '../../../importers/names.js';
+import { listOf } from '../../../base/words.js';
+import type { FromEnv } from '../../../catalog/config.js';
 import type { ApiNames } from './api-names.js';
-import { connectionOffer } from './connection-offer.js';
+import { AuthSettings, type Credentials } from './auth-settings.js';
 import { attempt, type Documents } from './documents.js';
 import type { Written } from './evidence.js';
+import { costOf, nameOf, type Requirement, sorted, usable } from './requirements.js';
 import { readScheme, type Scheme, slotOf } from './schemes.js';
 import { entriesIn, listIn } from './values.js';
 
-/** The part of an API that says who calls. */
-export type Credentials = Pick<Api, 'auth' | 'headers' | 'query' | 'cookies'>;
-
-/** Schemes that must all be met, each with its scopes. */
-type Requirement = Map<Scheme, string[]>;
-
-export const SECTIONS = { header: 'headers', query: 'query', cookie: 'cookies' } as const;
-/** Which scheme takes `auth`, and the Authorization header, where several are required together. */
-const PRECEDENCE: Scheme['kind'][] = ['oauth2', 'bearer', 'basic', 'key', 'unusable'];
-
-const usable = (requirement: Requirement): Scheme[] => [...requirement.keys()].filter((it) => it.kind !== 'unusable');
-const nameOf = (requirement: Requirement): string =>
-  usable(requirement)
-    .map(({ id }) => id)
-    .sort()
-    .join(' ');
-
-/** The lower, the sooner chosen. Equals keep the description's order. */
-function costOf(requirement: Requirement): number {
-  const has = (test: (scheme: Scheme) => unknown) => Number([...requirement.keys()].some(test));
-  return (
-    8 * has((it) => it.kind === 'unusable') +
-    4 * has((it) => it.isDeprecated) +
-    2 * has((it) => it.kind === 'key' && it.in === 'cookie') +
-    has((it) => it.kind === 'basic')
-  );
-}
-
-/** Turns security requirements into credentials. Their secrets are named, for the environment to give. */
+/** Chooses among a description's security requirements, for the API and for each operation. */
 export class Security {
   /** The API's own. It is chosen from the whole description, so that it does not depend on what is imported. */
   readonly main: Credentials;
+  readonly settings: AuthSettings;
   readonly #main: Requirement;
   readonly #schemes = new Map<string, Scheme>();
-  readonly #credentials = new Map<string, Credentials>();
-  readonly #variables = new Map<string, FromEnv>();
-  readonly #taken = new Set<string>();
   /** Of the operations that are imported: the schemes that they name, each with the scopes that they ask of it. */
   readonly #named = new Map<Scheme, Set<string>>();
   /** Those that an operation's own note names. */
@@ -56,10 +26,11 @@ export class Security {
   constructor(
     private readonly documents: Documents,
     operations: Written[],
-    private readonly envPrefix: string,
+    envPrefix: string,
     private readonly base: string | undefined,
     private readonly names: ApiNames,
   ) {
+    this.settings = new AuthSettings(envPrefix, base);
     const { root } = documents;
     for (const [id, written] of entriesIn(valueAt(root, ['components', 'securitySchemes']) ?? root.securityDefinitions))
       this.#schemes.set(
@@ -82,26 +53,12 @@ export class Security {
         });
     }
     this.#main = [...tally.values()].sort((a, b) => b.uses - a.uses)[0]?.requirement ?? new Map();
-    this.main = this.#credentialsFor(this.#main);
+    this.main = this.settings.credentialsFor(this.#main);
     // Names are given out now, so that two imports of different operations agree on them.
     for (const { requirement } of tally.values()) {
-      this.#credentialsFor(requirement);
+      this.settings.credentialsFor(requirement);
       if (requirement !== this.#main) this.#apiName(requirement);
     }
-  }
-
-  /** The variable that holds what `key` stands for. It is called `<API>_<wanted>`, or after `otherwise` if that is taken. */
-  variable(key: string, wanted: string, otherwise = wanted): FromEnv {
-    const { envPrefix } = this;
-    const spell = (name: string) => {
-      const words = snakeCase(name).toUpperCase().replace(/^X_/, '') || 'KEY';
-      return words.startsWith(`${envPrefix}_`) ? words : `${envPrefix}_${words}`;
-    };
-    const variable = this.#variables.get(key) ?? {
-      env: claimName(spell(this.#taken.has(spell(wanted)) ? otherwise : wanted), this.#taken),
-    };
-    this.#variables.set(key, variable);
-    return variable;
   }
 
   /** An operation's credentials, and a name for them if they are not the API's. Their scopes grow by the operation's. */
@@ -124,7 +81,7 @@ export class Security {
     if (!chosen) return { credentials: {}, name: 'public' };
 
     const isMain = usable(chosen).length > 0 ? usable(chosen).every((it) => this.#main.has(it)) : this.#main.size === 0;
-    const credentials = isMain ? this.main : this.#credentialsFor(chosen);
+    const credentials = isMain ? this.main : this.settings.credentialsFor(chosen);
     this.#used.add(isMain ? this.#main : chosen);
     const { auth } = credentials;
     const scopes = [...chosen].flatMap(([scheme, own]) => (scheme.kind === 'oauth2' ? own : []));
@@ -154,7 +111,7 @@ export class Security {
   get notes(): string[] {
     const notes = new Set<string>();
     for (const requirement of this.#used) {
-      const { auth } = this.#credentialsFor(requirement);
+      const { auth } = this.settings.credentialsFor(requirement);
       const [first, ...rest] = sorted(requirement);
       if (first?.kind === 'bearer' && first.needsPerson && auth?.type === 'bearer')
         notes.add(
@@ -176,21 +133,7 @@ export class Security {
       notes.add(
         `These security schemes were not set up: ${listOf(names, 'and', 6)}. Change the API's "auth" to use one.`,
       );
-    return [...notes, ...candidates.flatMap((it) => this.#offerOf(it) ?? [])];
-  }
-
-  #offerOf(scheme: Scheme): string | undefined {
-    const { id, codeFlow } = scheme;
-    const scopes = [...(this.#named.get(scheme) ?? [])].sort();
-    return (
-      codeFlow &&
-      connectionOffer(id, {
-        authorizationUrl: this.#addressOf(scheme, codeFlow.authorizationUrl, 'AUTHORIZATION_URL'),
-        tokenUrl: this.#addressOf(scheme, codeFlow.tokenUrl, 'TOKEN_URL'),
-        ...this.#clientOf(scheme),
-        ...(scopes.length > 0 && { scopes }),
-      })
-    );
+    return [...notes, ...candidates.flatMap((it) => this.settings.offerOf(it, this.#named.get(it)) ?? [])];
   }
 
   #apiName(requirement: Requirement): string {
@@ -218,58 +161,6 @@ export class Security {
       .filter(isObject)
       .map((it) => new Map(Object.entries(it).map(([id, scopes]) => [schemeOf(id), listIn(scopes).map(String)])));
   }
-
-  #credentialsFor(requirement: Requirement): Credentials {
-    const known = this.#credentials.get(nameOf(requirement));
-    if (known) return known;
-    const credentials: Credentials = {};
-    const filled = new Set<string>();
-    for (const scheme of sorted(requirement)) {
-      if (filled.has(slotOf(scheme))) continue;
-      filled.add(slotOf(scheme));
-      if (scheme.kind === 'key' && (credentials.auth || scheme.in === 'cookie'))
-        credentials[SECTIONS[scheme.in]] = { ...credentials[SECTIONS[scheme.in]], [scheme.name]: this.#keyOf(scheme) };
-      else credentials.auth = this.#authOf(scheme);
-    }
-    this.#credentials.set(nameOf(requirement), credentials);
-    return credentials;
-  }
-
-  #keyOf({ id, name }: Extract<Scheme, { kind: 'key' }>): FromEnv {
-    return this.variable(`key ${id}`, 'API_KEY', /^(authorization|(x-)?api[-_]?key)$/i.test(name) ? id : name);
-  }
-
-  #authOf(scheme: Scheme): Auth {
-    const env = (part: string) => this.#partOf(scheme, part);
-    if (scheme.kind === 'key')
-      return { type: 'apiKey', in: scheme.in as 'header', name: scheme.name, key: this.#keyOf(scheme) };
-    if (scheme.kind === 'basic') return { type: 'basic', username: env('USERNAME'), password: env('PASSWORD') };
-    if (scheme.kind !== 'oauth2') return { type: 'bearer', token: env('TOKEN') };
-    return {
-      type: 'oauth2',
-      tokenUrl: this.#addressOf(scheme, scheme.tokenUrl, 'TOKEN_URL'),
-      ...this.#clientOf(scheme),
-    };
-  }
-
-  #partOf({ id }: Scheme, part: string): FromEnv {
-    return this.variable(`${part} ${id}`, part, `${id}_${part}`);
-  }
-
-  #clientOf(scheme: Scheme) {
-    return { clientId: this.#partOf(scheme, 'CLIENT_ID'), clientSecret: this.#partOf(scheme, 'CLIENT_SECRET') };
-  }
-
-  /** An address that the description leaves open is read from a variable. */
-  #addressOf(scheme: Scheme, url: string, part: string): string | FromEnv {
-    return !url.includes('{') && URL.canParse(url, this.base)
-      ? new URL(url, this.base).href
-      : this.#partOf(scheme, part);
-  }
 }
 
 const variableIn = (setting: unknown): string => (setting as FromEnv).env;
-
-function sorted(requirement: Requirement): Scheme[] {
-  return usable(requirement).sort((a, b) => PRECEDENCE.indexOf(a.kind) - PRECEDENCE.indexOf(b.kind));
-}

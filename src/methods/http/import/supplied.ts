@@ -65,7 +65,7 @@ export function supply(read: Read, fields: Field[], api: Partial<Api>, security:
     }
     const variable =
       ownVariable(plain, api) ??
-      security.variable(`field ${plain.replace(/^x(?=api|auth)/, '')}`, name, `${place}_${name}`);
+      security.settings.variable(`field ${plain.replace(/^x(?=api|auth)/, '')}`, name, `${place}_${name}`);
     if (section) http[section] = { ...http[section], [name]: variable };
     else {
       read.bind = { ...read.bind, [key as string]: variable };
