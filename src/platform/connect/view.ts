@@ -3,14 +3,13 @@ import type { Failure } from '../../base/failures.js';
 import type { ConnectionAuth } from '../../catalog/config.js';
 import { addressOf } from '../../outbound/service.js';
 import type { ConnectionState } from '../../runtime/connections/index.js';
+import { ERROR_CODE } from '../../runtime/connections/vendor.js';
 import { type Html, notice, relativeTime, visible } from '../people/html.js';
 import type { Person } from '../people/person.js';
 import { switchAccount } from '../people/sign-in.js';
 import type { Visit } from '../people/visit.js';
 
 const LOOK = { style: 'dd ul { margin: 0; padding: 0; list-style: none }' };
-/** Anyone can write a callback's query, so only what has the form of an error's code is repeated. */
-const ERROR_CODE = /^[a-z]{1,16}(_[a-z]{1,16}){0,4}$/;
 
 const nameOf = (person: Person): Html => html`<bdi>${visible(person.name)}</bdi>`;
 const accountLink = ({ accountUrl }: Visit) => accountUrl && html`<p><a href="${accountUrl}">Your account</a></p>`;
@@ -60,7 +59,7 @@ export function showRefusal(visit: Visit, person: Person, { status, message }: F
   return visit.show(status, title, html`${notice(title, message)}${status === 403 && who}`);
 }
 
-/** For a return from the vendor that connected nothing. `error` is what the vendor gave in place of a code. */
+/** For a return from the vendor that connected nothing. `error` is what the vendor gave in place of a code, and anyone can write it. */
 export function showEnding(visit: Visit, state: ConnectionState, failure: Failure, error = ''): Promise<Response> {
   const { api, connectedAt, link, mayChange } = state;
   const isSpent = failure.code === 'bad_request';

@@ -15,6 +15,8 @@ import { tokenRequest } from '../../outbound/tokens.js';
 const TIMEOUT_MS = 30_000;
 const MAX_ANSWER_BYTES = 2 ** 20;
 
+/** Of an error from outside, only what has this form is repeated. */
+export const ERROR_CODE = /^[a-z]{1,16}(_[a-z]{1,16}){0,4}$/;
 /** RFC 6749's word for a code or a refresh token that is no good, and GitHub's and Slack's. */
 const DEAD_GRANT =
   /^(invalid_(grant|code|refresh_token)|bad_(refresh_token|verification_code)|token_(revoked|expired))$/;
@@ -119,8 +121,7 @@ function answerIn({ status, body }: Reply): Issued | Refused {
       refreshToken: typeof refreshToken === 'string' && refreshToken !== '' ? refreshToken : undefined,
       lifetimeMs: Number(seconds) > 0 ? 1000 * Number(seconds) : undefined,
     };
-  // Only what has the form of an error's code is repeated.
-  const error = typeof all.error === 'string' && /^[a-z]{1,16}(_[a-z]{1,16}){0,4}$/.test(all.error) ? all.error : '';
+  const error = typeof all.error === 'string' && ERROR_CODE.test(all.error) ? all.error : '';
   return { error, isFinal: DEAD_GRANT.test(error) };
 }
 
