@@ -33,6 +33,8 @@ interface Traits<Key extends string> {
   definitions?: Schemas;
   /** The kind by which `toolc import` names the `importer` that `import/index.ts` in its folder exports. */
   importKind: string | null;
+  /** No tenant can store or import a tool of it, so a build has its code only if the project has such a tool. */
+  isProjectOnly?: true;
   /** Whether the result is a service's reply, which is passed on even if it misses the tool's `output`. */
   relaysReply: boolean;
   /** Whether a call takes up a worker thread, of which one tenant gets only some. */

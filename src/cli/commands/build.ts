@@ -7,6 +7,7 @@ import { type Catalog, hasHandler } from '../../catalog/model.js';
 import { writeBuild } from '../../compiler/deployment/folder.js';
 import { emitBuild, type Program } from '../../compiler/deployment/index.js';
 import { render } from '../../compiler/emit/templates.js';
+import { METHODS } from '../../methods/registry.js';
 import { EXTENSIONS } from '../../platform/index.js';
 import type { ExitCode } from '../exit-code.js';
 import { projectOrReport } from '../project.js';
@@ -41,13 +42,10 @@ export async function build({ out }: { out?: string }): Promise<ExitCode> {
   return 0;
 }
 
-/** The methods that no tenant can store or import a tool of. */
-const PROJECT_METHODS = ['mcp', 'sql'] as const;
-
 /** An extension or a method that this catalog has no use for is left out, with the packages that only it uses. */
 function programFor(catalog: Catalog): Program {
   const extensions = EXTENSIONS.filter((it) => it.isOn(catalog, {})).map(({ name }) => `./${name}/index.js`);
-  const unused = PROJECT_METHODS.flatMap((name) => [
+  const unused = METHODS.filter((it) => it.isProjectOnly).flatMap(({ name }) => [
     `methods/${name}/import/index.js`,
     ...(catalog.tools.some((tool) => tool[name]) ? [] : [`methods/${name}/run.js`]),
   ]);

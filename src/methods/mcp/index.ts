@@ -13,6 +13,7 @@ export const mcp: Method<'mcp'> = {
   check: () => import('./check.js'),
   run: () => import('./run.js'),
   importKind: 'mcp',
+  isProjectOnly: true,
   relaysReply: true,
   runsInWorker: false,
   destination: null,

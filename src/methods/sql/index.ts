@@ -14,6 +14,7 @@ export const sql: Method<'sql'> = {
   check: () => import('./check.js'),
   run: () => import('./run.js'),
   importKind: 'sql',
+  isProjectOnly: true,
   relaysReply: true,
   runsInWorker: false,
   destination: { key: 'database', names: 'database' },
