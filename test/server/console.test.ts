@@ -185,6 +185,34 @@ test("a search finds an operation by its whole path, and exports start in the pr
   expect((await person.get('files/mcp')).body.map(({ name }) => name)).toEqual(['search_tools', 'run_code']);
 });
 
+test("a tool's page names what it uses, and shows nothing of how that is reached", async () => {
+  const made = project({
+    'toolc.yaml': {
+      ...SETTINGS,
+      console: true,
+      apis: {
+        files: { command: ['./hidden'], env: { A: 'hidden' } },
+        chat: { baseUrl: 'http://127.0.0.1:9/hidden', auth: { type: 'caller' } },
+      },
+      databases: { shop: { url: 'sqlite:hidden.db' } },
+    },
+    'tools/_setup.ts': 'export const credentialFor = () => "hidden";',
+    ...tool('note', { api: 'files', mcp: { tool: 'read_text_file' } }),
+    ...tool('posts', { api: 'chat', http: { method: 'GET', path: '/hidden' } }),
+    ...tool('orders', { sql: { database: 'shop', statement: 'select a from hidden' } }),
+  });
+  const person = await signIn((await made.serve()).url, await addUser(made, 'owner@example.com', 'owner'));
+  const pages = await Promise.all(
+    ['note', 'posts', 'orders'].map(async (it) => (await person.get(`tools/${it}`)).body),
+  );
+  expect(pages).toMatchObject([
+    { method: 'mcp', api: 'files', upstreamTool: 'read_text_file' },
+    { method: 'http', api: 'chat', callsAs: { holder: 'caller' } },
+    { method: 'sql', database: 'shop' },
+  ]);
+  expect(JSON.stringify(pages)).not.toContain('hidden');
+});
+
 test("a search finds a renamed tool by its operation's id", async () => {
   const get = (operationId) => ({
     get: { operationId, summary: 'Gives it.', responses: { 200: { description: 'It' } } },

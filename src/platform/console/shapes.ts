@@ -41,7 +41,10 @@ export interface ToolDetail {
   rate?: { calls: number; windowMs: number };
   /** Whose token its API is called with, if that depends on the caller. */
   callsAs?: { api: string; holder: 'person' | 'organization' | 'caller' };
-  /** The name of an sql tool's database. */
+  /** What runs it, and what that uses. These are names only, and never an address, a command or a statement. */
+  method?: string;
+  api?: string;
+  upstreamTool?: string;
   database?: string;
   destructive?: boolean;
   deprecated?: string;

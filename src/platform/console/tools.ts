@@ -3,6 +3,7 @@ import { getOwn } from '../../base/json.js';
 import { shorten } from '../../base/words.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import { proposerName } from '../../catalog/proposals.js';
+import { methodOf } from '../../methods/registry.js';
 import { explain, gate, isShown } from '../../runtime/gate.js';
 import { standalone } from '../../schema/references.js';
 import type { Person } from '../people/person.js';
@@ -29,7 +30,7 @@ export async function toolRows(request: ConsoleRequest): Promise<ToolRow[]> {
   });
 }
 
-/** What a caller could be told of a tool. Its method, with its addresses and headers, stays on the server. */
+/** What a caller could be told of a tool. Its method's addresses and headers stay on the server. */
 export async function toolDetail({ server, person }: ConsoleRequest, wanted: string): Promise<ToolDetail> {
   const { catalog } = await server.tenants.of(person.org).snapshot();
   const tool = catalog.tools.find(({ name }) => name === wanted);
@@ -43,6 +44,10 @@ export async function toolDetail({ server, person }: ConsoleRequest, wanted: str
     ...{ summary, proposes, rate },
     propose: propose && { tool: proposerName(name), ...propose },
     callsAs: callsAs(tool, catalog),
+    method: methodOf(tool)?.name,
+    // A stored tool's API has no name of its own in the catalog.
+    api: server.catalog.tools.includes(tool) ? tool.api : undefined,
+    upstreamTool: tool.mcp?.tool,
     database: tool.sql?.database,
     input: standalone(tool.input, catalog.schemas),
     output: tool.output && standalone(tool.output, catalog.schemas),
