@@ -2,7 +2,8 @@ import Sqlite from 'better-sqlite3';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { blocksOf } from '../../src/methods/sql/import/blocks.js';
-import { sharedProject } from '../support/project.js';
+import { project, sharedProject } from '../support/project.js';
+import { settings, sqlTool } from '../support/sql.js';
 import { CHECK, callerOf, columnsIn, followManual, QUERIES, toolIn } from './sql-manual.js';
 
 const TABLES = `
@@ -143,6 +144,22 @@ describe('an import from SQLite', () => {
     const { code, stderr } = await made.toolc('import', 'sql', 'queries.sql', '--database', 'postgres://a:hunter2@x/y');
     expect([code, stderr.includes('hunter2')]).toEqual([2, false]);
     expect(stderr).toContain('--database takes a name');
+  });
+});
+
+test('the check asks about a hand-written tool whose statement the import leaves out', async () => {
+  const made = project({
+    ...settings({ shop: 'sqlite:shop.db' }),
+    ...sqlTool('mine', 'select b from t'),
+    'queries.sql': '-- name: list_a\nselect a from t;\n-- name: list_b\nselect b from t;\n',
+  });
+  const execute = (sql) => new Sqlite(made.path('shop.db')).exec(sql).close();
+  execute('create table t (a text, b text)');
+  await made.must('import', 'sql', 'queries.sql', '--database', 'shop', '--include', 'list_a');
+  execute('alter table t drop column b');
+  expect(await made.toolc(...CHECK)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('mine, whose statement'),
   });
 });
 

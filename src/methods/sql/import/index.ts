@@ -14,6 +14,7 @@ export const importer: Importer = async ({ source, isUrl, readText, wants, progr
   if (isUrl) throw new SetupError('"import sql" reads a file, not a URL.');
   const database = context.database as Database;
   const { blocks, notes } = blocksOf(await readText(source), source);
+  const asked = new Set<string>();
   const imported: Imported = {
     operations: [],
     schemas: {},
@@ -22,9 +23,7 @@ export const importer: Importer = async ({ source, isUrl, readText, wants, progr
     mergeRules: { selection: 'statement', uses },
     faultsIn: (tools) =>
       refusalsOf(
-        tools.filter(
-          ({ sql }) => sql?.database === database.name && !blocks.some((it) => it.statement === sql.statement),
-        ),
+        tools.filter(({ sql }) => sql?.database === database.name && !asked.has(sql.statement)),
         database,
       ),
   };
@@ -34,6 +33,7 @@ export const importer: Importer = async ({ source, isUrl, readText, wants, progr
       progress(index + 1, blocks.length);
       const id = idOf(block);
       if (!wants({ id, name: block.name })) continue;
+      asked.add(block.statement);
       try {
         imported.operations.push(await operationOf(block, database.name, describer));
       } catch (error) {
