@@ -97,6 +97,7 @@ export class Executors {
 
   #service(key: Api | Provider, api: Api): Service {
     const service = this.#services.get(key) ?? new Service(api, this.#outbound, this.secrets, this.#access);
+    if (typeof api.baseUrl === 'object') this.secrets.noteIn(service.base as URL);
     this.#services.set(key, service);
     return service;
   }

@@ -79,6 +79,12 @@ export class Secrets {
     return { username, password };
   }
 
+  /** An address may hold a password, or a key in its query. */
+  noteIn({ password, searchParams }: URL): void {
+    this.note(unescaped(password));
+    for (const [name, value] of searchParams) if (mayNameCredential(name)) this.note(value);
+  }
+
   note(secret: string): string {
     if (secret.length < MIN_SECRET_LENGTH || this.#spellings.includes(secret)) return secret;
     // Longest first, or a secret that begins with another would keep its end.

@@ -33,6 +33,7 @@ const apis = {
   newer: { command: [...command, 'modern'] },
   remote: { baseUrl: `${remote.url}/mcp`, auth: { type: 'bearer', token: { env: 'ROGUE_TOKEN' } } },
   modern: { baseUrl: `${remote.url}/modern` },
+  keyed: { baseUrl: { env: 'KEYED_URL' } },
   personal: { baseUrl: `${remote.url}/mcp`, auth: { type: 'caller' } },
   missing: { command: ['./no such program'] },
   broken: { command: [process.execPath, '-e', 'console.error("bad config"); process.exit(7)'] },
@@ -75,7 +76,7 @@ const made = sharedProject(
     }),
   ),
 );
-Object.assign(made.env, { ROGUE_TOKEN: SECRET, UNNAMED: 'private' });
+Object.assign(made.env, { ROGUE_TOKEN: SECRET, UNNAMED: 'private', KEYED_URL: `${remote.url}/mcp?key=in-the-address` });
 
 let server;
 const assistant = new Client({ name: 'test', version: '1' });
@@ -229,6 +230,11 @@ describe('over HTTP', () => {
     const content = [{ type: 'resource', resource: { uri: 'a:token-of-default', text: 'token-of-default' } }];
     const shown = JSON.stringify([reports[0], await overMcp('personal', 'result', { content })]);
     expect(shown.match(/redacted|token-of/g)).toEqual(['redacted', 'redacted', 'redacted']);
+  });
+
+  test("a key in the server's address is redacted", async () => {
+    const { message } = await act('keyed', 'error', { code: -32602, message: 'Bad key in-the-address' });
+    expect(message).toMatch(FENCED('Bad key .redacted'));
   });
 
   test('a cancelled call of the later era closes its stream', async () => {

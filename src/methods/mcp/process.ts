@@ -26,7 +26,7 @@ export function commandOf({ command = [], env = {} }: Pick<Api, 'command' | 'env
     if (typeof setting === 'string') return setting;
     const value = readSetting(setting);
     const isPath = isAbsolute(value) && ![name, setting.env].some(mayNameCredential);
-    if (URL.canParse(value)) secrets.note(new URL(value).password);
+    if (URL.canParse(value)) secrets.noteIn(new URL(value));
     return isPath ? value : secrets.readNamed(name, setting);
   }
   const [program = '', ...args] = command.map((it) => read(it));

@@ -14,6 +14,7 @@ interface Credentials {
 /** The API's own credentials, if the source is its server and they can be had. Otherwise `MCP_TOKEN`. */
 export async function credentialsFor({ source, declared }: ImportContext, secrets: Secrets): Promise<Credentials> {
   const url = new URL(source);
+  secrets.noteIn(url);
   let advice = 'If it needs a token, set MCP_TOKEN.';
   try {
     const service = new Service(declared, new Outbound(new Set(), undefined), secrets, 'project');
