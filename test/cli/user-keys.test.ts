@@ -30,6 +30,13 @@ test.each([
   expect(ran).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining(words) });
 });
 
+test('a project without connections passes over a form that ends one', async () => {
+  const browser = new Browser(server.url);
+  const page = await browser.openAs(`${server.url}/account`, EMAIL, password);
+  const after = await browser.submit(page, { end_connection: 'chat' });
+  expect([after.status, after.text]).toEqual([200, expect.stringContaining(EMAIL)]);
+});
+
 test('a key acts for its person, within their role, until they revoke it or are removed', async () => {
   const { stdout, stderr } = await made.toolc(
     'keys',

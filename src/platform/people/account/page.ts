@@ -1,4 +1,5 @@
 import { html } from 'hono/html';
+import { hasConnections } from '../../../catalog/api.js';
 import { waitingFor } from '../approvals/list.js';
 import { APPROVAL_STYLE } from '../approvals/style.js';
 import { type Html, visible } from '../html.js';
@@ -26,7 +27,8 @@ export async function accountPage(visit: Visit): Promise<Response> {
   const keyId = form?.get('revoke_key');
   if (keyId) return revoke(visit, person, keyId);
   const api = form?.get('end_connection');
-  if (api) return endConnection(visit, person, api);
+  // The page may be from before a deploy, and a build without connections has none of their code.
+  if (api && hasConnections(visit.server.catalog)) return endConnection(visit, person, api);
   if (form) return visit.redirect(visit.url);
 
   const [waiting, assistants, keys, services, user] = await Promise.all([
