@@ -160,6 +160,8 @@ export function retries(project, store) {
       const { site, key, api } = await serving(project, store, '--rate', '1');
       await api.get('/v1/me');
       expect(wordOf(await api.call('save', { id: 'a' }, keyed('k')))).toBe('rate_limit_exceeded');
+      // A request does not wait long for the store, which may count it after the answer.
+      await expect.poll(() => site.database.rows('select id from rate_windows'), { timeout: 20_000 }).toHaveLength(1);
       await site.database.execute('update rate_windows set resets_at = resets_at - 60000');
       expect(wordOf(await (await site.start()).as(key).call('save', { id: 'a' }, keyed('k')))).toBe('ok');
       expect(site.runs()).toEqual(['a']);
