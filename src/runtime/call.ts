@@ -124,3 +124,8 @@ export function readAs({ outer, surface }: Call): Surface {
 export function isMeta({ indirect, metaTool }: Call): boolean {
   return indirect !== undefined || metaTool !== undefined;
 }
+
+/** A link in a message for a model. It is only a path where the server does not know its own address. */
+export function whereToOpen(url: string, via: Call['via']): string {
+  return via?.site ? url : `${url} on this server's web address`;
+}

@@ -5,7 +5,7 @@ import type { RuntimeParts } from '../parts.js';
 import type { ServedTool } from '../served-tool.js';
 import type { Approval, ApprovalStatus, Approver } from './approval.js';
 import { Confirmations } from './confirmations.js';
-import { type Decided, type Deciding, Decisions } from './decisions.js';
+import { type Decided, type Deciding, Decisions, type Invoker } from './decisions.js';
 import { Proposals } from './proposals.js';
 import { isId, mayDecide, Records } from './records.js';
 import { Requests } from './requests.js';
@@ -39,7 +39,7 @@ export class Approvals {
   constructor(
     private readonly parts: RuntimeParts,
     tools: ReadonlyMap<string, ServedTool>,
-    runtime: ConstructorParameters<typeof Decisions>[2],
+    runtime: Invoker,
   ) {
     this.#records = new Records(parts, tools);
     const requests = new Requests(parts, this.#records);

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { Failure } from '../../base/failures.js';
 import { isObject, type JsonObject } from '../../base/json.js';
 import type { Api, ConnectionAuth } from '../../catalog/config.js';
@@ -62,7 +62,7 @@ export class Vendor {
       redirect_uri: redirectUri,
       ...(scopes?.length && { scope: scopes.join(' ') }),
       state,
-      code_challenge: createHash('sha256').update(verifier).digest('base64url'),
+      code_challenge: hash('sha256', verifier, 'base64url'),
       code_challenge_method: 'S256',
     };
     for (const [name, value] of Object.entries(parameters)) url.searchParams.set(name, value);

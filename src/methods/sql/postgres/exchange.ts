@@ -1,6 +1,6 @@
 // PostgreSQL's extended protocol, by way of pg's interface for custom queries. Its own would take a round trip for each
 // statement of a transaction, and fetch every row.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type pg from 'pg';
 
 /** The part of pg's connection that sends messages. Its published types are out of date. */
@@ -54,7 +54,7 @@ export interface Command {
 }
 
 export function commandOf(text: string, types: number[] = []): Command {
-  return { name: `toolc_${createHash('sha256').update(`${types}:${text}`).digest('hex').slice(0, 32)}`, text, types };
+  return { name: `toolc_${hash('sha256', `${types}:${text}`).slice(0, 32)}`, text, types };
 }
 
 /** `prepared` are the names that the connection has. Without it, the command is parsed anew and not kept. */

@@ -21,5 +21,3 @@ export interface Draft {
   text?: string;
   isJson?: boolean;
 }
-
-export const draftOf = (body: string): Draft => ({ text: body });
