@@ -73,7 +73,12 @@ export class Core implements ServerContext {
     this.tenants = hooks.find((it) => it.tenants)?.tenants ?? projectOnly(catalog);
     this.authenticator = new Authenticator(this, hooks);
     const lists: Lists = new Lists(this.tenants, hooks);
-    this.mcp = new Dispatcher(catalog, this.runtime, lists);
+    this.mcp = new Dispatcher(
+      catalog,
+      this.runtime,
+      lists,
+      hooks.flatMap((it) => it.mcp ?? []),
+    );
     this.routes = new RouteTable([
       ...coreRoutes({
         mcp: mcpHandler(this, this.mcp),

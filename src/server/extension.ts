@@ -5,6 +5,7 @@ import type { Identity } from '../runtime/credentials.js';
 import type { Grant } from '../runtime/gate.js';
 import type { Mode, ServerContext } from './context.js';
 import type { Exchange } from './http/exchange.js';
+import type { McpFeature } from './mcp/feature.js';
 import type { Route } from './routes/route.js';
 import type { Tenants } from './tenants.js';
 
@@ -21,6 +22,7 @@ export interface Extension {
 /** What an extension adds to one server. */
 export interface Hooks {
   routes?: readonly Route[];
+  mcp?: McpFeature;
   /** Who holds a bearer token that is not one of toolc's keys. The first extension that knows it says. */
   identityOf?(secret: string): Promise<Identity | undefined>;
   /** How a person who approved a call stands now; nothing if they have been removed. One extension at most has this. */

@@ -1,18 +1,14 @@
-import type { IncomingHttpHeaders } from 'node:http';
 import { andThen, type Eventually } from '../../base/eventually.js';
 import { Failure } from '../../base/failures.js';
-import { isObject, valueAt } from '../../base/json.js';
-import { VERSION } from '../../base/version.js';
+import { isObject } from '../../base/json.js';
 import { show } from '../../base/words.js';
 import type { Catalog } from '../../catalog/model.js';
-import { type Call, cancel, isMeta } from '../../runtime/call.js';
-import type { Caller } from '../../runtime/caller.js';
 import type { Runtime } from '../../runtime/invoke.js';
-import { leftOut } from '../../runtime/scheduling.js';
-import type { ListQuery } from '../list-query.js';
 import type { Lists } from '../lists.js';
 import { answerBatch } from './batch.js';
-import { BATCHING, eraOf, LEGACY, MODERN, type Request, refuseMirrors, VERSIONS } from './eras.js';
+import { Calls } from './calls.js';
+import { BATCHING, type Era, eraOf, LEGACY, MODERN, type Request, VERSIONS } from './eras.js';
+import type { Capabilities, McpFeature, McpMethod } from './feature.js';
 import {
   errorReply,
   INVALID_PARAMS,
@@ -23,28 +19,11 @@ import {
   PARSE_ERROR,
   type Reply,
 } from './json-rpc.js';
-import { type InBatch, keysOf } from './keys.js';
-import { reporter } from './progress.js';
-import { ToolViews } from './results.js';
-import { RunningCalls } from './running-calls.js';
-
-/** What a transport knows of the party that sent a message. */
-export interface Peer {
-  caller: Caller;
-  query: ListQuery;
-  requestId: string;
-  headers?: IncomingHttpHeaders;
-  exchange?: Call['via'];
-  idempotencyKey?: string | Failure;
-  /** Sends a notification ahead of the reply, if the transport can. */
-  notify(text: string): void;
-  /** Is told of each call, so that it can cancel them if the party leaves. */
-  onCall(call: Call): void;
-}
+import type { InBatch } from './keys.js';
+import type { Peer } from './peer.js';
+import { Replies } from './replies.js';
 
 const MAX_BATCH_SIZE = 100;
-const CAPABILITIES = { tools: {} };
-const CACHING = { ttlMs: 60_000, cacheScope: 'private' };
 
 /** What a body counts against the rate. A batch that is refused whole is one request: waiting would not help it. */
 export function requestsIn(body: unknown): number {
@@ -53,25 +32,19 @@ export function requestsIn(body: unknown): number {
 
 /** MCP for both eras and both transports. It keeps no session, so any replica can answer any message. */
 export class Dispatcher {
-  readonly #running = new RunningCalls();
-  readonly #views: ToolViews;
-  readonly #serverInfo: object;
-  /** How results and lists end in each era. */
-  readonly #endings: Record<'modern' | 'legacy', { result: string; list: string }>;
+  readonly #replies: Replies;
+  readonly #calls: Calls;
+  readonly #methods: Map<string, McpMethod>;
 
   constructor(
     private readonly catalog: Catalog,
-    private readonly runtime: Runtime,
+    runtime: Runtime,
     private readonly lists: Lists,
+    private readonly features: readonly McpFeature[],
   ) {
-    this.#views = new ToolViews(catalog);
-    this.#serverInfo = { name: catalog.name, version: VERSION };
-    const complete = { resultType: 'complete', _meta: { 'io.modelcontextprotocol/serverInfo': this.#serverInfo } };
-    const ending = (members: object) => `,${JSON.stringify(members).slice(1)}}`;
-    this.#endings = {
-      modern: { result: ending(complete), list: ending({ ...complete, ...CACHING }) },
-      legacy: { result: '}}', list: '}}' },
-    };
+    this.#replies = new Replies(catalog);
+    this.#calls = new Calls(catalog, runtime, this.#replies);
+    this.#methods = new Map(features.flatMap((it) => Object.entries(it.methods ?? {})));
   }
 
   /** Answers what a transport has parsed, or failed to. Notifications and cancelled calls get no reply. */
@@ -117,30 +90,40 @@ export class Dispatcher {
       return errorReply(400, isRequestId(id) ? id : unreadableId(peer), INVALID_REQUEST, reason);
     }
     if (id === undefined) {
-      const call = method === 'notifications/cancelled' ? this.#running.find(peer.caller, params.requestId) : undefined;
-      if (call) cancel(call);
+      if (method === 'notifications/cancelled') this.#calls.cancel(peer, params.requestId);
       return undefined;
     }
 
     const request = { id, method, params };
     const era = eraOf(request, peer.headers);
     if (typeof era !== 'string') return era;
-    if (method === 'tools/call') return this.#call(request, era, peer, batch);
+    if (method === 'tools/call') return this.#calls.callTool(request, era, peer, batch);
     if (method === 'tools/list') return this.#list(request, era, peer);
-    const reply = (members: object) => ({
-      status: 200,
-      text: openResult(id) + JSON.stringify(members).slice(1, -1) + this.#endings[era].list,
-    });
+    const added = this.#methods.get(method)?.({ ...request, era, peer, replies: this.#replies, calls: this.#calls });
+    if (added) return added;
+    const reply = (members: object) => this.#replies.cacheable(id, era, members);
     const introduce = (members: object) =>
       andThen(this.#instructions(peer), (instructions) => reply({ ...members, instructions }));
     if (era === 'modern' && method === 'server/discover')
-      return introduce({ supportedVersions: VERSIONS, capabilities: CAPABILITIES });
+      return introduce({ supportedVersions: VERSIONS, capabilities: this.#capabilities(era, peer) });
     if (era === 'legacy' && method === 'ping') return reply({});
     if (era === 'legacy' && method === 'initialize') {
       const protocolVersion = LEGACY.find((version) => version === params.protocolVersion) ?? LEGACY[0];
-      return introduce({ protocolVersion, capabilities: CAPABILITIES, serverInfo: this.#serverInfo });
+      return introduce({
+        protocolVersion,
+        capabilities: this.#capabilities(era, peer),
+        serverInfo: this.#replies.serverInfo,
+      });
     }
     return errorReply(era === 'modern' ? 404 : 200, id, METHOD_NOT_FOUND, `Method not found: ${show(method)}`);
+  }
+
+  #capabilities(era: Era, peer: Peer): Capabilities {
+    const all: Capabilities = { tools: {} };
+    for (const feature of this.features)
+      for (const [name, members] of Object.entries(feature.capabilities(era, peer)))
+        all[name] = { ...all[name], ...members };
+    return all;
   }
 
   #instructions({ caller, query }: Peer): Eventually<string | undefined> {
@@ -149,64 +132,15 @@ export class Dispatcher {
     return query.mode ? this.lists.instructions(caller, query).then((it) => (it instanceof Failure ? own : it)) : own;
   }
 
-  async #list({ id, params }: Request, era: 'modern' | 'legacy', { caller, query }: Peer): Promise<Reply> {
+  async #list({ id, params }: Request, era: Era, { caller, query }: Peer): Promise<Reply> {
     if (params.cursor) return errorReply(200, id, INVALID_PARAMS, 'The list is not paged, so there is no such cursor.');
     const bytes = await this.lists.tools(caller, query);
     if (bytes instanceof Failure) return errorReply(200, id, INVALID_PARAMS, `${bytes.code}: ${bytes.message}`);
-    return { status: 200, text: `${openResult(id)}"tools":`, rest: { bytes, text: this.#endings[era].list } };
-  }
-
-  async #call(request: Request, era: 'modern' | 'legacy', peer: Peer, batch?: InBatch): Promise<Reply | undefined> {
-    const { id, params } = request;
-    const { caller, headers, idempotencyKey, query } = peer;
-    const { name } = params;
-    if (typeof name !== 'string') return errorReply(200, id, INVALID_PARAMS, "params.name must be a tool's name.");
-    const call: Call = {
-      caller,
-      surface: 'mcp',
-      name,
-      arguments: params.arguments ?? {},
-      idempotencyKey,
-      requestId: peer.requestId,
-      via: peer.exchange,
-      traceCarrier: headers,
-      message: request,
+    return {
+      status: 200,
+      text: `${openResult(id)}"tools":`,
+      rest: { bytes, text: this.#replies.endings[era].cacheable },
     };
-    const progressToken = params._meta && valueAt(params._meta, ['progressToken']);
-    if (typeof progressToken === 'string' || typeof progressToken === 'number')
-      call.onProgress = reporter(progressToken, peer);
-    peer.onCall(call);
-    const slot = this.#running.add(call, id);
-    try {
-      const unwrapping = this.runtime.unwrap(call, query);
-      if (unwrapping) await unwrapping;
-      // A client mirrors the arguments of the tool that it calls, and a meta tool asks for none.
-      if (era === 'modern' && headers && query.format.dialect === 'mcp' && !isMeta(call)) {
-        const found = this.runtime.find(caller, name, 'mcp');
-        const tool = found instanceof Promise ? await found : found;
-        const refusal =
-          tool instanceof Failure ? undefined : refuseMirrors(request, this.#views.of(tool).mirrors, headers);
-        if (refusal) return refusal;
-      }
-      if (typeof idempotencyKey === 'string') Object.assign(call, keysOf(call, idempotencyKey, batch));
-      const outcome = await this.runtime.invoke(call);
-      if (call.isCancelled) return undefined;
-      // Where the inner tool is unknown, the tool that was called is not, and the model is to read the answer.
-      if (outcome instanceof Failure && outcome.code === 'not_found' && !isMeta(call))
-        return errorReply(200, id, INVALID_PARAMS, outcome.message);
-      const text =
-        openResult(id) + this.#views.present(outcome, call.isReplay, !call.indirect) + this.#endings[era].result;
-      if (outcome instanceof Failure) return { status: 200, text, failure: outcome };
-      const { tool } = outcome;
-      const without =
-        batch &&
-        ((reason: string, advice: string) =>
-          openResult(id) + this.#views.present(leftOut(tool, reason, advice)) + this.#endings[era].result);
-      return { status: 200, text, without };
-    } finally {
-      this.#running.release(slot);
-      call.onProgress = undefined;
-    }
   }
 }
 

@@ -20,6 +20,18 @@ export const VERSIONS = [MODERN, ...LEGACY];
 const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
 const CAPABILITIES_KEY = 'io.modelcontextprotocol/clientCapabilities';
 
+/** The parameter that the `Mcp-Name` header repeats. */
+const NAMED_BY = new Map([
+  ['tools/call', 'name'],
+  ['prompts/get', 'name'],
+  ['resources/read', 'uri'],
+  ['tasks/get', 'taskId'],
+  ['tasks/update', 'taskId'],
+  ['tasks/cancel', 'taskId'],
+]);
+
+export type Era = 'modern' | 'legacy';
+
 export interface Request {
   id: RequestId;
   method: string;
@@ -27,10 +39,7 @@ export interface Request {
 }
 
 /** Which era a request belongs to, or the error for one that breaks its era's rules. Stdio has no headers. */
-export function eraOf(
-  { id, method, params }: Request,
-  headers: IncomingHttpHeaders | undefined,
-): 'modern' | 'legacy' | Reply {
+export function eraOf({ id, method, params }: Request, headers: IncomingHttpHeaders | undefined): Era | Reply {
   const meta = isObject(params._meta) ? params._meta : undefined;
   const claimed = meta?.[VERSION_KEY];
   const declared = headers?.['mcp-protocol-version'] as string | undefined;
@@ -49,8 +58,8 @@ export function eraOf(
   if (!isObject(meta?.[CAPABILITIES_KEY]))
     return errorReply(400, id, INVALID_PARAMS, `params._meta needs ${CAPABILITIES_KEY}.`);
   if (headers && headers['mcp-method'] !== method) return mismatch(id, 'Mcp-Method');
-  if (headers && method === 'tools/call' && decodeHeader(headers['mcp-name']) !== params.name)
-    return mismatch(id, 'Mcp-Name');
+  const namedBy = NAMED_BY.get(method);
+  if (headers && namedBy && decodeHeader(headers['mcp-name']) !== params[namedBy]) return mismatch(id, 'Mcp-Name');
   return 'modern';
 }
 

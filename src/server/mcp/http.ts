@@ -10,8 +10,9 @@ import type { AnswerStream, Exchange } from '../http/exchange.js';
 import { isAllowedOrigin, refuseRebinding } from '../http/origin.js';
 import { type ListQuery, parseListQuery, rememberingLast } from '../list-query.js';
 import type { Answered, CallerHandler } from '../routes/route.js';
-import { type Dispatcher, type Peer, requestsIn } from './dispatch.js';
+import { type Dispatcher, requestsIn } from './dispatch.js';
 import { type Reply, wholeText } from './json-rpc.js';
+import type { Peer } from './peer.js';
 
 type Context = Pick<ServerContext, 'catalog' | 'publicUrl' | 'bodyLimit' | 'limiter'>;
 

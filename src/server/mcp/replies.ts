@@ -1,0 +1,36 @@
+import { VERSION } from '../../base/version.js';
+import type { Catalog } from '../../catalog/model.js';
+import type { Era } from './eras.js';
+import { openResult, type Reply, type RequestId } from './json-rpc.js';
+
+const CACHING = { ttlMs: 60_000, cacheScope: 'private' };
+
+/** Puts a result's own members between those that every result of its era has. */
+export class Replies {
+  readonly serverInfo: object;
+  readonly endings: Record<Era, { result: string; cacheable: string }>;
+
+  constructor(catalog: Catalog) {
+    this.serverInfo = { name: catalog.name, version: VERSION };
+    const complete = { resultType: 'complete', _meta: { 'io.modelcontextprotocol/serverInfo': this.serverInfo } };
+    const ending = (members: object) => `,${JSON.stringify(members).slice(1)}}`;
+    this.endings = {
+      modern: { result: ending(complete), cacheable: ending({ ...complete, ...CACHING }) },
+      legacy: { result: '}}', cacheable: '}}' },
+    };
+  }
+
+  result(id: RequestId, era: Era, members: object): Reply {
+    return reply(id, members, this.endings[era].result);
+  }
+
+  /** For what a client may keep for a while, such as a list. */
+  cacheable(id: RequestId, era: Era, members: object): Reply {
+    return reply(id, members, this.endings[era].cacheable);
+  }
+}
+
+function reply(id: RequestId, members: object, ending: string): Reply {
+  const own = JSON.stringify(members).slice(1, -1);
+  return { status: 200, text: openResult(id) + own + (own ? ending : ending.replace(/^,/, '')) };
+}
