@@ -30,7 +30,8 @@ export const resolveLibrary = (specifier: string): string => createRequire(manif
 /** The bytes of such a file. These are large and seldom read, so a build has them compressed. */
 export function readLibraryFile(specifier: string): Buffer {
   if (!bundle) return readFileSync(resolveLibrary(specifier));
-  return process.getBuiltinModule('node:zlib').gunzipSync(readFileSync(join(bundle, `${bundledName(specifier)}.gz`)));
+  const packed = readFileSync(join(bundle, `${bundledName(specifier)}.br`));
+  return process.getBuiltinModule('node:zlib').brotliDecompressSync(packed);
 }
 
 /** One of toolc's dependencies, for code that seldom needs it and cannot await it. */

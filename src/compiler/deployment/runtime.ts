@@ -2,8 +2,9 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { gzip } from 'node:zlib';
+import { brotliCompress, constants } from 'node:zlib';
 import type { Plugin } from 'esbuild';
+import type { JsonObject } from '../../base/json.js';
 import { bundledName, packageFile, resolveLibrary } from '../../base/package-files.js';
 import type { Files } from '../emit/index.js';
 import { BUNDLE, type Bundle, bundle, DEFINE_REQUIRE, inBundle } from './bundle.js';
@@ -60,7 +61,7 @@ export async function bundleRuntime(
         packedSqlite,
       ],
     }),
-    bundle(dir, { ...split, entryPoints: apart.map(library), keepNames: true }),
+    bundle(dir, { ...split, entryPoints: apart.map(library), keepNames: true, plugins: [leanMimeDb] }),
     bundle(dir, {
       ...options,
       entryPoints: namedBy(modules, callOf('requireLibrary')).map(library),
@@ -126,8 +127,26 @@ const packedSqlite: Plugin = {
   },
 };
 
+/** Koa brings two copies of this table, and reads it only through mime-types, to which half of it means nothing. */
+const leanMimeDb: Plugin = {
+  name: 'lean-mime-db',
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]mime-db[\\/]db\.json$/ }, ({ path }) => {
+      const types = Object.entries<JsonObject>(JSON.parse(readFileSync(path, 'utf8')));
+      const read = types.flatMap(([type, { source, charset, extensions }]) =>
+        charset || extensions ? [[type, { source, charset, extensions }]] : [],
+      );
+      return { contents: JSON.stringify(Object.fromEntries(read)), loader: 'json' };
+    });
+  },
+};
+
+/** Higher qualities would add a second to each build. */
+const PACKING = { params: { [constants.BROTLI_PARAM_QUALITY]: 6 } };
+
 async function pack(specifier: string): Promise<[string, Buffer]> {
-  return [`${inBundle(specifier)}.gz`, await promisify(gzip)(readFileSync(resolveLibrary(specifier)))];
+  const bytes = readFileSync(resolveLibrary(specifier));
+  return [`${inBundle(specifier)}.br`, await promisify(brotliCompress)(bytes, PACKING)];
 }
 
 function copy(from: string, to: string, files: Files): void {
