@@ -7,6 +7,10 @@ export function isJsonType(type: string): boolean {
   return /[/+-]json(-[\d.]+)?$/.test(essenceOf(type)) && !sequenceOf(type);
 }
 
+export function isTextType(type: string): boolean {
+  return /^text\/|[/+](json|xml|yaml)$/.test(essenceOf(type));
+}
+
 /** How a sequential media type parts its items: by lines, by record separators (RFC 7464), or as server-sent events. */
 export type Sequence = 'lines' | 'records' | 'events';
 

@@ -149,6 +149,11 @@ export const DIAGNOSTICS = {
   ]),
   'invalid-summary': error((message: string, hint: string) => [message, hint]),
   'invalid-condition': error((message: string, hint: string) => [message, hint]),
+  'invalid-resource': error((message: string, hint: string) => [message, hint]),
+  'resource-overlap': error((uri: string, tool: string) => [
+    `A URI could fit both this and ${show(uri)}, the resource of ${tool}.`,
+    'Give the two different fixed text, as in "notes://all" and "notes://by-id/{id}".',
+  ]),
   'needless-propose': error((kind: string) => [
     `"propose" is for send and operator tools, and a model can call this ${kind} tool itself.`,
     'To have a person approve its calls, write "confirm: true". To keep it from models, change its class.',

@@ -50,6 +50,13 @@ export interface Rate {
   windowMs: number;
 }
 
+/** How a `read` tool is also served as one of MCP's resources. */
+export interface Resource {
+  /** An RFC 6570 template whose variables are arguments. Without any, it is a plain resource. */
+  uri: string;
+  mimeType?: string;
+}
+
 export interface Tool extends Partial<MethodConfigs> {
   name: string;
   title?: string;
@@ -74,6 +81,7 @@ export interface Tool extends Partial<MethodConfigs> {
   /** The most characters of its result that a model is given. */
   maxResultChars?: number;
   trusted?: boolean;
+  resource?: Resource;
   idempotency?: 'required';
   /** `when` refers to no shared schema. It is held to the arguments that the tool would get, with defaults and bound ones. */
   confirm?: true | { when: SchemaObject };

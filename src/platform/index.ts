@@ -4,6 +4,7 @@ import { extension as connect } from './connect/index.js';
 import { extension as webConsole } from './console/index.js';
 import { extension as oauth } from './oauth/index.js';
 import { extension as people } from './people/index.js';
+import { extension as resources } from './resources/index.js';
 import { extension as toolsApi } from './tools-api/index.js';
 
-export const EXTENSIONS: readonly Extension[] = [toolsApi, people, oauth, connect, webConsole];
+export const EXTENSIONS: readonly Extension[] = [toolsApi, people, oauth, connect, webConsole, resources];

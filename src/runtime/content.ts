@@ -1,10 +1,14 @@
 import { isUtf8 } from 'node:buffer';
+import { isTextType } from '../base/media-types.js';
 import { fence } from './fence.js';
+
+export type ResourceContents = { uri: string; mimeType: string } & ({ text: string } | { blob: string });
 
 /** One of MCP's content blocks. */
 export type Block =
   | { type: 'image' | 'audio'; data: string; mimeType: string }
-  | { type: 'resource'; resource: { uri: string; mimeType: string } & ({ text: string } | { blob: string }) };
+  | { type: 'resource'; resource: ResourceContents }
+  | { type: 'resource_link'; uri: string; name: string; mimeType?: string; size?: number };
 
 const BLOCKS = Symbol.for('toolc.content');
 
@@ -31,8 +35,7 @@ export function audio(data: Uint8Array | string, mimeType: string): Block {
 
 /** A document: text, or bytes. UTF-8 of a textual type is sent as text, so that it is fenced too. */
 export function resource(uri: string, content: string | Uint8Array, mimeType = 'text/plain'): Block {
-  const isText =
-    typeof content === 'string' || (/^text\/|[/+](json|xml|yaml)$/i.test(mediaType(mimeType)) && isUtf8(content));
+  const isText = typeof content === 'string' || (isTextType(mediaType(mimeType)) && isUtf8(content));
   const body = isText
     ? { text: typeof content === 'string' ? content : Buffer.from(content).toString() }
     : { blob: base64(content) };
@@ -50,7 +53,7 @@ function base64(data: Uint8Array | string): string {
 }
 
 /** Only the type itself is kept: it often comes from outside, and is shown to a model unfenced. */
-function mediaType(text: string): string {
+export function mediaType(text: string): string {
   return /^[\w.+-]{1,127}\/[\w.+-]{1,127}/.exec(text)?.[0] ?? 'application/octet-stream';
 }
 
@@ -60,9 +63,12 @@ export function hasContent(returned: unknown): returned is WithContent<unknown> 
 
 /** The characters that the blocks hold. */
 export function lengthOfBlocks(returned: WithContent<unknown>): number {
-  const bodyOf = (block: Block) =>
-    block.type !== 'resource' ? block.data : 'text' in block.resource ? block.resource.text : block.resource.blob;
   return returned[BLOCKS].reduce((sum, block) => sum + bodyOf(block).length, 0);
+}
+
+function bodyOf(block: Block): string {
+  if (block.type === 'resource') return 'text' in block.resource ? block.resource.text : block.resource.blob;
+  return block.type === 'resource_link' ? block.uri + block.name : block.data;
 }
 
 /** The blocks as they are sent. */

@@ -5,7 +5,7 @@ import { resolver } from '../../schema/references.js';
 import type { SchemaObject } from '../../schema/schema.js';
 import type { BindSource } from '../config.js';
 import { type Place, within } from '../diagnostics.js';
-import { DEFAULT_TIMEOUT_MS, type Example, reachesModels, scopesIn, type Tool } from '../model.js';
+import { DEFAULT_TIMEOUT_MS, type Example, type Resource, reachesModels, scopesIn, type Tool } from '../model.js';
 import { resultPicker } from '../pick.js';
 import { compilePropose, compileRate } from './approval.js';
 import { checkSummary, compileWhen } from './argument-uses.js';
@@ -13,10 +13,12 @@ import { bindingsOf } from './bindings.js';
 import type { ToolContext } from './context.js';
 import { compileInput } from './input.js';
 import { compilePick } from './pick.js';
+import { compileResource } from './resource.js';
 import { checkShape } from './shape.js';
 
 interface ToolDefinition
-  extends Omit<Tool, 'bind' | 'examples' | 'timeoutMs' | 'handler' | 'withheld' | 'confirm' | 'rate'> {
+  extends Omit<Tool, 'bind' | 'examples' | 'timeoutMs' | 'handler' | 'withheld' | 'confirm' | 'rate' | 'resource'> {
+  resource: string | Resource;
   confirm: boolean | { when: SchemaObject };
   rate: string;
   offer: string[];
@@ -51,7 +53,14 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
       place,
       context,
     );
-  const { bind: _bind, examples: _examples, confirm, rate: writtenRate, ...plain } = definition;
+  const {
+    bind: _bind,
+    examples: _examples,
+    confirm,
+    rate: writtenRate,
+    resource: writtenResource,
+    ...plain
+  } = definition;
   if (compiled) methods.check({ ...plain, ...compiled }, place, context);
   const method = methods.compile(plain, place, context);
   const whole = definition.output && schemas.check(definition.output, within(place, 'output'));
@@ -66,6 +75,8 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
     definition.propose &&
     compilePropose(definition.propose, { ...definition, output, pick: picked?.pick }, place, context);
   const rate = writtenRate === undefined ? undefined : compileRate(writtenRate, place, context);
+  const resource =
+    writtenResource === undefined ? undefined : compileResource(writtenResource, compiled, place, context);
 
   const keep = picked && resultPicker(picked.pick, output, resolver(output ?? {}, schemas.shared));
   const examples = definition.examples?.map((example) => ({
@@ -100,6 +111,7 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
     pinned: tool.pinned || undefined,
     maxResultChars: tool.maxResultChars,
     trusted: tool.trusted || undefined,
+    resource,
     idempotency: tool.idempotency,
     confirm: when ? { when } : confirm ? true : undefined,
     summary,
@@ -142,6 +154,7 @@ function checkPolicy(
   if (!hasMethod)
     for (const key of ['api', 'responseMapping'] as const) misplaced(key, 'tools with an execution method');
   if (tool.class !== 'read' || hasMethod) misplaced('trusted', 'read tools with a handler');
+  if (tool.class !== 'read') misplaced('resource', 'read tools');
   if (tool.pinned && !tool.propose && !reachesModels({ class: tool.class }))
     findings.report('pinned-hidden', within(place, 'pinned'), tool.class);
   if (tool.class === 'read')

@@ -2,6 +2,7 @@ import { valueAt } from '../../base/json.js';
 import { SetupError } from '../../base/setup-error.js';
 import type { MethodChecks } from '../../catalog/checks/context.js';
 import { checkProject } from '../../catalog/checks/project.js';
+import { checkResourceOverlaps } from '../../catalog/checks/resource.js';
 import { SchemaChecker } from '../../catalog/checks/schemas.js';
 import { checkTool } from '../../catalog/checks/tool.js';
 import { Findings, type Place, within } from '../../catalog/diagnostics.js';
@@ -75,6 +76,8 @@ function checked(
     if (sharer) findings.report('shared-handler', place, handler, sharer);
     else handlers.set(handler, file);
   }
+
+  checkResourceOverlaps(tools, places, findings);
 
   for (const tool of derivedTools(tools)) {
     // Each is said to be defined where the first tool that gives rise to it is.

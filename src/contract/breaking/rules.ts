@@ -21,6 +21,7 @@ export const RULES = {
   'connect-required': 'breaking',
   'propose-dropped': 'breaking',
   'limit-dropped': 'breaking',
+  'resource-removed': 'breaking',
   'mode-changed': 'breaking',
   'not-compared': 'breaking',
 

@@ -16,6 +16,7 @@ import {
   uncovered,
 } from './fields.js';
 import { methodChanges } from './method-changes.js';
+import { resourceChanges } from './resource-changes.js';
 import { resultLimitChanges } from './result-limit.js';
 import type { Note } from './rules.js';
 
@@ -81,6 +82,7 @@ const TOOL: Rules<Omit<Tool, MethodName>> = {
   propose: proposeChanges,
   rate: rateChanges,
   summary: summaryChanges,
+  resource: resourceChanges,
   trusted: (field) => [
     field.after.trusted ? field.note('trusted-set', 'Its result now reaches a model unfenced.') : harmless(field),
   ],

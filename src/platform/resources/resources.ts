@@ -1,0 +1,66 @@
+import { Failure } from '../../base/failures.js';
+import { MAX_URI_LENGTH } from '../../base/uri-template.js';
+import type { Catalog, Tool } from '../../catalog/model.js';
+import { isResource, ResourceIndex, type ResourceTool } from '../../catalog/resources.js';
+import { gate } from '../../runtime/gate.js';
+import { listTools } from '../../runtime/listing.js';
+import type { FeatureRequest } from '../../server/mcp/feature.js';
+import { errorReply, INVALID_PARAMS, type Reply } from '../../server/mcp/json-rpc.js';
+import { contentsOf, failureReply, listedTypeOf, resourceNotFound } from '../../server/mcp/resource-contents.js';
+
+/** A read is a call, whose result may differ the next time and is for its caller alone. */
+const NOT_KEPT = { ttlMs: 0, cacheScope: 'private' };
+
+const isTemplate = ({ resource }: ResourceTool) => resource.uri.includes('{');
+
+export class Resources {
+  readonly #index: ResourceIndex;
+
+  constructor(private readonly catalog: Catalog) {
+    this.#index = new ResourceIndex(catalog.tools);
+  }
+
+  list(request: FeatureRequest): Reply {
+    return this.#listed(request, (tools) => ({
+      resources: tools
+        .filter(isResource)
+        .filter((tool) => !isTemplate(tool))
+        .map((tool) => ({ uri: tool.resource.uri, ...described(tool) })),
+    }));
+  }
+
+  listTemplates(request: FeatureRequest): Reply {
+    return this.#listed(request, (tools) => ({
+      resourceTemplates: tools
+        .filter(isResource)
+        .filter(isTemplate)
+        .map((tool) => ({ uriTemplate: tool.resource.uri, ...described(tool) })),
+    }));
+  }
+
+  read(request: FeatureRequest): Promise<Reply | undefined> | Reply {
+    const { id, era, params, peer, replies, calls } = request;
+    const { uri } = params;
+    if (typeof uri !== 'string' || uri.length > MAX_URI_LENGTH)
+      return errorReply(200, id, INVALID_PARAMS, `params.uri must be a URI of at most ${MAX_URI_LENGTH} characters.`);
+    const found = this.#index.find(uri);
+    if (!found || gate(peer.caller, found.tool, 'mcp')) return resourceNotFound(id, era, uri);
+    return calls.read(request, found.tool.name, found.args, (outcome) => {
+      if (outcome instanceof Failure) return failureReply(id, outcome, { uri });
+      if (outcome.json === 'null' && !outcome.blocks) return resourceNotFound(id, era, uri);
+      const contents = contentsOf(outcome, uri);
+      return replies.result(id, era, era === 'modern' ? { contents, ...NOT_KEPT } : { contents });
+    });
+  }
+
+  #listed({ id, era, params, peer, replies }: FeatureRequest, membersOf: (tools: Tool[]) => object): Reply {
+    if (params.cursor) return errorReply(200, id, INVALID_PARAMS, 'The list is not paged, so there is no such cursor.');
+    const tools = listTools(this.catalog, peer.caller, peer.query.toolsets);
+    return tools instanceof Failure ? failureReply(id, tools) : replies.cacheable(id, era, membersOf(tools));
+  }
+}
+
+function described(tool: ResourceTool): object {
+  const { name, title, description } = tool;
+  return { name, title, description, mimeType: listedTypeOf(tool) };
+}

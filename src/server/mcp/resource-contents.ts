@@ -1,0 +1,62 @@
+// A call's outcome as a resource, for `resources/read` and for what embeds one.
+import type { Failure } from '../../base/failures.js';
+import { isJsonType, isTextType } from '../../base/media-types.js';
+import type { Tool } from '../../catalog/model.js';
+import type { Block, ResourceContents } from '../../runtime/content.js';
+import { fence } from '../../runtime/fence.js';
+import { errorsOf } from '../../runtime/partial-errors.js';
+import type { Success } from '../../runtime/served-tool.js';
+import type { Era } from './eras.js';
+import { errorReply, INTERNAL_ERROR, INVALID_PARAMS, type Reply, type RequestId } from './json-rpc.js';
+
+const LEGACY_NOT_FOUND = -32002;
+/** Fenced text is no longer of the type that it was, and a client that parsed it as such would fail. */
+const FENCED_TYPE = 'text/plain';
+
+/** The type that a list promises, where it is known before the tool runs. */
+export function listedTypeOf({ resource, trusted }: Tool): string | undefined {
+  const declared = resource?.mimeType;
+  return declared && !trusted && isTextType(declared) ? FENCED_TYPE : declared;
+}
+
+/** The files that came with the result, or else the result itself, whole. Text is fenced unless the tool is trusted. */
+export function contentsOf({ tool, json, blocks }: Success, uri: string): ResourceContents[] {
+  if (!blocks) return [resultAs(tool, json, uri)];
+  const all = blocks.flatMap((block) => fileIn(block, tool) ?? []);
+  const [first, ...others] = all;
+  // The errors of partial data are about the result, and do not stand for it.
+  if (!first || errorsOf(blocks) !== undefined) return [resultAs(tool, json, uri), ...all];
+  return [{ ...first, uri }, ...others.map((it) => ({ ...it, uri: it.uri || uri }))];
+}
+
+function fileIn(block: Block, { trusted }: Tool): ResourceContents | undefined {
+  if (block.type === 'resource_link') return undefined;
+  if (block.type !== 'resource') return { uri: '', mimeType: block.mimeType, blob: block.data };
+  return 'text' in block.resource && !trusted ? { ...block.resource, mimeType: FENCED_TYPE } : block.resource;
+}
+
+function resultAs({ resource, trusted }: Tool, json: string, uri: string): ResourceContents {
+  if (!trusted) return { uri, mimeType: FENCED_TYPE, text: fence(json) };
+  const declared = resource?.mimeType;
+  if (json.startsWith('"')) return { uri, mimeType: declared ?? 'text/plain', text: JSON.parse(json) };
+  return { uri, mimeType: declared && isJsonType(declared) ? declared : 'application/json', text: json };
+}
+
+/** The same for a URI that nothing serves and for one that the caller may not read. */
+export function resourceNotFound(id: RequestId, era: Era, uri: string): Reply {
+  return errorReply(200, id, era === 'modern' ? INVALID_PARAMS : LEGACY_NOT_FOUND, 'Resource not found', { uri });
+}
+
+/** For a request that has no `isError` to tell a failed call by. */
+export function failureReply(id: RequestId, failure: Failure, data?: object): Reply {
+  const { code, message, status, retryAfter, details } = failure;
+  const facts = {
+    ...data,
+    code,
+    retry_after: retryAfter,
+    confirm_url: details.confirmUrl,
+    connect_url: details.connectUrl,
+  };
+  const isCallers = status === 400 || status === 413 || status === 422;
+  return { ...errorReply(200, id, isCallers ? INVALID_PARAMS : INTERNAL_ERROR, `${code}: ${message}`, facts), failure };
+}
