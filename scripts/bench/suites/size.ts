@@ -9,8 +9,7 @@ export function size(report: Report): Promise<void> {
   return withProjects({ project: {} }, async ({ project }) => {
     const megabytes = async (out: string, root: string) => {
       await project.must('build', '--cwd', root, '--out', project.path(out));
-      const files = globSync('**', { cwd: project.path(out), ignore: '**/*.map', absolute: true });
-      return files.reduce((sum, file) => sum + statSync(file).size, 0) / 1e6;
+      return megabytesIn(project.path(out));
     };
     await project.must('init');
     report.add("the tutorial's project, as init writes it", await megabytes('tutorial', project.dir), 'MB', {
@@ -20,4 +19,9 @@ export function size(report: Report): Promise<void> {
     project.write({ 'toolc.yaml': `${project.read('toolc.yaml')}\nconsole: true\n` });
     report.add("the tutorial's project with the console", await megabytes('console', project.dir), 'MB');
   });
+}
+
+export function megabytesIn(build: string): number {
+  const files = globSync('**', { cwd: build, ignore: '**/*.map', absolute: true });
+  return files.reduce((sum, file) => sum + statSync(file).size, 0) / 1e6;
 }

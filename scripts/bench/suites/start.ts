@@ -23,7 +23,7 @@ export function start(report: Report): Promise<void> {
   });
 }
 
-async function coldStart(project: ScratchProject): Promise<() => Promise<{ ms: number; idleMb: number }>> {
+export async function coldStart(project: ScratchProject): Promise<() => Promise<{ ms: number; idleMb: number }>> {
   const call = { path: '/v1/ai/tools/get_order_0/call', headers: await buildWithKey(project), body: '{"id":"rec_1"}' };
   const launch = launcher(project);
   const run = async () => {
