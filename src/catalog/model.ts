@@ -24,6 +24,9 @@ export const DEFAULT_MAX_RESULT_CHARS = 60_000;
 
 export const DEFAULT_TIMEOUT_MS = 30_000;
 
+/** The longest that a request waits for its tool. Only a task may take longer. */
+export const MAX_TIMEOUT_MS = 300_000;
+
 /** The longest name that every provider takes. */
 export const MAX_NAME_LENGTH = 64;
 
@@ -98,6 +101,8 @@ export interface Tool extends Partial<MethodConfigs> {
   deprecated?: string;
   appliesLimits?: string[];
   timeoutMs: number;
+  /** A call goes on after its answer, and its client polls for the result. A `deferred` one does so only if it is slow. */
+  task?: true | 'deferred';
   /** The handler's path from the project's root, unless the tool has an execution method or is derived. */
   handler?: string;
   api?: string;
@@ -158,6 +163,11 @@ export interface Catalog extends Settings {
 /** Whether a model may ever learn of the tool. */
 export function reachesModels(tool: Pick<Tool, 'class'>): boolean {
   return tool.class === 'read' || tool.class === 'write';
+}
+
+/** Whether the tool may take too long for a client that cannot poll. */
+export function needsTask(tool: Pick<Tool, 'timeoutMs'>): boolean {
+  return tool.timeoutMs > MAX_TIMEOUT_MS;
 }
 
 export type HandledTool = Tool & { handler: string };

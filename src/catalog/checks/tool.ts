@@ -1,11 +1,10 @@
 import { getOwn, valueAt } from '../../base/json.js';
-import { parseDuration } from '../../base/words.js';
 import { showProblems } from '../../schema/problems.js';
 import { resolver } from '../../schema/references.js';
 import type { SchemaObject } from '../../schema/schema.js';
 import type { BindSource } from '../config.js';
 import { type Place, within } from '../diagnostics.js';
-import { DEFAULT_TIMEOUT_MS, type Example, type Resource, reachesModels, scopesIn, type Tool } from '../model.js';
+import { type Example, type Resource, reachesModels, scopesIn, type Tool } from '../model.js';
 import { resultPicker } from '../pick.js';
 import { compilePropose, compileRate } from './approval.js';
 import { checkSummary, compileWhen } from './argument-uses.js';
@@ -15,9 +14,13 @@ import { compileInput } from './input.js';
 import { compilePick } from './pick.js';
 import { compileResource } from './resource.js';
 import { checkShape } from './shape.js';
+import { compileTimeout } from './timeout.js';
 
 interface ToolDefinition
-  extends Omit<Tool, 'bind' | 'examples' | 'timeoutMs' | 'handler' | 'withheld' | 'confirm' | 'rate' | 'resource'> {
+  extends Omit<
+    Tool,
+    'bind' | 'examples' | 'timeoutMs' | 'handler' | 'withheld' | 'task' | 'confirm' | 'rate' | 'resource'
+  > {
   resource: string | Resource;
   confirm: boolean | { when: SchemaObject };
   rate: string;
@@ -25,10 +28,10 @@ interface ToolDefinition
   bind: Record<string, BindSource>;
   examples: Partial<Example>[];
   timeout: string;
+  task: boolean | 'deferred';
 }
 
 const NO_ARGUMENTS: SchemaObject = { type: 'object', properties: {} };
-const MAX_TIMEOUT_MS = 300_000;
 
 /** Checks one tool's definition, reporting all that is wrong with it. Gives the tool only if nothing is. */
 export function checkTool(written: unknown, place: Place, handler: string, context: ToolContext): Tool | undefined {
@@ -38,11 +41,7 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
   checkNames(definition, place, context);
   checkPolicy(definition, written, place, context);
 
-  const timeoutMs = parseDuration(definition.timeout ?? '') ?? DEFAULT_TIMEOUT_MS;
-  if (timeoutMs < 1 || timeoutMs > MAX_TIMEOUT_MS) {
-    const hint = 'Have a longer job run in the background, and give the model a tool to ask how it is going.';
-    findings.report('invalid-value', within(place, 'timeout'), 'timeout must be between 1ms and 5m.', hint);
-  }
+  const timeoutMs = compileTimeout(definition, place, context);
 
   const bundled = schemas.check(definition.input ?? NO_ARGUMENTS, within(place, 'input'));
   const compiled =
@@ -57,6 +56,7 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
     bind: _bind,
     examples: _examples,
     confirm,
+    task: _task,
     rate: writtenRate,
     resource: writtenResource,
     ...plain
@@ -121,6 +121,7 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
     deprecated: tool.deprecated?.trim(),
     appliesLimits: tool.appliesLimits,
     timeoutMs,
+    task: tool.task || undefined,
     ...(execution ?? { handler }),
   };
 }

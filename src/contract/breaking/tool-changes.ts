@@ -100,6 +100,7 @@ const TOOL: Rules<Omit<Tool, MethodName>> = {
   description: ({ note }) => [
     note('description-changed', 'Its description changed, which may change when a model calls it.'),
   ],
+  task: ({ note }) => [note('setting-changed', 'Its "task" changed.')],
   timeoutMs: ({ before: { timeoutMs: was }, after: { timeoutMs: is }, note }) => [
     is < was
       ? note('timeout-shortened', `Its timeout went from ${was} ms to ${is} ms.`, { path: ['timeout'] })

@@ -1,0 +1,33 @@
+import type { Failure } from '../../base/failures.js';
+import type { JsonObject } from '../../base/json.js';
+import type { Tool } from '../../catalog/model.js';
+import type { Surface } from '../gate.js';
+import type { Success } from '../served-tool.js';
+
+export type TaskStatus = 'working' | 'input_required' | 'completed' | 'failed' | 'cancelled';
+
+/** A question as MCP words it. */
+export interface TaskRequest {
+  method: string;
+  params?: JsonObject;
+}
+
+/** A call that goes on after its answer, as its caller may be told of it. Times are milliseconds since 1970. */
+export interface TaskState {
+  id: string;
+  tool: Tool;
+  /** Where the call was made. */
+  surface: Surface;
+  /** False if it was made through a meta tool. */
+  isDirect: boolean;
+  status: TaskStatus;
+  createdAt: number;
+  updatedAt: number;
+  expiresAt: number;
+  /** `message` is a service's own text. */
+  progress?: { done: number; total?: number; message?: string };
+  /** The questions that have no answer yet, while the status is `input_required`. */
+  requests?: Record<string, TaskRequest>;
+  /** Once it has ended: a success if it is `completed`, and a failure otherwise. It is cut to fit a model, if one called. */
+  outcome?: Success | Failure;
+}
