@@ -16,6 +16,7 @@ export const FAILURES = {
   payload_too_large: [413, 'The body is too large or too deeply nested'],
   unprocessable: [422, 'The arguments are wrong, or the tool refused'],
   idempotency_key_required: [422, 'The tool does not run without an idempotency key'],
+  input_required: [422, 'The tool needs an answer from the user, which this client cannot give or gave wrongly'],
   rate_limit_exceeded: [429, "The credential is over its rate, or the tool's; nothing ran"],
   quota_exceeded: [429, 'The organization has used its quota in the store; nothing ran'],
   upstream_rate_limited: [429, 'A service that the tool depends on asks for a wait; nothing was done'],
@@ -55,6 +56,8 @@ export interface FailureDetails {
   confirmUrl?: string;
   /** Where a person can connect the account that the call needs. */
   connectUrl?: string;
+  /** Why a question has no answer: it is yet to be put, the client lacks a capability, or its answer was wrong. */
+  question?: { isOpen?: true; lacks?: string; isMisanswered?: true };
   /** What the schema found wrong with the arguments, for a form to show at its fields. */
   problems?: readonly { path: readonly (string | number)[]; message: string }[];
   /** The tool whose own rate was met. The caller's other tools still answer. */

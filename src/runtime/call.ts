@@ -3,6 +3,7 @@ import type { JsonObject } from '../base/json.js';
 import type { ListMode, Tool } from '../catalog/model.js';
 import type { Lease } from '../limits/lease.js';
 import type { AuditRecord } from '../store/audit.js';
+import type { Asker } from './asking/asker.js';
 import type { Caller } from './caller.js';
 import type { Surface } from './gate.js';
 import type { ServedTool, Success } from './served-tool.js';
@@ -27,6 +28,8 @@ export interface Call {
   /** The part of the result that the model asked for. */
   pick?: string[];
   offset?: number;
+  /** Set if the result is not to be cut for a model, as a resource's is not. */
+  isWhole?: boolean;
   /** As parsed from the request, or a `Failure`. */
   arguments: unknown;
   /** The bound arguments of an approved proposal. They may be secrets, so the audit is not given them. */
@@ -39,6 +42,8 @@ export interface Call {
   alias?: string;
   requestId: string;
   onProgress?: (done: number, total?: number, outside?: string) => void;
+  /** Set if its caller can be asked questions. */
+  asker?: Asker;
   /** The HTTP request's headers, which may hold a `traceparent`. */
   traceCarrier?: object;
   /** The MCP request that it came in. */
@@ -50,6 +55,8 @@ export interface Call {
   isCancelled?: boolean;
   /** Set by `invoke` if the outcome is that of an earlier call with the same key. */
   isReplay?: boolean;
+  /** Set by `invoke` if the tool fails: the idempotency key that it had, from wherever that came. */
+  ranUnder?: string;
   /** Set by `invoke` once a write may be on record as started. */
   record?: AuditRecord;
   /** Set by `invoke` once there is a handler to tell. A keyed call has none: it goes on, for its retry to find. */

@@ -4,6 +4,8 @@ import { Cancellation } from '../limits/cancellation.js';
 import type { Lease } from '../limits/lease.js';
 import type { Actor } from '../outbound/actor.js';
 import type { Effects } from '../outbound/effects.js';
+import { type Asker, type InputKind, supports } from './asking/asker.js';
+import type { Answer, FormSchema, Question, Root, Sample, SampleRequest } from './asking/types.js';
 import type { Caller } from './caller.js';
 import { refuseScopes } from './gate.js';
 import { type Log, withFields } from './log.js';
@@ -39,6 +41,17 @@ export interface Context<S = Services, Scope extends string = string, Tools = an
   ): Promise<OutputOf<Tools[Name]>>;
   /** A `fetch` with the address and the credentials of one of the project's APIs. */
   api(name: Api): Fetch;
+  /**
+   * Asks the user to fill in a form. Until there is an answer it rejects: let that through, and the handler runs again
+   * from its start once the user has answered. So ask before any effect.
+   */
+  ask<const Schema extends FormSchema>(question: Question<Schema>): Promise<Answer<Schema>>;
+  /** Asks the client's model for a message, in the same way as `ask`. */
+  sample(request: SampleRequest): Promise<Sample>;
+  /** Asks for the folders that the client works in, in the same way as `ask`. */
+  roots(options?: { key?: string }): Promise<Root[]>;
+  /** Whether this caller can answer `ask`, or with `sampling` or `roots` the other two. */
+  canAsk(kind?: InputKind): boolean;
 }
 
 /** What a handler sets going through `call` and `api`. */
@@ -57,8 +70,11 @@ interface CallInfo {
   name: string;
   requestId: string;
   onProgress?: (done: number, total?: number, outside?: string) => void;
+  asker?: Asker;
   via?: { readonly lease?: Lease };
 }
+
+let asking: Promise<{ ask(kind: InputKind, given: object, call: unknown, signal: AbortSignal): unknown }> | undefined;
 
 /** Its parts are made when a handler first asks for them: an `AbortController` alone costs a fifth of a quick call. */
 export class CallContext implements Context<unknown> {
@@ -167,8 +183,38 @@ export class CallContext implements Context<unknown> {
     return (name) => (input, init) => handled(fetch(name, input, init));
   }
 
-  #openWork(): Promise<InnerWork> {
+  get ask(): Context['ask'] {
+    return (question) => this.#question('elicitation', question);
+  }
+
+  get sample(): Context['sample'] {
+    return (request) => this.#question('sampling', request);
+  }
+
+  get roots(): Context['roots'] {
+    return (options = {}) => this.#question('roots', options);
+  }
+
+  get canAsk(): Context['canAsk'] {
+    return (kind = 'elicitation') => supports(this.#call.asker?.capabilities, kind);
+  }
+
+  #question(kind: InputKind, given: object): Promise<never> {
+    const ask = async () => {
+      this.#ensureOpen();
+      // One promise for all, so that questions which are asked together are put together.
+      asking ??= import('./asking/questions.js');
+      return (await asking).ask(kind, given, this.#call, this.signal) as Promise<never>;
+    };
+    return handled(ask());
+  }
+
+  #ensureOpen(): void {
     if (this.#isClosed) throw new DOMException('The call has ended.', 'AbortError');
+  }
+
+  #openWork(): Promise<InnerWork> {
+    this.#ensureOpen();
     this.#work ??= this.#startWork(this);
     return this.#work;
   }

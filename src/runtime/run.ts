@@ -43,6 +43,7 @@ export function runTool(served: ServedTool, input: JsonObject, call: Call, conte
       pause: (size: number) => withinResult(call, tool, size),
     };
     served.run(input, context, pace, call.surface === 'approval').then(finish, (error) => {
+      call.ranUnder = CallContext.keyOf(context);
       const failure = handlerFailure(error, call, context);
       const work = effects?.verdict === 'unknown' && CallContext.workOf(context);
       return work ? work.then((it) => it.judge(failure)).then(finish, () => finish(INTERNAL_ERROR)) : finish(failure);

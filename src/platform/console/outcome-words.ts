@@ -9,6 +9,7 @@ const LABELS: Record<string, string> = {
   reauth_required: 'Needs approval',
   connect_required: 'Not connected',
   confirmation_refused: 'Refused by a person',
+  input_required: 'Needs an answer',
   not_found: 'Not found',
   method_not_allowed: 'Wrong method',
   conflict: 'Conflict',

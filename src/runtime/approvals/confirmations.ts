@@ -39,6 +39,11 @@ export class Confirmations {
     const bound = await served.boundFor(caller);
     const isNeeded = typeof tool.confirm !== 'object' || (await this.#fits(tool.confirm.when, { ...input, ...bound }));
     if (isNeeded !== true) return isNeeded || undefined;
+    const earlier = await call.asker?.takeApproval?.(call);
+    if (earlier) {
+      call.approval = earlier;
+      return undefined;
+    }
     const refusal = refuseSize(input) ?? (await refuseRate(store, caller, tool));
     if (refusal) return refusal;
 

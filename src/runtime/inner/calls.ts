@@ -80,6 +80,7 @@ export class Calls {
     const refuse = (inner: Tool) => refuseReach(this.tool, inner) ?? (depth > MAX_DEPTH ? TOO_DEEP : undefined);
     const call: Call = {
       ...innerCallOf(outer, name, args),
+      asker: outer.asker,
       outer: { tree: this.#tree, depth, deadline: context.deadline, refuse },
     };
     if (outer.caller.authType === 'approval') call.approval = outer.approval;

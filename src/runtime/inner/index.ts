@@ -7,12 +7,12 @@ import { Calls, type Tools } from './calls.js';
 import { Ledger } from './ledger.js';
 import { type Apis, Requests } from './requests.js';
 
-const NEEDS_PERSON = ['reauth_required', 'connect_required'];
+const NEEDS_PERSON = ['reauth_required', 'connect_required', 'input_required'];
 
 const GOES_ON = ` Send the same ${IDEMPOTENCY_ARGUMENT}, and it goes on without repeating a write.`;
 const STRANDED = new Failure(
   'upstream_error',
-  'The tool stopped part of the way, at a step that needs a confirmation or a connection, and cannot go on from there.',
+  'The tool stopped part of the way, at a step that needs a confirmation, a connection or an answer, and cannot go on from there.',
 );
 
 /** One run of a handler. */

@@ -1,9 +1,11 @@
 import { Failure } from '../../base/failures.js';
 import { valueAt } from '../../base/json.js';
 import type { Catalog } from '../../catalog/model.js';
+import type { Round } from '../../runtime/asking/round.js';
 import { type Call, cancel, isMeta, type Outcome } from '../../runtime/call.js';
 import type { Runtime } from '../../runtime/invoke.js';
 import { leftOut } from '../../runtime/scheduling.js';
+import { roundOf } from './asking/round-of.js';
 import { type Era, type Request, refuseMirrors } from './eras.js';
 import { errorReply, INVALID_PARAMS, openResult, type Reply } from './json-rpc.js';
 import { type InBatch, keysOf } from './keys.js';
@@ -39,10 +41,15 @@ export class Calls {
     present: (outcome: Outcome) => Promise<Reply | undefined> | Reply,
   ): Promise<Reply | undefined> {
     const call = callOf(request, request.peer, name, args);
+    call.isWhole = true;
     const slot = this.#running.add(call, request.id);
     try {
-      const outcome = await this.runtime.invoke(call);
-      return call.isCancelled ? undefined : present(outcome);
+      const round = roundOf(request, request.era, request.peer);
+      let outcome = await this.#invoke(call, round, request, request.era, request.peer);
+      if (isQuestion(outcome, call, request.era) && request.method !== 'completion/complete')
+        outcome = await this.#replyTo(outcome, call, round, request);
+      if (call.isCancelled) return undefined;
+      return isReply(outcome) ? outcome : present(outcome);
     } finally {
       this.#running.release(slot);
       call.onProgress = undefined;
@@ -56,6 +63,7 @@ export class Calls {
     if (typeof name !== 'string') return errorReply(200, id, INVALID_PARAMS, "params.name must be a tool's name.");
     const call = callOf(request, peer, name, params.arguments ?? {});
     call.idempotencyKey = idempotencyKey;
+    const round = roundOf(request, era, peer);
     const slot = this.#running.add(call, id);
     try {
       const unwrapping = this.runtime.unwrap(call, query);
@@ -69,8 +77,10 @@ export class Calls {
         if (refusal) return refusal;
       }
       if (typeof idempotencyKey === 'string') Object.assign(call, keysOf(call, idempotencyKey, batch));
-      const outcome = await this.runtime.invoke(call);
+      let outcome = await this.#invoke(call, round, request, era, peer);
+      if (isQuestion(outcome, call, era)) outcome = await this.#replyTo(outcome, call, round, request);
       if (call.isCancelled) return undefined;
+      if (isReply(outcome)) return outcome;
       // Where the inner tool is unknown, the tool that was called is not, and the model is to read the answer.
       if (outcome instanceof Failure && outcome.code === 'not_found' && !isMeta(call))
         return errorReply(200, id, INVALID_PARAMS, outcome.message);
@@ -88,13 +98,38 @@ export class Calls {
       call.onProgress = undefined;
     }
   }
+
+  /** Gives a reply in place of an outcome if the client has more to do, or has answered wrongly. */
+  #invoke(call: Call, round: Round | undefined, request: Request, era: Era, peer: Peer): Promise<Outcome | Reply> {
+    const { runtime } = this;
+    if (!round) return runtime.invoke(call);
+    call.asker = round;
+    if (era === 'legacy') return import('./asking/legacy.js').then((it) => it.invokeAsking(runtime, round, call, peer));
+    const { requestState, inputResponses } = request.params;
+    if (requestState === undefined && inputResponses === undefined) return runtime.invoke(call);
+    return import('./asking/modern.js').then(
+      async ({ takeAnswers }) => (await takeAnswers(runtime['parts'], round, call, request)) ?? runtime.invoke(call),
+    );
+  }
+
+  async #replyTo(question: Failure, call: Call, round: Round | undefined, request: Request): Promise<Failure | Reply> {
+    const { replyTo } = await import('./asking/modern.js');
+    return replyTo(question, this.runtime['parts'], round, call, request, this.replies);
+  }
 }
+
+/** A script's calls cannot ask, whatever its client can do, so there the model is told. */
+function isQuestion(outcome: Outcome | Reply, call: Call, era: Era): outcome is Failure {
+  return outcome instanceof Failure && outcome.details.question !== undefined && era === 'modern' && !call.metaTool;
+}
+
+const isReply = (it: Outcome | Reply): it is Reply => 'text' in it;
 
 function callOf(request: Request, peer: Peer, name: string, args: unknown): Call {
   const { params } = request;
   const call: Call = {
     caller: peer.caller,
-    surface: 'mcp',
+    surface: peer.surface ?? 'mcp',
     name,
     arguments: args,
     idempotencyKey: undefined,

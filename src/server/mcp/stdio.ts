@@ -12,6 +12,7 @@ import { UNAUTHORIZED } from '../auth/authenticator.js';
 import type { ServerContext } from '../context.js';
 import { parseBody, tooLarge } from '../http/body.js';
 import type { ListQuery } from '../list-query.js';
+import { StdioClient } from './asking/stdio-client.js';
 import { type Dispatcher, requestsIn } from './dispatch.js';
 import { errorReply, INTERNAL_ERROR, isRequestId, type Reply, wholeText } from './json-rpc.js';
 
@@ -43,6 +44,7 @@ export async function serveStdio(core: Served, input: Readable, session: StdioSe
   const share = new Share('');
   const budgets = [share.bodies, share.parsed, share.answers];
   const pending = new Set<Promise<unknown>>();
+  const client = new StdioClient(session.send, () => session.identify());
   let onAnswered = () => {};
   for await (const line of lines(input, core.bodyLimit)) {
     const lease = new Lease(share);
@@ -52,12 +54,12 @@ export async function serveStdio(core: Served, input: Readable, session: StdioSe
         onAnswered = resolve;
       });
     const body = line instanceof Failure ? line : parseBody(line, core.bodyLimit);
-    if (body === undefined) continue;
+    if (body === undefined || client.receive(body)) continue;
     if (!(line instanceof Failure)) {
       share.bodies.add(lease, line.length);
       share.parsed.add(lease, parsedSize([line]));
     }
-    const work = answer(core, body, session, lease).then(async (reply) => {
+    const work = answer(core, body, session, lease, client).then(async (reply) => {
       const text = reply && wholeText(reply);
       lease.holdAnswer(text?.length ?? 0);
       if (text) await session.send(text);
@@ -69,6 +71,7 @@ export async function serveStdio(core: Served, input: Readable, session: StdioSe
     // A list is copied for each message that asks for it, so the next line waits until this one's answer is counted.
     await settled();
   }
+  client.close();
   await Promise.all(pending);
 }
 
@@ -77,6 +80,7 @@ async function answer(
   body: unknown,
   { identify, query, send }: StdioSession,
   lease: Lease,
+  client: StdioClient,
 ): Promise<Reply | undefined> {
   const requestId = randomUUID();
   const id = valueAt(body, ['id']);
@@ -107,6 +111,7 @@ async function answer(
       query,
       requestId,
       notify,
+      client,
       onCall: () => {},
     });
   } catch (error) {

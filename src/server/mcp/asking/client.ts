@@ -1,0 +1,18 @@
+import type { Eventually } from '../../../base/eventually.js';
+import type { JsonObject } from '../../../base/json.js';
+import type { Caller } from '../../../runtime/caller.js';
+
+/** A client of the older era, where the transport can send it requests. */
+export interface Client {
+  capabilities: JsonObject;
+  request(method: string, params: JsonObject, signal: AbortSignal): Promise<unknown>;
+  /** Who holds the credential now, if it still works. */
+  identify(): Eventually<Caller | undefined>;
+}
+
+declare module '../peer.js' {
+  interface Peer {
+    client?: Client;
+    surface?: import('../../../runtime/gate.js').Surface;
+  }
+}
