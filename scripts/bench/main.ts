@@ -16,6 +16,7 @@ import { neighbours } from './suites/neighbours.js';
 import { peers } from './suites/peers.js';
 import { people } from './suites/people.js';
 import { proxy } from './suites/proxy.js';
+import { resources } from './suites/resources.js';
 import { rest } from './suites/rest.js';
 import { routes } from './suites/routes.js';
 import { scripts } from './suites/scripts.js';
@@ -43,6 +44,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['rest', rest],
   ['routes', routes],
   ['strict', strict],
+  ['resources', resources],
   ['writes', writes],
   ['people', people],
   ['contracts', contracts],

@@ -40,7 +40,8 @@ export type CallParameters<Arguments, Options = CallOptions> =
 
 export type ContentBlock =
   | { type: 'image' | 'audio'; data: string; mimeType: string }
-  | { type: 'resource'; resource: { uri: string; mimeType: string } & ({ text: string } | { blob: string }) };
+  | { type: 'resource'; resource: { uri: string; mimeType: string } & ({ text: string } | { blob: string }) }
+  | { type: 'resource_link'; uri: string; name: string; mimeType?: string; size?: number };
 
 /** What the tool surface answers. */
 export interface CallResult<Output = unknown> {

@@ -7,6 +7,7 @@ scopes: [READ_UNIBOX]
 toolsets: [inbox]
 keywords: [open an email]
 appliesLimits: [mailbox]
+resource: "inbox://threads/{thread_id}"
 input:
   type: object
   properties:

@@ -12,12 +12,17 @@ import { errorReply, INTERNAL_ERROR, INVALID_PARAMS, type Reply, type RequestId 
 const LEGACY_NOT_FOUND = -32002;
 /** Fenced text is no longer of the type that it was, and a client that parsed it as such would fail. */
 const FENCED_TYPE = 'text/plain';
+/** Not every `application/` type: a word of SQL or JavaScript may look like base64. */
+const BINARY_TYPE = /^(image|audio|video|font)\/|^application\/(pdf|g?zip|octet-stream|vnd\.)/i;
+const QUOTED_BASE64 = /^"[\w+/-]*={0,2}"$/;
 
 /** The type that a list promises, where it is known before the tool runs. */
 export function listedTypeOf({ resource, trusted }: Tool): string | undefined {
   const declared = resource?.mimeType;
-  return declared && !trusted && isTextType(declared) ? FENCED_TYPE : declared;
+  return declared && !trusted && !isBinary(declared) ? FENCED_TYPE : declared;
 }
+
+const isBinary = (type: string) => BINARY_TYPE.test(type) && !isTextType(type);
 
 /** The files that came with the result, or else the result itself, whole. Text is fenced unless the tool is trusted. */
 export function contentsOf({ tool, json, blocks }: Success, uri: string): ResourceContents[] {
@@ -36,8 +41,10 @@ function fileIn(block: Block, { trusted }: Tool): ResourceContents | undefined {
 }
 
 function resultAs({ resource, trusted }: Tool, json: string, uri: string): ResourceContents {
-  if (!trusted) return { uri, mimeType: FENCED_TYPE, text: fence(json) };
   const declared = resource?.mimeType;
+  if (declared && isBinary(declared) && QUOTED_BASE64.test(json))
+    return { uri, mimeType: declared, blob: Buffer.from(JSON.parse(json), 'base64').toString('base64') };
+  if (!trusted) return { uri, mimeType: FENCED_TYPE, text: fence(json) };
   if (json.startsWith('"')) return { uri, mimeType: declared ?? 'text/plain', text: JSON.parse(json) };
   return { uri, mimeType: declared && isJsonType(declared) ? declared : 'application/json', text: json };
 }

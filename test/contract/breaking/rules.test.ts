@@ -41,6 +41,8 @@ const forOrgs = (...names) => ({
   ...bound('caller.org'),
   confirm: { when: { required: ['org'], properties: { org: { enum: names } } } },
 });
+const served = (uri, mimeType) => ({ resource: { uri, mimeType } });
+const UNSERVED = 'breaking resource-removed';
 const rated = (calls, minutes) => ({ rate: { calls, windowMs: minutes * 60_000 } });
 const [ASKS_MORE, ASKS_LESS] = ['breaking confirm-required', 'exposure confirm-narrowed'];
 const [FASTER, SLOWER] = ['exposure rate-loosened', 'warning rate-tightened'];
@@ -189,6 +191,12 @@ const SETTINGS = [
   both(BEHAVIOR, ...project(shop(), shop({ failsWhen: { required: ['error'] } }))),
   both(BEHAVIOR, ...project(shop(), shop({ idempotencyHeader: 'Key' }))),
   [...project(shop({ bind: { org: 'caller.org' } }), shop()), 'exposure bind-dropped', BEHAVIOR],
+  [...tool({}, served('a://{v}')), SETTING, UNSERVED],
+  [...tool(served('a://{v}'), served('a://{+v}')), SETTING, UNSERVED],
+  [...tool(served('a://x{?v}'), served('a://x{?w,v}')), SETTING, UNSERVED],
+  both(UNSERVED, ...tool(served('a://{v}'), served('b://{v}'))),
+  both(UNSERVED, ...tool(served('a://{v}/{w}'), served('a://{w}/{v}'))),
+  both(BEHAVIOR, ...tool(served('a://x'), served('a://x', 'text/csv'))),
   both('breaking mode-changed', ...project({}, { mode: 'search' })),
   both('breaking mode-changed', ...project({ mode: 'search' }, { mode: 'code' })),
   both('', ...project({}, { mode: 'all' })),

@@ -1,0 +1,5 @@
+name: empty
+description: A tool.
+class: read
+scopes: []
+resource: ""

@@ -1,0 +1,5 @@
+name: plain
+description: A tool.
+class: read
+scopes: []
+resource: "k://all"

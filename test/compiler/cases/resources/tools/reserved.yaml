@@ -1,0 +1,5 @@
+name: reserved
+description: A tool.
+class: read
+scopes: []
+resource: "ui://page"

@@ -1,0 +1,5 @@
+name: shape
+description: A tool.
+class: read
+scopes: []
+resource: { url: "i://x" }

@@ -1,0 +1,5 @@
+name: space
+description: A tool.
+class: read
+scopes: []
+resource: "f://my notes"

@@ -1,0 +1,5 @@
+name: write
+description: A tool.
+class: write
+scopes: []
+resource: "a://x"
