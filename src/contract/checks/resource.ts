@@ -20,7 +20,10 @@ export async function resource(probe: Probe): Promise<void> {
   for (const held of [permitted, scopeless]) {
     const { answer, isListed } = await listing(probe, held, template);
     if (isListed !== holdsScopes(held, probe))
-      throw new CheckFailed(`Its resource is ${isListed ? 'listed to a key without its scopes' : 'not listed'}.`, answer);
+      throw new CheckFailed(
+        `Its resource is ${isListed ? 'listed to a key without its scopes' : 'not listed'}.`,
+        answer,
+      );
   }
 
   const cases = probe

@@ -44,9 +44,13 @@ export class Resources {
     if (typeof uri !== 'string' || uri.length > MAX_URI_LENGTH)
       return errorReply(200, id, INVALID_PARAMS, `params.uri must be a URI of at most ${MAX_URI_LENGTH} characters.`);
     const found = this.#index.find(uri);
-    if (!found || gate(peer.caller, found.tool, 'mcp')) return resourceNotFound(id, era, uri);
+    if (!found) return resourceNotFound(id, era, uri);
+    // A call that the gate refuses is made all the same, so that the audit has it.
     return calls.read(request, found.tool.name, found.args, (outcome) => {
-      if (outcome instanceof Failure) return failureReply(id, outcome, { uri });
+      if (outcome instanceof Failure)
+        return gate(peer.caller, found.tool, 'mcp')
+          ? resourceNotFound(id, era, uri)
+          : failureReply(id, outcome, { uri });
       if (outcome.json === 'null' && !outcome.blocks) return resourceNotFound(id, era, uri);
       const contents = contentsOf(outcome, uri);
       return replies.result(id, era, era === 'modern' ? { contents, ...NOT_KEPT } : { contents });
