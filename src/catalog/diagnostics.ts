@@ -57,6 +57,27 @@ export const DIAGNOSTICS = {
     `The tool name ${show(name)} is already used in ${file}.`,
     'Rename one of the two.',
   ]),
+  'duplicate-prompt': error((name: string, file: string) => [
+    `The prompt name ${show(name)} is already used in ${file}.`,
+    'Rename one of the two.',
+  ]),
+  'unused-prompt-argument': warning((name: string) => [
+    `No message uses the argument ${name}.`,
+    `Write {{${name}}} where it belongs, or remove it.`,
+  ]),
+  'invalid-media': error((reason: string) => [
+    `${reason}.`,
+    "Give the path of a file in the project, from the prompt's folder.",
+  ]),
+  'unknown-resource': error(() => [
+    'No tool serves this resource.',
+    'Write a URI that fits the "resource" of a read tool, with {{name}} for an argument.',
+  ]),
+  'resource-out-of-scope': error((tool: string) => [
+    `A key with only the prompt's scopes cannot read this resource, which ${tool} serves.`,
+    `Add the scopes of ${tool} to the prompt's.`,
+  ]),
+  'invalid-completion': error((message: string, hint: string) => [message, hint]),
   'shared-handler': error((handler: string, file: string) => [
     `This tool and ${file} would share the handler ${handler}.`,
     'Rename one of the two files.',

@@ -60,6 +60,15 @@ export interface Resource {
   mimeType?: string;
 }
 
+/** A `read` tool that suggests values for an argument while a person types it. */
+export interface Completer {
+  tool: string;
+  /** The tool's argument for what has been typed. By default it is `value`, if the tool has that. */
+  argument?: string;
+  /** The path of the values in the result, through any lists. Without one, the result is the list. */
+  values?: string;
+}
+
 export interface Tool extends Partial<MethodConfigs> {
   name: string;
   title?: string;
@@ -85,6 +94,8 @@ export interface Tool extends Partial<MethodConfigs> {
   maxResultChars?: number;
   trusted?: boolean;
   resource?: Resource;
+  /** What suggests values for each variable of the resource. */
+  complete?: Record<string, Completer>;
   idempotency?: 'required';
   /** `when` refers to no shared schema. It is held to the arguments that the tool would get, with defaults and bound ones. */
   confirm?: true | { when: SchemaObject };
@@ -107,6 +118,39 @@ export interface Tool extends Partial<MethodConfigs> {
   handler?: string;
   api?: string;
   responseMapping?: { dataPath: string };
+}
+
+/** Its value is always text. */
+export interface PromptArgument {
+  name: string;
+  title?: string;
+  description?: string;
+  required?: true;
+  enum?: string[];
+  default?: string;
+  complete?: Completer;
+}
+
+export type PromptRole = 'user' | 'assistant';
+
+export interface Media {
+  type: 'image' | 'audio';
+  /** In base64. */
+  data: string;
+  mimeType: string;
+}
+
+/** `text` and `resource`, which is a URI, are templates with `{{name}}` in them. */
+export type PromptMessage = { role: PromptRole } & ({ text: string } | { resource: string } | { media: Media });
+
+/** Messages that a person picks in their client, to start a conversation with. */
+export interface Prompt {
+  name: string;
+  title?: string;
+  description: string;
+  scopes: ScopeRule;
+  arguments: PromptArgument[];
+  messages: PromptMessage[];
 }
 
 export interface Scope {
@@ -156,6 +200,8 @@ export interface Settings extends Connections {
 export interface Catalog extends Settings {
   version: typeof CATALOG_VERSION;
   tools: Tool[];
+  /** Missing if there are none. */
+  prompts?: Prompt[];
   /** Schemas from shared files, which `#/schemas/<name>` refers to. */
   schemas: Schemas;
 }

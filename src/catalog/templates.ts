@@ -26,6 +26,7 @@ export class Templates {
     readonly names: readonly string[],
     readonly report: ReportProblem,
     private readonly readsEnvironment = true,
+    private readonly owner: 'tool' | 'prompt' = 'tool',
   ) {}
 
   /** Takes note of an `{ env }` at this place. */
@@ -110,7 +111,7 @@ export class Templates {
       else if (written !== undefined && LOOKS_LIKE_NAME.test(written)) {
         this.report(
           at,
-          `${mark} names no argument of this tool.`,
+          `${mark} names no argument of this ${this.owner}.`,
           `${suggest(written, this.names)} For a brace itself, write \\{.`,
         );
       }

@@ -38,11 +38,12 @@ interface Sorted {
 /** Compares a catalog with a project that compiles. */
 export function reportChanges(
   before: Baseline,
-  { catalog, places, schemas, sources }: Project & { catalog: Catalog },
+  { catalog, places, promptPlaces, schemas, sources }: Project & { catalog: Catalog },
   report: ChangeReport,
 ): { text: string; exitCode: ExitCode } {
   const found = changesBetween(before, catalog).map(({ node, ...change }): Found => {
-    const definition = places.get(change.tool ?? '') ?? { file: PROJECT_FILE, path: [] };
+    const definition = places.get(change.tool ?? '') ??
+      promptPlaces.get(change.tool ?? '') ?? { file: PROJECT_FILE, path: [] };
     const { file, line, column } = sources.locate(
       (node && schemas.placeOf(node as SchemaObject)) ?? within(definition, ...change.path),
     );

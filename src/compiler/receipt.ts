@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isStillInstalled, type Stamps, stampInstallation } from './installation.js';
-import { DEFINITION_EXTENSIONS, filesOnDisk, toolFiles } from './load/files.js';
+import { DEFINITION_EXTENSIONS, filesOnDisk, promptFiles, toolFiles } from './load/files.js';
 import type { Diagnostic } from './load/sources.js';
 import { environmentOf } from './surroundings.js';
 
@@ -39,7 +39,8 @@ const pathOf = (root: string): string => join(root, 'node_modules/.cache/toolc/g
  */
 export function consultReceipt(root: string): { standing: Outcome } | { setting: Setting } {
   const files = filesOnDisk(root);
-  const project = hash('sha256', JSON.stringify([environmentOf(root), toolFiles(files, DEFINITION_EXTENSIONS)]));
+  const definitions = [...toolFiles(files, DEFINITION_EXTENSIONS), ...promptFiles(files)];
+  const project = hash('sha256', JSON.stringify([environmentOf(root), definitions]));
   const utf8 = new TextDecoder('utf-8', { fatal: true });
   const isAsItWas = ([file, digest]: Receipt['digests'][number]) =>
     digest === null ? !existsSync(join(root, file)) : hash('sha256', utf8.decode(files.read(file))) === digest;

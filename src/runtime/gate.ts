@@ -11,6 +11,9 @@ export type Surface = 'agent' | 'mcp' | 'actions' | 'console' | 'approval';
 
 export type Grant = Pick<Caller, 'scopes' | 'limits' | 'canSend'>;
 
+/** What the gate reads of a tool. */
+type Gated = Pick<Tool, 'class' | 'scopes' | 'propose' | 'appliesLimits'>;
+
 /** It does not repeat the name, so that the answers for a hidden tool and for an unknown one are the same bytes. */
 const notFound = () => new Failure('not_found', 'There is no such tool.');
 const [NOT_FOUND, OPERATOR, SEND] = [notFound(), notFound(), notFound()];
@@ -21,7 +24,7 @@ const UNSAID = new WeakMap([
 ]);
 
 /** Why `caller` may not see or run `tool` on `surface`; nothing if it may. Every list and every call asks here. */
-export function gate(caller: Grant, tool: Tool | undefined, surface: Surface): Failure | undefined {
+export function gate(caller: Grant, tool: Gated | undefined, surface: Surface): Failure | undefined {
   if (surface !== 'actions') {
     if (surface === 'approval') return tool?.propose ? refuseScopes(caller, tool.scopes) : hide(tool);
     if (surface === 'console' && tool?.class === 'operator')
@@ -56,7 +59,7 @@ function disguise(refusal: Failure | undefined): Failure | undefined {
   return disguised;
 }
 
-function hide(tool: Tool | undefined): Failure {
+function hide(tool: Gated | undefined): Failure {
   return tool === undefined ? NOT_FOUND : tool.class === 'send' ? SEND : OPERATOR;
 }
 

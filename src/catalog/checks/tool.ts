@@ -1,10 +1,11 @@
-import { getOwn, valueAt } from '../../base/json.js';
+import { mapValues, valueAt } from '../../base/json.js';
 import { showProblems } from '../../schema/problems.js';
 import { resolver } from '../../schema/references.js';
 import type { SchemaObject } from '../../schema/schema.js';
+import { toCompleter } from '../completion.js';
 import type { BindSource } from '../config.js';
 import { type Place, within } from '../diagnostics.js';
-import { type Example, type Resource, reachesModels, scopesIn, type Tool } from '../model.js';
+import { type Completer, type Example, type Resource, reachesModels, type Tool } from '../model.js';
 import { resultPicker } from '../pick.js';
 import { compilePropose, compileRate } from './approval.js';
 import { checkSummary, compileWhen } from './argument-uses.js';
@@ -13,15 +14,17 @@ import type { ToolContext } from './context.js';
 import { compileInput } from './input.js';
 import { compilePick } from './pick.js';
 import { compileResource } from './resource.js';
+import { checkScopes } from './scopes.js';
 import { checkShape } from './shape.js';
 import { compileTimeout } from './timeout.js';
 
 interface ToolDefinition
   extends Omit<
     Tool,
-    'bind' | 'examples' | 'timeoutMs' | 'handler' | 'withheld' | 'task' | 'confirm' | 'rate' | 'resource'
+    'bind' | 'examples' | 'timeoutMs' | 'handler' | 'withheld' | 'task' | 'confirm' | 'rate' | 'resource' | 'complete'
   > {
   resource: string | Resource;
+  complete: Record<string, string | Completer>;
   confirm: boolean | { when: SchemaObject };
   rate: string;
   offer: string[];
@@ -55,6 +58,7 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
   const {
     bind: _bind,
     examples: _examples,
+    complete,
     confirm,
     task: _task,
     rate: writtenRate,
@@ -112,6 +116,7 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
     maxResultChars: tool.maxResultChars,
     trusted: tool.trusted || undefined,
     resource,
+    complete: complete && mapValues(complete, toCompleter),
     idempotency: tool.idempotency,
     confirm: when ? { when } : confirm ? true : undefined,
     summary,
@@ -130,11 +135,7 @@ function checkNames(tool: Partial<ToolDefinition>, place: Place, { findings, set
   if (tool.name === '__proto__')
     findings.report('reserved-name', within(place, 'name'), tool.name, 'JavaScript gives it a meaning');
   if (!settings) return;
-  const scopesPlace = Array.isArray(tool.scopes) ? within(place, 'scopes') : within(place, 'scopes', 'anyOf');
-  for (const [index, scope] of scopesIn(tool.scopes ?? []).entries()) {
-    if (getOwn(settings.scopes, scope)) continue;
-    findings.report('unknown-scope', within(scopesPlace, index), scope, Object.keys(settings.scopes));
-  }
+  checkScopes(tool.scopes, place, settings, findings);
   for (const [index, toolset] of (tool.toolsets ?? []).entries()) {
     if (Object.hasOwn(settings.toolsets, toolset)) continue;
     findings.report('unknown-toolset', within(place, 'toolsets', index), toolset, Object.keys(settings.toolsets));

@@ -4,10 +4,13 @@ import { globSync } from 'tinyglobby';
 
 export const DEFINITION_EXTENSIONS = ['.yaml', '.yml', '.json'];
 
+export const FOLDERS = ['tools', 'prompts'] as const;
+type Folder = (typeof FOLDERS)[number];
+
 /** A project's files, by their paths from its root with `/` between folders. */
 export interface ProjectFiles {
-  /** Every file under `tools/`. */
-  list(): string[];
+  /** Every file under a folder of definitions, by default `tools/`. */
+  list(folder?: Folder): string[];
   size(file: string): number;
   read(file: string): Uint8Array;
 }
@@ -15,7 +18,7 @@ export interface ProjectFiles {
 export function filesOnDisk(root: string): ProjectFiles {
   const realRoot = realpathSync(root);
   return {
-    list: () => globSync('tools/**', { cwd: root, ignore: '**/node_modules/**' }),
+    list: (folder = 'tools') => globSync(`${folder}/**`, { cwd: root, ignore: '**/node_modules/**' }),
     size: (file) => statSync(join(root, file)).size,
     read(file) {
       // A link or an encoded ".." must not carry a file from elsewhere on the machine into an export.
@@ -26,15 +29,23 @@ export function filesOnDisk(root: string): ProjectFiles {
   };
 }
 
-/** Whether a file's name or a folder's under `tools/` starts with `_` or `.`. */
+/** Whether a file's name or a folder's under `tools/` or `prompts/` starts with `_` or `.`. */
 export const isHidden = (file: string): boolean => /\/[_.]/.test(file);
 
 /** The files under `tools/` with one of `extensions` that are not hidden. */
 export function toolFiles(files: ProjectFiles, extensions: readonly string[]): string[] {
+  return filesIn(files, 'tools', extensions);
+}
+
+export function promptFiles(files: ProjectFiles): string[] {
+  return filesIn(files, 'prompts', DEFINITION_EXTENSIONS);
+}
+
+function filesIn(files: ProjectFiles, folder: Folder, extensions: readonly string[]): string[] {
   const isWanted = (file: string) => extensions.some((extension) => file.toLowerCase().endsWith(extension));
   return files
-    .list()
-    .filter((file) => isWanted(file) && !isHidden(file))
+    .list(folder)
+    .filter((file) => file.startsWith(`${folder}/`) && isWanted(file) && !isHidden(file))
     .sort();
 }
 

@@ -1,5 +1,6 @@
 import { valueAt } from '../../base/json.js';
 import { SetupError } from '../../base/setup-error.js';
+import { checkToolCompleters } from '../../catalog/checks/completion.js';
 import type { MethodChecks } from '../../catalog/checks/context.js';
 import { checkProject } from '../../catalog/checks/project.js';
 import { checkResourceOverlaps } from '../../catalog/checks/resource.js';
@@ -13,6 +14,7 @@ import { schemasIn } from '../../methods/registry.js';
 import { reachableRefs, resolver, SHARED } from '../../schema/references.js';
 import type { Schemas } from '../../schema/schema.js';
 import { DEFINITION_EXTENSIONS, handlerOf, type ProjectFiles, toolFiles } from './files.js';
+import { loadPrompts } from './prompts.js';
 import { Sources } from './sources.js';
 
 export interface Project {
@@ -25,6 +27,8 @@ export interface Project {
   schemas: SchemaChecker;
   /** Where each tool is defined, by name. */
   places: Map<string, Place>;
+  /** The same for each prompt, by its label. */
+  promptPlaces: Map<string, Place>;
 }
 
 /** Reads and checks every definition. One file's mistakes never keep another's from being found. */
@@ -90,12 +94,17 @@ function checked(
     }
   }
 
-  const project = { findings, sources, schemas, places };
+  const context = { findings, settings, tools, places, shared: schemas.shared };
+  for (const tool of tools) checkToolCompleters(tool, context);
+  const { prompts, places: promptPlaces } = loadPrompts(sources, context);
+
+  const project = { findings, sources, schemas, places, promptPlaces };
   tools.sort((a, b) => (a.name < b.name ? -1 : 1));
   const sound: Catalog | undefined = settings && {
     version: CATALOG_VERSION,
     ...settings,
     tools,
+    ...(prompts.length > 0 && { prompts }),
     schemas: stillUsed(schemas.shared, tools),
   };
   return { ...project, sound, catalog: findings.errors > 0 ? undefined : sound };

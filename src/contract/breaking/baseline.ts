@@ -5,7 +5,7 @@ import { SetupError } from '../../base/setup-error.js';
 import { show } from '../../base/words.js';
 import { checkKeywords } from '../../catalog/checks/keywords.js';
 import { type DiagnosticCode, Findings } from '../../catalog/diagnostics.js';
-import { type Catalog, openCatalog, PROJECT_FILE, type Tool } from '../../catalog/model.js';
+import { type Catalog, openCatalog, PROJECT_FILE, type Prompt, type Tool } from '../../catalog/model.js';
 import { loadProject } from '../../compiler/load/project.js';
 import type { Sources } from '../../compiler/load/sources.js';
 import { filesAtCommit } from './commit-files.js';
@@ -61,6 +61,8 @@ function lackingPart(catalog: Catalog): string | undefined {
     isObject(tool.input) &&
     [tool.input, tool.output ?? true].every(isSchema);
   if (!Array.isArray(catalog.tools) || !catalog.tools.every(isWhole)) return 'tools';
+  const isPrompt = (it: Prompt) => isObject(it) && it.scopes && [it.arguments, it.messages].every(Array.isArray);
+  if (catalog.prompts && !(Array.isArray(catalog.prompts) && catalog.prompts.every(isPrompt))) return 'prompts';
   if (!isObject(catalog.schemas) || !Object.values(catalog.schemas).every(isSchema)) return 'schemas';
   return (['scopes', 'presets', 'roles', 'toolsets', 'mcp', 'audit'] as const).find((key) => !isObject(catalog[key]));
 }
@@ -73,9 +75,12 @@ export async function catalogAtRef(root: string, ref: string, earlier?: Sources[
       `At ${ref} this folder has no ${PROJECT_FILE}. Compare with a ref that has the project, or with a catalog.json. For a project's first commit there is nothing to break.`,
     );
   }
-  const { catalog, places } = await loadProject(files, earlier, new LenientFindings());
+  const lenient = await loadProject(files, earlier, new LenientFindings());
+  // What is under prompts/ and is no prompt was never served. A release without prompts did not read that folder.
+  const isSound = lenient.findings.all.every((it) => it.severity !== 'error' || it.place.file.startsWith('prompts/'));
+  const catalog = isSound ? lenient.sound : undefined;
   // A tool that was left out would pass for a new one.
-  if (catalog?.tools.length === places.size) return catalog;
+  if (catalog?.tools.length === lenient.places.size) return catalog;
   const { findings, sources } = await loadProject(files);
   const errors = sources.diagnose(findings.all).filter(({ severity }) => severity === 'error');
   const first = errors.find(({ code }) => !OVERLOOKED.has(code as DiagnosticCode)) ?? errors[0];

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { extname } from 'node:path';
 import { SetupError } from '../../base/setup-error.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
-import { isHidden, type ProjectFiles } from '../../compiler/load/files.js';
+import { FOLDERS, isHidden, type ProjectFiles } from '../../compiler/load/files.js';
 
 type Git = (args: string[], input?: string) => Buffer;
 
@@ -12,7 +12,7 @@ const SUBMODULE = '160000';
 /** `size` is -1 for a file that is not there. */
 export function filesAtCommit(root: string, commit: string): ProjectFiles {
   const git: Git = (args, input) => execFileSync('git', args, { cwd: root, input, maxBuffer: 2 ** 30 });
-  const names = toolsAt(commit, git);
+  const names = definitionsAt(commit, git);
   const contents = new Map<string, Buffer | undefined>();
 
   /** One process for all of them, as one for each would take longer than compiling. */
@@ -35,7 +35,7 @@ export function filesAtCommit(root: string, commit: string): ProjectFiles {
   };
   fetch([PROJECT_FILE, ...names.filter((name) => /^[^\n]*\.(ya?ml|json)$/i.test(name))]);
   return {
-    list: () => names,
+    list: (folder = 'tools') => names.filter((name) => name.startsWith(`${folder}/`)),
     size: (file) => contentOf(file)?.length ?? -1,
     read(file) {
       const content = contentOf(file);
@@ -47,8 +47,8 @@ export function filesAtCommit(root: string, commit: string): ProjectFiles {
   };
 }
 
-/** The files under `tools/`, through links to folders as on disk. A tool that was missed would pass for a new one. */
-function toolsAt(commit: string, git: Git): string[] {
+/** The files under `tools/` and `prompts/`, through links to folders as on disk. A tool that was missed would pass for a new one. */
+function definitionsAt(commit: string, git: Git): string[] {
   function list(tree: string[], prefix: string, above: string[]): string[] {
     const entries = git(['ls-tree', '-r', '-z', ...tree])
       .toString()
@@ -68,9 +68,9 @@ function toolsAt(commit: string, git: Git): string[] {
       return kind === 'tree' && !above.includes(id) ? list(['--full-tree', id], `${name}/`, [...above, id]) : [];
     });
   }
-  return list([commit, '--', 'tools'], '', []);
+  return list([commit, '--', ...FOLDERS], '', []);
 }
 
 function outOfReach(name: string, what: string): SetupError {
-  return new SetupError(`${name} is ${what}, so git does not have its tools at that ref. Compare with a catalog.json.`);
+  return new SetupError(`${name} is ${what}, so git does not have its files at that ref. Compare with a catalog.json.`);
 }

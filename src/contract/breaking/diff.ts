@@ -7,6 +7,7 @@ import { proposeAdded } from './approval-changes.js';
 import type { Baseline } from './fields.js';
 import { type Change, findingsOf, type ToolNote } from './findings.js';
 import { projectChanges } from './project-changes.js';
+import { promptChanges } from './prompt-changes.js';
 import type { Note } from './rules.js';
 import { schemaChanges } from './schema-changes.js';
 import { toolChanges } from './tool-changes.js';
@@ -44,6 +45,7 @@ export function changesBetween(before: Baseline, after: Catalog): (Change & Pick
     notes.concat(
       pairs.flatMap(([was, is]) => toolChanges(was, is, { before, after }).map((it) => ({ ...it, tool: is.name }))),
       schemaChanges(pairs, { before, after }),
+      promptChanges({ before, after }),
       [...added].flatMap((tool) =>
         [addition(tool, before), ...proposeAdded(tool)].map((it) => ({ ...it, tool: tool.name })),
       ),

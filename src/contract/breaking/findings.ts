@@ -5,7 +5,7 @@ import { type ChangeClass, type ChangeCode, CLASSES, type Note, RULES } from './
 export interface Change {
   class: ChangeClass;
   code: ChangeCode;
-  /** The tool that the message and the witness speak of. Missing for a change in `toolc.yaml`. */
+  /** The tool that the message and the witness speak of, or `prompt:NAME`. Missing for a change in `toolc.yaml`. */
   tool?: string;
   /** All the tools that have the change, where that is more than one. */
   tools?: string[];

@@ -22,6 +22,7 @@ export const RULES = {
   'propose-dropped': 'breaking',
   'limit-dropped': 'breaking',
   'resource-removed': 'breaking',
+  'prompt-removed': 'breaking',
   'mode-changed': 'breaking',
   'not-compared': 'breaking',
 
@@ -69,6 +70,7 @@ export const RULES = {
   undecided: 'warning',
 
   'tool-added': 'safe',
+  'prompt-added': 'safe',
   'deprecated-tool-removed': 'safe',
   'input-widened': 'safe',
   'output-narrowed': 'safe',

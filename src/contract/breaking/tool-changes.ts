@@ -83,6 +83,7 @@ const TOOL: Rules<Omit<Tool, MethodName>> = {
   rate: rateChanges,
   summary: summaryChanges,
   resource: resourceChanges,
+  complete: (field) => [harmless(field)],
   trusted: (field) => [
     field.after.trusted ? field.note('trusted-set', 'Its result now reaches a model unfenced.') : harmless(field),
   ],

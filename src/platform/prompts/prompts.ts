@@ -1,0 +1,69 @@
+import { Failure } from '../../base/failures.js';
+import { MAX_RESULT_BYTES } from '../../base/json-data.js';
+import { show } from '../../base/words.js';
+import type { Catalog, Prompt } from '../../catalog/model.js';
+import { ResourceIndex } from '../../catalog/resources.js';
+import { gate } from '../../runtime/gate.js';
+import { fillPrompt, findPrompt, promptsFor } from '../../runtime/prompts.js';
+import type { FeatureRequest } from '../../server/mcp/feature.js';
+import { errorReply, INTERNAL_ERROR, INVALID_PARAMS, type Reply } from '../../server/mcp/json-rpc.js';
+import { contentsOf, failureReply } from '../../server/mcp/resource-contents.js';
+
+export class Prompts {
+  readonly #resources: ResourceIndex;
+
+  constructor(private readonly catalog: Catalog) {
+    this.#resources = new ResourceIndex(catalog.tools);
+  }
+
+  list({ id, era, params, peer, replies }: FeatureRequest): Reply {
+    if (params.cursor) return errorReply(200, id, INVALID_PARAMS, 'The list is not paged, so there is no such cursor.');
+    return replies.cacheable(id, era, { prompts: promptsFor(this.catalog, peer.caller).map(listed) });
+  }
+
+  async get(request: FeatureRequest): Promise<Reply | undefined> {
+    const { id, era, params, peer, replies, calls } = request;
+    const refuse = (message: string) => errorReply(200, id, INVALID_PARAMS, message);
+    const prompt = findPrompt(this.catalog, peer.caller, params.name);
+    if (prompt instanceof Failure) return refuse(prompt.message);
+    const filled = fillPrompt(prompt, params.arguments);
+    if (filled instanceof Failure) return refuse(filled.message);
+
+    const messages: object[] = [];
+    let room = MAX_RESULT_BYTES;
+    for (const message of filled) {
+      if (!('uri' in message)) {
+        messages.push(message);
+        continue;
+      }
+      const { role, uri } = message;
+      const notFound = () => refuse(`The resource ${show(uri)} was not found.`);
+      const found = this.#resources.find(uri);
+      if (!found || gate(peer.caller, found.tool, 'mcp')) return notFound();
+      const before = messages.length;
+      // In turn, as a tool that asks a question ends this round.
+      const reply = await calls.read(request, found.tool.name, found.args, async (outcome) => {
+        if (outcome instanceof Failure) return failureReply(id, outcome, { uri });
+        if (outcome.json === 'null' && !outcome.blocks) return notFound();
+        for (const resource of contentsOf(outcome, uri)) {
+          room -= Buffer.byteLength('text' in resource ? resource.text : resource.blob);
+          messages.push({ role, content: { type: 'resource', resource } });
+        }
+        return room < 0 ? errorReply(200, id, INTERNAL_ERROR, "The prompt's resources are too large.") : undefined;
+      });
+      // A cancelled read gives neither a reply nor a message.
+      if (reply || messages.length === before) return reply;
+    }
+    return replies.result(id, era, { description: prompt.description, messages });
+  }
+}
+
+function listed({ name, title, description, arguments: declared }: Prompt): object {
+  const blanks = declared.map(({ name, title, description, required = false }) => ({
+    name,
+    title,
+    description,
+    required,
+  }));
+  return { name, title, description, arguments: blanks };
+}
