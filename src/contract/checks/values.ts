@@ -9,7 +9,7 @@ import type { Answer } from './requests.js';
 import { CheckFailed, CheckSkipped, summary } from './session.js';
 
 /** What a handler may answer valid arguments with, other than a result. */
-const FAIR_REFUSALS = ['unprocessable', 'forbidden', 'reauth_required', 'connect_required'];
+const FAIR_REFUSALS = ['unprocessable', 'forbidden', 'reauth_required', 'connect_required', 'input_required'];
 
 /** Makes the function that says what is wrong with the answer to valid arguments. */
 function resultJudge(probe: Probe): (answer: Answer) => string | undefined {
