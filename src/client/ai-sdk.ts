@@ -6,7 +6,9 @@ import type { Transport } from './transport.js';
 const FORMATS = { openai: 'openai-responses', anthropic: 'anthropic', gemini: 'gemini' } as const;
 type Listed = ListedTools[(typeof FORMATS)[keyof typeof FORMATS]];
 
-export interface AiSdkOptions extends Omit<ListOptions, 'format' | 'defer'>, Pick<AnswerOptions, 'idempotencyKey'> {
+export interface AiSdkOptions
+  extends Omit<ListOptions, 'format' | 'defer'>,
+    Pick<AnswerOptions, 'idempotencyKey' | 'onTask'> {
   /** Whose dialect the schemas are written in. The default is `openai`. */
   provider?: keyof typeof FORMATS;
 }
@@ -30,7 +32,7 @@ interface Step {
 
 export async function aiSdkTools(
   transport: Transport,
-  { provider = 'openai', idempotencyKey, ...options }: AiSdkOptions = {},
+  { provider = 'openai', idempotencyKey, onTask, ...options }: AiSdkOptions = {},
 ): Promise<Record<string, AiSdkTool>> {
   if (!Object.hasOwn(FORMATS, provider))
     throw new TypeError(`provider must be one of ${Object.keys(FORMATS).join(', ')}.`);
@@ -52,7 +54,7 @@ export async function aiSdkTools(
       const step = stepOf(messages);
       const call = { id: toolCallId, name: tool.name, arguments: JSON.stringify(input ?? {}) };
       const ownKey = () => keyOf(call, step);
-      const settings = { mode: options.mode, idempotencyKey: idempotencyKey ?? ownKey, signal: abortSignal };
+      const settings = { mode: options.mode, idempotencyKey: idempotencyKey ?? ownKey, onTask, signal: abortSignal };
       const run = async () => (await answerCall(transport, call, settings)).text;
       // The SDK starts a step's calls at once, but any of them may write what the next one reads.
       const answered = step.latest?.then(run, run) ?? run();

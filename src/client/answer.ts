@@ -1,5 +1,6 @@
 import { ClientError, CONNECTION_FAILED, UNEXPECTED_RESPONSE } from './error.js';
 import type { ListMode } from './lists.js';
+import type { WaitOptions } from './tasks.js';
 import type { CallResult } from './tool-types.js';
 import { hasKeyArgument, type Transport } from './transport.js';
 
@@ -18,7 +19,7 @@ export interface Answer {
   isError: boolean;
 }
 
-export interface AnswerOptions {
+export interface AnswerOptions extends WaitOptions {
   /**
    * Gives a key to each call in which the model wrote no `idempotency_key`. The call's id alone will not do: some
    * providers give the same ids in every conversation, or every turn.
@@ -26,7 +27,6 @@ export interface AnswerOptions {
   idempotencyKey?: (call: ModelCall) => string | undefined;
   /** In place of the client's: the mode in which the model's tools were listed. */
   mode?: ListMode;
-  signal?: AbortSignal;
 }
 
 /** How one provider spells calls and their answers. */

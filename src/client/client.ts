@@ -23,6 +23,7 @@ import {
   type ResponseItem,
   type ToolResultBlock,
 } from './providers.js';
+import type { Task, WaitOptions } from './tasks.js';
 import type { AnyTools, CallParameters, CallResult, MetaName, NameOf, ToolTypes, TypesOf } from './tool-types.js';
 import { type ClientOptions, type ToolCallOptions, Transport } from './transport.js';
 
@@ -53,6 +54,15 @@ export interface Client<Tools extends Record<keyof Tools, ToolTypes> = AnyTools>
     name: Name,
     ...rest: CallParameters<Tools[Name]['arguments']>
   ): Promise<Tools[Name]['output']>;
+
+  /** How a task stands. `call` and `action` wait for their own, and give its id to `onTask`. */
+  getTask(id: string, options?: Pick<WaitOptions, 'signal'>): Promise<Task>;
+
+  /** Waits for a task that this caller started earlier, and gives or throws what that `call` or `action` would have. */
+  waitForTask<Result = unknown>(id: string, options?: WaitOptions): Promise<Result>;
+
+  /** Asks for a task to be stopped. One that has ended stays as it is. */
+  cancelTask(id: string, options?: Pick<WaitOptions, 'signal'>): Promise<Task>;
 
   /** Runs one call of a model's. A refusal that the model can act on is an answer, and is not thrown. */
   answer(call: ModelCall, options?: AnswerOptions): Promise<Answer>;
@@ -88,6 +98,9 @@ export function createClient<Tools extends Record<keyof Tools, ToolTypes> = AnyT
     aiSdkTools: (options) => aiSdkTools(transport, options),
     call: calling('call') as Client<Tools>['call'],
     action: calling('action') as Client<Tools>['action'],
+    getTask: (id, options) => transport.getTask(id, options),
+    waitForTask: ((id, options) => transport.waitForTask(id, options)) as Client['waitForTask'],
+    cancelTask: (id, options) => transport.cancelTask(id, options),
     answer: (call, options) => answerCall(transport, call, options),
     answerChat: (toolCalls, options) => answerTurn(transport, CHAT, toolCalls, options),
     answerResponses: (output, options) => answerTurn(transport, RESPONSES, output, options),

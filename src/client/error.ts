@@ -18,6 +18,7 @@ export type ErrorCode =
   | 'payload_too_large'
   | 'unprocessable'
   | 'idempotency_key_required'
+  | 'input_required'
   | 'rate_limit_exceeded'
   | 'quota_exceeded'
   | 'upstream_rate_limited'
@@ -38,6 +39,7 @@ interface Details {
   confirmUrl?: string;
   connectUrl?: string;
   limitedTool?: string;
+  taskId?: string;
   cause?: unknown;
 }
 
@@ -57,6 +59,8 @@ export class ClientError extends Error {
   readonly connectUrl: string | undefined;
   /** For `rate_limit_exceeded`, the tool whose own rate was met. Other tools can still be called. */
   readonly limitedTool: string | undefined;
+  /** Set if the call had become a task. */
+  readonly taskId: string | undefined;
   /** If it cut a model's turn short, the messages for the calls before it. Those calls have run. */
   answered: unknown[] = [];
 
@@ -69,5 +73,6 @@ export class ClientError extends Error {
     this.confirmUrl = details.confirmUrl;
     this.connectUrl = details.connectUrl;
     this.limitedTool = details.limitedTool;
+    this.taskId = details.taskId;
   }
 }

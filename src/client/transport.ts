@@ -1,7 +1,8 @@
 import { ClientError, CONNECTION_FAILED } from './error.js';
 import { type ListMode, type ListQuery, queryOf } from './lists.js';
-import { membersOf, outcomeOf } from './response.js';
+import { type Body, membersOf, outcomeOf } from './response.js';
 import { withRetries } from './retry.js';
+import { resultOf, type Task, WAIT_SECONDS, type WaitOptions } from './tasks.js';
 
 export interface ClientOptions {
   /** The server's address with its base path, if it has one, and without `/v1`. */
@@ -18,10 +19,9 @@ export interface ClientOptions {
   maxRetryDelayMs?: number;
 }
 
-export interface CallOptions {
+export interface CallOptions extends WaitOptions {
   /** Names this one operation in 1 to 255 visible ASCII characters, so that it can be repeated without running twice. */
   idempotencyKey?: string;
-  signal?: AbortSignal;
 }
 
 export interface ToolCallOptions extends CallOptions {
@@ -30,7 +30,7 @@ export interface ToolCallOptions extends CallOptions {
 }
 
 const VISIBLE_ASCII = /^[!-~]+$/;
-const TOOL_NAME = /^[\w-]{1,64}$/;
+const SEGMENT = /^[\w-]{1,64}$/;
 
 /** Whether the server will find a key in these arguments. They are parsed only to look. */
 export function hasKeyArgument(json: string): boolean {
@@ -52,11 +52,11 @@ export class Transport {
     this.#options = options;
   }
 
-  list(query: ListQuery): Promise<unknown> {
+  async list(query: ListQuery): Promise<unknown> {
     // A search and a deferred list are of the catalog's own tools, whatever the usual mode.
     const usual = query.q === undefined && !query.defer ? this.#options.mode : undefined;
     const path = `/v1/ai/tools${queryOf({ ...query, mode: query.mode ?? usual })}`;
-    return this.#send(path, undefined, { signal: query.signal });
+    return (await this.#send(path, undefined, { signal: query.signal })).data;
   }
 
   async call(
@@ -64,14 +64,33 @@ export class Transport {
     json: string,
     { mode = this.#options.mode, ...options }: ToolCallOptions = {},
   ): Promise<unknown> {
-    return this.#send(`/v1/ai/tools/${segment(name)}/call${queryOf({ mode })}`, json, options);
+    return this.#result(`/v1/ai/tools/${segment(name)}/call${queryOf({ mode })}`, json, options);
   }
 
   async action(name: string, json: string, options: CallOptions = {}): Promise<unknown> {
-    return this.#send(`/v1/actions/${segment(name)}`, json, options);
+    return this.#result(`/v1/actions/${segment(name)}`, json, options);
   }
 
-  async #send(path: string, body: string | undefined, { idempotencyKey, signal }: CallOptions): Promise<unknown> {
+  async getTask(id: string, { signal }: WaitOptions = {}): Promise<Task> {
+    return (await this.#send(taskPath(id), undefined, { signal })).task as Task;
+  }
+
+  async cancelTask(id: string, { signal }: WaitOptions = {}): Promise<Task> {
+    return (await this.#send(`${taskPath(id)}/cancel`, '{}', { signal, isRepeatable: true })).task as Task;
+  }
+
+  async waitForTask(id: string, options: WaitOptions = {}): Promise<unknown> {
+    return this.#result(taskPath(id), undefined, options);
+  }
+
+  async #result(path: string, body: string | undefined, options: CallOptions): Promise<unknown> {
+    const next = (id: string) =>
+      this.#send(`${taskPath(id)}?wait=${WAIT_SECONDS}`, undefined, { signal: options.signal });
+    return resultOf(await this.#send(path, body, options), next, options);
+  }
+
+  async #send(path: string, body: string | undefined, options: CallOptions & { isRepeatable?: true }): Promise<Body> {
+    const { idempotencyKey, signal } = options;
     const { apiKey, maxRetries = 3, maxRetryDelayMs = 60_000 } = this.#options;
     const headers: Record<string, string> = { authorization: `Bearer ${apiKey.trim()}` };
     if (body !== undefined) headers['content-type'] = 'application/json';
@@ -82,12 +101,13 @@ export class Transport {
     }
     const init = { method: body === undefined ? 'GET' : 'POST', headers, body, signal };
     // A tool's class is known only to the types, so every call is taken for a write.
-    const isRepeatable = body === undefined || idempotencyKey !== undefined || hasKeyArgument(body);
+    const isRepeatable =
+      options.isRepeatable || body === undefined || idempotencyKey !== undefined || hasKeyArgument(body);
     const policy = { maxRetries, maxRetryDelayMs, isRepeatable, signal };
-    return (await withRetries(() => this.#attempt(path, init), policy)).data;
+    return withRetries(() => this.#attempt(path, init), policy);
   }
 
-  async #attempt(path: string, init: RequestInit): Promise<{ data: unknown } | ClientError> {
+  async #attempt(path: string, init: RequestInit): Promise<Body | ClientError> {
     const { fetch = globalThis.fetch } = this.#options;
     try {
       const response = await fetch(this.#root + path, init);
@@ -104,8 +124,12 @@ export class Transport {
   }
 }
 
-/** Escaping would not do: a URL resolves `..` even when it is spelt `%2e%2e`. No tool has such a name anyway. */
-function segment(name: string): string {
-  if (typeof name === 'string' && TOOL_NAME.test(name)) return name;
-  throw new ClientError('There is no such tool.', { status: 404, code: 'not_found' });
+function taskPath(id: string): string {
+  return `/v1/tasks/${segment(id, 'task')}`;
+}
+
+/** Escaping would not do: a URL resolves `..` even when it is spelt `%2e%2e`. Nothing has such a name anyway. */
+function segment(name: string, kind = 'tool'): string {
+  if (typeof name === 'string' && SEGMENT.test(name)) return name;
+  throw new ClientError(`There is no such ${kind}.`, { status: 404, code: 'not_found' });
 }

@@ -1,0 +1,50 @@
+import { ClientError } from './error.js';
+import type { Body } from './response.js';
+
+/** A call that goes on after its request has been answered. */
+export interface Task {
+  id: string;
+  /** The tool's. */
+  name: string;
+  status: 'working' | 'input_required' | 'completed' | 'failed' | 'cancelled';
+  created_at: string;
+  updated_at: string;
+  /** When the server forgets the task, and its result. */
+  expires_at: string;
+  progress?: { done: number; total?: number; message?: string };
+}
+
+export interface WaitOptions {
+  /** Is given the task at once, and again every few seconds until it has ended. */
+  onTask?(task: Task): void;
+  /** Ends the wait, and not the task. */
+  signal?: AbortSignal;
+}
+
+/** How long the server holds each request for a task. Some hosts hang up on one that is quiet for ten seconds. */
+export const WAIT_SECONDS = 5;
+
+/** The call's `data`. If the answer is a task, that is there once `next` gives one that has ended. */
+export async function resultOf(
+  first: Body,
+  next: (id: string) => Promise<Body>,
+  { onTask }: WaitOptions,
+): Promise<unknown> {
+  let body = first;
+  while (body.task) {
+    const { id } = body.task;
+    onTask?.(body.task);
+    if (body.failure) throw body.failure;
+    if ('data' in body) break;
+    body = await next(id).catch((error) => {
+      throw error instanceof ClientError ? lostSightOf(id, error) : error;
+    });
+  }
+  return body.data;
+}
+
+/** The refusal's own words may be that nothing ran, which is true only of the request that asked. */
+function lostSightOf(taskId: string, cause: ClientError): ClientError {
+  const message = `The task ${taskId} was started and may have had its effect, but its outcome could not be fetched.`;
+  return new ClientError(message, { ...cause, taskId, cause });
+}
