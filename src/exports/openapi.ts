@@ -8,19 +8,9 @@ import { LOCAL, reachableRefs, resolver, SHARED } from '../schema/references.js'
 import type { Schema, SchemaObject } from '../schema/schema.js';
 import { transformSchema } from '../schema/walk.js';
 import { descriptionOf } from './description.js';
+import { answer, COMPONENT, failures, json, query, record, text } from './openapi-parts.js';
+import { TASK_PATHS, TASK_SCHEMAS, TASK_STARTED } from './openapi-tasks.js';
 import { ROUTES, type RouteName } from './routes.js';
-
-const COMPONENT = '#/components/schemas/';
-export const text = { type: 'string' } as const;
-export const record = (properties: Record<string, Schema>): SchemaObject => ({
-  type: 'object',
-  properties,
-  required: Object.keys(properties),
-});
-export const json = (schema: Schema) => ({ 'application/json': { schema } });
-const answer = (description: string, schema: Schema) => ({ 200: { description, content: json(schema) } });
-const failures = (statuses: readonly number[]) =>
-  Object.fromEntries(statuses.map((status) => [status, { $ref: `#/components/responses/${status}` }]));
 
 const ERROR = record({ error: text, message: text, code: text, request_id: text });
 const STATUSES: number[] = [...new Set(Object.values(FAILURES).map(([status]) => status))].filter((it) => it !== 405);
@@ -49,6 +39,10 @@ export function* openApiInSteps(catalog: Catalog, tools: ToolsByRoute): Generato
   for (const tool of tools.actions) {
     paths[pathTo('actions', tool)] = operation('actions', tool, schemas.input(tool), schemas.output(tool));
     yield;
+  }
+  if ([...tools.agent, ...tools.actions].some((tool) => tool.task)) {
+    Object.assign(paths, TASK_PATHS);
+    Object.assign(schemas.all, TASK_SCHEMAS);
   }
   return {
     openapi: '3.1.0',
@@ -79,6 +73,7 @@ function operation(route: keyof ToolsByRoute, tool: Tool, input: Schema, data: S
       requestBody: { required: (tool.input.required?.length ?? 0) > 0, content: json(input) },
       responses: {
         ...answer('The result', record({ data })),
+        ...(tool.task && TASK_STARTED),
         ...failures(STATUSES.filter((it) => it !== 409 || !isRead)),
       },
     },
@@ -128,8 +123,6 @@ class Components {
     return { $ref: COMPONENT + name };
   }
 }
-
-export const query = (name: string, description: string) => ({ name, in: 'query', description, schema: text });
 
 /** Each other route's operation, or `null` for one that is left out of the document. */
 const FIXED_OPERATIONS: Record<

@@ -16,6 +16,14 @@ export const ROUTES = {
 
 export type RouteName = keyof typeof ROUTES;
 
+/** Those of a project that has tasks. */
+export const TASK_ROUTES = {
+  get: { method: 'GET', path: '/v1/tasks/{id}' },
+  cancel: { method: 'POST', path: '/v1/tasks/{id}/cancel' },
+} as const;
+
+export const MAX_TASK_WAIT_SECONDS = 30;
+
 /** The names in a path's braces. */
 export function parametersOf(path: string): string[] {
   return path.match(/(?<=\{)\w+(?=\})/g) ?? [];

@@ -22,10 +22,12 @@ export interface Answer {
   /** Of an error. */
   code?: string;
   message: string;
+  /** Set if the call became a task. The rest is then the answer that it would have had without one. */
+  task?: { path: string; ended: Answer };
 }
 
-/** Longer than any tool's timeout. */
-const TIMEOUT_MS = 310_000;
+/** Longer than any call that is not a task. */
+export const TIMEOUT_MS = 310_000;
 const MAX_WAITS = 5;
 /** Well formed, and of no server. */
 export const UNKNOWN_KEY = `toolc_${'0'.repeat(48)}`;

@@ -3,7 +3,7 @@ import { shorten } from '../../base/words.js';
 import type { Catalog, ListMode } from '../../catalog/model.js';
 import { EXPORTS, type ExportName, ITEM_FORMATS } from '../../dialects/formats.js';
 import type { ItemFormat } from '../../dialects/providers/provider.js';
-import { type Answer, type Fetch, type Request, rpc, send } from './requests.js';
+import { type Answer, type Fetch, type Request, rpc, send, TIMEOUT_MS } from './requests.js';
 import type { Credential, Target } from './target.js';
 
 interface ListedItem {
@@ -51,12 +51,14 @@ export class Session {
   /** On MCP, the answer's status and code are those that the tool surface gives for the same outcome. */
   async call(name: string, input: unknown, { route, mode, ...common }: CallOptions): Promise<Answer> {
     const query = mode ? `?mode=${mode}` : '';
-    if (route !== 'mcp')
-      return this.send({
+    if (route !== 'mcp') {
+      const answer = await this.send({
         ...common,
         path: route === 'agent' ? `/v1/ai/tools/${name}/call${query}` : `/v1/actions/${name}`,
         body: input,
       });
+      return answer.status === 202 ? this.#follow(answer) : answer;
+    }
 
     const answer = await this.send({
       ...common,
@@ -68,6 +70,25 @@ export class Session {
     const [, code, message = ''] =
       (valueAt(answer.body, ['result', 'isError']) === true && /^(\w+): (.*)/s.exec(text)) || [];
     return code ? { ...answer, code, message } : answer;
+  }
+
+  /** Waits for the task that a call has become. One that takes longer than any other call may is cancelled. */
+  async #follow(started: Answer): Promise<Answer> {
+    const { secret } = started.request;
+    const path = `/v1/tasks/${valueAt(started.body, ['task', 'id'])}`;
+    if (!started.headers.get('location')?.endsWith(path))
+      throw new CheckFailed('An answer 202 must give its task as its Location.', started);
+    for (const deadline = Date.now() + TIMEOUT_MS; Date.now() < deadline; ) {
+      const ended = await this.send({ path: `${path}?wait=5`, secret });
+      const { task: state, data, error } = isObject(ended.body) ? ended.body : ({} as JsonObject);
+      if (!state) throw new CheckFailed(`The call's task could not be fetched: ${summary(ended)}`, ended);
+      if (data === undefined && !isObject(error)) continue;
+      const body = isObject(error) ? error : { data };
+      const { status = 200, code, message = '' } = body as Partial<Answer>;
+      return { ...started, status, code, message, body, text: JSON.stringify(body), task: { path, ended } };
+    }
+    await this.send({ path: `${path}/cancel`, secret, body: {} });
+    throw new CheckSkipped('Its task had not ended after five minutes, and was cancelled.');
   }
 
   /** Lists and documents are as large as the catalog, so each is fetched once and not once for each tool. */

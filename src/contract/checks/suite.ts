@@ -11,6 +11,7 @@ import { proposal } from './proposal.js';
 import { remoteTarget } from './remote-target.js';
 import { asCurl, type Fetch } from './requests.js';
 import { CheckFailed, CheckSkipped, Session } from './session.js';
+import { task } from './task.js';
 import { examples, invalidInput, output, validInput } from './values.js';
 import { dialects, fence, idempotency, openApi } from './wire.js';
 
@@ -32,6 +33,7 @@ const CHECKS = {
   idempotency: [idempotency, (tool) => hasRoute(tool) && tool.class !== 'read'],
   fence: [fence, (tool) => reachesModels(tool) && !tool.trusted && !isDerived(tool)],
   proposal: [proposal, (tool) => tool.proposes !== undefined],
+  task: [task, (tool) => hasRoute(tool) && tool.task === true],
   openapi: [openApi, hasRoute],
 } satisfies Record<string, [(probe: Probe) => Promise<void>, (tool: Tool) => boolean]>;
 

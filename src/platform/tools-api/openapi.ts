@@ -1,5 +1,5 @@
 import { type JsonObject, mapValues } from '../../base/json.js';
-import { json, query, record, text } from '../../exports/openapi.js';
+import { json, query, record, text } from '../../exports/openapi-parts.js';
 import { parametersOf } from '../../exports/routes.js';
 import { FORMATS } from '../../methods/format.js';
 import { type Grant, refuseLimits, refuseScopes } from '../../runtime/gate.js';

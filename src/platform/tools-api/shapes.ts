@@ -1,7 +1,7 @@
 // The bodies that the Tools API takes. What it shares with YAML comes from the format's own schemas.
 import projectFormat from '../../catalog/format/project.json' with { type: 'json' };
 import toolFormat from '../../catalog/format/tool.json' with { type: 'json' };
-import { text } from '../../exports/openapi.js';
+import { text } from '../../exports/openapi-parts.js';
 import type { Schema, SchemaObject } from '../../schema/schema.js';
 import { EXECUTION_METHODS } from './tenants/records.js';
 
