@@ -84,8 +84,8 @@ export class Calls {
       // Where the inner tool is unknown, the tool that was called is not, and the model is to read the answer.
       if (outcome instanceof Failure && outcome.code === 'not_found' && !isMeta(call))
         return errorReply(200, id, INVALID_PARAMS, outcome.message);
-      const text =
-        openResult(id) + this.#views.present(outcome, call.isReplay, !call.indirect) + this.replies.endings[era].result;
+      const members = this.#views.present(outcome, call.isReplay, !call.indirect);
+      const text = openResult(id) + this.replies.close(members, era, this.#views.hasMeta(outcome, !call.indirect));
       if (outcome instanceof Failure) return { status: 200, text, failure: outcome };
       const { tool } = outcome;
       const without =

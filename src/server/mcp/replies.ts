@@ -9,6 +9,7 @@ const CACHING = { ttlMs: 60_000, cacheScope: 'private' };
 export class Replies {
   readonly serverInfo: object;
   readonly endings: Record<Era, { result: string; cacheable: string }>;
+  readonly #afterMeta: Record<Era, string>;
 
   constructor(catalog: Catalog) {
     this.serverInfo = { name: catalog.name, version: VERSION };
@@ -18,6 +19,12 @@ export class Replies {
       modern: { result: ending(complete), cacheable: ending({ ...complete, ...CACHING }) },
       legacy: { result: '}}', cacheable: '}}' },
     };
+    this.#afterMeta = { modern: `,${JSON.stringify(complete._meta).slice(1)},"resultType":"complete"}}`, legacy: '}}}' };
+  }
+
+  /** Ends a result whose members are JSON text. If the last of them is a `_meta`, the era's own joins that. */
+  close(members: string, era: Era, hasMeta: boolean): string {
+    return hasMeta ? members.slice(0, -1) + this.#afterMeta[era] : members + this.endings[era].result;
   }
 
   result(id: RequestId, era: Era, members: object): Reply {

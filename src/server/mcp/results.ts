@@ -1,4 +1,5 @@
 import { Failure } from '../../base/failures.js';
+import { APP_RESULT } from '../../catalog/apps.js';
 import { type MirroredArgument, mirroredArguments } from '../../catalog/mirrored-headers.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import { type McpOutput, mcpOutput } from '../../exports/mcp/output.js';
@@ -8,6 +9,8 @@ import { quotedFence } from '../../runtime/fence.js';
 interface ToolView {
   mirrors: MirroredArgument[];
   output?: McpOutput;
+  /** An app shows its result, or calls it. */
+  isForApp: boolean;
 }
 
 /** What MCP needs to know of each tool, worked out on its first call. */
@@ -19,7 +22,8 @@ export class ToolViews {
   of(tool: Tool): ToolView {
     let view = this.#views.get(tool);
     if (view === undefined) {
-      view = { mirrors: mirroredArguments(tool.input), output: mcpOutput(tool, this.catalog) };
+      const isForApp = !!tool.ui || this.catalog.tools.some(({ ui }) => ui?.calls?.includes(tool.name));
+      view = { mirrors: mirroredArguments(tool.input), output: mcpOutput(tool, this.catalog), isForApp };
       this.#views.set(tool, view);
     }
     return view;
@@ -29,13 +33,19 @@ export class ToolViews {
   present(outcome: Outcome, isReplay?: boolean, isDirect = true): string {
     if (outcome instanceof Failure)
       return `"content":[${textBlock(JSON.stringify(`${outcome.code}: ${outcome.message}`))}],"isError":true`;
-    const output = isDirect && this.of(outcome.tool).output;
+    const view = isDirect ? this.of(outcome.tool) : undefined;
     const shown = outcome.shown ?? outcome;
     const blocks = shown.blocks?.map((block) => `,${JSON.stringify(block)}`).join('') ?? '';
     const quoted = outcome.tool.trusted ? JSON.stringify(shown.json) : quotedFence(shown.json);
     const text = outcome.shown ? quoted.slice(0, -1) + JSON.stringify(outcome.shown.note).slice(1) : quoted;
-    const content = `"content":[${textBlock(text)}${blocks}]`;
-    return output ? `${content},"structuredContent":${output.structured(outcome.json, isReplay)}` : content;
+    let members = `"content":[${textBlock(text)}${blocks}]`;
+    if (view?.output) members += `,"structuredContent":${view.output.structured(outcome.json, isReplay)}`;
+    return view?.isForApp ? `${members},"_meta":{"${APP_RESULT}":${outcome.json}}` : members;
+  }
+
+  /** Whether those members end with a `_meta`. */
+  hasMeta(outcome: Outcome, isDirect: boolean): boolean {
+    return isDirect && !(outcome instanceof Failure) && this.of(outcome.tool).isForApp;
   }
 }
 
