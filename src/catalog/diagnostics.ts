@@ -236,6 +236,34 @@ export const DIAGNOSTICS = {
     `The tools come to ${tokens} tokens, which is over the budget of ${most}.`,
     '"toolc budget" shows what each costs.',
   ]),
+  'app-file': error((file: string, reason: string) => [
+    `The file ${file} ${reason}.`,
+    'A path leads from the file that holds it to another of the project. Text is UTF-8.',
+  ]),
+  'app-page': error((reason: string) => [
+    `The page cannot be built. ${reason.replace(/\.?$/, '.')}`,
+    "A page's scripts and styles are bundled for a browser. Install the packages that they import.",
+  ]),
+  'app-too-large': error((file: string, limit: string) => [
+    `${file} makes a page of more than ${limit}.`,
+    'Load large files from an origin that you list under ui.csp.resourceDomains.',
+  ]),
+  'app-blocked': warning((origin: string, list: string, tool: string) => [
+    `Hosts will not let the app of ${tool} load this from ${origin}.`,
+    `Add the origin to ui.csp.${list}.`,
+  ]),
+  'app-unknown-tool': error((name: string, known: string[]) => [
+    `There is no tool ${show(name)}.`,
+    suggest(name, known),
+  ]),
+  'app-hidden-tool': error((name: string, kind: string) => [
+    `An app cannot call the ${kind} tool ${name}.`,
+    `An app calls as a model does. Give the tool "propose", and call propose_${name}.`,
+  ]),
+  'app-unlisted': warning((name: string, mode: string) => [
+    `An app needs ${name} to be listed, and in the mode ${mode} it is not.`,
+    'Give that tool "pinned: true".',
+  ]),
   'missing-handler': error((handler: string) => [
     `The handler ${handler} does not exist.`,
     'Run "toolc generate" to create it.',

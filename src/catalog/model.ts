@@ -2,6 +2,7 @@ import { SetupError } from '../base/setup-error.js';
 import { possibleParts } from '../schema/applies.js';
 import { resolver } from '../schema/references.js';
 import type { SchemaObject, Schemas } from '../schema/schema.js';
+import type { App } from './apps.js';
 import type { BindSource, Connections, MethodConfigs, Setting } from './config.js';
 import type { ListMode } from './list-modes.js';
 
@@ -93,6 +94,7 @@ export interface Tool extends Partial<MethodConfigs> {
   /** The most characters of its result that a model is given. */
   maxResultChars?: number;
   trusted?: boolean;
+  ui?: App;
   resource?: Resource;
   /** What suggests values for each variable of the resource. */
   complete?: Record<string, Completer>;
@@ -204,6 +206,8 @@ export interface Catalog extends Settings {
   prompts?: Prompt[];
   /** Schemas from shared files, which `#/schemas/<name>` refers to. */
   schemas: Schemas;
+  /** The page of each app as one document, by its path from the project's root. */
+  pages?: Record<string, string>;
 }
 
 /** Whether a model may ever learn of the tool. */

@@ -18,6 +18,8 @@ export function checkHandlers(root: string, catalog: Catalog, { findings, source
   for (const file of toolFiles(sources.files, ['.ts'])) {
     const tool = tools.get(file);
     tools.delete(file);
+    // It is a script of an app's page.
+    if (!defined.has(file) && sources.all.has(file)) continue;
     const source = typescript.createSourceFile(file, readFileSync(join(root, file), 'utf8'));
     sources.remember(file, source.getFullText());
     const at = (node?: TsMorph.Node) => ({ file, path: [], offset: node?.getStart() ?? 0 });

@@ -69,6 +69,7 @@ export function itemOf(offer: Offer, catalog: Catalog, { item, defer }: Format):
       readOnlyHint: tool.class === 'read',
       destructiveHint: tool.class !== 'read' && tool.destructive !== false,
     },
+    ...(tool.ui && { _meta: { ui: { resourceUri: tool.ui.uri } } }),
   };
 }
 

@@ -1,5 +1,6 @@
 // The one list of extensions. `toolc build` writes its own, without those that are off.
 import type { Extension } from '../server/extension.js';
+import { extension as apps } from './apps/index.js';
 import { extension as completion } from './completion/index.js';
 import { extension as connect } from './connect/index.js';
 import { extension as webConsole } from './console/index.js';
@@ -15,6 +16,7 @@ export const EXTENSIONS: readonly Extension[] = [
   oauth,
   connect,
   webConsole,
+  apps,
   resources,
   prompts,
   completion,

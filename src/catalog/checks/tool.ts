@@ -7,6 +7,7 @@ import type { BindSource } from '../config.js';
 import { type Place, within } from '../diagnostics.js';
 import { type Completer, type Example, type Resource, reachesModels, type Tool } from '../model.js';
 import { resultPicker } from '../pick.js';
+import { type AppDefinition, compileApp } from './app.js';
 import { compilePropose, compileRate } from './approval.js';
 import { checkSummary, compileWhen } from './argument-uses.js';
 import { bindingsOf } from './bindings.js';
@@ -21,13 +22,24 @@ import { compileTimeout } from './timeout.js';
 interface ToolDefinition
   extends Omit<
     Tool,
-    'bind' | 'examples' | 'timeoutMs' | 'handler' | 'withheld' | 'task' | 'confirm' | 'rate' | 'resource' | 'complete'
+    | 'bind'
+    | 'examples'
+    | 'timeoutMs'
+    | 'handler'
+    | 'withheld'
+    | 'ui'
+    | 'task'
+    | 'confirm'
+    | 'rate'
+    | 'resource'
+    | 'complete'
   > {
   resource: string | Resource;
   complete: Record<string, string | Completer>;
   confirm: boolean | { when: SchemaObject };
   rate: string;
   offer: string[];
+  ui: AppDefinition;
   bind: Record<string, BindSource>;
   examples: Partial<Example>[];
   timeout: string;
@@ -63,6 +75,7 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
     task: _task,
     rate: writtenRate,
     resource: writtenResource,
+    ui,
     ...plain
   } = definition;
   if (compiled) methods.check({ ...plain, ...compiled }, place, context);
@@ -117,6 +130,7 @@ export function checkTool(written: unknown, place: Place, handler: string, conte
     trusted: tool.trusted || undefined,
     resource,
     complete: complete && mapValues(complete, toCompleter),
+    ui: ui ? compileApp(ui, tool.name, place) : undefined,
     idempotency: tool.idempotency,
     confirm: when ? { when } : confirm ? true : undefined,
     summary,
@@ -157,6 +171,7 @@ function checkPolicy(
     for (const key of ['api', 'responseMapping'] as const) misplaced(key, 'tools with an execution method');
   if (tool.class !== 'read' || hasMethod) misplaced('trusted', 'read tools with a handler');
   if (tool.class !== 'read') misplaced('resource', 'read tools');
+  if (!reachesModels({ class: tool.class })) misplaced('ui', 'read and write tools');
   if (tool.pinned && !tool.propose && !reachesModels({ class: tool.class }))
     findings.report('pinned-hidden', within(place, 'pinned'), tool.class);
   if (tool.class === 'read')

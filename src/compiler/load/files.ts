@@ -9,6 +9,8 @@ type Folder = (typeof FOLDERS)[number];
 
 /** A project's files, by their paths from its root with `/` between folders. */
 export interface ProjectFiles {
+  /** Their folder, if they are on disk as they are read. */
+  root?: string;
   /** Every file under a folder of definitions, by default `tools/`. */
   list(folder?: Folder): string[];
   size(file: string): number;
@@ -18,6 +20,7 @@ export interface ProjectFiles {
 export function filesOnDisk(root: string): ProjectFiles {
   const realRoot = realpathSync(root);
   return {
+    root: realRoot,
     list: (folder = 'tools') => globSync(`${folder}/**`, { cwd: root, ignore: '**/node_modules/**' }),
     size: (file) => statSync(join(root, file)).size,
     read(file) {

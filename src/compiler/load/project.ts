@@ -1,5 +1,6 @@
 import { valueAt } from '../../base/json.js';
 import { SetupError } from '../../base/setup-error.js';
+import { checkApps } from '../../catalog/checks/app.js';
 import { checkToolCompleters } from '../../catalog/checks/completion.js';
 import type { MethodChecks } from '../../catalog/checks/context.js';
 import { checkProject } from '../../catalog/checks/project.js';
@@ -38,7 +39,17 @@ export async function loadProject(
   findings = new Findings(),
 ): Promise<Project> {
   const read = readProject(files, earlier, findings);
-  return checked(read, await loadChecks(read.definitions.map(({ value }) => value)));
+  return withPages(checked(read, await loadChecks(read.definitions.map(({ value }) => value))));
+}
+
+/** Pages are code that imports packages, so they are built only from the disk. */
+async function withPages(project: Project): Promise<Project> {
+  const { sound, places, sources, findings } = project;
+  const { root } = sources.files;
+  if (!root || !sound?.tools.some(({ ui }) => ui)) return project;
+  const { loadPages } = await import('../pages/index.js');
+  sound.pages = await loadPages(sound.tools, places, { root, sources, findings });
+  return { ...project, catalog: findings.errors > 0 ? undefined : sound };
 }
 
 /** The same, for a caller that has loaded the methods' checks. */
@@ -97,6 +108,8 @@ function checked(
   const context = { findings, settings, tools, places, shared: schemas.shared };
   for (const tool of tools) checkToolCompleters(tool, context);
   const { prompts, places: promptPlaces } = loadPrompts(sources, context);
+
+  checkApps(tools, places, findings, settings);
 
   const project = { findings, sources, schemas, places, promptPlaces };
   tools.sort((a, b) => (a.name < b.name ? -1 : 1));

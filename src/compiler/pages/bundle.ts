@@ -44,7 +44,8 @@ export async function bundle(entry: Entry, context: PageContext): Promise<{ js?:
   try {
     const { outputFiles = [], metafile } = await build(optionsFor(entry, root));
     // So that `generate` and `dev` know when to do this again.
-    for (const file of Object.keys(metafile?.inputs ?? {})) if (!/[:<]/.test(file)) remember(file.replace(/[?#].*/, ''));
+    for (const file of Object.keys(metafile?.inputs ?? {}))
+      if (!/[:<]/.test(file)) remember(file.replace(/[?#].*/, ''));
     const textOf = (extension: string) => outputFiles.find(({ path }) => path.endsWith(extension))?.text.trim();
     return { js: textOf('.js'), css: textOf('.css') };
   } catch (error) {

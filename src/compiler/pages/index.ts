@@ -1,7 +1,7 @@
 import { type Place, within } from '../../catalog/diagnostics.js';
 import type { Tool } from '../../catalog/model.js';
-import { isAllowed } from './origins.js';
 import type { PageContext } from './bundle.js';
+import { isAllowed } from './origins.js';
 import { buildPage, type Page } from './page.js';
 
 /** The page of each app as one document, by its path. */

@@ -90,7 +90,9 @@ class Inliner {
     const isDeferred = type !== 'module' && attribute(element, 'src') && attribute(element, 'defer');
     const { js = '', css } = await bundle({ ...source, kind: type === 'module' ? type : 'script' }, this.context);
     // After "<!--", "<script" would keep the element from ending. The escape means the same in a name and in a string.
-    const text = js.includes('<!--') ? js.replace(/<(s)(?=cript)/gi, (_, s) => (s === 's' ? '<\\u0073' : '<\\u0053')) : js;
+    const text = js.includes('<!--')
+      ? js.replace(/<(s)(?=cript)/gi, (_, s) => (s === 's' ? '<\\u0073' : '<\\u0053'))
+      : js;
     rewrite(element, 'script', text, ['src', 'defer', 'integrity', 'crossorigin']);
     if (css) {
       const style = tree.createElement('style', html.NS.HTML, []);

@@ -47,6 +47,7 @@ export const RULES = {
   'role-widened': 'exposure',
   'limit-applied': 'exposure',
   'structured-content': 'exposure',
+  'app-widened': 'exposure',
   'console-set': 'exposure',
   'origin-changed': 'exposure',
   'shared-set': 'exposure',

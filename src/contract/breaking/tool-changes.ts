@@ -2,6 +2,7 @@ import { listOf } from '../../base/words.js';
 import type { MethodName } from '../../catalog/config.js';
 import type { Tool, ToolClass } from '../../catalog/model.js';
 import { implies } from '../../catalog/scopes.js';
+import { appChanges } from './app-changes.js';
 import { confirmChanges, proposeChanges, rateChanges, summaryChanges } from './approval-changes.js';
 import { bindingChanges } from './binding-changes.js';
 import {
@@ -81,6 +82,7 @@ const TOOL: Rules<Omit<Tool, MethodName>> = {
   confirm: confirmChanges,
   propose: proposeChanges,
   rate: rateChanges,
+  ui: appChanges,
   summary: summaryChanges,
   resource: resourceChanges,
   complete: (field) => [harmless(field)],

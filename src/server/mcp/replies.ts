@@ -19,7 +19,10 @@ export class Replies {
       modern: { result: ending(complete), cacheable: ending({ ...complete, ...CACHING }) },
       legacy: { result: '}}', cacheable: '}}' },
     };
-    this.#afterMeta = { modern: `,${JSON.stringify(complete._meta).slice(1)},"resultType":"complete"}}`, legacy: '}}}' };
+    this.#afterMeta = {
+      modern: `,${JSON.stringify(complete._meta).slice(1)},"resultType":"complete"}}`,
+      legacy: '}}}',
+    };
   }
 
   /** Ends a result whose members are JSON text. If the last of them is a `_meta`, the era's own joins that. */
