@@ -27,6 +27,7 @@ export function refusePick({ pick }: Call): Failure | undefined {
 /** The outcome itself if a model may be given it as it is, and else one with `shown`, or with a shorter message. */
 export function fitOutcome(outcome: Outcome, call: Call, catalog: Catalog, tool?: Tool): Eventually<Outcome> {
   if (outcome instanceof Failure) return shortened(outcome, limitOf(tool, catalog));
+  if (call.isWhole) return outcome;
   const { json, blocks } = outcome;
   const limit = limitOf(outcome.tool, catalog);
   if (!blocks && !call.pick && !call.offset && fits(json, outcome.tool, limit)) return outcome;

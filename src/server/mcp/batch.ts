@@ -27,7 +27,9 @@ export async function answerBatch(
       isFull = true;
       if (lease) lease.whenFull = leftOut({ class: 'read' }, FULL, ADVICE);
       if (reply.without) return reply.without(FULL, ADVICE);
-      if (reply.rest) return refusal(message, `The list is left out: ${FULL}. ${ADVICE}`);
+      // A failure may hold a write's verdict. Anything else was only read.
+      if (!reply.failure)
+        return refusal(message, `The ${reply.rest ? 'list' : 'answer'} is left out: ${FULL}. ${ADVICE}`);
     }
     size += bytes;
     lease?.holdAnswer(size);
