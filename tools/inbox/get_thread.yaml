@@ -8,6 +8,7 @@ toolsets: [inbox]
 keywords: [open an email]
 appliesLimits: [mailbox]
 resource: "inbox://threads/{thread_id}"
+ui: { page: ./_conversation/index.html, calls: [draft_reply], prefersBorder: true }
 input:
   type: object
   properties:

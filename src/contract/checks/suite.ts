@@ -4,6 +4,7 @@ import { isDerived } from '../../catalog/proposals.js';
 import { DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/adapters/bind.js';
 import { optionsOf, type ToolSource } from '../../server/options.js';
 import { credential, hidden, listEqualsCall, scope } from './access.js';
+import { app } from './app.js';
 import { localTarget } from './local-target.js';
 import { modes } from './modes.js';
 import { Probe } from './probe.js';
@@ -34,6 +35,7 @@ const CHECKS = {
   fence: [fence, (tool) => reachesModels(tool) && !tool.trusted && !isDerived(tool)],
   proposal: [proposal, (tool) => tool.proposes !== undefined],
   task: [task, (tool) => hasRoute(tool) && tool.task === true],
+  app: [app, (tool) => tool.ui !== undefined],
   openapi: [openApi, hasRoute],
 } satisfies Record<string, [(probe: Probe) => Promise<void>, (tool: Tool) => boolean]>;
 

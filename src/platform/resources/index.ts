@@ -3,10 +3,10 @@ import type { Extension } from '../../server/extension.js';
 import type { McpMethod } from '../../server/mcp/feature.js';
 import type { Resources } from './resources.js';
 
-/** MCP's resources: the `read` tools that have a `resource`. */
+/** MCP's resources: the `read` tools that have a `resource`, and the pages of apps. */
 export const extension: Extension = {
   name: 'resources',
-  isOn: (catalog) => catalog.tools.some((tool) => tool.resource),
+  isOn: (catalog) => catalog.tools.some((tool) => tool.resource ?? tool.ui),
   start({ catalog }) {
     let resources: Eventually<Resources> | undefined;
     const load = async () => {

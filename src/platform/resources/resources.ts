@@ -2,6 +2,7 @@ import { Failure } from '../../base/failures.js';
 import { MAX_URI_LENGTH } from '../../base/uri-template.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import { isResource, ResourceIndex, type ResourceTool } from '../../catalog/resources.js';
+import { appContents, appResource } from '../../exports/mcp/apps.js';
 import { gate } from '../../runtime/gate.js';
 import { listTools } from '../../runtime/listing.js';
 import type { FeatureRequest } from '../../server/mcp/feature.js';
@@ -22,10 +23,13 @@ export class Resources {
 
   list(request: FeatureRequest): Reply {
     return this.#listed(request, (tools) => ({
-      resources: tools
-        .filter(isResource)
-        .filter((tool) => !isTemplate(tool))
-        .map((tool) => ({ uri: tool.resource.uri, ...described(tool) })),
+      resources: [
+        ...tools
+          .filter(isResource)
+          .filter((tool) => !isTemplate(tool))
+          .map((tool) => ({ uri: tool.resource.uri, ...described(tool) })),
+        ...tools.filter(({ ui }) => ui).map(appResource),
+      ],
     }));
   }
 
@@ -44,7 +48,7 @@ export class Resources {
     if (typeof uri !== 'string' || uri.length > MAX_URI_LENGTH)
       return errorReply(200, id, INVALID_PARAMS, `params.uri must be a URI of at most ${MAX_URI_LENGTH} characters.`);
     const found = this.#index.find(uri);
-    if (!found) return resourceNotFound(id, era, uri);
+    if (!found) return this.#readPage(request, uri);
     // A call that the gate refuses is made all the same, so that the audit has it.
     return calls.read(request, found.tool.name, found.args, (outcome) => {
       if (outcome instanceof Failure)
@@ -55,6 +59,12 @@ export class Resources {
       const contents = contentsOf(outcome, uri);
       return replies.result(id, era, era === 'modern' ? { contents, ...NOT_KEPT } : { contents });
     });
+  }
+
+  #readPage({ id, era, peer, replies }: FeatureRequest, uri: string): Reply {
+    const tool = this.catalog.tools.find(({ ui }) => ui?.uri === uri);
+    if (!tool || gate(peer.caller, tool, 'mcp')) return resourceNotFound(id, era, uri);
+    return replies.cacheable(id, era, { contents: [appContents(tool, this.catalog)] });
   }
 
   #listed({ id, era, params, peer, replies }: FeatureRequest, membersOf: (tools: Tool[]) => object): Reply {
