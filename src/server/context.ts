@@ -4,6 +4,7 @@ import type { Log } from '../runtime/log.js';
 import type { Observer } from '../runtime/observe/observer.js';
 import type { RateLimiter } from '../runtime/rate-limit.js';
 import type { Store } from '../store/store.js';
+import type { Dispatcher } from './mcp/dispatch.js';
 import type { ServerOptions } from './options.js';
 import type { MockFactory, Tenants } from './tenants.js';
 
@@ -31,4 +32,6 @@ export interface ServerContext {
   readonly limiter: RateLimiter;
   readonly runtime: Runtime;
   readonly tenants: Tenants;
+  readonly mcp: Dispatcher;
+  readonly isStopping: boolean;
 }

@@ -10,7 +10,7 @@ import type { Mode, ServerContext } from './context.js';
 import type { Extension, Hooks } from './extension.js';
 import { Lists } from './lists.js';
 import { Dispatcher } from './mcp/dispatch.js';
-import { mcpHandler } from './mcp/http.js';
+import { mcpHandler, mcpStreamRoute } from './mcp/http.js';
 import type { ServerOptions, ToolSource } from './options.js';
 import { healthHandlers } from './rest/health.js';
 import { restHandlers } from './rest/routes.js';
@@ -74,8 +74,7 @@ export class Core implements ServerContext {
     this.authenticator = new Authenticator(this, hooks);
     const lists: Lists = new Lists(this.tenants, hooks);
     this.mcp = new Dispatcher(
-      catalog,
-      this.runtime,
+      this,
       lists,
       hooks.flatMap((it) => it.mcp ?? []),
     );
@@ -85,6 +84,7 @@ export class Core implements ServerContext {
         ...restHandlers(this, lists),
         ...healthHandlers(this.#monitor, () => this.isStopping),
       }),
+      mcpStreamRoute(this, this.mcp),
       ...hooks.flatMap((it) => it.routes ?? []),
     ]);
   }
@@ -92,7 +92,7 @@ export class Core implements ServerContext {
   /** Takes no more calls, waits for those under way, and lets go of the store. */
   async close(): Promise<void> {
     this.isStopping = true;
-    await this.runtime.drain();
+    await Promise.all([this.runtime.drain(), this.mcp.changes.close()]);
     await Promise.all([this.#monitor.stop(), this.observer.trail.flush()]);
     await this.store.close();
   }

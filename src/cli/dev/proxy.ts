@@ -7,8 +7,11 @@ import {
   request as send,
 } from 'node:http';
 import { pipeline } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { finished } from 'node:stream/promises';
 import { idleTimeoutMs } from '../../server/adapters/bind.js';
+import type { Forward } from './servers.js';
+import { isSubscription, relayEvents } from './subscription.js';
 
 const UNANSWERED = JSON.stringify({
   error: 'Bad Gateway',
@@ -17,7 +20,8 @@ const UNANSWERED = JSON.stringify({
   request_id: '',
 });
 
-type Forward = (url: URL | undefined) => Promise<void>;
+const REVIVAL_MS = 500;
+
 export type Intercept = (request: IncomingMessage, response: ServerResponse, url: URL | undefined) => boolean;
 
 /**
@@ -27,22 +31,51 @@ export type Intercept = (request: IncomingMessage, response: ServerResponse, url
 export function createProxy(route: (forward: Forward) => void, intercept: Intercept): Server {
   const idleMs = idleTimeoutMs();
   const agent = new Agent({ keepAlive: true, timeout: idleMs / 2 });
-  return createServer({ keepAliveTimeout: idleMs }, (request, response) =>
+  return createServer({ keepAliveTimeout: idleMs }, (request, response) => {
+    const { method, url: path, headers } = request;
+    const fail = () =>
+      response.headersSent
+        ? response.destroy()
+        : response.writeHead(502, { 'content-type': 'application/json' }).end(UNANSWERED);
+    const sendTo = (url: URL, more?: object) =>
+      send({ agent, host: url.hostname, port: url.port, method, path, headers: { ...headers, ...more } });
+    const begin = ({ statusCode, headers: { connection, ...kept } }: IncomingMessage) =>
+      response.writeHead(statusCode as number, kept);
+
+    /** A subscription is to outlast reloads, so it is sent again to each new process. */
+    function subscribe(body: Buffer, lastEventId?: string): void {
+      route(async (url, replaced) => {
+        if (!url || response.destroyed) return void fail();
+        const onward = sendTo(url, lastEventId ? { 'last-event-id': lastEventId } : {});
+        const leave = () => onward.destroy();
+        response.on('close', leave);
+        const answer = await new Promise<IncomingMessage | undefined>((resolve) =>
+          onward
+            .on('response', resolve)
+            .on('error', () => resolve(undefined))
+            .end(body),
+        );
+        if (!answer) return void fail();
+        if (answer.headers['content-type'] !== 'text/event-stream')
+          return void (response.headersSent ? response.end() : pipeline(answer, begin(answer), () => {}));
+        if (!response.headersSent) begin(answer).flushHeaders();
+        const id = await relayEvents(answer, response, replaced);
+        response.off('close', leave);
+        if (answer.complete) response.end();
+        else if (replaced?.aborted) subscribe(body, id ?? lastEventId);
+        // A handler has ended the process, which `route` must have time to learn.
+        else setTimeout(subscribe, REVIVAL_MS, body, id ?? lastEventId);
+      });
+    }
+
+    if (isSubscription(request)) return void buffer(request).then((body) => subscribe(body), fail);
     route(async (url) => {
       if (intercept(request, response, url)) return;
-      const fail = () =>
-        response.headersSent
-          ? response.destroy()
-          : response.writeHead(502, { 'content-type': 'application/json' }).end(UNANSWERED);
       if (!url || response.destroyed) return void fail();
-      const { method, url: path, headers } = request;
-      const onward = send({ agent, host: url.hostname, port: url.port, method, path, headers }, (answer) => {
-        const { connection, ...kept } = answer.headers;
-        pipeline(answer, response.writeHead(answer.statusCode as number, kept), () => {});
-      });
+      const onward = sendTo(url).on('response', (answer) => pipeline(answer, begin(answer), () => {}));
       request.pipe(onward.on('error', fail));
       // A client that leaves cancels its call.
       await finished(response).catch(() => onward.destroy());
-    }),
-  );
+    });
+  });
 }

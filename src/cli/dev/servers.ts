@@ -1,5 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process';
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { type Catalog, SETUP_FILE } from '../../catalog/model.js';
 
 const ENTRY = new URL('./server.js', import.meta.url);
@@ -11,6 +11,9 @@ export type Order = { catalog: Catalog } | { problems: string[] };
 /** What it answers to the catalog. */
 export type Report = { url: string } | { problem: string };
 
+/** `replaced` aborts once another process serves in place of the one at `url`. */
+export type Forward = (url: URL | undefined, replaced?: AbortSignal) => Promise<void>;
+
 const NEVER_READY = `The server's process ended, or was not ready within ${TIMEOUT_MS / 1000} s. Look at ${SETUP_FILE}.`;
 
 interface Serving {
@@ -18,6 +21,7 @@ interface Serving {
   catalog: Catalog;
   url: URL;
   requests: Set<Promise<void>>;
+  replaced: AbortController;
 }
 
 /** The processes that serve, one after another. The next is started ahead, so that a reload need not wait for it. */
@@ -59,7 +63,7 @@ export class Servers {
   }
 
   /** Has `forward` send a request to the last good state of the project, if there is one. */
-  async use(forward: (url: URL | undefined) => Promise<void>): Promise<void> {
+  async use(forward: Forward): Promise<void> {
     // A handler may have ended the process.
     if (this.#serving?.child.connected === false) {
       this.#reviving ??= this.#replace(this.#serving.catalog).finally(() => {
@@ -68,7 +72,7 @@ export class Servers {
       await this.#reviving;
     }
     const requests = this.#serving?.requests;
-    const request = forward(this.url);
+    const request = forward(this.url, this.#serving?.replaced.signal);
     requests?.add(request);
     await request;
     requests?.delete(request);
@@ -92,7 +96,10 @@ export class Servers {
     });
     if (!('url' in report)) return report.problem;
     const old = this.#serving;
-    this.#serving = { child, catalog, url: new URL(report.url), requests: new Set() };
+    this.#serving = { child, catalog, url: new URL(report.url), requests: new Set(), replaced: new AbortController() };
+    // Each subscription waits for it.
+    setMaxListeners(0, this.#serving.replaced.signal);
+    old?.replaced.abort();
     child.send({ problems: this.#problems } satisfies Order);
     if (old) void Promise.all(old.requests).then(() => old.child.connected && old.child.disconnect());
     return undefined;

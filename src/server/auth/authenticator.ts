@@ -29,7 +29,7 @@ export class Authenticator {
   /** The caller of a request that has a valid credential and is within its rate and its share. */
   admit(exchange: Exchange): Eventually<Caller | Failure> {
     exchange.challengeParameters = this.#challenge;
-    return andThen(this.#identify(exchange), (caller): Eventually<Caller | Failure> => {
+    return andThen(this.identify(exchange), (caller): Eventually<Caller | Failure> => {
       exchange.caller = caller;
       if (caller)
         return andThen(
@@ -46,7 +46,8 @@ export class Authenticator {
     });
   }
 
-  #identify(exchange: Exchange): Eventually<Caller | undefined> {
+  /** Counts against nothing, so a stream that stays open can ask again. */
+  identify(exchange: Exchange): Eventually<Caller | undefined> {
     const secret = bearerOf(exchange.header('authorization'));
     const { options } = this.context;
     const known = secret && this.#finders.length > 0 ? this.credentials.identify(secret) : undefined;

@@ -1,14 +1,15 @@
-import { andThen, type Eventually } from '../../base/eventually.js';
+import type { Eventually } from '../../base/eventually.js';
 import { Failure } from '../../base/failures.js';
 import { isObject } from '../../base/json.js';
 import { show } from '../../base/words.js';
 import type { Catalog } from '../../catalog/model.js';
-import type { Runtime } from '../../runtime/invoke.js';
+import type { ServerContext } from '../context.js';
 import type { Lists } from '../lists.js';
 import { answerBatch } from './batch.js';
 import { Calls } from './calls.js';
+import { Changes } from './changes.js';
 import { BATCHING, type Era, eraOf, LEGACY, MODERN, type Request, VERSIONS } from './eras.js';
-import type { Capabilities, McpFeature, McpMethod } from './feature.js';
+import type { Capabilities, FeatureRequest, McpFeature, McpMethod } from './feature.js';
 import {
   errorReply,
   INVALID_PARAMS,
@@ -20,6 +21,7 @@ import {
   type Reply,
 } from './json-rpc.js';
 import type { InBatch } from './keys.js';
+import { offerLink, takesLinks } from './links.js';
 import type { Peer } from './peer.js';
 import { Replies } from './replies.js';
 
@@ -32,16 +34,22 @@ export function requestsIn(body: unknown): number {
 
 /** MCP for both eras and both transports. It keeps no session, so any replica can answer any message. */
 export class Dispatcher {
+  readonly changes: Changes;
+  private readonly catalog: Catalog;
   readonly #replies: Replies;
   readonly #calls: Calls;
   readonly #methods: Map<string, McpMethod>;
 
   constructor(
-    private readonly catalog: Catalog,
-    runtime: Runtime,
+    private readonly context: Omit<ServerContext, 'mcp'>,
     private readonly lists: Lists,
     private readonly features: readonly McpFeature[],
   ) {
+    const { catalog, runtime } = context;
+    this.catalog = catalog;
+    this.changes = new Changes(context, lists, features, (method, peer) =>
+      this.#added({ id: 0, method, params: {} }, 'legacy', peer),
+    );
     this.#replies = new Replies(catalog);
     this.#calls = new Calls(catalog, runtime, this.#replies);
     this.#methods = new Map(features.flatMap((it) => Object.entries(it.methods ?? {})));
@@ -91,38 +99,67 @@ export class Dispatcher {
     }
     if (id === undefined) {
       if (method === 'notifications/cancelled') this.#calls.cancel(peer, params.requestId);
+      if (!peer.headers)
+        this.#onStdio(method, params.requestId, peer).catch((error) =>
+          this.context.log.error('Changes cannot be told', { error }),
+        );
       return undefined;
     }
 
     const request = { id, method, params };
     const era = eraOf(request, peer.headers);
     if (typeof era !== 'string') return era;
+    if (era === 'modern' && takesLinks(request))
+      return Promise.resolve(this.#request(request, era, peer, batch)).then((reply) => offerLink(request, reply));
+    return this.#request(request, era, peer, batch);
+  }
+
+  #request(request: Request, era: Era, peer: Peer, batch?: InBatch): Promise<Reply | undefined> | Reply | undefined {
+    const { id, method, params } = request;
     if (method === 'tools/call') return this.#calls.callTool(request, era, peer, batch);
     if (method === 'tools/list') return this.#list(request, era, peer);
-    const added = this.#methods.get(method)?.({ ...request, era, peer, replies: this.#replies, calls: this.#calls });
+    const added = this.#added(request, era, peer);
     if (added) return added;
     const reply = (members: object) => this.#replies.cacheable(id, era, members);
-    const introduce = (members: object) =>
-      andThen(this.#instructions(peer), (instructions) => reply({ ...members, instructions }));
-    if (era === 'modern' && method === 'server/discover')
-      return introduce({ supportedVersions: VERSIONS, capabilities: this.#capabilities(era, peer) });
+    const introduce = async (members: object) =>
+      reply({
+        ...members,
+        capabilities: await this.#capabilities(era, peer),
+        instructions: await this.#instructions(peer),
+      });
+    if (era === 'modern' && method === 'server/discover') return introduce({ supportedVersions: VERSIONS });
     if (era === 'legacy' && method === 'ping') return reply({});
     if (era === 'legacy' && method === 'initialize') {
       const protocolVersion = LEGACY.find((version) => version === params.protocolVersion) ?? LEGACY[0];
-      return introduce({
-        protocolVersion,
-        capabilities: this.#capabilities(era, peer),
-        serverInfo: this.#replies.serverInfo,
-      });
+      return introduce({ protocolVersion, serverInfo: this.#replies.serverInfo });
     }
-    return errorReply(era === 'modern' ? 404 : 200, id, METHOD_NOT_FOUND, `Method not found: ${show(method)}`);
+    const unknown = errorReply(era === 'modern' ? 404 : 200, id, METHOD_NOT_FOUND, `Method not found: ${show(method)}`);
+    if (era === 'legacy' || method !== 'subscriptions/listen' || batch) return unknown;
+    return this.changes.listen(this.#forFeature(request, era, peer)).then((it) => (it === false ? unknown : it));
   }
 
-  #capabilities(era: Era, peer: Peer): Capabilities {
+  #added(request: Request, era: Era, peer: Peer): ReturnType<McpMethod> {
+    return this.#methods.get(request.method)?.(this.#forFeature(request, era, peer));
+  }
+
+  #forFeature(request: Request, era: Era, peer: Peer): FeatureRequest {
+    return { ...request, era, peer, replies: this.#replies, calls: this.#calls };
+  }
+
+  /** Over HTTP, a subscription begins and ends with its stream. Stdio has only these notifications to go by. */
+  async #onStdio(method: string, requestId: unknown, peer: Peer): Promise<void> {
+    if (method === 'notifications/cancelled') return this.changes.cancel(requestId);
+    const channel = method === 'notifications/initialized' && peer.channel?.();
+    if (channel && (await this.changes.canHappen(peer))) await this.changes.announce(peer, channel);
+  }
+
+  async #capabilities(era: Era, peer: Peer): Promise<Capabilities> {
     const all: Capabilities = { tools: {} };
     for (const feature of this.features)
       for (const [name, members] of Object.entries(feature.capabilities(era, peer)))
         all[name] = { ...all[name], ...members };
+    if (await this.changes.canHappen(peer))
+      for (const name in all) if (this.changes.has(name)) all[name] = { ...all[name], listChanged: true };
     return all;
   }
 

@@ -1,7 +1,8 @@
 import type { JsonObject } from '../../base/json.js';
+import type { Caller } from '../../runtime/caller.js';
 import type { Calls } from './calls.js';
 import type { Era, Request } from './eras.js';
-import type { Reply } from './json-rpc.js';
+import type { Reply, RequestId } from './json-rpc.js';
 import type { Peer } from './peer.js';
 import type { Replies } from './replies.js';
 
@@ -11,6 +12,20 @@ export type Capabilities = Record<string, JsonObject>;
 export interface McpFeature {
   capabilities(era: Era, peer: Peer): Capabilities;
   methods?: Record<string, McpMethod>;
+  /** Its part of a `subscriptions/listen`: nothing if the filter asks for none of it, or a reply that refuses. */
+  watch?(filter: JsonObject, peer: Peer, id: RequestId): Promise<Watch | Reply | undefined>;
+}
+
+export interface Watch {
+  /** What the acknowledgment says will be told. */
+  accepted: JsonObject;
+  /** What has happened since it was last asked. */
+  poll(caller: Caller): Promise<Notification[]>;
+}
+
+export interface Notification {
+  method: string;
+  params?: object;
 }
 
 /** Gives nothing if the request's era has no such method, and a promise of nothing if the request was cancelled. */

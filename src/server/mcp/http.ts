@@ -1,20 +1,30 @@
 import { Failure } from '../../base/failures.js';
 import { show } from '../../base/words.js';
+import { ROUTES } from '../../exports/routes.js';
 import { type Call, cancel } from '../../runtime/call.js';
 import type { Caller } from '../../runtime/caller.js';
 import { refuseLimits } from '../../runtime/gate.js';
+import type { Authenticator } from '../auth/authenticator.js';
 import { charge } from '../auth/rate.js';
 import type { ServerContext } from '../context.js';
 import { allowOrigin } from '../http/cors.js';
 import type { AnswerStream, Exchange } from '../http/exchange.js';
 import { isAllowedOrigin, refuseRebinding } from '../http/origin.js';
 import { type ListQuery, parseListQuery, rememberingLast } from '../list-query.js';
-import type { Answered, CallerHandler } from '../routes/route.js';
+import type { Answered, CallerHandler, CallerRoute } from '../routes/route.js';
 import { type Dispatcher, requestsIn } from './dispatch.js';
+import { LEGACY, MODERN } from './eras.js';
 import { type Reply, wholeText } from './json-rpc.js';
-import type { Peer } from './peer.js';
+import type { Channel, Peer } from './peer.js';
 
-type Context = Pick<ServerContext, 'catalog' | 'publicUrl' | 'bodyLimit' | 'limiter'>;
+type Context = Pick<ServerContext, 'catalog' | 'publicUrl' | 'bodyLimit' | 'limiter'> & {
+  authenticator: Authenticator;
+};
+
+const NO_STREAM = new Failure(
+  'method_not_allowed',
+  "This route takes POST. This caller's lists do not change, so there is no stream.",
+);
 
 /** Streamable HTTP without sessions. */
 export function mcpHandler(context: Context, dispatcher: Dispatcher): CallerHandler {
@@ -25,6 +35,33 @@ export function mcpHandler(context: Context, dispatcher: Dispatcher): CallerHand
     answer: (exchange, caller) => {
       const query = refuseLimits(caller) ?? parse(exchange.query);
       return query instanceof Failure ? query : answer(exchange, caller, query, context, dispatcher);
+    },
+  };
+}
+
+/** The stream on which a client of the older era hears of changes to its lists. It needs no session either. */
+export function mcpStreamRoute(context: Context, { changes }: Dispatcher): CallerRoute {
+  return {
+    name: 'mcp',
+    method: 'GET',
+    path: ROUTES.mcp.path,
+    takes: (exchange) =>
+      exchange.method === 'GET' &&
+      exchange.header('accept')?.includes('text/event-stream') === true &&
+      exchange.header('mcp-protocol-version') !== MODERN,
+    guard: (exchange) => guard(exchange, context),
+    async answer(exchange, caller) {
+      const query = refuseLimits(caller) ?? parseListQuery(exchange.query, 'mcp', context.catalog.mode);
+      if (query instanceof Failure) return query;
+      const peer = new HttpPeer(exchange, caller, query, context.authenticator);
+      const channel = (await changes.canHappen(peer)) && peer.channel();
+      if (!channel) {
+        // Most clients try this once, so it is no refusal for the audit.
+        exchange.setHeader('allow', 'POST');
+        return exchange.fail(NO_STREAM);
+      }
+      const refusal = await changes.announce(peer, channel).finally(() => clearInterval(peer.keepAlive));
+      return refusal ?? peer.finish(undefined);
     },
   };
 }
@@ -46,7 +83,7 @@ async function answer(
   exchange: Exchange,
   caller: Caller,
   query: ListQuery,
-  { bodyLimit, limiter }: Context,
+  { bodyLimit, limiter, authenticator }: Context,
   dispatcher: Dispatcher,
 ): Promise<Answered> {
   const body = await exchange.readJson(bodyLimit);
@@ -54,7 +91,7 @@ async function answer(
   const more = requestsIn(body) - 1;
   const overRate = more > 0 && (await charge(limiter, exchange, caller, more));
   if (overRate) return overRate;
-  const peer = new HttpPeer(exchange, caller, query);
+  const peer = new HttpPeer(exchange, caller, query, authenticator);
   let reply: Reply | undefined;
   try {
     reply = await dispatcher.answer(body, peer);
@@ -88,6 +125,7 @@ class HttpPeer implements Peer {
     readonly exchange: Exchange,
     readonly caller: Caller,
     readonly query: ListQuery,
+    private readonly authenticator: Authenticator,
   ) {
     this.requestId = exchange.id;
     this.headers = exchange.requestHeaders;
@@ -99,13 +137,36 @@ class HttpPeer implements Peer {
   }
 
   notify(text: string): void {
+    this.#offer(event(text));
+  }
+
+  channel(): Channel | undefined {
     const { exchange } = this;
-    if (!exchange.hasBegun && /text\/event-stream|\*/.test(exchange.header('accept') ?? '*')) {
+    if (!this.#takesEvents) return undefined;
+    const left = new AbortController();
+    exchange.onAbort(() => left.abort());
+    // A client keeps the id of an event only if that has data, and versions before this one cannot read empty data.
+    const opening = exchange.header('mcp-protocol-version') === LEGACY[0] ? 'data:\n\n' : '\n';
+    return {
+      closed: left.signal,
+      lastEventId: exchange.header('last-event-id'),
+      identify: () => this.authenticator.identify(exchange),
+      send: (message, id) => this.#offer((id ? `id: ${id}\n` : '') + (message ? event(message) : opening)),
+    };
+  }
+
+  get #takesEvents(): boolean {
+    return /text\/event-stream|\*/.test(this.exchange.header('accept') ?? '*');
+  }
+
+  #offer(text: string): void {
+    const { exchange } = this;
+    if (!exchange.hasBegun && this.#takesEvents) {
       this.#events = exchange.stream(200, ...EVENT_STREAM);
       this.keepAlive = setInterval(() => this.#events?.offer(':\n\n'), KEEP_ALIVE_MS);
     }
     // Progress is not worth buffering for a client that does not read it.
-    this.#events?.offer(event(text));
+    this.#events?.offer(text);
   }
 
   finish(reply: Reply | undefined): void {

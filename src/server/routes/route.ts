@@ -17,6 +17,8 @@ export interface CallerRoute extends CallerHandler {
   path: string;
   /** For the audit, which also keeps a `{tool}` in the path. */
   name: string;
+  /** A request that it does not take is answered as if the path had no such method. */
+  takes?(exchange: Exchange): boolean;
 }
 
 export interface CallerHandler {

@@ -26,7 +26,7 @@ async function answer(core: Routing, exchange: Exchange, { routes, parameters }:
     if (routes[0].isOpen) return await routes[0].answer(exchange);
     const methods = routes as readonly CallerRoute[];
     const method = exchange.method === 'HEAD' ? 'GET' : exchange.method;
-    const route = methods.find((it) => it.method === method) ?? routes[0];
+    const route = methods.find((it) => it.method === method && it.takes?.(exchange) !== false) ?? routes[0];
     const barred = route.guard?.(exchange);
     if (!barred && route.method !== method) {
       if (route.isCrossOrigin && answerPreflight(exchange)) return;
@@ -50,7 +50,7 @@ async function answer(core: Routing, exchange: Exchange, { routes, parameters }:
 }
 
 function notAllowed(exchange: Exchange, routes: readonly CallerRoute[]): Failure {
-  const methods = routes.map((it) => it.method);
+  const methods = routes.filter((it) => !it.takes).map((it) => it.method);
   exchange.setHeader('allow', methods.join(', '));
   return new Failure('method_not_allowed', `This route takes ${listOf(methods, 'or')}.`);
 }

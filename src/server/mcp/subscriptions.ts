@@ -1,0 +1,146 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Failure } from '../../base/failures.js';
+import { isObject, type JsonObject } from '../../base/json.js';
+import { type Share, shareOf } from '../../limits/lease.js';
+import type { ServerContext } from '../context.js';
+import type { FeatureRequest, McpFeature, Notification, Watch } from './feature.js';
+import { errorReply, INVALID_PARAMS, type Reply, type RequestId } from './json-rpc.js';
+import { LIST_NAMES, type ListSource, ListWatch } from './list-watch.js';
+import type { Channel, Peer } from './peer.js';
+
+const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId';
+/** Replicas share only the store, so a change is found by looking. An organization's listeners share each look. */
+const POLL_MS = 500;
+/** An application's `authenticate` may be costly. It is asked before anything is told, and else only this often. */
+const IDENTIFY_MS = 5000;
+const MAX_PER_CALLER = 100;
+const MAX_PER_PROCESS = 10_000;
+
+const TOO_MANY = new Failure(
+  'rate_limited',
+  `A caller may have ${MAX_PER_CALLER} subscriptions open, and a server ${MAX_PER_PROCESS}. Close one first.`,
+);
+
+interface Subscription {
+  peer: Peer;
+  channel: Channel;
+  /** Missing in the older era, where no request opens it. */
+  id?: RequestId;
+  lists: ListWatch;
+  others: Watch[];
+}
+
+/** Those who wait to be told of changes. Nothing of one is kept beyond its own connection. */
+export class Subscriptions {
+  readonly #open = new Map<Subscription, { stop: AbortController; ended: Promise<void> }>();
+  readonly #counts = new WeakMap<Share, number>();
+
+  constructor(
+    private readonly context: Pick<ServerContext, 'mode' | 'log' | 'isStopping'>,
+    private readonly source: ListSource,
+    private readonly features: readonly McpFeature[],
+  ) {}
+
+  /** `subscriptions/listen`. Its reply says that the server has ended it, so one that the client ends gets none. */
+  async listen({ id, params, peer, replies }: FeatureRequest, canListsChange: boolean): Promise<Reply | undefined> {
+    const filter = params.notifications;
+    if (!isObject(filter)) return errorReply(200, id, INVALID_PARAMS, 'params.notifications must be an object.');
+    const channel = peer.channel?.();
+    if (!channel) return errorReply(406, id, INVALID_PARAMS, 'The Accept header must allow text/event-stream.');
+    const names = LIST_NAMES.filter(
+      (name) => canListsChange && filter[`${name}ListChanged`] === true && this.source.has(name),
+    );
+    const others: Watch[] = [];
+    for (const feature of this.features) {
+      const watch = await feature.watch?.(filter, peer, id);
+      if (watch && 'status' in watch) return watch;
+      if (watch) others.push(watch);
+    }
+    const notifications: JsonObject = Object.assign(
+      Object.fromEntries(names.map((name) => [`${name}ListChanged`, true])),
+      ...others.map((it) => it.accepted),
+    );
+    // This era resumes nothing. Only the proxy of `toolc dev` does, which carries a stream over to the next process.
+    const resumed = this.context.mode.isDev ? channel.lastEventId : undefined;
+    const lists = new ListWatch(this.source, names, peer, resumed);
+    await lists.begin();
+    const acknowledgment = { method: 'notifications/subscriptions/acknowledged', params: { notifications } };
+    const subscription = { peer, channel, id, lists, others };
+    const ending = await this.#run(subscription, resumed ? undefined : acknowledgment);
+    if (ending instanceof Failure)
+      return errorReply(ending.status, id, ending.status, `${ending.code}: ${ending.message}`);
+    if (ending === 'left') return undefined;
+    const _meta = { [SUBSCRIPTION_ID]: id, 'io.modelcontextprotocol/serverInfo': replies.serverInfo };
+    return { status: 200, text: JSON.stringify({ jsonrpc: '2.0', id, result: { resultType: 'complete', _meta } }) };
+  }
+
+  /** The older era's notifications, which are sent unasked. Resolves when they end. */
+  async announce(peer: Peer, channel: Channel): Promise<Failure | undefined> {
+    // On stdio, a client that repeats its handshake is still one client.
+    if (!peer.headers && [...this.#open.keys()].some(({ id }) => id === undefined)) return undefined;
+    const lists = new ListWatch(this.source, LIST_NAMES, peer, channel.lastEventId);
+    await lists.begin();
+    const ending = await this.#run({ peer, channel, lists, others: [] });
+    return ending instanceof Failure ? ending : undefined;
+  }
+
+  /** For stdio, where one client has all of them. Over HTTP a client closes the stream. */
+  cancel(id: unknown): void {
+    for (const [it, { stop }] of this.#open) if (id !== undefined && it.id === id) stop.abort('left');
+  }
+
+  async close(): Promise<void> {
+    const all = [...this.#open.values()];
+    for (const { stop } of all) stop.abort();
+    await Promise.all(all.map((it) => it.ended));
+  }
+
+  async #run(subscription: Subscription, first?: Notification): Promise<Failure | 'left' | 'ended'> {
+    const share = shareOf(subscription.peer.caller);
+    const count = (by: number) => this.#counts.set(share, (this.#counts.get(share) ?? 0) + by);
+    if ((this.#counts.get(share) ?? 0) >= MAX_PER_CALLER || this.#open.size >= MAX_PER_PROCESS) return TOO_MANY;
+    const stop = new AbortController();
+    const ended = this.#follow(subscription, first, AbortSignal.any([stop.signal, subscription.channel.closed]));
+    this.#open.set(subscription, { stop, ended });
+    count(1);
+    try {
+      await ended;
+    } finally {
+      this.#open.delete(subscription);
+      count(-1);
+    }
+    return stop.signal.reason === 'left' ? 'left' : 'ended';
+  }
+
+  async #follow(subscription: Subscription, first: Notification | undefined, signal: AbortSignal): Promise<void> {
+    const { peer, channel, lists, others } = subscription;
+    await this.#send(subscription, first);
+    let identifyAt = performance.now() + IDENTIFY_MS;
+    let { caller } = peer;
+    const unsent: Notification[] = [];
+    while (!signal.aborted && !this.context.isStopping) {
+      try {
+        for (const watch of others) unsent.push(...(await watch.poll(caller)));
+        if (unsent.length > 0 || (await lists.isStale()) || performance.now() >= identifyAt) {
+          const now = await channel.identify();
+          if (now?.org !== caller.org || now.subject !== caller.subject) return;
+          [caller, identifyAt] = [now, performance.now() + IDENTIFY_MS];
+          unsent.push(...(await lists.poll(caller)));
+          for (const it of unsent.splice(0)) if (!signal.aborted) await this.#send(subscription, it);
+        }
+      } catch (error) {
+        // The store may be down for a while, and what has changed is found afterwards.
+        this.context.log.debug('A subscription could not look for changes', { error, request_id: peer.requestId });
+      }
+      await sleep(POLL_MS, undefined, { signal }).catch(() => {});
+    }
+  }
+
+  #send({ channel, id, lists }: Subscription, notification: Notification | undefined): unknown {
+    const _meta = id === undefined ? undefined : { [SUBSCRIPTION_ID]: id };
+    const text =
+      notification &&
+      JSON.stringify({ jsonrpc: '2.0', method: notification.method, params: { ...notification.params, _meta } });
+    return channel.send(text, id === undefined || this.context.mode.isDev ? lists.eventId() : undefined);
+  }
+}
