@@ -119,6 +119,7 @@ export class NodeExchange extends Exchange {
   onAbort(listener: () => void): void {
     const { response } = this;
     response.on('close', () => response.writableEnded || listener());
+    if (response.destroyed && !response.writableEnded) listener();
   }
 
   queued(): Promise<boolean> | undefined {

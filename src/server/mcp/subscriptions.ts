@@ -17,7 +17,7 @@ const MAX_PER_CALLER = 100;
 const MAX_PER_PROCESS = 10_000;
 
 const TOO_MANY = new Failure(
-  'rate_limited',
+  'rate_limit_exceeded',
   `A caller may have ${MAX_PER_CALLER} subscriptions open, and a server ${MAX_PER_PROCESS}. Close one first.`,
 );
 
