@@ -7,3 +7,5 @@ export const INTERNAL_ERROR = -32603;
 export const HEADER_MISMATCH = -32020;
 export const MISSING_CAPABILITY = -32021;
 export const UNSUPPORTED_VERSION = -32022;
+/** Only in 2025-11-25. */
+export const URL_ELICITATION_REQUIRED = -32042;

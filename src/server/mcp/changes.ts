@@ -13,6 +13,8 @@ const METHODS = { prompts: ['prompts/list'], resources: ['resources/list', 'reso
 
 /** Says whose lists can change, and loads what tells them when the first of them listens. */
 export class Changes implements ListSource {
+  /** Stdio's, by id. Over HTTP a client cancels by closing the stream. */
+  readonly #cancellations = new Map<unknown, AbortController>();
   #subscriptions: Promise<Subscriptions> | undefined;
 
   constructor(
@@ -52,9 +54,16 @@ export class Changes implements ListSource {
 
   /** Gives `false` if there is nothing to listen for. */
   async listen(request: FeatureRequest): Promise<Reply | undefined | false> {
-    const canHappen = await this.canHappen(request.peer);
-    if (!canHappen && !this.features.some((it) => it.watch)) return false;
-    return (await this.#load()).listen(request, canHappen);
+    const { id, peer } = request;
+    const cancellation = new AbortController();
+    if (!peer.headers) this.#cancellations.set(id, cancellation);
+    try {
+      const canHappen = await this.canHappen(peer);
+      if (!canHappen && !this.features.some((it) => it.watch)) return false;
+      return await (await this.#load()).listen(request, canHappen, cancellation.signal);
+    } finally {
+      if (this.#cancellations.get(id) === cancellation) this.#cancellations.delete(id);
+    }
   }
 
   /** Tells a client of the older era of changes, until either party leaves. */
@@ -62,8 +71,8 @@ export class Changes implements ListSource {
     return (await this.#load()).announce(peer, channel);
   }
 
-  async cancel(id: unknown): Promise<void> {
-    (await this.#subscriptions)?.cancel(id);
+  cancel(id: unknown): void {
+    this.#cancellations.get(id)?.abort();
   }
 
   async close(): Promise<void> {

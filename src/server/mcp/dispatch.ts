@@ -109,8 +109,10 @@ export class Dispatcher {
     const request = { id, method, params };
     const era = eraOf(request, peer.headers);
     if (typeof era !== 'string') return era;
-    if (era === 'modern' && takesLinks(request))
-      return Promise.resolve(this.#request(request, era, peer, batch)).then((reply) => offerLink(request, reply));
+    if (takesLinks(request, era, peer))
+      return Promise.resolve(this.#request(request, era, peer, batch)).then((reply) =>
+        offerLink(request, era, this.#replies, reply),
+      );
     return this.#request(request, era, peer, batch);
   }
 

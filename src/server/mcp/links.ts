@@ -1,21 +1,31 @@
 import { isObject, valueAt } from '../../base/json.js';
-import type { Request } from './eras.js';
-import type { Reply } from './json-rpc.js';
+import type { Era, Request } from './eras.js';
+import { errorReply, type Reply, URL_ELICITATION_REQUIRED } from './json-rpc.js';
+import type { Peer } from './peer.js';
+import type { Replies } from './replies.js';
 
 /** A client may repeat the call as soon as it has opened the page. After this many, the model is given the link. */
 const KEYS = ['link-1', 'link-2', 'link-3'];
-const CAPABILITY = ['io.modelcontextprotocol/clientCapabilities', 'elicitation', 'url'];
 
-export function takesLinks({ params }: Request): boolean {
-  return isObject(valueAt(params._meta, CAPABILITY));
+export function takesLinks({ params }: Request, era: Era, { client }: Peer): boolean {
+  const capabilities =
+    era === 'modern' ? valueAt(params._meta, ['io.modelcontextprotocol/clientCapabilities']) : client?.capabilities;
+  return capabilities !== undefined && isObject(valueAt(capabilities, ['elicitation', 'url']));
 }
 
 /**
  * Has the client offer its user the page that a call waits for, where the model would else be told of it.
  * The answer decides nothing: the call is repeated, and runs only if the page has been used.
  */
-export function offerLink({ id, params }: Request, reply: Reply | undefined): Reply | undefined {
-  const { confirmUrl, connectUrl, verdict = 'not_done' } = reply?.failure?.details ?? {};
+export async function offerLink(
+  { id, method, params }: Request,
+  era: Era,
+  replies: Replies,
+  reply: Reply | undefined,
+): Promise<Reply | undefined> {
+  const failure = reply?.failure;
+  if (!failure || method === 'completion/complete') return reply;
+  const { confirmUrl, connectUrl, verdict = 'not_done' } = failure.details;
   const url = confirmUrl ?? connectUrl;
   // A client repeats the call by itself, so nothing may have been done, and no answer to a question be lost.
   if (!url || !URL.canParse(url) || verdict !== 'not_done' || params.requestState !== undefined) return reply;
@@ -23,11 +33,14 @@ export function offerLink({ id, params }: Request, reply: Reply | undefined): Re
   const last = actions.findLastIndex((it) => it !== undefined);
   const key = KEYS[last + 1];
   if (!key || (last >= 0 && actions[last] !== 'accept')) return reply;
+
   const need = confirmUrl ? 'A person must approve this call' : 'An account must be connected for this call';
   const message = `${need}${last < 0 ? '' : ', and that has not happened yet'}. Do so on this page, then continue.`;
-  const inputRequests = { [key]: { method: 'elicitation/create', params: { mode: 'url', url, message } } };
-  return {
-    status: 200,
-    text: JSON.stringify({ jsonrpc: '2.0', id, result: { resultType: 'input_required', inputRequests } }),
-  };
+  const elicitation = { mode: 'url', url, message };
+  if (era === 'legacy') {
+    const elicitations = [{ ...elicitation, elicitationId: crypto.randomUUID() }];
+    return errorReply(200, id, URL_ELICITATION_REQUIRED, `${failure.code}: ${failure.message}`, { elicitations });
+  }
+  const { inputRequired } = await import('./asking/modern.js');
+  return inputRequired(id, replies, { [key]: { method: 'elicitation/create', params: elicitation } });
 }

@@ -5,6 +5,7 @@ import type { Call } from '../../runtime/call.js';
 import type { Caller } from '../../runtime/caller.js';
 import type { Surface } from '../../runtime/gate.js';
 import type { ListQuery } from '../list-query.js';
+import type { Client } from './asking/client.js';
 
 /** What a transport knows of the party that sent a message. */
 export interface Peer {
@@ -16,6 +17,7 @@ export interface Peer {
   headers?: IncomingHttpHeaders;
   exchange?: Call['via'];
   idempotencyKey?: string | Failure;
+  client?: Client;
   /** Sends a notification ahead of the reply, if the transport can. */
   notify(text: string): void;
   /** Is told of each call, so that it can cancel them if the party leaves. */

@@ -45,6 +45,7 @@ export async function serveStdio(core: Served, input: Readable, session: StdioSe
   const budgets = [share.bodies, share.parsed, share.answers];
   const pending = new Set<Promise<unknown>>();
   const client = new StdioClient(session.send, () => session.identify());
+  const closing = new AbortController();
   let onAnswered = () => {};
   for await (const line of lines(input, core.bodyLimit)) {
     const lease = new Lease(share);
@@ -59,7 +60,7 @@ export async function serveStdio(core: Served, input: Readable, session: StdioSe
       share.bodies.add(lease, line.length);
       share.parsed.add(lease, parsedSize([line]));
     }
-    const work = answer(core, body, session, lease, client).then(async (reply) => {
+    const work = answer(core, body, session, lease, client, closing.signal).then(async (reply) => {
       const text = reply && wholeText(reply);
       lease.holdAnswer(text?.length ?? 0);
       if (text) await session.send(text);
@@ -72,6 +73,7 @@ export async function serveStdio(core: Served, input: Readable, session: StdioSe
     await settled();
   }
   client.close();
+  closing.abort();
   await Promise.all(pending);
 }
 
@@ -81,6 +83,7 @@ async function answer(
   { identify, query, send }: StdioSession,
   lease: Lease,
   client: StdioClient,
+  closed: AbortSignal,
 ): Promise<Reply | undefined> {
   const requestId = randomUUID();
   const id = valueAt(body, ['id']);
@@ -113,6 +116,11 @@ async function answer(
       notify,
       client,
       onCall: () => {},
+      channel() {
+        // Subscriptions have a limit of their own, and must not keep the line that cancels them from being read.
+        lease.end();
+        return { closed, identify, send: (message) => message && send(message) };
+      },
     });
   } catch (error) {
     const failure = failureFromError(error, requestId, core.log);

@@ -28,6 +28,7 @@ interface Subscription {
   id?: RequestId;
   lists: ListWatch;
   others: Watch[];
+  cancelled?: AbortSignal;
 }
 
 /** Those who wait to be told of changes. Nothing of one is kept beyond its own connection. */
@@ -42,7 +43,11 @@ export class Subscriptions {
   ) {}
 
   /** `subscriptions/listen`. Its reply says that the server has ended it, so one that the client ends gets none. */
-  async listen({ id, params, peer, replies }: FeatureRequest, canListsChange: boolean): Promise<Reply | undefined> {
+  async listen(
+    { id, params, peer, replies }: FeatureRequest,
+    canListsChange: boolean,
+    cancelled: AbortSignal,
+  ): Promise<Reply | undefined> {
     const filter = params.notifications;
     if (!isObject(filter)) return errorReply(200, id, INVALID_PARAMS, 'params.notifications must be an object.');
     const channel = peer.channel?.();
@@ -65,11 +70,10 @@ export class Subscriptions {
     const lists = new ListWatch(this.source, names, peer, resumed);
     await lists.begin();
     const acknowledgment = { method: 'notifications/subscriptions/acknowledged', params: { notifications } };
-    const subscription = { peer, channel, id, lists, others };
-    const ending = await this.#run(subscription, resumed ? undefined : acknowledgment);
-    if (ending instanceof Failure)
-      return errorReply(ending.status, id, ending.status, `${ending.code}: ${ending.message}`);
-    if (ending === 'left') return undefined;
+    const subscription = { peer, channel, id, lists, others, cancelled };
+    const refusal = await this.#run(subscription, resumed ? undefined : acknowledgment);
+    if (refusal) return errorReply(refusal.status, id, refusal.status, `${refusal.code}: ${refusal.message}`);
+    if (cancelled.aborted) return undefined;
     const _meta = { [SUBSCRIPTION_ID]: id, 'io.modelcontextprotocol/serverInfo': replies.serverInfo };
     return { status: 200, text: JSON.stringify({ jsonrpc: '2.0', id, result: { resultType: 'complete', _meta } }) };
   }
@@ -80,13 +84,7 @@ export class Subscriptions {
     if (!peer.headers && [...this.#open.keys()].some(({ id }) => id === undefined)) return undefined;
     const lists = new ListWatch(this.source, LIST_NAMES, peer, channel.lastEventId);
     await lists.begin();
-    const ending = await this.#run({ peer, channel, lists, others: [] });
-    return ending instanceof Failure ? ending : undefined;
-  }
-
-  /** For stdio, where one client has all of them. Over HTTP a client closes the stream. */
-  cancel(id: unknown): void {
-    for (const [it, { stop }] of this.#open) if (id !== undefined && it.id === id) stop.abort('left');
+    return this.#run({ peer, channel, lists, others: [] });
   }
 
   async close(): Promise<void> {
@@ -95,12 +93,13 @@ export class Subscriptions {
     await Promise.all(all.map((it) => it.ended));
   }
 
-  async #run(subscription: Subscription, first?: Notification): Promise<Failure | 'left' | 'ended'> {
+  async #run(subscription: Subscription, first?: Notification): Promise<Failure | undefined> {
     const share = shareOf(subscription.peer.caller);
     const count = (by: number) => this.#counts.set(share, (this.#counts.get(share) ?? 0) + by);
     if ((this.#counts.get(share) ?? 0) >= MAX_PER_CALLER || this.#open.size >= MAX_PER_PROCESS) return TOO_MANY;
     const stop = new AbortController();
-    const ended = this.#follow(subscription, first, AbortSignal.any([stop.signal, subscription.channel.closed]));
+    const { channel, cancelled = stop.signal } = subscription;
+    const ended = this.#follow(subscription, first, AbortSignal.any([stop.signal, channel.closed, cancelled]));
     this.#open.set(subscription, { stop, ended });
     count(1);
     try {
@@ -109,7 +108,7 @@ export class Subscriptions {
       this.#open.delete(subscription);
       count(-1);
     }
-    return stop.signal.reason === 'left' ? 'left' : 'ended';
+    return undefined;
   }
 
   async #follow(subscription: Subscription, first: Notification | undefined, signal: AbortSignal): Promise<void> {

@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { text } from 'node:stream/consumers';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js';
@@ -10,6 +12,7 @@ import { CLI, project, sharedProject, tool } from '../../support/project.js';
 import { ALL_SCOPES, custom, tenant } from '../../tools-api/tenants.js';
 
 const MODERN = '2026-07-28';
+const META = { 'io.modelcontextprotocol/protocolVersion': MODERN, 'io.modelcontextprotocol/clientCapabilities': {} };
 const ID = 'io.modelcontextprotocol/subscriptionId';
 const CHANGED = 'notifications/tools/list_changed';
 const ACKNOWLEDGED = 'notifications/subscriptions/acknowledged';
@@ -25,7 +28,7 @@ export function authenticate({ headers }) {
 const FILES = {
   'toolc.yaml': { version: 1, name: 'sample', scopes: { READ: 'Read.', SECRET: 'Read secrets.' } },
   'tools/_setup.ts': SETUP,
-  ...tool('ban', { input: { token: 'string' } }),
+  ...tool('ban', { input: { type: 'object', properties: { token: { type: 'string' } } } }),
   'tools/ban.ts': "import { banned } from './_setup.js'; export default ({ token }) => banned.add(token).size;",
 };
 
@@ -38,42 +41,53 @@ beforeAll(async () => {
 });
 
 /** Stores a tool through the other replica. */
-const store = (org, more = {}) => tenant(replica.url, `${org}:${ALL_SCOPES}`, org).create(custom(undefined, more));
+const store = (org, more = {}) =>
+  tenant(replica.url, `${org}:${ALL_SCOPES}`, org).create(custom(undefined, { class: 'read', ...more }));
 
 async function stream(url, token, init) {
   const stop = new AbortController();
   onTestFinished(() => stop.abort());
   const headers = { authorization: `Bearer ${token}`, accept: 'application/json, text/event-stream', ...init.headers };
   const response = await fetch(`${url}/v1/mcp`, { ...init, headers, signal: stop.signal });
-  let text = '';
+  let seen = '';
   const ended = (async () => {
-    for await (const part of response.body.pipeThrough(new TextDecoderStream())) text += part;
+    for await (const part of response.body.pipeThrough(new TextDecoderStream())) seen += part;
   })();
   ended.catch(() => {});
-  const messages = () => [...text.matchAll(/^data: (.+)\n/gm)].map(([, json]) => JSON.parse(json));
+  const messages = () => [...seen.matchAll(/^data: (.+)\n/gm)].map(([, json]) => JSON.parse(json));
   const methods = () => messages().map((it) => it.method);
-  return { status: response.status, text: () => text, messages, methods, ended, close: () => stop.abort() };
+  return { status: response.status, text: () => seen, messages, methods, ended, close: () => stop.abort() };
 }
 
 function listen(url, token, notifications = ALL_LISTS, more = {}) {
   const method = 'subscriptions/listen';
-  const _meta = { 'io.modelcontextprotocol/protocolVersion': MODERN, 'io.modelcontextprotocol/clientCapabilities': {} };
   return stream(url, token, {
     method: 'POST',
     headers: { 'content-type': 'application/json', 'mcp-protocol-version': MODERN, 'mcp-method': method, ...more },
-    body: JSON.stringify({ jsonrpc: '2.0', id: 7, method, params: { _meta, notifications } }),
+    body: JSON.stringify({ jsonrpc: '2.0', id: 7, method, params: { _meta: META, notifications } }),
   });
 }
 
-const get = (url, token, more = {}) => stream(url, token, { headers: { 'mcp-protocol-version': '2025-11-25', ...more } });
+const get = (url, token, more = {}) =>
+  stream(url, token, { headers: { 'mcp-protocol-version': '2025-11-25', ...more } });
 
 async function capabilities(url, token) {
   const params = { protocolVersion: '2025-11-25' };
-  const { body } = await client(url, token).send('POST', '/v1/mcp', { jsonrpc: '2.0', id: 1, method: 'initialize', params });
+  const { body } = await client(url, token).send('POST', '/v1/mcp', {
+    jsonrpc: '2.0',
+    id: 1,
+    method: 'initialize',
+    params,
+  });
   return body.result.capabilities;
 }
 
-const current = (mode) => [Client, StreamableHTTPClientTransport, StdioClientTransport, { versionNegotiation: { mode } }];
+const current = (mode) => [
+  Client,
+  StreamableHTTPClientTransport,
+  StdioClientTransport,
+  { versionNegotiation: { mode } },
+];
 const CLIENTS = {
   'client 2.x, 2026-07-28': current({ pin: MODERN }),
   'client 2.x, 2025-11-25': current('legacy'),
@@ -88,12 +102,15 @@ test.each(Object.keys(CLIENTS).flatMap((name) => ['HTTP', 'stdio'].map((transpor
     const onChanged = (_, tools) => {
       names = tools.map((it) => it.name);
     };
-    const mcp = new Made({ name: 'test', version: '1' }, { ...options, listChanged: { tools: { debounceMs: 0, onChanged } } });
+    const mcp = new Made(
+      { name: 'test', version: '1' },
+      { ...options, listChanged: { tools: { debounceMs: 0, onChanged } } },
+    );
     const errors = [];
-    const opened = Promise.withResolvers();
+    let isOpen = false;
     const watching = async (url, init) => {
       const response = await fetch(url, init);
-      if (response.headers.get('content-type') === 'text/event-stream') opened.resolve();
+      if (response.headers.get('content-type') === 'text/event-stream') isOpen = true;
       return response;
     };
     const requestInit = { headers: { authorization: 'Bearer default:TOOLS_EXECUTE' } };
@@ -105,7 +122,7 @@ test.each(Object.keys(CLIENTS).flatMap((name) => ['HTTP', 'stdio'].map((transpor
     );
     onTestFinished(() => mcp.close());
     mcp.onerror = (error) => errors.push(error);
-    await (transport === 'HTTP' ? opened.promise : mcp.listTools());
+    await (transport === 'HTTP' ? eventually(() => isOpen).toBe(true) : mcp.listTools());
     const stored = await store('default');
     await eventually(() => names).toContain(stored.name);
     expect(errors).toEqual([]);
@@ -121,13 +138,17 @@ test('only those whose list differs are told, and only of what they asked for', 
   ]);
   // By the second, the others have had a whole turn to be told of the first.
   for (const told of [[CHANGED], [CHANGED, CHANGED]]) {
-    await tenant(replica.url, `a:${ALL_SCOPES},SECRET`, 'a').create(custom(undefined, { scopes: ['SECRET'] }));
+    await tenant(replica.url, `a:${ALL_SCOPES},SECRET`, 'a').create(
+      custom(undefined, { class: 'read', scopes: ['SECRET'] }),
+    );
     await eventually(sees.methods).toEqual([ACKNOWLEDGED, ...told]);
   }
-  expect(sees.messages().slice(0, 2).map((it) => it.params)).toEqual([
-    { _meta: { [ID]: 7 }, notifications: { toolsListChanged: true } },
-    { _meta: { [ID]: 7 } },
-  ]);
+  expect(
+    sees
+      .messages()
+      .slice(0, 2)
+      .map((it) => it.params),
+  ).toEqual([{ _meta: { [ID]: 7 }, notifications: { toolsListChanged: true } }, { _meta: { [ID]: 7 } }]);
   expect(sees.text()).not.toMatch(/^id:/m);
   for (const it of [lacksScope, otherOrg, unasked]) expect(it.methods()).toEqual([ACKNOWLEDGED]);
   expect(unasked.messages()[0].params.notifications).toEqual({});
@@ -184,6 +205,20 @@ test('a server that stops ends its subscriptions with a result', async () => {
   await Promise.all([own.stop('SIGTERM'), modern.ended, legacy.ended]);
   expect(modern.messages().at(-1)).toMatchObject({ id: 7, result: { resultType: 'complete', _meta: { [ID]: 7 } } });
   expect(own.child.exitCode).toBe(0);
+});
+
+test('on stdio a subscription can be cancelled at once, and the rest end with the pipe', async () => {
+  const child = spawn(process.execPath, [CLI, 'serve', '--stdio', '--cwd', made.dir, '--scopes', 'TOOLS_EXECUTE']);
+  const messages = [
+    ...[1, 2].map((id) => ({ id, method: 'subscriptions/listen', params: { _meta: META, notifications: ALL_LISTS } })),
+    { method: 'notifications/cancelled', params: { requestId: 1 } },
+  ];
+  child.stdin.end(messages.map((it) => `${JSON.stringify({ jsonrpc: '2.0', ...it })}\n`).join(''));
+  const answers = (await text(child.stdout))
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(answers.filter((it) => it.id)).toMatchObject([{ id: 2, result: { _meta: { [ID]: 2 } } }]);
 });
 
 test('under dev, one stream outlasts reloads and crashes, and tells of each list that differs', async () => {

@@ -9,10 +9,3 @@ export interface Client {
   /** Who holds the credential now, if it still works. */
   identify(): Eventually<Caller | undefined>;
 }
-
-declare module '../peer.js' {
-  interface Peer {
-    client?: Client;
-    surface?: import('../../../runtime/gate.js').Surface;
-  }
-}
