@@ -90,7 +90,7 @@ test.each([
 test('an account to connect is offered too', async () => {
   const { offered, call } = await connect({ answer: () => 'decline' });
   expect(await call('chat_me')).toMatch(/^connect_required: /);
-  expect(offered).toMatchObject([{ url: expect.stringContaining(`${server.url}/connect`) }]);
+  expect(offered).toMatchObject([{ url: expect.stringContaining(`${server.url}/v1/connect/chat/`) }]);
 });
 
 test('an older client on stdio gets the error that asks for the page', async () => {
