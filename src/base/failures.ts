@@ -13,6 +13,7 @@ export const FAILURES = {
   idempotency_key_reused: [409, 'The key was used for another tool or other arguments'],
   tool_call_in_progress: [409, 'The first call with this key has not ended'],
   idempotency_outcome_unknown: [409, 'The first call with this key may have taken effect, and will not run again'],
+  cancelled: [409, 'The task was cancelled'],
   payload_too_large: [413, 'The body is too large or too deeply nested'],
   unprocessable: [422, 'The arguments are wrong, or the tool refused'],
   idempotency_key_required: [422, 'The tool does not run without an idempotency key'],
@@ -62,6 +63,8 @@ export interface FailureDetails {
   problems?: readonly { path: readonly (string | number)[]; message: string }[];
   /** The tool whose own rate was met. The caller's other tools still answer. */
   limitedTool?: string;
+  /** The tool runs only as a task, and the client cannot poll for one. */
+  needsTask?: boolean;
 }
 
 /** Marks a failure where `instanceof` would miss it: a handler may throw one from a second copy of toolc. */

@@ -7,6 +7,7 @@ import type { Asker } from './asking/asker.js';
 import type { Caller } from './caller.js';
 import type { Surface } from './gate.js';
 import type { ServedTool, Success } from './served-tool.js';
+import type { Background, TaskState } from './tasks/task.js';
 
 /** A request to run a tool, from any surface. A part that could not be read is told only to who passes the gate. */
 export interface Call {
@@ -52,6 +53,12 @@ export interface Call {
   via?: { readonly site: string | undefined; readonly lease?: Lease };
   /** The subjects of both parties, if a person has approved the call. */
   approval?: { askedBy: string; approvedBy?: string };
+  /** Set by a surface whose client can poll for a task. */
+  takesTask?: boolean;
+  /** Set by `invoke` if the answer is a task, and not the outcome. */
+  task?: TaskState;
+  /** Set on the copy of the call that runs as that task. */
+  background?: Background;
   isCancelled?: boolean;
   /** Set by `invoke` if the outcome is that of an earlier call with the same key. */
   isReplay?: boolean;
@@ -102,6 +109,8 @@ export interface OtherKey {
 export type Outcome = Success | Failure;
 
 export const CANCELLED = new Failure('bad_request', 'The call was cancelled before it started. Nothing ran.');
+
+export const STOPPING = new Failure('service_unavailable', 'The server is stopping. Nothing ran: try again.');
 
 export function cancel(call: Call): void {
   call.isCancelled = true;

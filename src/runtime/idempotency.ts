@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { Failure, type FailureCode, type FailureDetails } from '../base/failures.js';
-import { shorten } from '../base/words.js';
-import type { Tool } from '../catalog/model.js';
+import { Failure } from '../base/failures.js';
+import { DEFAULT_TIMEOUT_MS, type Tool } from '../catalog/model.js';
 import type { AuditRecord } from '../store/audit.js';
 import { type Claim, Claims } from '../store/claims.js';
 import { type Clock, clockOf, TOLERANCE_MS } from '../store/clock.js';
@@ -11,14 +10,17 @@ import type { Caller } from './caller.js';
 import { digest, type KeyedCall } from './keyed-call.js';
 import type { Log } from './log.js';
 import { DAY_MS, type Quota, ROW_BYTES } from './quota.js';
-import type { Success } from './served-tool.js';
-import { fateOfKey, withVerdict } from './verdict.js';
+import { NO_OUTCOME, readOutcome, withoutResult, writeOutcome } from './stored-outcome.js';
+import type { Tasks } from './tasks/index.js';
+import { fateOfKey } from './verdict.js';
 
 /** A claim that took longer than this has its deadline put right. */
 const SLOW_CLAIM_MS = 100;
 
 /** Starts the alias that says for whom a key was claimed. No hash has a colon. */
 const SUBJECT = 'for:';
+/** Starts the alias that names the task which the key started. That task holds the outcome. */
+const TASK = 'task:';
 
 const REUSED = new Failure(
   'idempotency_key_reused',
@@ -34,13 +36,6 @@ const UNKNOWN = new Failure(
   { verdict: 'unknown' },
 );
 
-/** What is kept of an outcome. With no part, it is not known whether the call took effect. */
-interface Stored {
-  success?: Omit<Success, 'tool'>;
-  refusal?: string;
-  failure?: { code: FailureCode; message: string; details: FailureDetails };
-}
-
 /** Runs a call at most once for its key, across retries, processes and crashes. */
 export class Idempotency {
   readonly #claims: Claims;
@@ -52,6 +47,7 @@ export class Idempotency {
     store: Store,
     private readonly log: Log,
     private readonly isPersonal: boolean,
+    private readonly tasks: () => Promise<Pick<Tasks, 'repeat'>>,
   ) {
     this.#claims = new Claims(store);
     this.#clock = clockOf(store);
@@ -63,6 +59,7 @@ export class Idempotency {
     const [fingerprint = '', ...aliases] = keyed.fingerprints;
     if (call.alias) aliases.push(digest(call.alias));
     if (this.isPersonal) aliases.push(subjectOf(call.caller));
+    if (call.background) aliases.push(TASK + call.background.id);
     const tool = served.definition;
     await this.#clock.ready();
     const claim: Claim = {
@@ -71,23 +68,24 @@ export class Idempotency {
       aliases: aliases.join(' ') || null,
       owner: randomUUID().slice(-12),
       outcome: null,
-      deadline: this.#clock.now() + tool.timeoutMs,
-      expires_at: this.#clock.latest() + DAY_MS,
+      // Once a task is stored, it is its lease that tells whether it still runs.
+      deadline: this.#clock.now() + (call.background ? Math.min(tool.timeoutMs, DEFAULT_TIMEOUT_MS) : tool.timeoutMs),
+      expires_at: this.#clock.latest() + DAY_MS + (call.background ? tool.timeoutMs : 0),
     };
     const holder = await this.#claims.take(claim, record);
     if (holder.owner !== claim.owner) {
       call.record = undefined;
-      const answer = this.#answerFrom(holder, keyed);
+      const answer = await this.#answerFrom(holder, keyed);
       return (answer === REUSED && (await this.#elsewhere(keyed))) || answer;
     }
     const repeated = call.otherKeys && (await this.#giveWay(claim, keyed));
     if (repeated) return repeated;
 
-    const correction = this.#correctDeadline(claim, tool);
+    const correction = call.background ? undefined : this.#correctDeadline(claim, tool);
     const outcome = await run();
     clearTimeout(correction);
     // The caller is told the truth even if it cannot be stored just now. Until it is, other replicas answer a 409.
-    await this.#end(claim, tool, outcome, quota).catch((error) =>
+    await this.#end(claim, keyed, outcome, quota).catch((error) =>
       this.log.error('The outcome of a keyed call could not be stored yet', { request_id: call.requestId, error }),
     );
     return outcome;
@@ -134,32 +132,37 @@ export class Idempotency {
     return holder && this.#answerFrom(holder, keyed);
   }
 
-  #end(claim: Claim, tool: Tool, outcome: Outcome, quota: Quota): Promise<void> {
+  #end(claim: Claim, { call, served }: KeyedCall, outcome: Outcome, quota: Quota): Promise<void> {
     const fate = fateOfKey(outcome);
     if (fate === 'release') return this.#claims.release(claim);
-    const whole = JSON.stringify(fate === 'block' ? {} : storedOf(outcome));
+    if (call.background) {
+      quota.kept.add(ROW_BYTES + 2 * claim.id.length, DAY_MS);
+      return this.#claims.settle({ ...claim, expires_at: this.#clock.latest() + DAY_MS }, NO_OUTCOME);
+    }
+    const whole = fate === 'block' ? NO_OUTCOME : writeOutcome(outcome);
     const bytes = Buffer.byteLength(whole);
-    quota.noteResult(tool, bytes);
+    quota.noteResult(served.definition, bytes);
     const hasRoom = quota.hasRoomFor(bytes);
     quota.kept.add(ROW_BYTES + 2 * claim.id.length + (hasRoom ? bytes : 0), DAY_MS);
-    return this.#claims.settle(claim, hasRoom ? whole : JSON.stringify(storedOf(withoutResult(outcome))));
+    const kept = hasRoom ? whole : writeOutcome(withoutResult(outcome, 'The first call with this idempotency key'));
+    return this.#claims.settle(claim, kept);
   }
 
-  #answerFrom(holder: Claim, { call, served, fingerprints }: KeyedCall): Outcome {
+  async #answerFrom(holder: Claim, { call, served, fingerprints }: KeyedCall): Promise<Outcome> {
     if (!fingerprints.some((it) => it === holder.fingerprint || holder.aliases?.includes(it))) return REUSED;
     if (holder.aliases?.includes(SUBJECT) && !holder.aliases.includes(subjectOf(call.caller))) return REUSED;
+    const taskId = holder.aliases?.split(TASK)[1];
+    // A build that no longer has a task tool has no code to read tasks.
+    const repeated = taskId && served.definition.task && (await (await this.tasks()).repeat(call, served, taskId));
+    if (repeated) return repeated === 'working' ? IN_PROGRESS : repeated;
     if (holder.outcome === null) {
       // Past its deadline, a claim has lost its process. One that is far beyond the timeout is a wrong clock's.
       const left = holder.deadline - this.#clock.now();
       return left > 0 && left < 2 * (served.definition.timeoutMs + TOLERANCE_MS) ? IN_PROGRESS : UNKNOWN;
     }
-    const { success, refusal, failure }: Stored = JSON.parse(holder.outcome);
-    if (!success && !failure && refusal === undefined) return UNKNOWN;
-    call.isReplay = true;
-    if (success) return served.replay(success);
-    return failure
-      ? new Failure(failure.code, failure.message, failure.details)
-      : new Failure('unprocessable', refusal as string);
+    const outcome = readOutcome(holder.outcome, served);
+    if (outcome) call.isReplay = true;
+    return outcome ?? UNKNOWN;
   }
 
   #idOf(caller: Caller, key: string): string {
@@ -186,17 +189,3 @@ export class Idempotency {
 }
 
 const subjectOf = ({ subject }: Caller): string => SUBJECT + digest(subject);
-
-function storedOf(outcome: Outcome): Stored {
-  if (!(outcome instanceof Failure)) return { success: { json: outcome.json, blocks: outcome.blocks } };
-  const { code, message, details } = outcome;
-  return code === 'unprocessable' ? { refusal: message } : { failure: { code, message, details } };
-}
-
-function withoutResult(outcome: Outcome): Failure {
-  if (outcome instanceof Failure)
-    return new Failure(outcome.code, shorten(outcome.message, ROW_BYTES), outcome.details);
-  const message =
-    'The first call with this idempotency key gave a result that was too large for the rest of the quota.';
-  return withVerdict(new Failure('internal_error', message), 'done');
-}

@@ -3,12 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { andThen, type Eventually } from '../base/eventually.js';
 import { Failure } from '../base/failures.js';
 import { getOwn, type JsonObject } from '../base/json.js';
-import type { Tool } from '../catalog/model.js';
+import { needsTask, type Tool } from '../catalog/model.js';
 import { clockOf } from '../store/clock.js';
 import { runProjectCheck } from '../workers/patterns/runner.js';
 import type { Approvals } from './approvals/index.js';
 import type { Arguments } from './arguments.js';
-import { CANCELLED, type Call, isInner, type Outcome, readAs } from './call.js';
+import { CANCELLED, type Call, isInner, type Outcome, readAs, STOPPING } from './call.js';
 import type { Caller } from './caller.js';
 import type { Connections } from './connections/index.js';
 import { CallContext, type InnerWork } from './context.js';
@@ -22,13 +22,18 @@ import { fitOutcome } from './results/index.js';
 import { runTool } from './run.js';
 import { leaseOf, ScheduledCall } from './scheduling.js';
 import { loadHandler, ServedTool } from './served-tool.js';
+import type { Tasks } from './tasks/index.js';
 import { spendRate } from './tool-rate.js';
 import { Writes } from './writes.js';
 
 /** Stands for tenants' tools in metrics and spans: their names are their own, and without number. */
 const STORED = '(stored)';
 
-const STOPPING = new Failure('service_unavailable', 'The server is stopping. Nothing ran: try again.');
+const NEEDS_TASK = new Failure(
+  'unprocessable',
+  'This tool may take longer than a request can wait, so it runs only as a task, for a client that can poll. Nothing ran.',
+  { needsTask: true },
+);
 
 /** The one way in which a tool is run. A surface turns its protocol into a `Call` and the `Outcome` back. */
 export class Runtime {
@@ -37,10 +42,11 @@ export class Runtime {
   readonly #writes: Writes;
   #approvals: Promise<Approvals> | undefined;
   #connections: Promise<Connections> | undefined;
+  #tasks: Promise<Tasks> | undefined;
   #modes: Modes | undefined;
   #isDraining = false;
 
-  constructor(private readonly parts: RuntimeParts) {
+  constructor(readonly parts: RuntimeParts) {
     const { catalog, handlers } = parts;
     this.#methods = new Methods(catalog, undefined, () => this.connections());
     const load = async (tool: Tool) => {
@@ -57,6 +63,7 @@ export class Runtime {
       parts,
       (...call) => this.#confirm(...call),
       (...call) => this.#run(...call),
+      () => this.tasks(),
     );
   }
 
@@ -74,6 +81,12 @@ export class Runtime {
   connections(): Promise<Connections> {
     this.#connections ??= import('./connections/index.js').then((it) => new it.Connections(this.parts));
     return this.#connections;
+  }
+
+  /** The calls that go on after their answer. A server that has no use for them never loads them. */
+  tasks(): Promise<Tasks> {
+    this.#tasks ??= import('./tasks/index.js').then((it) => new it.Tasks(this.parts, this.#compiled));
+    return this.#tasks;
   }
 
   /** The tool of that name, if the gate lets `caller` through to it. */
@@ -109,9 +122,10 @@ export class Runtime {
       : this.#observed(call, compiled);
   }
 
-  /** Refuses new calls, waits for those under way, and closes the methods. Each call ends within its timeout. */
+  /** Refuses new calls, waits for those under way, and closes the methods. Each call ends within its timeout, and a task sooner. */
   async drain(): Promise<void> {
     this.#isDraining = true;
+    await (await this.#tasks)?.drain();
     while (this.parts.observer.inFlight > 0) await sleep(10);
     await (await this.#connections)?.settle();
     await Promise.all([this.parts.observer.quotas.flush(), clockOf(this.parts.store).stop(), this.#methods.close()]);
@@ -132,10 +146,10 @@ export class Runtime {
       turn = lease && new ScheduledCall(call, lease, served?.definition);
       const begun = turn?.begin();
       outcome = (begun instanceof Promise ? await begun : begun) ?? (await this.#attempt(call, served, sent));
-      if (turn) outcome = turn.keep(outcome);
+      if (turn && !call.task) outcome = turn.keep(outcome);
       if (call.indirect && served && outcome instanceof Failure)
         outcome = call.indirect.explain(served.definition, outcome);
-      if (call.surface !== 'actions' && call.surface !== 'approval' && !isInner(call)) {
+      if (call.surface !== 'actions' && call.surface !== 'approval' && !isInner(call) && !call.task) {
         const fitted = fitOutcome(outcome, call, catalog, served?.definition);
         outcome = fitted instanceof Promise ? await fitted : fitted;
       }
@@ -144,6 +158,8 @@ export class Runtime {
     }
     turn?.end();
     observer.inFlight--;
+    // A task that has just started is told of when it ends.
+    if (call.task && !call.isReplay) return outcome;
     const label = compiled ? call.name : served ? STORED : '';
     observer.called(call, served?.definition, label, outcome, performance.now() - began, sent);
     return outcome;
@@ -162,6 +178,15 @@ export class Runtime {
     if (outOfReach) return outOfReach;
     if (call.idempotencyKey instanceof Failure) return call.idempotencyKey;
     if (call.arguments instanceof Failure) return call.arguments;
+    if (served.definition.task) {
+      const admit = async (own: Call) => this.#admit(own, served, sent);
+      if (call.takesTask) return this.tasks().then((it) => it.launch(call, served, sent, admit));
+      if (needsTask(served.definition)) return NEEDS_TASK;
+    }
+    return this.#admit(call, served, sent);
+  }
+
+  #admit(call: Call, served: ServedTool, sent: string | null): Eventually<Outcome> {
     if (call.surface === 'approval') return this.#writes.makeApproved(call, served, sent);
     if (served.definition.class !== 'read') return this.#writes.make(call, served, sent);
     return andThen(served.read(call.arguments, readAs(call)), (it) => this.#read(call, served, it));
@@ -198,6 +223,12 @@ export class Runtime {
 
   #start(call: Call, served: ServedTool, input: JsonObject, key?: string): Promise<Outcome> {
     const context = new CallContext(call, this.parts.services, this.parts.log, key, this.#startWork);
+    if (call.background) {
+      const abort = () => CallContext.abort(context, new DOMException('The task was ended.', 'AbortError'));
+      return call.background
+        .run(() => runTool(served, input, call, context), abort, key !== undefined)
+        .catch((error) => failureFromError(error, call.requestId, this.parts.log));
+    }
     if (key === undefined) {
       // V8 makes a function that is assigned straight to a property in its old space, where it would keep the request.
       const abort = () => CallContext.abort(context, new DOMException('The call was cancelled.', 'AbortError'));

@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { Failure } from '../base/failures.js';
 import { SetupError } from '../base/setup-error.js';
 import { shorten } from '../base/words.js';
-import type { Tool } from '../catalog/model.js';
+import { DEFAULT_TIMEOUT_MS, type Tool } from '../catalog/model.js';
 import type { Store } from '../store/store.js';
 import { UsageCounter } from './usage-counter.js';
 
@@ -51,7 +51,7 @@ export class Quotas {
 }
 
 export class Quota {
-  /** Claims with their results, and calls that wait for a person. */
+  /** Claims and tasks with their results, and calls that wait for a person. */
   readonly kept: UsageCounter;
   /** The audit records of the last day. */
   readonly audit: UsageCounter;
@@ -97,7 +97,8 @@ export class Quota {
   /** Sets room aside for a keyed call's result, and gives the function that frees it. It waits while running calls have the rest. */
   async reserve(tool: Tool): Promise<(() => void) | Failure> {
     const { kept } = this;
-    for (const until = performance.now() + tool.timeoutMs; performance.now() < until; await sleep(25)) {
+    const waitMs = tool.task ? Math.min(tool.timeoutMs, DEFAULT_TIMEOUT_MS) : tool.timeoutMs;
+    for (const until = performance.now() + waitMs; performance.now() < until; await sleep(25)) {
       const refusal = await this.refuseKeeping();
       if (refusal) return refusal;
       if (this.isTaken) continue;

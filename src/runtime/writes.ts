@@ -10,6 +10,7 @@ import type { RuntimeParts } from './parts.js';
 import { isPosition } from './results/pick.js';
 import { leaseOf } from './scheduling.js';
 import type { ServedTool } from './served-tool.js';
+import type { Tasks } from './tasks/index.js';
 
 type Run = (call: Call, served: ServedTool, input: JsonObject, key?: string) => Promise<Outcome>;
 type Confirm = (call: Call, served: ServedTool, input: JsonObject) => Promise<Failure | undefined>;
@@ -32,8 +33,9 @@ export class Writes {
     { catalog, store, log, observer }: Pick<RuntimeParts, 'catalog' | 'store' | 'log' | 'observer'>,
     private readonly confirm: Confirm,
     private readonly run: Run,
+    tasks: () => Promise<Tasks>,
   ) {
-    this.#idempotency = new Idempotency(store, log, Object.values(catalog.apis ?? {}).some(actsAsCaller));
+    this.#idempotency = new Idempotency(store, log, Object.values(catalog.apis ?? {}).some(actsAsCaller), tasks);
     this.#observer = observer;
   }
 

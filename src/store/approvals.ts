@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { sql } from 'kysely';
+import { lockOrg } from './org-lock.js';
 import type { Store } from './store.js';
 import type { Tables } from './tables.js';
 
@@ -26,12 +27,7 @@ export function addApproval(
   tools: string[],
 ): Promise<'added' | 'exists' | keyof typeof most> {
   return store.transact(async (db) => {
-    // A row that is locked until the commit makes replicas count in turn. Upkeep clears it.
-    await db
-      .insertInto('rate_windows')
-      .values({ id: `approvals ${hash('sha256', row.org, 'base64url')}`, used: 0, resets_at: row.ends_at })
-      .onConflict((conflict) => conflict.column('id').doUpdateSet({ used: 0 }))
-      .execute();
+    await lockOrg(db, 'approvals', row.org, row.ends_at);
     const waiting = await db
       .selectFrom('approvals')
       .select(({ fn }) => [

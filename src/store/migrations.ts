@@ -158,6 +158,26 @@ const MIGRATIONS: ((db: Kysely<Tables>) => Promise<void>)[] = [
       .execute();
     await db.schema.createIndex('connections_by_maker').on('connections').column('made_by').execute();
     await db.schema.alterTable('api_keys').addColumn('user_id', 'text').execute();
+    await db.schema
+      .createTable('tasks')
+      .addColumn('id', 'text', (column) => column.primaryKey())
+      .addColumn('org', 'text', required)
+      .addColumn('owner', 'text', required)
+      .addColumn('tool', 'text', required)
+      .addColumn('surface', 'text', required)
+      .addColumn('view', 'text', required)
+      .addColumn('status', 'text', required)
+      .addColumn('progress', 'text')
+      .addColumn('questions', 'text', required)
+      .addColumn('answers', 'text', required)
+      .addColumn('outcome', 'text')
+      .addColumn('created_at', 'bigint', required)
+      .addColumn('updated_at', 'bigint', required)
+      .addColumn('lease_until', 'bigint', required)
+      .addColumn('expires_at', 'bigint', required)
+      .execute();
+    await db.schema.createIndex('tasks_by_lease').on('tasks').columns(['org', 'lease_until']).execute();
+    await db.schema.createIndex('tasks_by_expiry').on('tasks').column('expires_at').execute();
   },
 ];
 

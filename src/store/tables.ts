@@ -123,6 +123,30 @@ export interface Tables {
     /** When the row is deleted. */
     expires_at: number;
   };
+  /** The calls that go on after their answer, or did. */
+  tasks: {
+    id: string;
+    /** A hash of the organization. */
+    org: string;
+    /** A hash of the organization, the credential and the subject. */
+    owner: string;
+    tool: string;
+    surface: string;
+    /** How the result is to be shown. It is JSON, as the four after `status` are. */
+    view: string;
+    status: 'working' | 'completed' | 'failed' | 'cancelled';
+    progress: string | null;
+    /** What the handler waits for, by key. */
+    questions: string;
+    /** The responses that its process has not yet taken. */
+    answers: string;
+    outcome: string | null;
+    created_at: number;
+    updated_at: number;
+    /** Its process puts this off while the handler runs. It is 0 afterwards. */
+    lease_until: number;
+    expires_at: number;
+  };
   audit: {
     /** With `at`, finds the record of a write that has started, to give it its outcome. */
     id?: string | null;

@@ -7,7 +7,7 @@ import type { Tables } from './tables.js';
 /** A longer delete would hold up the calls that are waiting to write. */
 const ROWS_AT_ONCE = 1000;
 
-/** Deletes the claims, records, approvals, counts and rate windows that have expired, and the audit records that are older than `retentionMs`. */
+/** Deletes the claims, records, approvals, tasks, counts and rate windows that have expired, and the audit records that are older than `retentionMs`. */
 export async function clearExpired(store: Store, retentionMs: number, isStopped: () => boolean): Promise<void> {
   const clock = clockOf(store);
   await clock.ready();
@@ -16,6 +16,7 @@ export async function clearExpired(store: Store, retentionMs: number, isStopped:
     ['claims', 'expires_at', now],
     ['tickets', 'expires_at', now],
     ['approvals', 'expires_at', now],
+    ['tasks', 'expires_at', now],
     ['usage', 'expires_at', now],
     ['rate_windows', 'resets_at', now],
     ['audit', 'at', now - retentionMs],

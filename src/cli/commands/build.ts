@@ -50,6 +50,7 @@ function programFor(catalog: Catalog): Program {
     ...(catalog.tools.some((tool) => tool[name]) ? [] : [`methods/${name}/run.js`]),
   ]);
   if (!Object.values(catalog.apis ?? {}).some(actsAsCaller)) unused.push('runtime/connections/index.js');
+  if (!catalog.tools.some((tool) => tool.task)) unused.push('runtime/tasks/index.js');
   return {
     serve: 'cli/built/serve.js',
     admin: 'cli/built/admin.js',

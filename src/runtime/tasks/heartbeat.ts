@@ -1,0 +1,55 @@
+import { clockOf } from '../../store/clock.js';
+import { renewTasks } from '../../store/tasks.js';
+import type { RuntimeParts } from '../parts.js';
+import { BEAT_MS, LEASE_MS } from './limits.js';
+import type { RunningTask } from './running-task.js';
+
+/** Keeps the tasks of one process in step with the store, with one statement for all their leases. */
+export class Heartbeat {
+  readonly tasks = new Map<string, RunningTask>();
+  #timer: NodeJS.Timeout | undefined;
+  #beating: Promise<void> | undefined;
+  #isDue = false;
+  #isFailing = false;
+
+  constructor(private readonly parts: Pick<RuntimeParts, 'store' | 'log'>) {}
+
+  add(task: RunningTask): void {
+    this.tasks.set(task.id, task);
+    this.#timer ??= setInterval(() => this.beat(), BEAT_MS);
+  }
+
+  delete(task: RunningTask): void {
+    this.tasks.delete(task.id);
+    if (this.tasks.size > 0) return;
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+  }
+
+  /** One that is asked for during another follows it, since that may have read the store too early. */
+  beat(): void {
+    this.#isDue = true;
+    this.#beating ??= this.#beatWhileDue();
+  }
+
+  async #beatWhileDue(): Promise<void> {
+    while (this.#isDue) {
+      this.#isDue = false;
+      await this.#exchange().catch((error) => {
+        if (!this.#isFailing) this.parts.log.error('The leases of tasks could not be renewed', { error });
+        this.#isFailing = true;
+      });
+    }
+    this.#beating = undefined;
+  }
+
+  async #exchange(): Promise<void> {
+    const { store } = this.parts;
+    const tasks = [...this.tasks.values()];
+    if (tasks.length === 0) return;
+    const ids = tasks.map(({ id }) => id);
+    const rows = new Map((await renewTasks(store, ids, clockOf(store).now() + LEASE_MS)).map((it) => [it.id, it]));
+    await Promise.all(tasks.map((task) => task.sync(rows.get(task.id))));
+    this.#isFailing = false;
+  }
+}
