@@ -114,6 +114,6 @@ function decoded(text: string): string | undefined {
 
 /** Through UTF-8, so that half of a surrogate pair is replaced and does not throw. */
 function encoded(text: string): string {
-  const percent = (it: string) => Buffer.from(it).toString('hex').toUpperCase().replace(/../g, '%$&');
-  return text.replace(/[^\w.~-]+/g, percent);
+  const percent = (byte: number) => `%${byte.toString(16).toUpperCase().padStart(2, '0')}`;
+  return text.replace(/[^\w.~-]+/g, (it) => Array.from(new TextEncoder().encode(it), percent).join(''));
 }

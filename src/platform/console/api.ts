@@ -1,5 +1,5 @@
 // The JSON that the console's page asks for. Only a person's session opens it: no `Authorization` header is read.
-import { Hono } from 'hono';
+import { type Context, Hono } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { Failure } from '../../base/failures.js';
 import { type Env, needsSite } from '../people/app.js';
@@ -8,6 +8,7 @@ import { currentPerson } from '../people/sign-in.js';
 import { callTool, failedOf } from './call.js';
 import { problems, stackOf } from './diagnostics.js';
 import { exportFile, exportItem, exportReport } from './exports.js';
+import { offers, tryOffer } from './offers.js';
 import { overview, reloadId } from './overview.js';
 import { recentCalls } from './recent-calls.js';
 import type { ConsoleRequest, ConsoleServer } from './request.js';
@@ -18,7 +19,15 @@ import { idOf } from './viewers.js';
 const LOOKS_A_MINUTE = 1200;
 const AS_JSON = { 'content-type': 'application/json' };
 
-export const api = new Hono<Env<ConsoleServer> & { Variables: { request: ConsoleRequest } }>();
+type ApiEnv = Env<ConsoleServer> & { Variables: { request: ConsoleRequest } };
+
+export const api = new Hono<ApiEnv>();
+
+function reply(c: Context<ApiEnv>, answer: string | Failure): Response {
+  if (!(answer instanceof Failure)) return c.body(answer, 200, AS_JSON);
+  c.header('retry-after', answer.retryAfter?.toString());
+  return c.json(failedOf(answer, c.env.exchange.id), answer.status as ContentfulStatusCode);
+}
 
 api.use(needsSite);
 api.use(async (c, next) => {
@@ -44,12 +53,12 @@ api.get('/reload-id', (c) => c.json(reloadId(c.var.request)));
 api.get('/tools', async (c) => c.json(await toolRows(c.var.request)));
 api.get('/search', async (c) => c.json(await searchTools(c.var.request, c.req.query('q') ?? '')));
 api.get('/tools/:tool', async (c) => c.json(await toolDetail(c.var.request, c.req.param('tool'))));
-api.post('/tools/:tool', async (c) => {
-  const answer = await callTool(c.var.request, c.env.exchange, c.req.param('tool'));
-  if (!(answer instanceof Failure)) return c.body(answer, 200, AS_JSON);
-  c.header('retry-after', answer.retryAfter?.toString());
-  return c.json(failedOf(answer, c.env.exchange.id), answer.status as ContentfulStatusCode);
-});
+api.post('/tools/:tool', async (c) => reply(c, await callTool(c.var.request, c.env.exchange, c.req.param('tool'))));
+api.post('/tools/:tool/answers', async (c) =>
+  reply(c, await callTool(c.var.request, c.env.exchange, c.req.param('tool'), true)),
+);
+api.get('/offers/:kind', async (c) => c.json(await offers(c.var.request, c.env.exchange, c.req.param('kind'))));
+api.post('/mcp', async (c) => reply(c, await tryOffer(c.var.request, c.env.exchange)));
 api.get('/exports/:format', async (c) => c.json(await exportReport(c.var.request, c.req.param('format'))));
 api.get('/exports/:format/:tool', async (c) =>
   c.json(await exportItem(c.var.request, c.req.param('format'), c.req.param('tool'))),

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { LIST_MODES } from '../../catalog/model.js';
 import { EXPORT_NAMES } from '../../dialects/formats.js';
 import { seesEverything } from '../../runtime/gate.js';
+import { offerKinds } from './offers.js';
 import type { ConsoleRequest } from './request.js';
 import type { Overview } from './shapes.js';
 import { callerOf, idOf, viewersOf } from './viewers.js';
@@ -27,6 +28,7 @@ export async function overview(request: ConsoleRequest, formToken: string): Prom
       seesEverything: seesEverything(callerOf(person)),
     },
     formToken,
+    offers: offerKinds(server.catalog),
     viewers: [...new Set(viewers.map(({ group }) => group))].map((group) => ({
       group,
       choices: viewers.filter((it) => it.group === group).map(({ id, label }) => ({ id, label })),

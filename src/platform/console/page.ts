@@ -10,6 +10,7 @@ const POLICY = [
   `style-src 'self' 'sha256-${hash('sha256', COLOURS, 'base64')}'`,
   "connect-src 'self'",
   'img-src data:',
+  'media-src data:',
   "frame-ancestors 'none'",
   "base-uri 'none'",
 ];

@@ -1,8 +1,9 @@
 import type { ServerContext } from '../../server/context.js';
+import type { Dispatcher } from '../../server/mcp/dispatch.js';
 import type { Person } from '../people/person.js';
 import type { PageServer } from '../people/visit.js';
 
-export type ConsoleServer = PageServer & Pick<ServerContext, 'tenants' | 'bodyLimit'>;
+export type ConsoleServer = PageServer & Pick<ServerContext, 'tenants' | 'bodyLimit'> & { mcp: Dispatcher };
 
 /** A signed-in person's request to the console's API. */
 export interface ConsoleRequest {

@@ -4,6 +4,8 @@ export interface Overview {
   project: string;
   person: { id: string; name: string; org: string; canSignOut: boolean; seesEverything: boolean };
   formToken: string;
+  /** What the project has beside tools. */
+  offers: OfferKind[];
   /** Under `toolc dev`, it changes with each reload. */
   reloadId?: string;
   viewers: { group: string; choices: { id: string; label: string }[] }[];
@@ -46,6 +48,10 @@ export interface ToolDetail {
   api?: string;
   upstreamTool?: string;
   database?: string;
+  /** The URI at which it is also read. */
+  resource?: string;
+  /** How long it may take, if it runs as a task. */
+  taskTimeoutMs?: number;
   destructive?: boolean;
   deprecated?: string;
   input: object;
@@ -60,7 +66,7 @@ export interface CallResult {
   /** What a model would be given. */
   text: string;
   trusted: boolean;
-  content?: object[];
+  content?: Block[];
   requestId: string;
   /** The idempotency key had been used, and nothing ran. */
   isReplay?: boolean;
@@ -78,6 +84,60 @@ export interface Failed {
   /** Whether a write that was started had its effect. */
   verdict?: string;
   problems?: { path: readonly (string | number)[]; message: string }[];
+}
+
+export type ResourceContents = { uri: string; mimeType?: string } & ({ text: string } | { blob: string });
+
+export type Block =
+  | { type: 'text'; text: string }
+  | { type: 'image' | 'audio'; data: string; mimeType: string }
+  | { type: 'resource'; resource: ResourceContents }
+  | { type: 'resource_link'; uri: string; mimeType?: string; size?: number };
+
+/** MCP's request for a form. */
+export interface Question {
+  params: {
+    message: string;
+    requestedSchema: { properties?: Record<string, { title?: string; description?: string; default?: unknown }> };
+  };
+}
+
+export interface Asked {
+  inputRequests: Record<string, Question>;
+  requestState?: string;
+}
+
+export interface Answers {
+  inputResponses: Record<string, { action: 'accept' | 'decline' | 'cancel'; content?: unknown }>;
+  requestState?: string;
+}
+
+/** A call that goes on after its answer. */
+export interface TaskView {
+  id: string;
+  status: 'working' | 'input_required' | 'completed' | 'failed' | 'cancelled';
+  progress?: { done: number; total?: number; message?: string };
+  requests?: Asked['inputRequests'];
+  /** Once it has ended, it has one of these two. */
+  result?: CallResult;
+  failure?: Failed & { status: number };
+  /** From its start to its last change. */
+  ms: number;
+}
+
+/** A call ends, or stops to ask, or goes on as a task. */
+export type CallAnswer = CallResult | { asked: Asked } | { task: TaskView };
+
+export type OfferKind = 'resources' | 'prompts';
+
+/** A resource, or without a `uri` a prompt. Each argument is text. */
+export interface Offer {
+  name: string;
+  title?: string;
+  description: string;
+  uri?: string;
+  mimeType?: string;
+  arguments: { name: string; description?: string; required?: boolean }[];
 }
 
 export interface ExportReport {

@@ -42,6 +42,8 @@ export async function toolDetail({ server, person }: ConsoleRequest, wanted: str
   return {
     ...{ name, title, description, class: tool.class, scopes, toolsets, confirm, destructive, deprecated },
     ...{ summary, proposes, rate },
+    resource: tool.resource?.uri,
+    taskTimeoutMs: tool.task && tool.timeoutMs,
     propose: propose && { tool: proposerName(name), ...propose },
     callsAs: callsAs(tool, catalog),
     method: methodOf(tool)?.name,

@@ -17,8 +17,8 @@ export const LEGACY = ['2025-11-25', '2025-06-18', '2025-03-26'];
 export const BATCHING = '2025-03-26';
 export const VERSIONS = [MODERN, ...LEGACY];
 
-const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
-const CAPABILITIES_KEY = 'io.modelcontextprotocol/clientCapabilities';
+export const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
+export const CAPABILITIES_KEY = 'io.modelcontextprotocol/clientCapabilities';
 
 /** The parameter that the `Mcp-Name` header repeats. */
 const NAMED_BY = new Map([

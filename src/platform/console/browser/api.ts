@@ -49,11 +49,14 @@ export function ask<T>(path: string, init?: RequestInit): Promise<T> {
   });
 }
 
+export const post = <T>(path: string, body: object = {}): Promise<T> =>
+  ask(path, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) });
+
 /** Rises when `toolc dev` has reloaded or the person has signed in again, so that all that is shown is asked for again. */
 export const Reloads = createContext(0);
 
 /** Statuses that say nothing against what was loaded before. */
-const PASSING = [0, 401, 429, 503];
+export const PASSING = [0, 401, 429, 503];
 
 export interface Loaded<T> {
   data?: T;

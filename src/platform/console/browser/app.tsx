@@ -5,6 +5,7 @@ import { CallsView } from './calls-view.js';
 import { Diagnostics } from './diagnostics.js';
 import { ExportsView } from './exports-view.js';
 import { Header } from './header.js';
+import { OffersView } from './offers-view.js';
 import { Pending } from './parts.js';
 import { usePlace } from './place.js';
 import { SessionNotice, useSession } from './session.js';
@@ -50,6 +51,8 @@ export function App() {
         <ExportsView overview={data} place={place} />
       ) : place.view === 'calls' ? (
         <CallsView isEveryones={data.person.seesEverything} />
+      ) : place.view === 'resources' || place.view === 'prompts' ? (
+        <OffersView kind={place.view} place={place} />
       ) : (
         <ToolsView place={place} />
       )}

@@ -3,7 +3,7 @@ import { siteUrl } from './api.js';
 import { adjust, hrefOf, type Place } from './place.js';
 import { forget } from './tab-storage.js';
 
-const VIEWS = { tools: 'Tools', exports: 'Exports', calls: 'Recent calls' };
+const VIEWS = { tools: 'Tools', resources: 'Resources', prompts: 'Prompts', exports: 'Exports', calls: 'Recent calls' };
 
 function signOut(): void {
   forget();
@@ -11,15 +11,16 @@ function signOut(): void {
 }
 
 export function Header({ overview, place, reloads }: { overview: Overview; place: Place; reloads: number }) {
-  const { project, person, viewers } = overview;
+  const { project, person, viewers, offers } = overview;
+  const views = ['tools', ...offers, 'exports', 'calls'] as const;
   const isKnown = viewers.some(({ choices }) => choices.some(({ id }) => id === place.as));
   return (
     <header className="top">
       <strong>{project}</strong>
       <nav aria-label="Views">
-        {Object.entries(VIEWS).map(([view, label]) => (
+        {views.map((view) => (
           <a key={view} href={hrefOf({ view, as: place.as })} aria-current={view === place.view ? 'page' : undefined}>
-            {label}
+            {VIEWS[view]}
           </a>
         ))}
       </nav>

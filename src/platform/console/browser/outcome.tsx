@@ -1,11 +1,14 @@
 import { useEffect, useRef } from 'react';
-import type { CallResult, ToolDetail } from '../shapes.js';
+import type { Answers, CallResult, ToolDetail } from '../shapes.js';
+import { Content } from './contents.js';
 import { curlOf } from './curl.js';
-import { HandlerStack } from './diagnostics.js';
+import { Failure } from './failure.js';
 import { JsonTree } from './json-tree.js';
 import { OnceButton } from './once-button.js';
 import { Code, CopyButton, Fold, number, pretty } from './parts.js';
-import type { Run } from './runs.js';
+import { Questions } from './questions.js';
+import { isUnderWay, type Run } from './runs.js';
+import { TaskStatus } from './task-status.js';
 
 /** Two presses that are closer than this are one, by mouse, finger or key. */
 const DOUBLE_PRESS_MS = 500;
@@ -19,10 +22,11 @@ interface Props {
   isNew: boolean;
   isAwaited: boolean;
   onRun(isRepeat: boolean): void;
+  onAnswer(answers: Answers): void;
 }
 
-export function Outcome({ tool, last, result, isRunning, isNew, isAwaited, onRun }: Props) {
-  const { failure } = last;
+export function Outcome({ tool, last, result, isRunning, isNew, isAwaited, onRun, onAnswer }: Props) {
+  const { failure, task, asked } = last;
   const card = useRef<HTMLDivElement>(null);
   const pressedAt = useRef(-Infinity);
   useEffect(() => {
@@ -37,7 +41,8 @@ export function Outcome({ tool, last, result, isRunning, isNew, isAwaited, onRun
     if (timeStamp - pressedAt.current > DOUBLE_PRESS_MS) onRun(!isAwaited);
     pressedAt.current = timeStamp;
   }
-  const [tone, state] = isRunning ? ['', 'running'] : stateOf(last, isAwaited);
+  const [tone, state] = stateOf(last, isRunning, isAwaited);
+  const isBusy = isRunning || isUnderWay(last);
   const hasCurl = tool.class !== 'operator';
   return (
     <div className="card outcome" ref={card}>
@@ -49,14 +54,24 @@ export function Outcome({ tool, last, result, isRunning, isNew, isAwaited, onRun
         </small>
         <span className="buttons">
           {hasCurl && <CopyButton text={() => curlOf(tool, last)}>Copy as curl</CopyButton>}
-          <OnceButton type="button" className="small" aria-disabled={isRunning} onClick={runAgain}>
+          <OnceButton type="button" className="small" aria-disabled={isBusy} onClick={runAgain}>
             {isAwaited ? 'Get the answer' : 'Run again'}
           </OnceButton>
         </span>
       </div>
       {failure && <Failure failure={failure} isAwaited={isAwaited} />}
+      {asked && (
+        <Questions
+          key={asked.requestState}
+          requests={asked.inputRequests}
+          onAnswer={(inputResponses) => onAnswer({ requestState: asked.requestState, inputResponses })}
+        />
+      )}
+      {task && isUnderWay(last) && <TaskStatus tool={tool.name} task={task} />}
       {result && <Result result={result} />}
-      {!result && !failure && !isRunning && <p className="soft">The result was too large to keep over a reload.</p>}
+      {!result && !failure && !asked && !isBusy && (
+        <p className="soft">The result was too large to keep over a reload.</p>
+      )}
       <Fold summary="What was sent">
         <Code label="What was sent" text={hasCurl ? curlOf(tool, last) : last.body} />
       </Fold>
@@ -64,7 +79,12 @@ export function Outcome({ tool, last, result, isRunning, isNew, isAwaited, onRun
   );
 }
 
-function stateOf({ failure }: Run, isAwaited: boolean): [tone: string, state: string] {
+function stateOf(last: Run, isRunning: boolean, isAwaited: boolean): [tone: string, state: string] {
+  const { failure, task, asked } = last;
+  if (isRunning) return ['', 'running'];
+  if (asked || (isUnderWay(last) && task?.requests)) return ['confirm', 'needs an answer'];
+  if (isUnderWay(last)) return ['', 'working'];
+  if (task?.status === 'cancelled') return ['unknown', 'cancelled'];
   if (!failure) return ['ok', 'ok'];
   if (isAwaited || failure.verdict === 'unknown' || failure.code === 'idempotency_outcome_unknown')
     return ['unknown', 'unknown'];
@@ -72,52 +92,6 @@ function stateOf({ failure }: Run, isAwaited: boolean): [tone: string, state: st
   if (failure.code === 'confirmation_refused') return ['failed', 'refused'];
   if (failure.connect_url) return ['confirm', 'not connected'];
   return failure.confirm_url ? ['confirm', 'needs approval'] : ['failed', 'failed'];
-}
-
-function Failure({ failure, isAwaited }: { failure: NonNullable<Run['failure']>; isAwaited: boolean }) {
-  const { status, code, message, confirm_url: link } = failure;
-  if (code === 'reauth_required' && link)
-    return (
-      <p className="warning" role="alert">
-        This call needs your approval.{' '}
-        <a href={link} target="_blank" rel="noreferrer">
-          Review and confirm it
-        </a>
-        , and then run it again.
-      </p>
-    );
-  if (failure.connect_url)
-    return (
-      <p className="warning" role="alert">
-        This call needs an account.{' '}
-        <a href={failure.connect_url} target="_blank" rel="noreferrer">
-          Connect it
-        </a>
-        , and then run it again.
-      </p>
-    );
-  return (
-    <>
-      <p className="error" role="alert">
-        {status > 0 && (
-          <>
-            <strong>
-              {status} {code}
-            </strong>{' '}
-          </>
-        )}
-        {message}
-      </p>
-      {status >= 500 && <HandlerStack requestId={failure.request_id ?? ''} />}
-      {isAwaited && (
-        <p className="soft">
-          The call may have been carried out. “Get the answer” or Run sends it with the same idempotency key, so it
-          happens at most once.
-        </p>
-      )}
-      {code === 'idempotency_outcome_unknown' && <p className="soft">“Run again” makes a new call, with a new key.</p>}
-    </>
-  );
 }
 
 function Result({ result: { result, text, trusted, content, isReplay, reviewUrl } }: { result: CallResult }) {
@@ -152,6 +126,9 @@ function Result({ result: { result, text, trusted, content, isReplay, reviewUrl 
           <Code label="Text for a model" text={text} />
         </div>
       </div>
+      {content?.map((block, index) => (
+        <Content key={index} block={block} />
+      ))}
       {content && (
         <Fold summary="Content blocks">
           <JsonTree label="Content blocks" value={content} />

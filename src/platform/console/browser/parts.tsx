@@ -9,6 +9,11 @@ export const number = (value: number): string => value.toLocaleString('en');
 export const count = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
 export const pretty = (value: unknown): string => JSON.stringify(value, null, 2);
 
+/** The keyboard goes on from what was opened, and not from the list. */
+export function takeFocus(heading: HTMLElement | null): void {
+  if (!document.activeElement?.matches('input, select')) heading?.focus();
+}
+
 /** Stands in for what has not been loaded. */
 export function Pending({ of, children = 'Loading…' }: { of: Loaded<unknown>; children?: ReactNode }) {
   return of.error ? (

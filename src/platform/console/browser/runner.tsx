@@ -3,7 +3,7 @@ import type { ToolDetail } from '../shapes.js';
 import { ArgumentsEditor } from './form/arguments-editor.js';
 import { OnceButton } from './once-button.js';
 import { Outcome } from './outcome.js';
-import { isAwaited, run, runsOf, setDraft } from './runs.js';
+import { isAwaited, isUnderWay, run, runsOf, sendAnswers, setDraft } from './runs.js';
 import { useStore } from './store.js';
 
 export function Runner({ tool }: { tool: ToolDetail }) {
@@ -12,6 +12,7 @@ export function Runner({ tool }: { tool: ToolDetail }) {
   /** What was there when the page was opened takes neither the focus nor the scroll. */
   const [found] = useState(last);
   const isNew = last !== found;
+  const isBusy = isRunning || isUnderWay(last);
   return (
     <>
       <ArgumentsEditor
@@ -21,8 +22,8 @@ export function Runner({ tool }: { tool: ToolDetail }) {
         problems={last?.failure?.problems}
         onRun={(body) => run(tool, body)}
       >
-        <OnceButton type="submit" className="main" aria-disabled={isRunning}>
-          {isRunning ? 'Running…' : 'Run'}
+        <OnceButton type="submit" className="main" aria-disabled={isBusy}>
+          {isBusy ? 'Running…' : 'Run'}
         </OnceButton>
         {tool.class !== 'read' && <small>This runs for real, as you.</small>}
       </ArgumentsEditor>
@@ -31,6 +32,7 @@ export function Runner({ tool }: { tool: ToolDetail }) {
           {...{ tool, last, result, isRunning, isNew }}
           isAwaited={isAwaited(runs)}
           onRun={(isRepeat) => run(tool, last.body, isRepeat)}
+          onAnswer={(answers) => sendAnswers(tool, answers)}
         />
       )}
     </>

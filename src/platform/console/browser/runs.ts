@@ -1,6 +1,6 @@
 // Each tool's arguments and last call in this tab, and the idempotency keys by which a write happens once.
-import { canonicalJson } from '../../../base/json.js';
-import type { CallResult, Failed, ToolDetail } from '../shapes.js';
+import { canonicalJson, getOwn } from '../../../base/json.js';
+import type { Answers, Asked, CallAnswer, CallResult, Failed, TaskView, ToolDetail } from '../shapes.js';
 import { ApiError, ask } from './api.js';
 import type { Draft } from './form/draft.js';
 import { createStore, type Store } from './store.js';
@@ -28,6 +28,9 @@ export interface Run {
   /** Neither `ms` nor `failure` is there until it has been answered. */
   ms?: number;
   failure?: Failed & { status: number };
+  /** The questions at which it has stopped. */
+  asked?: Asked;
+  task?: TaskView;
 }
 
 interface Runs {
@@ -58,38 +61,75 @@ export function setDraft(tool: string, draft: Draft): void {
 }
 
 /** Makes the call. A write that was sent before repeats its key, unless the person means it to happen again. */
-export async function run({ name, class: kind }: ToolDetail, body: string, isRepeat = false): Promise<void> {
-  const { last, doubtful, isRunning } = runsOf(name).get();
-  if (isRunning) return;
-  const isWrite = kind !== 'read';
+export async function run(tool: ToolDetail, body: string, isRepeat = false): Promise<void> {
+  const { last, doubtful, isRunning } = runsOf(tool.name).get();
+  if (isRunning || isUnderWay(last)) return;
   const call = identityOf(body);
-  const { [call]: unsettled, ...others } = doubtful;
   const succeeded = last && !last.failure && identityOf(last.body) === call ? last.key : undefined;
-  const earlier = isWrite && !isRepeat ? (unsettled ?? succeeded) : undefined;
+  const earlier = tool.class !== 'read' && !isRepeat ? (getOwn(doubtful, call) ?? succeeded) : undefined;
   const key = earlier ?? { value: crypto.getRandomValues(new Uint32Array(4)).join('-'), at: Date.now() };
-  const started = { body, key, at: Date.now() };
-  const inDoubt = isWrite ? { ...others, [call]: key } : others;
-  if (started.at - key.at > KEY_LIFE_MS)
-    return record(name, { last: { ...started, failure: { ...TOO_OLD, status: 0 } }, doubtful: inDoubt });
+  await send(tool, { body, key, at: Date.now() }, !earlier);
+}
 
-  record(name, { last: started, doubtful: inDoubt, isRunning: true });
+/** Goes on with the last call, which stopped to ask. */
+export async function sendAnswers(tool: ToolDetail, answers: Answers): Promise<void> {
+  const { last, isRunning } = runsOf(tool.name).get();
+  if (!last || isRunning) return;
+  await send(tool, { body: last.body, key: last.key, asked: last.asked, at: Date.now() }, false, answers);
+}
+
+async function send({ name, class: kind }: ToolDetail, started: Run, isFirst: boolean, answers?: Answers) {
+  const { key, body } = started;
+  const isWrite = kind !== 'read';
+  const doubtful = { ...runsOf(name).get().doubtful, ...(isWrite && { [identityOf(body)]: key }) };
+  if (started.at - key.at > KEY_LIFE_MS)
+    return record(name, { last: { ...started, asked: undefined, failure: { ...TOO_OLD, status: 0 } }, doubtful });
+
+  record(name, { last: started, doubtful, isRunning: true });
   const headers = { 'content-type': 'application/json', ...(isWrite && { 'idempotency-key': key.value }) };
+  // The arguments stay text, so that their numbers arrive as they were typed.
+  const sent = answers ? `{"arguments":${body},${JSON.stringify(answers).slice(1)}` : body;
   const began = performance.now();
-  const { result, failure } = await ask<CallResult>(`tools/${name}`, { method: 'POST', headers, body }).then(
-    (result) => ({ result, failure: undefined }),
-    (error) => ({ result: undefined, failure: failureOf(error) }),
-  );
+  const answer = await ask<CallAnswer>(`tools/${name}${answers ? '/answers' : ''}`, {
+    method: 'POST',
+    headers,
+    body: sent,
+  }).catch((error) => ({ failure: failureOf(error) }));
+  const ended = { ...started, asked: undefined, ms: Math.round(performance.now() - began) };
+  if ('result' in answer) return settle(name, ended, isFirst, answer);
+  if ('task' in answer) return followTask(name, ended, answer.task);
+  if ('asked' in answer) return record(name, { last: { ...ended, ...answer }, doubtful });
+  // An answer that was refused can be mended.
+  const asked = answer.failure.code === 'input_required' ? started.asked : undefined;
+  settle(name, { ...ended, ...answer, asked }, isFirst);
+}
+
+/** Takes in the latest that is known of a call's task. */
+export function followTask(tool: string, last: Run, { result, failure, ...task }: TaskView): void {
+  if (result || failure) settle(tool, { ...last, task, failure, ms: task.ms }, false, result);
+  else record(tool, { last: { ...last, task, ms: task.ms }, doubtful: runsOf(tool).get().doubtful });
+}
+
+export function isUnderWay(last: Run | undefined): boolean {
+  return !last?.failure && (last?.task?.status === 'working' || last?.task?.status === 'input_required');
+}
+
+/** Records how a call ended, and forgets its key unless that may be needed again. */
+export function settle(tool: string, last: Run, isFirst: boolean, result?: CallResult): void {
+  const { failure, asked } = last;
+  const { doubtful } = runsOf(tool).get();
+  const { [identityOf(last.body)]: _, ...others } = doubtful;
   // A handler that stopped for a person goes on under the same key, without repeating its writes.
-  const isUndone = failure?.verdict === 'not_done' && !failure.confirm_url && !failure.connect_url;
+  const isUndone = failure?.verdict === 'not_done' && !failure.confirm_url && !failure.connect_url && !asked;
   // That a second attempt was turned away says nothing of the first.
-  const isSettled = !failure || isUndone || (!earlier && wasTurnedAway(failure));
-  const ended = { ...started, ms: Math.round(performance.now() - began), failure };
-  record(name, { last: ended, doubtful: isSettled ? others : inDoubt, result });
+  const isSettled = !failure || isUndone || (isFirst && wasTurnedAway(failure));
+  record(tool, { last, doubtful: isSettled ? others : doubtful, result });
 }
 
 /** Whether the call may yet end well, or has, so that the next step is to ask again with its key. */
 export function isAwaited({ last, doubtful }: Runs): boolean {
-  if (!last?.failure || last.failure.verdict || last.failure.code.startsWith('idempotency_')) return false;
+  if (!last?.failure || last.asked || last.failure.verdict || last.failure.code.startsWith('idempotency_'))
+    return false;
   return Object.values(doubtful).some(({ value }) => value === last.key.value);
 }
 
@@ -99,7 +139,7 @@ function record(tool: string, { last, doubtful, result, isRunning }: Runs): void
   keep(`calls ${tool}`, { last, doubtful });
 }
 
-const failureOf = ({ status, body }: ApiError) => ({ ...body, status });
+export const failureOf = ({ status, body }: ApiError) => ({ ...body, status });
 
 const wasTurnedAway = ({ status, verdict }: Failed & { status: number }) =>
   !verdict && status >= 400 && status < 500 && status !== 409;

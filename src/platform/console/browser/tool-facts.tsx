@@ -10,9 +10,13 @@ const ACCOUNTS = {
   caller: "the caller's own credential for",
 };
 
+function durationOf(length: number): string {
+  const [unit, ms] = Object.entries(UNITS).find(([, it]) => length % it === 0) as [string, number];
+  return count(length / ms, unit);
+}
+
 function rateOf({ calls, windowMs }: NonNullable<ToolDetail['rate']>): string {
-  const [unit, ms] = Object.entries(UNITS).find(([, it]) => windowMs % it === 0) as [string, number];
-  return `${count(calls, 'call')} every ${windowMs === ms ? unit : count(windowMs / ms, unit)}, for each credential`;
+  return `${count(calls, 'call')} every ${durationOf(windowMs).replace(/^1 /, '')}, for each credential`;
 }
 
 function Scopes({ rule }: { rule: ToolDetail['scopes'] }) {
@@ -36,6 +40,12 @@ export function ToolFacts({ tool, place }: { tool: ToolDetail; place: Place }) {
     'Tool on that server': tool.upstreamTool && <code>{tool.upstreamTool}</code>,
     Account: callsAs && `needs ${ACCOUNTS[callsAs.holder]} ${callsAs.api}`,
     Database: tool.database && <code>{tool.database}</code>,
+    Resource: tool.resource && (
+      <a href={hrefOf({ view: 'resources', name: tool.name, as: place.as })}>
+        <code>{tool.resource}</code>
+      </a>
+    ),
+    Task: tool.taskTimeoutMs && `for up to ${durationOf(tool.taskTimeoutMs)}`,
     Rate: rate && rateOf(rate),
     Confirmation: confirm && (confirm === true ? 'for every call' : 'for some arguments, as shown below'),
     Summary: summary && <code>{summary}</code>,

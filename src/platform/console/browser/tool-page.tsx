@@ -2,7 +2,7 @@ import type { ToolDetail } from '../shapes.js';
 import { useApi } from './api.js';
 import { JsonTree } from './json-tree.js';
 import { Markdown } from './markdown.js';
-import { Badge, Fold, Pending } from './parts.js';
+import { Badge, Fold, Pending, takeFocus } from './parts.js';
 import { hrefOf, type Place } from './place.js';
 import { Runner } from './runner.js';
 import { ToolFacts } from './tool-facts.js';
@@ -11,11 +11,6 @@ interface Props {
   place: Place;
   /** Why the chosen viewer does not see the tool. */
   hidden?: string;
-}
-
-/** The keyboard goes on from the tool that was opened, and not from the list. */
-function takeFocus(heading: HTMLElement | null): void {
-  if (!document.activeElement?.matches('input, select')) heading?.focus();
 }
 
 export function ToolPage({ place, hidden }: Props) {

@@ -1,4 +1,5 @@
 import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useEffect, useMemo, useRef, useState } from 'react';
+import type { Path } from '../../../../base/json.js';
 import { showPath } from '../../../../base/words.js';
 import type { Problem } from '../../../../schema/problems.js';
 import type { ToolDetail } from '../../shapes.js';
@@ -13,7 +14,11 @@ import { Shapes } from './shapes.js';
 import { write } from './write.js';
 
 interface Props {
-  tool: ToolDetail;
+  tool: Pick<ToolDetail, 'class' | 'input' | 'examples'>;
+  /** Keeps this form's ids apart from those of another on the page. */
+  scope?: string;
+  heading?: string;
+  intro?: ReactNode;
   draft: Draft | undefined;
   onChange(draft: Draft): void;
   /** What the server found wrong with the last call. */
@@ -31,20 +36,22 @@ const hasFields = ({ root: { variants } }: Shapes) =>
   variants.length > 0 && variants.every((it) => it.type === 'object');
 
 /** The fields, unless the draft is JSON text or cannot be shown in them. */
-function fieldsFor(shapes: Shapes, { entry, text, isJson }: Draft = {}): Field | undefined {
+function fieldsFor(shapes: Shapes, path: Path, { entry, text, isJson }: Draft = {}): Field | undefined {
   if (isJson || !hasFields(shapes)) return undefined;
   try {
-    return fieldsOf(shapes, text === undefined ? entry : read(shapes, text));
+    return fieldsOf(shapes, text === undefined ? entry : read(shapes, text), path);
   } catch {
     return undefined;
   }
 }
 
 /** A tool's arguments, as fields or as JSON text. */
-export function ArgumentsEditor({ tool, draft, onChange, problems, onRun, children }: Props) {
+export function ArgumentsEditor(props: Props) {
+  const { tool, scope, heading = 'Arguments', intro, draft, onChange, problems, onRun, children } = props;
+  const top = useMemo(() => (scope ? [scope] : []), [scope]);
   const source = useMemo(() => JSON.stringify(tool.input), [tool.input]);
   const shapes = useMemo(() => new Shapes(JSON.parse(source)), [source]);
-  const root = useMemo(() => fieldsFor(shapes, draft), [shapes, draft]);
+  const root = useMemo(() => fieldsFor(shapes, top, draft), [shapes, top, draft]);
   const json = draft?.text ?? '{}';
   const form = useRef<HTMLFormElement>(null);
   const sent = useRef<string>(undefined);
@@ -109,9 +116,9 @@ export function ArgumentsEditor({ tool, draft, onChange, problems, onRun, childr
   }
 
   return (
-    <form ref={form} className="card" noValidate onSubmit={submit} onKeyDown={onKeyDown}>
+    <form ref={form} className="card" aria-label={heading} noValidate onSubmit={submit} onKeyDown={onKeyDown}>
       <div className="title">
-        <h2>Arguments</h2>
+        <h2>{heading}</h2>
         <div className="switch">
           <button type="button" aria-pressed={Boolean(root)} disabled={!hasFields(shapes)} onClick={showFields}>
             Form
@@ -121,8 +128,9 @@ export function ArgumentsEditor({ tool, draft, onChange, problems, onRun, childr
           </button>
         </div>
       </div>
+      {intro}
       {root ? (
-        <Editing value={{ shapes, faults, edit }}>
+        <Editing value={{ shapes, root, faults, edit }}>
           <Fields field={root} />
         </Editing>
       ) : (
@@ -131,13 +139,13 @@ export function ArgumentsEditor({ tool, draft, onChange, problems, onRun, childr
             className="json"
             aria-label="Arguments as JSON"
             aria-invalid={faults.length > 0 || undefined}
-            aria-describedby={faults.length > 0 ? idOf([], 'fault') : undefined}
+            aria-describedby={faults.length > 0 ? idOf(top, 'fault') : undefined}
             rows={6}
             spellCheck={false}
             value={json}
             onChange={({ target }) => change({ text: target.value, isJson: true })}
           />
-          <Faults id={idOf([], 'fault')} faults={faults} />
+          <Faults id={idOf(top, 'fault')} faults={faults} />
         </>
       )}
       <div className="actions">

@@ -1,5 +1,7 @@
+import { use } from 'react';
 import { faultsAt, idOf, useEditor } from './editing.js';
 import { type Field, isRow, startOf } from './field.js';
+import { Suggesting, SuggestingBox } from './suggestions.js';
 import { stated } from './variant.js';
 import { choiceName } from './wording.js';
 
@@ -19,6 +21,7 @@ export function useTies({ path }: Field, isKey = false) {
 
 export function Control({ field }: Props) {
   const { edit } = useEditor();
+  const canSuggest = use(Suggesting) !== undefined;
   const { variant, entry, isSet, role } = field;
   const shared = { ...useTies(field), 'aria-required': role === 'required' || undefined };
   if (variant.type === 'choice') {
@@ -48,6 +51,7 @@ export function Control({ field }: Props) {
     spellCheck: false,
     onChange: ({ target }: { target: { value: string } }) => edit(field, { ...entry, text: target.value || undefined }),
   };
+  if (canSuggest) return <SuggestingBox field={field} {...typing} />;
   // A number's box is plain text: the browser's own kind drops what it cannot read, and a wheel changes it.
   return variant.type === 'number' ? <input {...typing} /> : <textarea {...typing} rows={1} />;
 }

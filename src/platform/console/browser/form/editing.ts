@@ -14,6 +14,7 @@ export interface Edit {
 
 interface Editor {
   shapes: Shapes;
+  root: Field;
   faults: Fault[];
   /** Without an entry, the field is emptied or the row removed. */
   edit(field: Field, entry: Entry | undefined, more?: Edit): void;

@@ -39,8 +39,9 @@ type Place = Pick<Field, 'name' | 'path' | 'title' | 'role' | 'shape' | 'replace
 
 export const isRow = ({ role }: Pick<Field, 'role'>): boolean => role === 'item' || role === 'row';
 
-export function fieldsOf(shapes: Shapes, entry = startOf(shapes, shapes.root.variants[0])): Field {
-  const place = { name: '', path: [], title: 'arguments', role: 'root', shape: shapes.root } as const;
+/** `path` tells a second form on a page from the first. */
+export function fieldsOf(shapes: Shapes, entry = startOf(shapes, shapes.root.variants[0]), path: Path = []): Field {
+  const place = { name: '', path, title: 'arguments', role: 'root', shape: shapes.root } as const;
   return fieldAt(shapes, { ...place, replace: (it) => it ?? {} }, entry);
 }
 

@@ -27,7 +27,7 @@ export function Fields({ field }: Props) {
       )}
       <Faults id={idOf(path, 'fault')} faults={faultsAt(faults, path)} />
       <Hints field={field} />
-      {children.length === 0 && !next && <p className="soft">This tool takes no arguments.</p>}
+      {children.length === 0 && !next && <p className="soft">There is nothing to fill in.</p>}
       <Members field={field} />
     </fieldset>
   );

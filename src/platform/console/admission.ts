@@ -1,0 +1,21 @@
+import { SMALL_BYTES } from '../../limits/limits.js';
+import type { Caller } from '../../runtime/caller.js';
+import { enter } from '../../server/auth/admission.js';
+import { charge } from '../../server/auth/rate.js';
+import type { Exchange } from '../../server/http/exchange.js';
+import type { ConsoleRequest } from './request.js';
+import { callerOf } from './viewers.js';
+
+/** Lets a request onto the call path, where the exchange holds its body and its answer within the caller's share. */
+export async function admit({ server, person }: ConsoleRequest, exchange: Exchange, tool?: string): Promise<Caller> {
+  const caller = callerOf(person);
+  const refusal = (await charge(server.limiter, exchange, caller, 1)) ?? (await enter(exchange, caller));
+  if (!refusal) return caller;
+  server.observer.refused({ requestId: exchange.id, route: 'console', caller, tool }, refusal);
+  throw refusal;
+}
+
+export function held(exchange: Exchange, answer: string): string {
+  if (answer.length >= SMALL_BYTES) exchange.lease?.holdAnswer(Buffer.byteLength(answer));
+  return answer;
+}
