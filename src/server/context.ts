@@ -4,7 +4,8 @@ import type { Log } from '../runtime/log.js';
 import type { Observer } from '../runtime/observe/observer.js';
 import type { RateLimiter } from '../runtime/rate-limit.js';
 import type { Store } from '../store/store.js';
-import type { Dispatcher } from './mcp/dispatch.js';
+import type { Reply } from './mcp/json-rpc.js';
+import type { Peer } from './mcp/peer.js';
 import type { ServerOptions } from './options.js';
 import type { MockFactory, Tenants } from './tenants.js';
 
@@ -32,6 +33,6 @@ export interface ServerContext {
   readonly limiter: RateLimiter;
   readonly runtime: Runtime;
   readonly tenants: Tenants;
-  readonly mcp: Dispatcher;
+  readonly mcp: { answer(body: unknown, peer: Peer): Promise<Reply | undefined> | Reply | undefined };
   readonly isStopping: boolean;
 }
