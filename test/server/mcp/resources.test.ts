@@ -45,7 +45,8 @@ const made = sharedProject({
   ),
   ...served('file', 'files://root/{+path}', { trusted: true, ...takes({ path: text }, 'path') }, '(input) => input'),
   ...served('page', 'pages://{name}/text', { trusted: true, ...takes({ name: text }, 'name') }, '({ name }) => name'),
-  ...served('secret', 'vault://all', { scopes: ['SECRETS'] }, "() => 'hidden'"),
+  ...served('secret', 'vault://all', { scopes: ['SECRETS'], ui: './secret.html' }, "() => 'hidden'"),
+  'tools/secret.html': '<!doctype html><title>Vault</title>',
   ...served('secrets', 'vault://one/{n}', { scopes: ['SECRETS'], ...takes({ n: { type: 'integer' } }) }, '() => 1'),
   ...served('logo', 'img://logo', {}, "() => toolc.withContent(null, toolc.image('AQID', 'image/png'))"),
   ...served('scan', { uri: 'img://scan', mimeType: 'application/pdf' }, {}, "() => 'AQID'"),
@@ -178,13 +179,18 @@ test('what a key lacks the scopes for is neither listed nor told from what does 
   const lists = async (options) =>
     JSON.stringify([await rpc('resources/list', {}, options), await rpc('resources/templates/list', {}, options)]);
   expect(await lists()).not.toMatch(/vault|secret/);
-  for (const uri of ['vault://all', 'vault://one/1', 'vault://one/x', 'vault://other'])
+  for (const uri of ['vault://all', 'vault://one/1', 'vault://one/x', 'vault://other', 'ui://apps/secret'])
     expect((await read(uri)).error).toEqual(missing(uri));
   await expect
     .poll(() => made.must('audit', '--tool', 'secrets'), { timeout: 10_000 })
     .toMatch(/mcp +secrets +forbidden/);
   const secret = await made.key('--scopes', 'SECRETS');
-  expect((await lists({ secret })).match(/(vault|notes):[^"]*/g)).toEqual(['vault://all', 'vault://one/{n}']);
+  expect((await lists({ secret })).match(/(vault|notes|ui):[^"]*/g)).toEqual([
+    'vault://all',
+    'ui://apps/secret',
+    'vault://one/{n}',
+  ]);
+  expect((await contents('ui://apps/secret', { secret }))[0].text).toContain('<title>Vault</title>');
   expect(dataOf(await contents('vault://all', { secret }))).toBe('hidden');
 });
 
