@@ -15,7 +15,11 @@ const output = { type: 'object', properties: { said: { type: 'string' } }, requi
 const common = { scopes: ['A'], input, output, examples: [{ input: { n: 3, text: "it's" }, output: { said: 'hi' } }] };
 const made = sharedProject({
   'toolc.yaml': { version: 1, name: 'faults', scopes: { A: 'A', B: 'B' } },
-  ...tool('look', common, '({ n, text = "" }) => (n === 9 ? {} : { said: text })'),
+  ...tool(
+    'look',
+    { ...common, resource: 'looks://at{?n,text}' },
+    '({ n, text = "" }) => (n === 9 ? {} : { said: text })',
+  ),
   ...tool('save', { ...common, class: 'write' }),
   ...tool('mail', { ...common, class: 'send' }),
 });
@@ -104,6 +108,21 @@ const FAULTS = [
     answering(({ body: { data } }) => {
       if (data) data.result_text = data.result_text.replaceAll('\\u003c', '<');
     }),
+  ],
+  ...[
+    [/is not listed/, ({ body }) => body.result?.resourceTemplates?.length > 0, { result: { resourceTemplates: [] } }],
+    [/A call succeeds/, ({ body }) => body.result?.contents, { error: { code: -32002 } }],
+    [/must not find/, ({ body }) => body.error?.code === -32002, { error: { code: -32603 } }],
+  ].map(([message, applies, body]) => ['resource', 'look', message, undefined, when(applies, { body })]),
+  [
+    'resource',
+    'look',
+    /does not give the tool/,
+    undefined,
+    (url, init) =>
+      fetch(url, { ...init, body: init.body.replace(/"looks:[^"]*"/, '"looks://at?n=1"') }).then(
+        async (it) => new Response((await it.text()).replace('looks://at?n=1', JSON.parse(init.body).params?.uri), it),
+      ),
   ],
   [
     'openapi',

@@ -11,6 +11,7 @@ import { Probe } from './probe.js';
 import { proposal } from './proposal.js';
 import { remoteTarget } from './remote-target.js';
 import { asCurl, type Fetch } from './requests.js';
+import { resource } from './resource.js';
 import { CheckFailed, CheckSkipped, Session } from './session.js';
 import { task } from './task.js';
 import { examples, invalidInput, output, validInput } from './values.js';
@@ -34,6 +35,7 @@ const CHECKS = {
   idempotency: [idempotency, (tool) => hasRoute(tool) && tool.class !== 'read'],
   fence: [fence, (tool) => reachesModels(tool) && !tool.trusted && !isDerived(tool)],
   proposal: [proposal, (tool) => tool.proposes !== undefined],
+  resource: [resource, (tool) => tool.resource !== undefined],
   task: [task, (tool) => hasRoute(tool) && tool.task === true],
   app: [app, (tool) => tool.ui !== undefined],
   openapi: [openApi, hasRoute],

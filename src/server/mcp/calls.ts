@@ -6,7 +6,7 @@ import { type Call, cancel, isMeta, type Outcome } from '../../runtime/call.js';
 import type { Runtime } from '../../runtime/invoke.js';
 import { leftOut } from '../../runtime/scheduling.js';
 import { roundOf } from './asking/round-of.js';
-import { type Era, type Request, refuseMirrors } from './eras.js';
+import { BATCHING, type Era, type Request, refuseMirrors } from './eras.js';
 import { errorReply, INVALID_PARAMS, openResult, type Reply } from './json-rpc.js';
 import { type InBatch, keysOf } from './keys.js';
 import type { Peer } from './peer.js';
@@ -84,7 +84,7 @@ export class Calls {
       // Where the inner tool is unknown, the tool that was called is not, and the model is to read the answer.
       if (outcome instanceof Failure && outcome.code === 'not_found' && !isMeta(call))
         return errorReply(200, id, INVALID_PARAMS, outcome.message);
-      const members = this.#views.present(outcome, call.isReplay, !call.indirect);
+      const members = this.#views.present(outcome, call.isReplay, !call.indirect, takesLinks(era, peer));
       const text = openResult(id) + this.replies.close(members, era, this.#views.hasMeta(outcome, !call.indirect));
       if (outcome instanceof Failure) return { status: 200, text, failure: outcome };
       const { tool } = outcome;
@@ -121,6 +121,11 @@ export class Calls {
 /** A script's calls cannot ask, whatever its client can do, so there the model is told. */
 function isQuestion(outcome: Outcome | Reply, call: Call, era: Era): outcome is Failure {
   return outcome instanceof Failure && outcome.details.question !== undefined && era === 'modern' && !call.metaTool;
+}
+
+/** The first version has no such block, and its clients refuse a result that holds one. They send no version header. */
+function takesLinks(era: Era, { headers, client }: Peer): boolean {
+  return era === 'modern' || (headers?.['mcp-protocol-version'] ?? client?.version ?? BATCHING) !== BATCHING;
 }
 
 const isReply = (it: Outcome | Reply): it is Reply => 'text' in it;

@@ -4,6 +4,7 @@ import { type MirroredArgument, mirroredArguments } from '../../catalog/mirrored
 import type { Catalog, Tool } from '../../catalog/model.js';
 import { type McpOutput, mcpOutput } from '../../exports/mcp/output.js';
 import type { Outcome } from '../../runtime/call.js';
+import type { Block } from '../../runtime/content.js';
 import { quotedFence } from '../../runtime/fence.js';
 
 interface ToolView {
@@ -30,12 +31,13 @@ export class ToolViews {
   }
 
   /** The members of a `tools/call` result, as JSON text. Only a direct call has structured content, which is never cut. */
-  present(outcome: Outcome, isReplay?: boolean, isDirect = true): string {
+  present(outcome: Outcome, isReplay?: boolean, isDirect = true, takesLinks = true): string {
     if (outcome instanceof Failure)
       return `"content":[${textBlock(JSON.stringify(`${outcome.code}: ${outcome.message}`))}],"isError":true`;
     const view = isDirect ? this.of(outcome.tool) : undefined;
     const shown = outcome.shown ?? outcome;
-    const blocks = shown.blocks?.map((block) => `,${JSON.stringify(block)}`).join('') ?? '';
+    const blocks =
+      shown.blocks?.map((block) => `,${JSON.stringify(takesLinks ? block : unlinked(block))}`).join('') ?? '';
     const quoted = outcome.tool.trusted ? JSON.stringify(shown.json) : quotedFence(shown.json);
     const text = outcome.shown ? quoted.slice(0, -1) + JSON.stringify(outcome.shown.note).slice(1) : quoted;
     let members = `"content":[${textBlock(text)}${blocks}]`;
@@ -47,6 +49,10 @@ export class ToolViews {
   hasMeta(outcome: Outcome, isDirect: boolean): boolean {
     return isDirect && !(outcome instanceof Failure) && this.of(outcome.tool).isForApp;
   }
+}
+
+function unlinked(block: Block): object {
+  return block.type === 'resource_link' ? { type: 'text', text: `Resource: ${block.uri}` } : block;
 }
 
 function textBlock(quoted: string): string {

@@ -287,6 +287,10 @@ test('a link reaches every surface, alone or beside a result', async () => {
     data: { uri },
     content: [link],
   });
+  const overMcp = async (headers) =>
+    (await rpc('tools/call', { name: 'export', arguments: { path: 'a.csv' } }, { headers })).result.content[1];
+  expect(await overMcp({ 'mcp-protocol-version': '2025-06-18' })).toEqual(link);
+  expect(await overMcp({})).toEqual({ type: 'text', text: `Resource: ${uri}` });
   expect((await rest.call('export', { path: '../a' })).status).toBe(500);
   expect(server.log()).toContain('cannot hold that path');
 });

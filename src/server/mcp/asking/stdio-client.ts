@@ -8,6 +8,7 @@ const MAX_WAITING = 100;
 /** The client at the other end of a pipe, which in the older era is sent requests. The pipe is its session. */
 export class StdioClient implements Client {
   capabilities: JsonObject = {};
+  version: unknown;
   readonly #waiting = new Map<unknown, (response: JsonObject) => void>();
   #sent = 0;
   #hasLeft = false;
@@ -20,8 +21,10 @@ export class StdioClient implements Client {
   /** Is shown each message. Gives whether it was the response to a request. */
   receive(message: unknown): boolean {
     if (!isObject(message)) return false;
-    const declared = message.method === 'initialize' && valueAt(message, ['params', 'capabilities']);
-    if (isObject(declared)) this.capabilities = declared;
+    if (message.method === 'initialize' && isObject(message.params)) {
+      if (isObject(message.params.capabilities)) this.capabilities = message.params.capabilities;
+      this.version = message.params.protocolVersion;
+    }
     const settle = message.method === undefined && this.#waiting.get(message.id);
     if (settle) settle(message);
     return Boolean(settle);
