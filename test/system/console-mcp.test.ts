@@ -131,3 +131,31 @@ test('a resource may ask too', async () => {
   await button(page, 'Answer').click();
   expect(await shown(page, 'notes://folder')).toContain('"folder":"drafts"');
 });
+
+test('a task shows its progress, is found again after a reload, asks, and ends', async () => {
+  const page = await open('tools/rebuild');
+  await page.getByText('for up to 2 hours').waitFor();
+  await type(field(page, 'go'), 'first');
+  await button(page, 'Run').click();
+  await page.getByText('1 of 4').waitFor();
+  await checkLayout(page, 'console-task');
+  await page.reload();
+  await soon(() => state(page)).toBe('working');
+  made.write({ first: '' });
+  await type(field(question(page), 'folder'), 'x');
+  await button(page, 'Answer').click();
+  expect(await page.getByRole('alert').innerText()).toContain('is not valid');
+  await type(field(question(page), 'folder'), 'index');
+  await button(page, 'Answer').click();
+  await soon(() => state(page)).toBe('ok');
+  expect(await shown(page, 'Result')).toContain('index');
+});
+
+test('a task can be cancelled', async () => {
+  const page = await open('tools/rebuild');
+  await type(field(page, 'go'), 'never');
+  await button(page, 'Run').click();
+  await button(page, 'Cancel the task').click();
+  await soon(() => state(page)).toBe('cancelled');
+  expect(await button(page, 'Run').getAttribute('aria-disabled')).toBe('false');
+});

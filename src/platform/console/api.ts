@@ -5,14 +5,16 @@ import { Failure } from '../../base/failures.js';
 import { type Env, needsSite } from '../people/app.js';
 import { consoleCredentialOf } from '../people/person.js';
 import { currentPerson } from '../people/sign-in.js';
-import { callTool, failedOf } from './call.js';
+import { callTool } from './call.js';
 import { problems, stackOf } from './diagnostics.js';
 import { exportFile, exportItem, exportReport } from './exports.js';
 import { offers, tryOffer } from './offers.js';
+import { failedOf } from './outcomes.js';
 import { overview, reloadId } from './overview.js';
 import { recentCalls } from './recent-calls.js';
 import type { ConsoleRequest, ConsoleServer } from './request.js';
 import { searchTools } from './search.js';
+import { visitTask } from './tasks.js';
 import { toolDetail, toolRows } from './tools.js';
 import { idOf } from './viewers.js';
 
@@ -57,6 +59,11 @@ api.post('/tools/:tool', async (c) => reply(c, await callTool(c.var.request, c.e
 api.post('/tools/:tool/answers', async (c) =>
   reply(c, await callTool(c.var.request, c.env.exchange, c.req.param('tool'), true)),
 );
+api.get('/tasks/:id', async (c) => reply(c, await visitTask(c.var.request, c.env.exchange, c.req.param('id'))));
+for (const action of ['cancel', 'answer'] as const)
+  api.post(`/tasks/:id/${action}`, async (c) =>
+    reply(c, await visitTask(c.var.request, c.env.exchange, c.req.param('id'), action)),
+  );
 api.get('/offers/:kind', async (c) => c.json(await offers(c.var.request, c.env.exchange, c.req.param('kind'))));
 api.post('/mcp', async (c) => reply(c, await tryOffer(c.var.request, c.env.exchange)));
 api.get('/exports/:format', async (c) => c.json(await exportReport(c.var.request, c.req.param('format'))));

@@ -1,7 +1,6 @@
 import type { Extension } from '../../server/extension.js';
 import { lazyRoutes } from '../../server/routes/lazy-routes.js';
 import { AUDIT_INDEXES } from '../../store/audit-search.js';
-import type { ConsoleServer } from './request.js';
 
 /** The pages at which a person browses and runs the tools. */
 export const extension: Extension = {
@@ -12,7 +11,7 @@ export const extension: Extension = {
       context.log.warn('The audit could not be indexed, so Recent calls may be slow', { error }),
     );
     return {
-      routes: lazyRoutes(['/console/*'], context as typeof context & ConsoleServer, () => import('./answer.js')),
+      routes: lazyRoutes(['/console/*'], context, () => import('./answer.js')),
     };
   },
 };

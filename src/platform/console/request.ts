@@ -1,9 +1,8 @@
 import type { ServerContext } from '../../server/context.js';
-import type { Dispatcher } from '../../server/mcp/dispatch.js';
 import type { Person } from '../people/person.js';
 import type { PageServer } from '../people/visit.js';
 
-export type ConsoleServer = PageServer & Pick<ServerContext, 'tenants' | 'bodyLimit'> & { mcp: Dispatcher };
+export type ConsoleServer = PageServer & Pick<ServerContext, 'tenants' | 'bodyLimit' | 'mcp'>;
 
 /** A signed-in person's request to the console's API. */
 export interface ConsoleRequest {

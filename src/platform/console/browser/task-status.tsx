@@ -54,7 +54,7 @@ export function TaskStatus({ tool, task: { id, progress, requests } }: { tool: s
         <Questions
           key={Object.keys(requests).join()}
           requests={requests}
-          onAnswer={(inputResponses) => act('answers', { inputResponses })}
+          onAnswer={(inputResponses) => act('answer', { inputResponses })}
         />
       )}
     </>
