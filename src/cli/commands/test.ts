@@ -23,9 +23,10 @@ interface Options {
 export async function test({ seed = '1', url, org, allowWrites, allowNetwork, format }: Options): Promise<ExitCode> {
   if (!/^\d{1,9}$/.test(seed)) throw new SetupError(`--seed takes a whole number, and not ${show(seed)}.`);
   const root = projectRoot();
-  const { catalog, places, sources } = await projectOrReport(root, { command: 'test', format });
+  const { catalog, sources, ...project } = await projectOrReport(root, { command: 'test', format });
   if (!catalog) return 1;
-  if (catalog.tools.length === 0) throw new SetupError('There are no tools to test. Define one under tools/.');
+  const places = new Map([...project.places, ...project.promptPlaces]);
+  if (places.size === 0) throw new SetupError('There are no tools to test. Define one under tools/.');
   const fileOf = new Map([...places].map(([name, place]) => [name, shownPath(root, place.file, format)]));
   const locate = ({ tool }: CheckResult) => ({
     ...sources.locate({ file: places.get(tool)?.file ?? '', path: ['name'] }),

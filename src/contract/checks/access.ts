@@ -1,7 +1,7 @@
 // Checks of who may see and call a tool. Each probe has invalid arguments, so it does nothing even where a check fails.
 import { valueAt } from '../../base/json.js';
 import { listOf } from '../../base/words.js';
-import { reachesModels } from '../../catalog/model.js';
+import { reachesModels, type ScopeRule } from '../../catalog/model.js';
 import { EXPORT_NAMES } from '../../dialects/formats.js';
 import { expectCode, NEVER_VALID, type Probe } from './probe.js';
 import { UNKNOWN_KEY } from './requests.js';
@@ -11,10 +11,12 @@ import type { Credential } from './target.js';
 const ROUTES: Route[] = ['agent', 'mcp', 'actions'];
 
 /** Worked out here from the definition, and not by the gate that is being checked. */
-export function holdsScopes({ scopes }: Credential, { tool }: Probe): boolean {
+export function meetsRule({ scopes }: Credential, rule: ScopeRule): boolean {
   const holds = (scope: string) => scopes.includes(scope);
-  return Array.isArray(tool.scopes) ? tool.scopes.every(holds) : tool.scopes.anyOf.some(holds);
+  return Array.isArray(rule) ? rule.every(holds) : rule.anyOf.some(holds);
 }
+
+export const holdsScopes = (held: Credential, { tool }: Probe): boolean => meetsRule(held, tool.scopes);
 
 export async function credential(probe: Probe): Promise<void> {
   const unknown = { secret: UNKNOWN_KEY, scopes: [], canSend: false };

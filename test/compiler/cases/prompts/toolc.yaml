@@ -1,0 +1,4 @@
+version: 1
+name: sample
+scopes:
+  READ: Read notes

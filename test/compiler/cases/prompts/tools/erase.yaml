@@ -1,0 +1,4 @@
+name: erase
+description: Erase the notes.
+class: write
+scopes: []
