@@ -106,7 +106,9 @@ test('toolc test checks each prompt against mocks, and finds a completion that n
   });
   await made.must('generate');
   const { results } = JSON.parse((await made.toolc('test', '--format', 'json')).stdout);
-  expect(results.filter((it) => it.tool.startsWith('prompt:')).map((it) => `${it.tool} ${it.check} ${it.status}`)).toEqual([
+  expect(
+    results.filter((it) => it.tool.startsWith('prompt:')).map((it) => `${it.tool} ${it.check} ${it.status}`),
+  ).toEqual([
     'prompt:bad prompt-access passed',
     'prompt:bad prompt-messages failed',
     'prompt:good prompt-access passed',

@@ -34,7 +34,9 @@ async function access({ name, scopes }: Prompt, session: Session): Promise<void>
 async function messages(prompt: Prompt, session: Session): Promise<void> {
   const held = await session.target.credential();
   if (!meetsRule(held, prompt.scopes)) throw new CheckSkipped('The key does not hold its scopes.');
-  const uris = prompt.messages.flatMap((it) => ('resource' in it ? [promptTemplate(prompt.arguments, it.resource)] : []));
+  const uris = prompt.messages.flatMap((it) =>
+    'resource' in it ? [promptTemplate(prompt.arguments, it.resource)] : [],
+  );
   const values: Record<string, string> = {};
   for (const { name, default: fallback, required } of prompt.arguments) {
     const answer = await ask(session, held, 'completion/complete', {

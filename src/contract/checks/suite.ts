@@ -1,5 +1,6 @@
 import { valueAt } from '../../base/json.js';
 import { openCatalog, reachesModels, type Tool } from '../../catalog/model.js';
+import { labelOfPrompt } from '../../catalog/prompts.js';
 import { isDerived } from '../../catalog/proposals.js';
 import { DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/adapters/bind.js';
 import { optionsOf, type ToolSource } from '../../server/options.js';
@@ -8,6 +9,7 @@ import { app } from './app.js';
 import { localTarget } from './local-target.js';
 import { modes } from './modes.js';
 import { Probe } from './probe.js';
+import { PROMPT_CHECKS } from './prompts.js';
 import { proposal } from './proposal.js';
 import { remoteTarget } from './remote-target.js';
 import { asCurl, type Fetch } from './requests.js';
@@ -41,7 +43,9 @@ const CHECKS = {
   openapi: [openApi, hasRoute],
 } satisfies Record<string, [(probe: Probe) => Promise<void>, (tool: Tool) => boolean]>;
 
-export type CheckName = keyof typeof CHECKS;
+type ToolCheck = keyof typeof CHECKS;
+type PromptCheck = keyof typeof PROMPT_CHECKS;
+export type CheckName = ToolCheck | PromptCheck;
 
 export interface SuiteOptions {
   /** Chooses the generated arguments. 1 by default, so that a run can be repeated. */
@@ -61,6 +65,7 @@ export interface SuiteOptions {
 }
 
 export interface CheckResult {
+  /** A tool's name, or `prompt:NAME`. */
   tool: string;
   check: CheckName;
   status: 'passed' | 'failed' | 'skipped';
@@ -80,7 +85,7 @@ export interface ContractSuite {
   close(): Promise<void>;
 }
 
-/** The contract checks of every tool. Nothing starts before the first of them is run. */
+/** The contract checks of every tool and prompt. Nothing starts before the first of them is run. */
 export function contractSuite(source: ToolSource, options: SuiteOptions = {}): ContractSuite {
   const { seed = 1, fetch = globalThis.fetch, url } = options;
   const catalog = openCatalog(source.catalog);
@@ -95,14 +100,23 @@ export function contractSuite(source: ToolSource, options: SuiteOptions = {}): C
     return new Session(catalog, target, seed, fetch);
   }
 
-  async function run(tool: Tool, check: CheckName): Promise<CheckResult> {
-    starting ??= start();
-    const session = await starting;
+  async function checkTool(tool: Tool, check: ToolCheck, session: Session): Promise<void> {
     // Only the tool under test keeps its inputs, so memory does not grow with the catalog.
     if (probe?.tool !== tool) probe = new Probe(tool, session);
-    const named = { tool: tool.name, check };
     try {
       await CHECKS[check][0](probe);
+    } finally {
+      session.target.inside?.takeInputs(tool);
+      if (tool.confirm || tool.proposes) await session.target.inside?.clearApprovals();
+    }
+  }
+
+  async function run(tool: string, check: CheckName, work: (session: Session) => Promise<void>): Promise<CheckResult> {
+    starting ??= start();
+    const session = await starting;
+    const named = { tool, check };
+    try {
+      await work(session);
       return { ...named, status: 'passed' };
     } catch (error) {
       if (error instanceof CheckSkipped) return { ...named, status: 'skipped', message: error.message };
@@ -117,18 +131,27 @@ export function contractSuite(source: ToolSource, options: SuiteOptions = {}): C
         asCurl(request, url === undefined ? `http://${DEFAULT_HOSTNAME}:${DEFAULT_PORT}` : session.target.url);
       const key = request?.secret && session.target.inside?.commandFor(request.secret);
       return { ...named, status: 'failed', message: error.message, input, seed, key, curl };
-    } finally {
-      session.target.inside?.takeInputs(tool);
-      if (tool.confirm || tool.proposes) await session.target.inside?.clearApprovals();
     }
   }
 
-  return {
-    checks: catalog.tools.flatMap((tool) =>
-      (Object.keys(CHECKS) as CheckName[])
-        .filter((check) => CHECKS[check][1](tool))
-        .map((check) => ({ tool: tool.name, check, run: () => run(tool, check) })),
+  const entry = (...[tool, check, work]: Parameters<typeof run>) => ({
+    tool,
+    check,
+    run: () => run(tool, check, work),
+  });
+  const ofTools = catalog.tools.flatMap((tool) =>
+    (Object.keys(CHECKS) as ToolCheck[])
+      .filter((check) => CHECKS[check][1](tool))
+      .map((check) => entry(tool.name, check, (session) => checkTool(tool, check, session))),
+  );
+  const ofPrompts = (catalog.prompts ?? []).flatMap((prompt) =>
+    (Object.keys(PROMPT_CHECKS) as PromptCheck[]).map((check) =>
+      entry(labelOfPrompt(prompt.name), check, (session) => PROMPT_CHECKS[check](prompt, session)),
     ),
+  );
+
+  return {
+    checks: [...ofTools, ...ofPrompts],
     close: async () => (await starting?.catch(() => undefined))?.target.close(),
   };
 }

@@ -3,11 +3,10 @@ import { MAX_RESULT_BYTES } from '../../base/json-data.js';
 import { show } from '../../base/words.js';
 import type { Catalog, Prompt } from '../../catalog/model.js';
 import { ResourceIndex } from '../../catalog/resources.js';
-import { gate } from '../../runtime/gate.js';
 import { fillPrompt, findPrompt, promptsFor } from '../../runtime/prompts.js';
 import type { FeatureRequest } from '../../server/mcp/feature.js';
 import { errorReply, INTERNAL_ERROR, INVALID_PARAMS, type Reply } from '../../server/mcp/json-rpc.js';
-import { contentsOf, failureReply } from '../../server/mcp/resource-contents.js';
+import { readResource } from '../../server/mcp/resource-contents.js';
 
 export class Prompts {
   readonly #resources: ResourceIndex;
@@ -22,7 +21,7 @@ export class Prompts {
   }
 
   async get(request: FeatureRequest): Promise<Reply | undefined> {
-    const { id, era, params, peer, replies, calls } = request;
+    const { id, era, params, peer, replies } = request;
     const refuse = (message: string) => errorReply(200, id, INVALID_PARAMS, message);
     const prompt = findPrompt(this.catalog, peer.caller, params.name);
     if (prompt instanceof Failure) return refuse(prompt.message);
@@ -39,13 +38,12 @@ export class Prompts {
       const { role, uri } = message;
       const notFound = () => refuse(`The resource ${show(uri)} was not found.`);
       const found = this.#resources.find(uri);
-      if (!found || gate(peer.caller, found.tool, 'mcp')) return notFound();
+      if (!found) return notFound();
       const before = messages.length;
       // In turn, as a tool that asks a question ends this round.
-      const reply = await calls.read(request, found.tool.name, found.args, async (outcome) => {
-        if (outcome instanceof Failure) return failureReply(id, outcome, { uri });
-        if (outcome.json === 'null' && !outcome.blocks) return notFound();
-        for (const resource of contentsOf(outcome, uri)) {
+      const reply = await readResource(request, uri, found, async (contents) => {
+        if (!contents) return notFound();
+        for (const resource of contents) {
           room -= Buffer.byteLength('text' in resource ? resource.text : resource.blob);
           messages.push({ role, content: { type: 'resource', resource } });
         }

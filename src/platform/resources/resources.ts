@@ -7,7 +7,7 @@ import { gate } from '../../runtime/gate.js';
 import { listTools } from '../../runtime/listing.js';
 import type { FeatureRequest } from '../../server/mcp/feature.js';
 import { errorReply, INVALID_PARAMS, type Reply } from '../../server/mcp/json-rpc.js';
-import { contentsOf, failureReply, listedTypeOf, resourceNotFound } from '../../server/mcp/resource-contents.js';
+import { failureReply, listedTypeOf, readResource, resourceNotFound } from '../../server/mcp/resource-contents.js';
 
 /** A read is a call, whose result may differ the next time and is for its caller alone. */
 const NOT_KEPT = { ttlMs: 0, cacheScope: 'private' };
@@ -43,20 +43,14 @@ export class Resources {
   }
 
   read(request: FeatureRequest): Promise<Reply | undefined> | Reply {
-    const { id, era, params, peer, replies, calls } = request;
+    const { id, era, params, replies } = request;
     const { uri } = params;
     if (typeof uri !== 'string' || uri.length > MAX_URI_LENGTH)
       return errorReply(200, id, INVALID_PARAMS, `params.uri must be a URI of at most ${MAX_URI_LENGTH} characters.`);
     const found = this.#index.find(uri);
     if (!found) return this.#readPage(request, uri);
-    // A call that the gate refuses is made all the same, so that the audit has it.
-    return calls.read(request, found.tool.name, found.args, (outcome) => {
-      if (outcome instanceof Failure)
-        return gate(peer.caller, found.tool, 'mcp')
-          ? resourceNotFound(id, era, uri)
-          : failureReply(id, outcome, { uri });
-      if (outcome.json === 'null' && !outcome.blocks) return resourceNotFound(id, era, uri);
-      const contents = contentsOf(outcome, uri);
+    return readResource(request, uri, found, (contents) => {
+      if (!contents) return resourceNotFound(id, era, uri);
       return replies.result(id, era, era === 'modern' ? { contents, ...NOT_KEPT } : { contents });
     });
   }

@@ -1,12 +1,15 @@
 // A call's outcome as a resource, for `resources/read` and for what embeds one.
-import type { Failure } from '../../base/failures.js';
+import { Failure } from '../../base/failures.js';
 import { isJsonType, isTextType } from '../../base/media-types.js';
 import type { Tool } from '../../catalog/model.js';
+import type { ResourceCall } from '../../catalog/resources.js';
 import type { Block, ResourceContents } from '../../runtime/content.js';
 import { fence } from '../../runtime/fence.js';
+import { gate } from '../../runtime/gate.js';
 import { errorsOf } from '../../runtime/partial-errors.js';
 import type { Success } from '../../runtime/served-tool.js';
 import type { Era } from './eras.js';
+import type { FeatureRequest } from './feature.js';
 import { errorReply, INTERNAL_ERROR, INVALID_PARAMS, type Reply, type RequestId } from './json-rpc.js';
 
 const LEGACY_NOT_FOUND = -32002;
@@ -24,8 +27,24 @@ export function listedTypeOf({ resource, trusted }: Tool): string | undefined {
 
 const isBinary = (type: string) => BINARY_TYPE.test(type) && !isTextType(type);
 
+/** Makes the call that reads `uri`. `present` is given nothing if there is no such resource, or the caller may not know. */
+export function readResource(
+  request: FeatureRequest,
+  uri: string,
+  { tool, args }: ResourceCall,
+  present: (contents: ResourceContents[] | undefined) => Promise<Reply | undefined> | Reply,
+): Promise<Reply | undefined> {
+  const { id, peer, calls } = request;
+  // A call that the gate refuses is made all the same, so that the audit has it.
+  return calls.read(request, tool.name, args, (outcome) => {
+    if (outcome instanceof Failure)
+      return gate(peer.caller, tool, 'mcp') ? present(undefined) : failureReply(id, outcome, { uri });
+    return present(outcome.json === 'null' && !outcome.blocks ? undefined : contentsOf(outcome, uri));
+  });
+}
+
 /** The files that came with the result, or else the result itself, whole. Text is fenced unless the tool is trusted. */
-export function contentsOf({ tool, json, blocks }: Success, uri: string): ResourceContents[] {
+function contentsOf({ tool, json, blocks }: Success, uri: string): ResourceContents[] {
   if (!blocks) return [resultAs(tool, json, uri)];
   const all = blocks.flatMap((block) => fileIn(block, tool) ?? []);
   const [first, ...others] = all;

@@ -28,7 +28,12 @@ const made = sharedProject({
       resource: 'notes://{shelf}/{id}{?kind,whole}',
       complete: { id: 'note_ids' },
       input: object(
-        { shelf: { type: 'integer' }, id: { type: 'string' }, kind: { enum: ['html', 'text'] }, whole: { type: 'boolean' } },
+        {
+          shelf: { type: 'integer' },
+          id: { type: 'string' },
+          kind: { enum: ['html', 'text'] },
+          whole: { type: 'boolean' },
+        },
         ['shelf', 'id'],
       ),
     },
@@ -90,7 +95,11 @@ const get = (name, args, key = undefined) => rpc('prompts/get', { name, argument
 const REVIEW = { type: 'ref/prompt', name: 'review' };
 const NOTE = { type: 'ref/resource', uri: 'notes://{shelf}/{id}{?kind,whole}' };
 async function complete(ref, name, value, filled = undefined, key = undefined) {
-  const answer = await rpc('completion/complete', { ref, argument: { name, value }, context: { arguments: filled } }, key);
+  const answer = await rpc(
+    'completion/complete',
+    { ref, argument: { name, value }, context: { arguments: filled } },
+    key,
+  );
   return answer.completion ?? answer;
 }
 
@@ -163,7 +172,9 @@ describe.each([
       'second? yes',
     ]);
     const argument = { name: 'uri', value: '' };
-    await expect(mcp.complete({ ref: { type: 'ref/prompt', name: 'open' }, argument })).rejects.toThrow('input_required');
+    await expect(mcp.complete({ ref: { type: 'ref/prompt', name: 'open' }, argument })).rejects.toThrow(
+      'input_required',
+    );
     expect(asked).toEqual(['first?', 'second?']);
   });
 });
@@ -233,7 +244,10 @@ test("completion matches and counts a tool's values", async () => {
 });
 
 test('completion gives a tool the other arguments, and offers nothing while they are not valid', async () => {
-  expect((await complete(NOTE, 'id', '', { shelf: '4', kind: 'html', value: 'smuggled' })).values).toEqual(['5', 'any']);
+  expect((await complete(NOTE, 'id', '', { shelf: '4', kind: 'html', value: 'smuggled' })).values).toEqual([
+    '5',
+    'any',
+  ]);
   expect((await complete(NOTE, 'id', 'a', { shelf: '4' })).values).toEqual([]);
   expect((await complete(NOTE, 'id', 'ab')).values).toEqual([]);
 });
