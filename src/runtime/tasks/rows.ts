@@ -16,7 +16,7 @@ import { LEASE_MS } from './limits.js';
 import type { TaskState } from './task.js';
 
 /** What decides how the result is shown. The arguments are not kept, since nothing is run from the store. */
-interface View extends Pick<Call, 'mode' | 'pick' | 'offset'> {
+interface View extends Pick<Call, 'mode' | 'pick' | 'offset' | 'requestId'> {
   key?: string;
   isDirect: boolean;
 }
@@ -24,8 +24,8 @@ interface View extends Pick<Call, 'mode' | 'pick' | 'offset'> {
 /** One credential may serve many subjects, and one subject's credentials may differ in what they are bound to. */
 export const ownerOf = ({ org, credentialId, subject }: Caller) => digest(JSON.stringify([org, credentialId, subject]));
 
-export function viewOf({ mode, pick, offset, indirect, arguments: sent }: Call): string {
-  return JSON.stringify({ mode, pick, offset, key: keyAmong(sent), isDirect: !indirect } satisfies View);
+export function viewOf({ mode, pick, offset, requestId, indirect, arguments: sent }: Call): string {
+  return JSON.stringify({ mode, pick, offset, requestId, key: keyAmong(sent), isDirect: !indirect } satisfies View);
 }
 
 export function newRow(id: string, call: Call, view: string, tool: Tool, clock: Clock): TaskRow {
@@ -67,12 +67,13 @@ export async function stateOf(row: TaskRow, served: ServedTool, caller: Caller, 
   let outcome = row.outcome === null ? undefined : readOutcome(row.outcome, served);
   if (outcome && surface !== 'actions') {
     const sent = { [IDEMPOTENCY_ARGUMENT]: key };
-    const call: Call = { ...shown, caller, surface, name: tool.name, arguments: sent, requestId: row.id };
+    const call: Call = { ...shown, caller, surface, name: tool.name, arguments: sent };
     outcome = await fitOutcome(outcome, call, catalog, tool);
   }
   return {
     id: row.id,
     tool,
+    requestId: shown.requestId,
     surface,
     isDirect,
     status: open.length > 0 ? 'input_required' : row.status,

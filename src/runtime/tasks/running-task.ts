@@ -128,7 +128,8 @@ export class RunningTask implements Background {
         await write();
         break;
       } catch (error) {
-        if (tries === 0) log.error("A task's outcome could not be stored yet", { task_id: this.id, error });
+        if (tries === 0)
+          log.error("A task's outcome could not be stored yet", { request_id: this.call.requestId, error });
         if (this.#isStopped) break;
         await sleep(BEAT_MS);
       }

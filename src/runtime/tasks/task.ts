@@ -10,6 +10,8 @@ export type TaskStatus = 'working' | 'input_required' | 'completed' | 'failed' |
 export interface TaskState {
   id: string;
   tool: Tool;
+  /** Of the call that started it, by which the log and the audit know it. */
+  requestId: string;
   /** Where the call was made. */
   surface: Surface;
   /** False if it was made through a meta tool. */
