@@ -46,7 +46,12 @@ export async function bundle(entry: Entry, context: PageContext): Promise<{ js?:
     // So that `generate` and `dev` know when to do this again.
     for (const file of Object.keys(metafile?.inputs ?? {}))
       if (!/[:<]/.test(file)) remember(file.replace(/[?#].*/, ''));
-    const textOf = (extension: string) => outputFiles.find(({ path }) => path.endsWith(extension))?.text.trim();
+    // A licence's comment keeps its file's line ends, which differ between checkouts.
+    const textOf = (extension: string) =>
+      outputFiles
+        .find(({ path }) => path.endsWith(extension))
+        ?.text.replaceAll('\r\n', '\n')
+        .trim();
     return { js: textOf('.js'), css: textOf('.css') };
   } catch (error) {
     const { errors } = error as BuildFailure;

@@ -1,0 +1,2 @@
+// A sample script.
+import './gone.js';

@@ -1,0 +1,5 @@
+name: mail
+description: A sample tool.
+class: send
+scopes: []
+ui: ./page.html

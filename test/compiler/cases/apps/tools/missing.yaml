@@ -1,0 +1,5 @@
+name: missing
+description: A sample tool.
+class: read
+scopes: []
+ui: ./nowhere.html

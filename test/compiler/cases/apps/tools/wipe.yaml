@@ -1,0 +1,5 @@
+name: wipe
+description: A sample tool.
+class: operator
+scopes: []
+title: Wipe

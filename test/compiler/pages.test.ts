@@ -1,0 +1,157 @@
+import { symlinkSync } from 'node:fs';
+import { runInNewContext } from 'node:vm';
+import fc from 'fast-check';
+import { parse } from 'parse5';
+import { expect, test } from 'vitest';
+import { compile } from '../../dist/index.js';
+import { develop } from '../support/console.js';
+import { client } from '../support/http.js';
+import { project, tool } from '../support/project.js';
+
+const SETTINGS = { 'toolc.yaml': { version: 1, name: 'shop' } };
+const withPage = (html, files = {}, ui = './page.html') =>
+  project({ ...SETTINGS, ...tool('show', { ui }, '() => 1'), 'tools/page.html': html, ...files });
+
+async function pageOf(made) {
+  const { catalog, diagnostics } = await compile(made.dir);
+  expect(diagnostics).toEqual([]);
+  return catalog.pages['tools/page.html'];
+}
+
+const all = (node, name) => (node.childNodes ?? []).flatMap((it) => (it.tagName === name ? [it] : all(it, name)));
+
+/** What the page's scripts pass to `say`, in their order. */
+function said(html) {
+  const heard = [];
+  const scripts = all(parse(html), 'script').map(({ childNodes }) => childNodes[0].value);
+  runInNewContext(scripts.join(';\n'), { say: (it) => heard.push(it) });
+  return heard;
+}
+
+test('scripts, styles and images are written into the page', async () => {
+  const made = withPage(
+    `<link rel="stylesheet" href="a%20b.css?v=2" media="screen"><script defer src="late.js"></script>
+     <script src="global.js"></script><script type="module">import './main.ts';</script>
+     <template><img src="dot.png"></template><a href="other.html">Other</a>`,
+    {
+      'tools/a b.css': '@import "./more.css"; p { background: url(./dot.png) }',
+      'tools/more.css': 'h1 { margin: 1px }',
+      'tools/late.js': 'say("late")',
+      'tools/global.js': 'var shared = "global"',
+      'tools/main.ts': 'import word from "./word.js"; import "./own.css"; say(shared as string); say(word);',
+      'tools/word.ts': 'export default "imported";',
+      'tools/own.css': 'h2 { margin: 2px }',
+      'tools/dot.png': new Uint8Array([0x89, 0xff, 0xfe, 0xfd]),
+    },
+  );
+  const html = await pageOf(made);
+  expect(said(html)).toEqual(['global', 'imported', 'late']);
+  expect(html).toMatch(/^<!DOCTYPE html>/);
+  expect(html).toContain(
+    '<style media="screen">h1{margin:1px}p{background:url(data:image/png;base64,if/+/Q==)}</style>',
+  );
+  expect(html).toContain('<style>h2{margin:2px}</style>');
+  expect(html).toContain('<img src="data:image/png;base64,if/+/Q==">');
+  expect(html).toContain('<a href="other.html">');
+  expect(await made.must('check')).not.toContain('orphaned');
+});
+
+test('no text in a script or a style ends its element, or keeps it from ending', async () => {
+  const piece = fc.constantFrom(
+    '</script>',
+    '</SCRIPT ',
+    '<!--',
+    '-->',
+    '<script>',
+    '<Script ',
+    '</style>',
+    'é',
+    '\\',
+    '$&',
+  );
+  const texts = fc.sample(
+    fc.array(piece, { minLength: 1, maxLength: 5 }).map((it) => it.join('')),
+    { seed: 1, numRuns: 40 },
+  );
+  const tags = texts.map(
+    (_, i) => `<script ${i % 2 ? 'type=module' : ''} src=${i}.js></script><link rel=stylesheet href=${i}.css>`,
+  );
+  const files = texts.flatMap((text, i) => [
+    [`tools/${i}.js`, `say(${JSON.stringify(text)})`],
+    [`tools/${i}.css`, `p::after { content: ${JSON.stringify(text)} }`],
+  ]);
+  const html = await pageOf(withPage(tags.join(''), Object.fromEntries(files)));
+  expect(said(html)).toEqual(texts);
+  expect(all(parse(html), 'body')[0].childNodes).toEqual([]);
+});
+
+test('files with a BOM and CRLF give the same page', async () => {
+  const files = {
+    'tools/page.html':
+      '<!doctype html>\n<pre>a\nb</pre>\n<script type=module src=a.js></script><link rel=stylesheet href=a.css>\n',
+    'tools/a.js': 'import "./b.js";\nsay(`a\nb`);\n',
+    'tools/b.js': '/*! A\n licence */\nsay(1);\n',
+    'tools/a.css': '/*! A\n licence */\np {\n  margin: 0;\n}\n',
+  };
+  const saved = Object.entries(files).map(([path, text]) => [path, `\uFEFF${text.replaceAll('\n', '\r\n')}`]);
+  expect(await pageOf(withPage('', Object.fromEntries(saved)))).toBe(await pageOf(withPage('', files)));
+});
+
+test.each([
+  ['app-too-large', 'x'.repeat(4 * 1024 * 1024 + 1), {}],
+  ['app-too-large', '<img src=a.png>', { 'tools/a.png': new Uint8Array(3.5 * 1024 * 1024) }],
+  ['app-page', '<b>'.repeat(600), {}],
+  ['app-file', new Uint8Array([0xff, 0xfe, 0x3c, 0]), {}],
+])('%s, case %#', async (code, html, files) => {
+  expect((await compile(withPage(html, files).dir)).diagnostics).toMatchObject([{ code }]);
+});
+
+test('a link does not carry a file from outside the project into the page', async () => {
+  const made = withPage('<script src="linked.js"></script>');
+  symlinkSync(project({ 'outside.js': 'say(1)' }).path('outside.js'), made.path('tools/linked.js'));
+  expect((await compile(made.dir)).diagnostics).toMatchObject([
+    { message: expect.stringContaining('outside the project') },
+  ]);
+});
+
+test('in a mode, the tools of an app have to be pinned', async () => {
+  const made = withPage('', { 'toolc.yaml': { version: 1, name: 'shop', mode: 'search' } });
+  expect((await compile(made.dir)).diagnostics).toMatchObject([{ code: 'app-unlisted' }]);
+  made.write(tool('show', { ui: './page.html', pinned: true }));
+  expect((await compile(made.dir)).diagnostics).toEqual([]);
+});
+
+const IMPORTING = [
+  '<script type="module" src="../web/a.js"></script>',
+  { 'web/a.js': 'import "./b.css"', 'web/b.css': 'p{top:1px}' },
+];
+
+test('generate sees a change to a file that the page imports', async () => {
+  const made = withPage(...IMPORTING);
+  await made.must('generate');
+  made.write({ 'web/b.css': 'p{top:2px}' });
+  await made.must('generate');
+  expect(made.read('generated/catalog.json')).toContain('p{top:2px}');
+}, 30_000);
+
+test('dev serves the page anew when such a file is saved', async () => {
+  const made = withPage(...IMPORTING);
+  const api = client((await develop(made)).url, await made.key('--scopes', 'TOOLS_READ'));
+  const read = { jsonrpc: '2.0', id: 1, method: 'resources/read', params: { uri: 'ui://apps/show' } };
+  made.write({ 'web/b.css': 'p{top:2px}' });
+  await expect
+    .poll(async () => (await api.send('POST', '/v1/mcp', read)).text, { timeout: 20_000 })
+    .toContain('p{top:2px}');
+}, 40_000);
+
+test('breaking tells of what an app may newly reach, and of an app that is gone', async () => {
+  const made = withPage('<p>One', tool('other', { ui: './page.html' }, '() => 1'));
+  for (const args of ['init -q', 'add tools toolc.yaml', '-c user.name=a -c user.email=a@example.com commit -qm first'])
+    await made.run('git', args.split(' '));
+  const ui = { page: './page.html', csp: { connectDomains: ['https://api.example.com'] }, permissions: ['camera'] };
+  made.write({ ...tool('show', { ui }), ...tool('other') });
+  const { code, stdout } = await made.toolc('breaking', '--against', 'HEAD');
+  expect(code).toBe(1);
+  for (const words of ['reach https://api.example.com', 'the permission camera', 'no longer has an app'])
+    expect(stdout).toContain(words);
+}, 30_000);
