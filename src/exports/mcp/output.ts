@@ -15,6 +15,8 @@ const EARLIER = 'earlier__result';
 
 export interface McpOutput {
   schema: SchemaObject;
+  /** The result is under `result`. */
+  isWrapped: boolean;
   /** A result's JSON as structured content that fits `schema`. */
   structured(json: string, isReplay?: boolean): string;
 }
@@ -37,15 +39,17 @@ export function mcpOutput(tool: Tool, catalog: Catalog): McpOutput | undefined {
     const properties = exact.properties && mapValues(exact.properties, (it) => expected(asObject(it)));
     return {
       schema: orElse({ ...exact, ...(properties && { properties }) }, {}),
+      isWrapped,
       structured: (json) => (isWrapped || json[0] !== '{' ? wrap(json) : json),
     };
   }
   // Any other result has been checked against the whole schema, but a stored one perhaps against an earlier schema.
-  if (tool.class === 'read') return { schema: exact, structured: asSent };
+  if (tool.class === 'read') return { schema: exact, isWrapped, structured: asSent };
   const either = orElse(exact, { required: [EARLIER] });
   let validator: Validator | undefined;
   return {
     schema: either,
+    isWrapped,
     structured(json, isReplay) {
       if (!isReplay) return asSent(json);
       validator ??= new Validator(exact);

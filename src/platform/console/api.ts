@@ -5,6 +5,7 @@ import { Failure } from '../../base/failures.js';
 import { type Env, needsSite } from '../people/app.js';
 import { consoleCredentialOf } from '../people/person.js';
 import { currentPerson } from '../people/sign-in.js';
+import { appPage, callForApp } from './apps.js';
 import { callTool } from './call.js';
 import { problems, stackOf } from './diagnostics.js';
 import { exportFile, exportItem, exportReport } from './exports.js';
@@ -66,6 +67,8 @@ for (const action of ['cancel', 'answer'] as const)
   );
 api.get('/offers/:kind', async (c) => c.json(await offers(c.var.request, c.env.exchange, c.req.param('kind'))));
 api.post('/mcp', async (c) => reply(c, await tryOffer(c.var.request, c.env.exchange)));
+api.get('/apps/:tool', (c) => appPage(c.var.request, c.req.param('tool')));
+api.post('/app-calls', async (c) => reply(c, await callForApp(c.var.request, c.env.exchange)));
 api.get('/exports/:format', async (c) => c.json(await exportReport(c.var.request, c.req.param('format'))));
 api.get('/exports/:format/:tool', async (c) =>
   c.json(await exportItem(c.var.request, c.req.param('format'), c.req.param('tool'))),

@@ -17,24 +17,25 @@ const QUERY = parseListQuery('', 'mcp') as ListQuery;
 
 export const NOT_SERVED = new Failure('not_found', 'This project has nothing of that kind.');
 
-/** The result of one request, or why there is none. */
+/** The result of one request, or why there is none. On the surface `mcp` it is an app's, which cannot be asked. */
 export async function askMcp(
   { mcp }: ConsoleServer,
   exchange: Exchange,
   caller: Caller,
   method: string,
   params: JsonObject = {},
+  surface: 'console' | 'mcp' = 'console',
 ): Promise<JsonObject | Failure> {
   const peer: Peer = {
     caller,
-    surface: 'console',
+    surface,
     query: QUERY,
     requestId: exchange.id,
     exchange,
     notify: () => {},
     onCall: (call) => exchange.onAbort(() => cancel(call)),
   };
-  const _meta = { [VERSION_KEY]: MODERN, [CAPABILITIES_KEY]: CAPABILITIES };
+  const _meta = { [VERSION_KEY]: MODERN, [CAPABILITIES_KEY]: surface === 'console' ? CAPABILITIES : {} };
   const reply = await mcp.answer({ jsonrpc: '2.0', id: exchange.id, method, params: { ...params, _meta } }, peer);
   if (!reply) return new Failure('bad_request', 'The request was cancelled.');
   const { result, error } = JSON.parse(wholeText(reply));

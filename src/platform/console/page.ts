@@ -9,6 +9,7 @@ const POLICY = [
   "script-src 'self'",
   `style-src 'self' 'sha256-${hash('sha256', COLOURS, 'base64')}'`,
   "connect-src 'self'",
+  "frame-src 'self'",
   'img-src data:',
   'media-src data:',
   "frame-ancestors 'none'",

@@ -57,6 +57,8 @@ export interface ToolDetail {
   input: object;
   output?: object;
   examples: object[];
+  /** It has an app. `structured` says how MCP gives its result as structured content, if it does. */
+  app?: { structured?: 'plain' | 'wrapped' };
   /** Why the signed-in person may not run it. */
   refusal?: string;
 }

@@ -7,6 +7,7 @@ import { methodOf } from '../../methods/registry.js';
 import { explain, gate, isShown } from '../../runtime/gate.js';
 import { standalone } from '../../schema/references.js';
 import type { Person } from '../people/person.js';
+import { appOf } from './apps.js';
 import type { ConsoleRequest } from './request.js';
 import type { ToolDetail, ToolRow } from './shapes.js';
 import { callerOf, chosenViewer } from './viewers.js';
@@ -54,6 +55,7 @@ export async function toolDetail({ server, person }: ConsoleRequest, wanted: str
     input: standalone(tool.input, catalog.schemas),
     output: tool.output && standalone(tool.output, catalog.schemas),
     examples: (tool.examples ?? []).map(({ input }) => input),
+    app: tool.ui && appOf(tool, catalog),
     refusal: refusal && explain(refusal),
   };
 }

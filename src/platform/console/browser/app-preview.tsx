@@ -1,6 +1,8 @@
 // The host's side of MCP Apps, as far as a preview needs it.
 import { useContext, useEffect, useRef, useState } from 'react';
 import { isObject, type JsonObject } from '../../../base/json.js';
+import { APP_RESULT } from '../../../catalog/apps.js';
+import type { CallResult, ToolDetail } from '../shapes.js';
 import { apiUrl, ask, Reloads } from './api.js';
 
 const PROTOCOL_VERSION = '2026-01-26';
@@ -10,16 +12,24 @@ const METHOD_NOT_FOUND = -32601;
 const INVALID_PARAMS = -32602;
 
 interface Props {
-  tool: string;
+  tool: ToolDetail;
   /** The call's arguments, as JSON. */
   body: string;
-  /** Its result as MCP gives it. */
-  result: object;
+  result: CallResult;
 }
 
 /** A page is given one result, so each result, and each reload, has a new frame. */
-export function AppPreview({ requestId, ...props }: Props & { requestId: string }) {
-  return <Frame key={`${requestId} ${useContext(Reloads)}`} {...props} />;
+export function AppPreview(props: Props) {
+  return <Frame key={`${props.result.requestId} ${useContext(Reloads)}`} {...props} />;
+}
+
+function overMcp({ result, text, content = [] }: CallResult, { app }: ToolDetail) {
+  const isPlain = app?.structured === 'plain' && isObject(result);
+  return {
+    content: [{ type: 'text', text }, ...content],
+    ...(app?.structured && { structuredContent: isPlain ? result : { result } }),
+    _meta: { [APP_RESULT]: result },
+  };
 }
 
 function Frame({ tool, body, result }: Props) {
@@ -68,7 +78,7 @@ function Frame({ tool, body, result }: Props) {
       if (id !== undefined) send({ id, ...(await answer(method, params)) });
       else if (method === 'ui/notifications/initialized') {
         notify('tool-input', { arguments: JSON.parse(body.trim() || '{}') });
-        notify('tool-result', result);
+        notify('tool-result', overMcp(result, tool));
       } else if (method === 'ui/notifications/size-changed' && Number.isFinite(params.height))
         setHeight(Math.min(Math.max(params.height as number, HEIGHTS.least), HEIGHTS.most));
     }
@@ -77,7 +87,7 @@ function Frame({ tool, body, result }: Props) {
     addEventListener('message', receive, leaving);
     dark.addEventListener('change', () => notify('host-context-changed', theme()), leaving);
     return () => leaving.abort();
-  }, [body, result]);
+  }, [tool, body, result]);
 
   return (
     <div className="card app">
@@ -88,7 +98,7 @@ function Frame({ tool, body, result }: Props) {
       <iframe
         ref={frame}
         title="App"
-        src={apiUrl(`apps/${tool}`)}
+        src={apiUrl(`apps/${tool.name}`)}
         sandbox="allow-scripts allow-forms"
         height={height}
       />

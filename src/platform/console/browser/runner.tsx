@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import type { ToolDetail } from '../shapes.js';
+import { AppPreview } from './app-preview.js';
 import { ArgumentsEditor } from './form/arguments-editor.js';
 import { OnceButton } from './once-button.js';
 import { Outcome } from './outcome.js';
@@ -27,6 +28,7 @@ export function Runner({ tool }: { tool: ToolDetail }) {
         </OnceButton>
         {tool.class !== 'read' && <small>This runs for real, as you.</small>}
       </ArgumentsEditor>
+      {tool.app && last && result && <AppPreview tool={tool} body={last.body} result={result} />}
       {last && (
         <Outcome
           {...{ tool, last, result, isRunning, isNew }}
