@@ -57,11 +57,13 @@ export async function consoleOf(browser, url = browser.site) {
   const { formToken } = JSON.parse((await browser.open(`${url}/console/api/overview`)).text);
   const cookie = [...browser.cookies].map((pair) => pair.join('=')).join('; ');
   const api = client(`${url}/console/api/`);
+  const post = (path, body = {}, headers = {}) =>
+    api.send('POST', path, body, { cookie, 'x-form-token': formToken, ...headers });
   return {
     browser,
+    post,
+    run: (name, body = {}, headers = {}) => post(`tools/${name}`, body, headers),
     get: (path, headers = {}) => api.get(path, { cookie, ...headers }),
-    run: (name, body = {}, headers = {}) =>
-      api.send('POST', `tools/${name}`, body, { cookie, 'x-form-token': formToken, ...headers }),
   };
 }
 
