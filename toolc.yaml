@@ -23,6 +23,7 @@ scopes:
   WRITE_CRM: Change deals and book meetings
   WRITE_MAILBOXES: Test mailboxes
   WRITE_AUTOMATION: Make and run rules
+  EXPORT_UNIBOX: Export all conversations
   FETCH_WEB: Fetch public web pages
   # No pattern matches a privileged scope, so nobody is given it by accident.
   SEND_CAMPAIGNS: { description: "Start a campaign's mail, or add to its recipients", privileged: true }
@@ -35,7 +36,18 @@ presets:
 roles:
   member: ["READ_*", AI_DRAFT, PROPOSE_REPLIES, WRITE_UNIBOX]
   admin:
-    ["READ_*", AI_DRAFT, PROPOSE_REPLIES, "WRITE_*", FETCH_WEB, SEND_CAMPAIGNS, API_KEYS, WRITE_WORKSPACE, TOOLS_AUDIT]
+    [
+      "READ_*",
+      AI_DRAFT,
+      PROPOSE_REPLIES,
+      "WRITE_*",
+      EXPORT_UNIBOX,
+      FETCH_WEB,
+      SEND_CAMPAIGNS,
+      API_KEYS,
+      WRITE_WORKSPACE,
+      TOOLS_AUDIT,
+    ]
 toolsets:
   inbox: Conversations and drafts
   campaigns: Mail that goes to many people

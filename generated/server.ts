@@ -12,6 +12,7 @@ const handlers = {
   create_webhook: () => import('../tools/developer/create_webhook.js'),
   delete_contact: () => import('../tools/contacts/delete_contact.js'),
   draft_reply: () => import('../tools/inbox/draft_reply.js'),
+  export_threads: () => import('../tools/inbox/export_threads.js'),
   generate_reply_draft: () => import('../tools/inbox/generate_reply_draft.js'),
   get_inbox_stats: () => import('../tools/analytics/get_inbox_stats.js'),
   get_thread: () => import('../tools/inbox/get_thread.js'),

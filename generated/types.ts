@@ -22,6 +22,7 @@ export type Scope =
   | 'WRITE_CRM'
   | 'WRITE_MAILBOXES'
   | 'WRITE_AUTOMATION'
+  | 'EXPORT_UNIBOX'
   | 'FETCH_WEB'
   | 'SEND_CAMPAIGNS'
   | 'API_KEYS'
@@ -42,6 +43,7 @@ export interface Tools {
   create_webhook: { class: 'operator'; arguments: CreateWebhookInput; input: CreateWebhookInput; output: CreateWebhookOutput };
   delete_contact: { class: 'write'; arguments: DeleteContactInput; input: DeleteContactInput; output: DeleteContactOutput };
   draft_reply: { class: 'write'; arguments: DraftReplyInput; input: DraftReplyInput; output: DraftReplyOutput };
+  export_threads: { class: 'read'; arguments: ExportThreadsInput; input: ExportThreadsInput; output: ExportThreadsOutput };
   fetch_url: { class: 'operator'; arguments: FetchUrlInput; input: FetchUrlInput; output: FetchUrlOutput };
   generate_reply_draft: { class: 'write'; arguments: GenerateReplyDraftArguments; input: GenerateReplyDraftInput; output: GenerateReplyDraftOutput };
   get_inbox_stats: { class: 'read'; arguments: GetInboxStatsInput; input: GetInboxStatsInput; output: GetInboxStatsOutput };
@@ -176,6 +178,16 @@ export type DraftReplyInput = {
 
 export type DraftReplyOutput = {
   draft: Draft;
+};
+
+export type ExportThreadsInput = {
+};
+
+export type ExportThreadsOutput = {
+  conversations: {
+    thread: Thread;
+    messages: Message[];
+  }[];
 };
 
 export type FetchUrlInput = {

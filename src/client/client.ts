@@ -23,7 +23,8 @@ import {
   type ResponseItem,
   type ToolResultBlock,
 } from './providers.js';
-import type { Task, WaitOptions } from './tasks.js';
+import type { Task } from './response.js';
+import type { WaitOptions } from './tasks.js';
 import type { AnyTools, CallParameters, CallResult, MetaName, NameOf, ToolTypes, TypesOf } from './tool-types.js';
 import { type ClientOptions, type ToolCallOptions, Transport } from './transport.js';
 

@@ -27,6 +27,7 @@ export type ErrorCode =
   | 'upstream_error'
   | 'service_unavailable'
   | 'timeout'
+  | 'cancelled'
   | typeof CONNECTION_FAILED
   | typeof UNEXPECTED_RESPONSE
   | (string & {});

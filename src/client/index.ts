@@ -12,6 +12,7 @@ export type {
   SearchOptions,
 } from './lists.js';
 export type { ChatToolMessage, FunctionCallOutput, FunctionResponsePart, ToolResultBlock } from './providers.js';
-export type { Task, WaitOptions } from './tasks.js';
+export type { Task } from './response.js';
+export type { WaitOptions } from './tasks.js';
 export type { CallResult, ContentBlock } from './tool-types.js';
 export type { CallOptions, ClientOptions, ToolCallOptions } from './transport.js';

@@ -1,5 +1,4 @@
 import { ClientError, UNEXPECTED_RESPONSE } from './error.js';
-import type { Task } from './tasks.js';
 
 /** The members of the JSON object in `text`. Any other text has none. */
 export function membersOf(text: string): Record<string, unknown> {
@@ -9,6 +8,19 @@ export function membersOf(text: string): Record<string, unknown> {
   } catch {
     return {};
   }
+}
+
+/** A call that goes on after its request has been answered. */
+export interface Task {
+  id: string;
+  /** The tool's. */
+  name: string;
+  status: 'working' | 'input_required' | 'completed' | 'failed' | 'cancelled';
+  created_at: string;
+  updated_at: string;
+  /** When the server forgets the task, and its result. */
+  expires_at: string;
+  progress?: { done: number; total?: number; message?: string };
 }
 
 /** A result, a task, or a task that has ended with its result or its failure. */

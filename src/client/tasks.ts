@@ -1,18 +1,5 @@
 import { ClientError } from './error.js';
-import type { Body } from './response.js';
-
-/** A call that goes on after its request has been answered. */
-export interface Task {
-  id: string;
-  /** The tool's. */
-  name: string;
-  status: 'working' | 'input_required' | 'completed' | 'failed' | 'cancelled';
-  created_at: string;
-  updated_at: string;
-  /** When the server forgets the task, and its result. */
-  expires_at: string;
-  progress?: { done: number; total?: number; message?: string };
-}
+import type { Body, Task } from './response.js';
 
 export interface WaitOptions {
   /** Is given the task at once, and again every few seconds until it has ended. */

@@ -1,8 +1,8 @@
 import { ClientError, CONNECTION_FAILED } from './error.js';
 import { type ListMode, type ListQuery, queryOf } from './lists.js';
-import { type Body, membersOf, outcomeOf } from './response.js';
+import { type Body, membersOf, outcomeOf, type Task } from './response.js';
 import { withRetries } from './retry.js';
-import { resultOf, type Task, WAIT_SECONDS, type WaitOptions } from './tasks.js';
+import { resultOf, WAIT_SECONDS, type WaitOptions } from './tasks.js';
 
 export interface ClientOptions {
   /** The server's address with its base path, if it has one, and without `/v1`. */

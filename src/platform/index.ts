@@ -8,6 +8,7 @@ import { extension as oauth } from './oauth/index.js';
 import { extension as people } from './people/index.js';
 import { extension as prompts } from './prompts/index.js';
 import { extension as resources } from './resources/index.js';
+import { extension as tasks } from './tasks/index.js';
 import { extension as toolsApi } from './tools-api/index.js';
 
 export const EXTENSIONS: readonly Extension[] = [
@@ -20,4 +21,5 @@ export const EXTENSIONS: readonly Extension[] = [
   resources,
   prompts,
   completion,
+  tasks,
 ];

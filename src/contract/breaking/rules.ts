@@ -16,6 +16,7 @@ export const RULES = {
   'input-narrowed': 'breaking',
   'output-field-lost': 'breaking',
   'output-widened': 'breaking',
+  'task-required': 'breaking',
   'key-required': 'breaking',
   'confirm-required': 'breaking',
   'connect-required': 'breaking',

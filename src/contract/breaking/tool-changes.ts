@@ -1,6 +1,6 @@
 import { listOf } from '../../base/words.js';
 import type { MethodName } from '../../catalog/config.js';
-import type { Tool, ToolClass } from '../../catalog/model.js';
+import { needsTask, type Tool, type ToolClass } from '../../catalog/model.js';
 import { implies } from '../../catalog/scopes.js';
 import { appChanges } from './app-changes.js';
 import { confirmChanges, proposeChanges, rateChanges, summaryChanges } from './approval-changes.js';
@@ -103,12 +103,19 @@ const TOOL: Rules<Omit<Tool, MethodName>> = {
   description: ({ note }) => [
     note('description-changed', 'Its description changed, which may change when a model calls it.'),
   ],
-  task: ({ note }) => [note('setting-changed', 'Its "task" changed.')],
-  timeoutMs: ({ before: { timeoutMs: was }, after: { timeoutMs: is }, note }) => [
-    is < was
-      ? note('timeout-shortened', `Its timeout went from ${was} ms to ${is} ms.`, { path: ['timeout'] })
-      : note('setting-changed', 'Its "timeout" changed.', { path: ['timeout'] }),
-  ],
+  task({ before: { task: was }, after: { task: is }, note }) {
+    if (!was) return [note('task-required', 'It is now a task, so a REST client may get 202 in place of the result.')];
+    const effect = is === true ? 'is now a task even if it is quick' : 'may now get its result in place of a task';
+    return [note('behavior-changed', `Its "task" changed, so a call ${effect}.`)];
+  },
+  timeoutMs({ before, after, note }) {
+    const [lead, at] = [`Its timeout went from ${before.timeoutMs} ms to ${after.timeoutMs} ms`, { path: ['timeout'] }];
+    if (needsTask(after) && !needsTask(before))
+      return [note('task-required', `${lead}, so only a client that takes tasks can call it.`, at)];
+    return after.timeoutMs < before.timeoutMs
+      ? [note('timeout-shortened', `${lead}.`, at)]
+      : [note('setting-changed', 'Its "timeout" changed.', at)];
+  },
   keywords: ({ before: { keywords: had }, after: { keywords: has }, note }) => [
     gained(had, has).length + gained(has, had).length > 0 &&
       note('description-changed', 'Its keywords changed, which may change what a search finds.'),

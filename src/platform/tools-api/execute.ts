@@ -1,8 +1,10 @@
 import { Failure } from '../../base/failures.js';
 import { isObject } from '../../base/json.js';
+import { needsTask } from '../../catalog/model.js';
 import type { Call } from '../../runtime/call.js';
 import { gate } from '../../runtime/gate.js';
-import { blocksMember } from '../../server/rest/routes.js';
+import { blocksMember } from '../../server/rest/results.js';
+import { answerStarted } from '../../server/rest/tasks.js';
 import { compiledTools } from './compiled-tools.js';
 import { errorOf } from './operations.js';
 import { fitting, type Request } from './request.js';
@@ -30,6 +32,7 @@ export async function executeTool(request: Request): Promise<void> {
   const outcome = await context.runtime.invoke(call);
   const duration = Math.round(performance.now() - began);
   if (call.isReplay) exchange.markReplayed();
+  if (call.task) return answerStarted(exchange, call.task);
   if (!(outcome instanceof Failure))
     return exchange.json(
       200,
@@ -49,9 +52,13 @@ export async function executeTool(request: Request): Promise<void> {
   }));
 }
 
-async function toolOf({ caller, context, id }: Request): Promise<Pick<Call, 'name' | 'tool'>> {
+async function toolOf({ caller, context, id }: Request): Promise<Pick<Call, 'name' | 'tool' | 'takesTask'>> {
   const compiled = compiledTools(context.catalog).get(id);
-  if (compiled) return { name: compiled.fields.name };
+  if (compiled) {
+    const { name } = compiled.fields;
+    // This route's clients expect the result, so they are given a task only where no request could wait for it.
+    return { name, takesTask: context.catalog.tools.some((tool) => tool.name === name && needsTask(tool)) };
+  }
   const tenant = context.tenants.of(caller.org);
   let snapshot = await tenant.snapshot();
   // Another replica may have made it this very moment.

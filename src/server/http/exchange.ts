@@ -171,7 +171,7 @@ export abstract class Exchange {
   }
 }
 
-function errorBodyOf({ status, message, code, details }: Failure, requestId: string): object {
+export function errorBodyOf({ status, message, code, details }: Failure, requestId: string): object {
   const { confirmUrl: confirm_url, connectUrl: connect_url, limitedTool: limited_tool } = details;
   return { error: STATUS_CODES[status], message, code, request_id: requestId, confirm_url, connect_url, limited_tool };
 }

@@ -14,11 +14,13 @@ import { reporter } from './progress.js';
 import type { Replies } from './replies.js';
 import { ToolViews } from './results.js';
 import { RunningCalls } from './running-calls.js';
+import { takesTasks, taskCreated, tasksRequired } from './tasks.js';
 
 /** Turns MCP's requests into calls, and knows which are under way. */
 export class Calls {
   readonly #running = new RunningCalls();
   readonly #views: ToolViews;
+  readonly #hasTasks: boolean;
 
   constructor(
     catalog: Catalog,
@@ -26,6 +28,7 @@ export class Calls {
     private readonly replies: Replies,
   ) {
     this.#views = new ToolViews(catalog);
+    this.#hasTasks = catalog.tools.some((tool) => tool.task);
   }
 
   cancel({ caller }: Peer, id: unknown): void {
@@ -63,6 +66,7 @@ export class Calls {
     if (typeof name !== 'string') return errorReply(200, id, INVALID_PARAMS, "params.name must be a tool's name.");
     const call = callOf(request, peer, name, params.arguments ?? {});
     call.idempotencyKey = idempotencyKey;
+    if (this.#hasTasks) call.takesTask = takesTasks(request, era, peer);
     const round = roundOf(request, era, peer);
     const slot = this.#running.add(call, id);
     try {
@@ -81,6 +85,9 @@ export class Calls {
       if (isQuestion(outcome, call, era)) outcome = await this.#replyTo(outcome, call, round, request);
       if (call.isCancelled) return undefined;
       if (isReply(outcome)) return outcome;
+      if (call.task) return taskCreated(id, call.task, this.replies);
+      if (outcome instanceof Failure && outcome.details.needsTask && era === 'modern' && !isMeta(call))
+        return tasksRequired(id, outcome.message);
       // Where the inner tool is unknown, the tool that was called is not, and the model is to read the answer.
       if (outcome instanceof Failure && outcome.code === 'not_found' && !isMeta(call))
         return errorReply(200, id, INVALID_PARAMS, outcome.message);

@@ -2,7 +2,7 @@ import type { JsonObject } from '../../base/json.js';
 import type { Caller } from '../../runtime/caller.js';
 import type { Calls } from './calls.js';
 import type { Era, Request } from './eras.js';
-import type { Reply, RequestId } from './json-rpc.js';
+import type { Reply } from './json-rpc.js';
 import type { Peer } from './peer.js';
 import type { Replies } from './replies.js';
 
@@ -13,7 +13,7 @@ export interface McpFeature {
   capabilities(era: Era, peer: Peer): Capabilities;
   methods?: Record<string, McpMethod>;
   /** Its part of a `subscriptions/listen`: nothing if the filter asks for none of it, or a reply that refuses. */
-  watch?(filter: JsonObject, peer: Peer, id: RequestId): Promise<Watch | Reply | undefined>;
+  watch?(filter: JsonObject, request: FeatureRequest): Promise<Watch | Reply | undefined>;
 }
 
 export interface Watch {

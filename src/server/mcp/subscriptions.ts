@@ -43,11 +43,8 @@ export class Subscriptions {
   ) {}
 
   /** `subscriptions/listen`. Its reply says that the server has ended it, so one that the client ends gets none. */
-  async listen(
-    { id, params, peer, replies }: FeatureRequest,
-    canListsChange: boolean,
-    cancelled: AbortSignal,
-  ): Promise<Reply | undefined> {
+  async listen(request: FeatureRequest, canListsChange: boolean, cancelled: AbortSignal): Promise<Reply | undefined> {
+    const { id, params, peer, replies } = request;
     const filter = params.notifications;
     if (!isObject(filter)) return errorReply(200, id, INVALID_PARAMS, 'params.notifications must be an object.');
     const channel = peer.channel?.();
@@ -57,7 +54,7 @@ export class Subscriptions {
     );
     const others: Watch[] = [];
     for (const feature of this.features) {
-      const watch = await feature.watch?.(filter, peer, id);
+      const watch = await feature.watch?.(filter, request);
       if (watch && 'status' in watch) return watch;
       if (watch) others.push(watch);
     }

@@ -2,21 +2,21 @@ import { Failure } from '../../base/failures.js';
 import type { Call } from '../../runtime/call.js';
 import type { Caller } from '../../runtime/caller.js';
 import { refuseScopes, type Surface } from '../../runtime/gate.js';
-import { textForModel } from '../../runtime/results/index.js';
-import type { Success } from '../../runtime/served-tool.js';
 import type { ServerContext } from '../context.js';
 import type { Exchange } from '../http/exchange.js';
 import { parseListQuery, parseOffering, rememberingLast } from '../list-query.js';
 import type { Lists } from '../lists.js';
 import type { CoreHandlers } from '../routes/core-routes.js';
 import type { Answered, CallerHandler } from '../routes/route.js';
+import { dataMember } from './results.js';
+import { answerStarted } from './tasks.js';
 
 type Context = Pick<ServerContext, 'catalog' | 'runtime' | 'observer' | 'bodyLimit'>;
 
 export function restHandlers(context: Context, lists: Lists): Omit<CoreHandlers, 'mcp' | 'health' | 'readiness'> {
   return {
-    agent: { answer: calling(context, 'agent', forModel) },
-    actions: { answer: calling(context, 'actions', (it) => it.json + blocksMember(it)) },
+    agent: { answer: calling(context, 'agent') },
+    actions: { answer: calling(context, 'actions') },
     list: { answer: (exchange, caller) => list(exchange, caller, lists, context) },
     me: { answer: me },
     openapi: { answer: (exchange, caller) => openApi(exchange, caller, lists) },
@@ -24,11 +24,7 @@ export function restHandlers(context: Context, lists: Lists): Omit<CoreHandlers,
   };
 }
 
-function calling(
-  { catalog, runtime, bodyLimit }: Context,
-  surface: Surface,
-  present: (success: Success) => string,
-): CallerHandler['answer'] {
+function calling({ catalog, runtime, bodyLimit }: Context, surface: Surface): CallerHandler['answer'] {
   // Modes are for models.
   const parse = rememberingLast((query) =>
     surface === 'agent' ? parseOffering(query, catalog.mode) : parseOffering(''),
@@ -46,24 +42,16 @@ function calling(
       requestId: exchange.id,
       via: exchange,
       traceCarrier: exchange.requestHeaders,
+      takesTask: true,
     };
     const unwrapping = runtime.unwrap(call, offering);
     if (unwrapping) await unwrapping;
     const outcome = await runtime.invoke(call);
     if (call.isReplay) exchange.markReplayed();
-    if (outcome instanceof Failure) exchange.fail(outcome);
-    else exchange.json(200, `{"data":${present(outcome)}}`);
+    if (call.task) answerStarted(exchange, call.task);
+    else if (outcome instanceof Failure) exchange.fail(outcome);
+    else exchange.json(200, `{${dataMember(outcome, surface)}}`);
   };
-}
-
-function forModel(success: Success): string {
-  const { tool, json } = success;
-  const text = JSON.stringify(textForModel(success));
-  return `{"name":"${tool.name}","result":${json},"result_text":${text},"untrusted":${!tool.trusted}${blocksMember(success)}}`;
-}
-
-export function blocksMember(success: Success): string {
-  return success.blocks ? `,"content":${JSON.stringify(success.blocks)}` : '';
 }
 
 async function list(exchange: Exchange, caller: Caller, lists: Lists, { catalog }: Context): Promise<Answered> {

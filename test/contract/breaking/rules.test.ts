@@ -208,6 +208,9 @@ const SETTINGS = [
   [...tool({}, { maxResultChars: 9000 }), BEHAVIOR, SETTING],
   [...tool({}, { maxResultChars: 9000 }, { maxResultChars: 5000 }), SETTING, BEHAVIOR],
   both('', ...tool({}, { maxResultChars: 60_000 })),
+  [...tool({}, { task: true }), 'breaking task-required', BEHAVIOR],
+  [...tool({ task: true }, { task: 'deferred' }), BEHAVIOR, BEHAVIOR],
+  [...tool({ task: true }, { task: true, timeoutMs: 300_001 }), 'breaking task-required', 'warning timeout-shortened'],
   [...tool({}, { timeoutMs: 1000 }), 'warning timeout-shortened', SETTING],
   [...tool(argument({ pattern: '^a+$' }), argument({ pattern: '^aa*$' })), 'warning undecided', 'warning undecided'],
 ];
