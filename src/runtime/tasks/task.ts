@@ -14,8 +14,6 @@ export interface TaskState {
   requestId: string;
   /** Where the call was made. */
   surface: Surface;
-  /** Of the request that made the call, which the log and the audit know it by. */
-  requestId: string;
   /** False if it was made through a meta tool. */
   isDirect: boolean;
   status: TaskStatus;
