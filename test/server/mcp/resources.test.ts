@@ -1,9 +1,12 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { pathToFileURL } from 'node:url';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { compile } from 'toolc';
+import { createToolServer } from 'toolc/server';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { unfenced } from '../../../dist/runtime/fence.js';
 import { client } from '../../support/http.js';
 import { CLI, sharedProject, tool } from '../../support/project.js';
@@ -57,6 +60,12 @@ const made = sharedProject({
     "() => toolc.withContent({}, toolc.resource('docs://a', '<<<a', 'text/csv'), toolc.resource('docs://b', Uint8Array.of(1), 'font/woff'))",
   ),
   ...served('long', 'long://{size}', takes({ size: { type: 'integer' } }, 'size'), "({ size }) => 'a '.repeat(size)"),
+  ...served(
+    'greeting',
+    'docs://greeting',
+    { trusted: true },
+    "async (_, context) => (await context.ask({ message: 'Who?', schema: { type: 'object', properties: { who: { type: 'string' } } } })).content.who",
+  ),
   ...served('guarded', 'docs://guarded', { confirm: true }, "() => 'seen'"),
   ...served('scarce', 'docs://scarce', { rate: '1/h' }, "() => 'once'"),
   ...served(
@@ -102,6 +111,14 @@ const CLIENTS = {
   'sdk 1.x': () => new OldClient(info),
 };
 
+const overStdio = () =>
+  new StdioClientTransport({
+    command: process.execPath,
+    args: [CLI, 'serve', '--stdio', '--cwd', made.dir],
+    env: { TOOLC_API_KEY: key, STORE_URL: made.env.STORE_URL },
+    stderr: 'ignore',
+  });
+
 describe.each(['HTTP', 'stdio'])('over %s', (transport) => {
   test.each(Object.keys(CLIENTS))('the client of %s lists, reads and follows a link', async (name) => {
     const mcp = CLIENTS[name]();
@@ -110,12 +127,7 @@ describe.each(['HTTP', 'stdio'])('over %s', (transport) => {
         ? new StreamableHTTPClientTransport(new URL(`${server.url}/v1/mcp`), {
             requestInit: { headers: { authorization: `Bearer ${key}` } },
           })
-        : new StdioClientTransport({
-            command: process.execPath,
-            args: [CLI, 'serve', '--stdio', '--cwd', made.dir],
-            env: { TOOLC_API_KEY: key, STORE_URL: made.env.STORE_URL },
-            stderr: 'ignore',
-          }),
+        : overStdio(),
     );
     try {
       expect(mcp.getServerCapabilities().resources).toBeDefined();
@@ -293,6 +305,38 @@ test('a link reaches every surface, alone or beside a result', async () => {
   expect(await overMcp({})).toEqual({ type: 'text', text: `Resource: ${uri}` });
   expect((await rest.call('export', { path: '../a' })).status).toBe(500);
   expect(server.log()).toContain('cannot hold that path');
+});
+
+test('a read can ask its user, through a fetch handler too', async () => {
+  const handler = async () => import(pathToFileURL(made.path('tools/greeting.ts')).href);
+  vi.stubEnv('TOOLC_LOG_LEVEL', 'silent');
+  vi.stubEnv('TOOLC_STATE_DIR', made.path('.toolc')).stubEnv('STORE_URL', made.env.STORE_URL);
+  const tools = createToolServer({ catalog: (await compile(made.dir)).catalog, handlers: { greeting: handler } });
+  const mcp = new Client(info, {
+    capabilities: { elicitation: {} },
+    versionNegotiation: { mode: { pin: '2026-07-28' } },
+  });
+  onTestFinished(async () => {
+    vi.unstubAllEnvs();
+    await mcp.close();
+    await tools.close();
+  });
+  mcp.setRequestHandler('elicitation/create', () => ({ action: 'accept', content: { who: 'Sample' } }));
+  await mcp.connect(
+    new StreamableHTTPClientTransport(new URL('http://127.0.0.1/v1/mcp'), {
+      requestInit: { headers: { authorization: `Bearer ${key}` } },
+      fetch: (url, init) => tools.fetch(new Request(url, init)),
+    }),
+  );
+  expect((await mcp.readResource({ uri: 'docs://greeting' })).contents).toMatchObject([{ text: 'Sample' }]);
+});
+
+test('on stdio, the handshake says whether a link is sent as text', async () => {
+  const mcp = new Client(info, { supportedProtocolVersions: ['2025-03-26'] });
+  onTestFinished(() => mcp.close());
+  await mcp.connect(overStdio());
+  const { content } = await mcp.callTool({ name: 'export', arguments: { path: 'a' } });
+  expect(content[1]).toEqual({ type: 'text', text: 'Resource: files://root/a' });
 });
 
 test('a mock and a build serve resources too', async () => {
