@@ -223,10 +223,13 @@ export class Runtime {
 
   #start(call: Call, served: ServedTool, input: JsonObject, key?: string): Promise<Outcome> {
     const context = new CallContext(call, this.parts.services, this.parts.log, key, this.#startWork);
-    if (call.background) {
+    const { background } = call;
+    if (background) {
+      const start = () => runTool(served, input, call, context);
       const abort = () => CallContext.abort(context, new DOMException('The task was ended.', 'AbortError'));
-      return call.background
-        .run(() => runTool(served, input, call, context), abort, key !== undefined)
+      // A link to connect an account is of more use in the request's answer than in a task's.
+      return this.refuseUnconnected(call, served.definition)
+        .then((refusal) => refusal ?? background.run(start, abort, key !== undefined))
         .catch((error) => failureFromError(error, call.requestId, this.parts.log));
     }
     if (key === undefined) {

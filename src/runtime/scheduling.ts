@@ -65,7 +65,8 @@ export class ScheduledCall {
   end(): void {
     this.#estimate.end();
     const { outer } = this.call;
-    if (!outer || outer.tree.hasEnded) this.lease.share.expected.release(this.#holder);
+    // A task may last for hours, and must not keep its caller's room all that time.
+    if (!outer || outer.tree.hasEnded || outer.tree.root.background) this.lease.share.expected.release(this.#holder);
     this.lease.callEnded();
   }
 }

@@ -30,6 +30,7 @@ export class Questions implements Asker {
   }
 
   answer(key: string, request: InputRequest, call: Call, signal: AbortSignal): Promise<unknown> {
+    this.onAsked();
     if (this.#inRequest) return this.#inRequest.answer(key, request, call, signal);
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
@@ -45,8 +46,6 @@ export class Questions implements Asker {
           resolve(response);
         },
       });
-      // Questions that are asked together are stored together.
-      setImmediate(this.onAsked);
     });
   }
 

@@ -36,6 +36,7 @@ export class RunningTask implements Background {
   #detach!: (row: TaskRow) => void;
   #cutShort: ((failure: Failure) => void) | undefined;
   #request: Call | undefined;
+  #deferral: NodeJS.Timeout | undefined;
   readonly #view: string;
   readonly #questions: Questions | undefined;
   #isStored = false;
@@ -54,7 +55,7 @@ export class RunningTask implements Background {
     const { via } = request;
     this.#request = request;
     this.#view = viewOf(request);
-    this.#questions = request.asker && new Questions(request.asker, () => heartbeat.beat());
+    this.#questions = request.asker && new Questions(request.asker, () => this.#asked());
     this.detached = new Promise((resolve) => {
       this.#detach = resolve;
     });
@@ -76,12 +77,13 @@ export class RunningTask implements Background {
     if (this.#isStopped) return STOPPING;
     if (this.#request?.isCancelled && !isKeyed) return CANCELLED;
     this.call.abort = abort;
-    const deferral = this.tool.task === 'deferred' ? setTimeout(() => this.#leave(row), DEFERRAL_MS) : this.#leave(row);
+    if (this.tool.task === 'deferred') this.#deferral = setTimeout(() => this.#leave(row), DEFERRAL_MS);
+    else this.#leave(row);
     const outcome = await new Promise<Outcome>((resolve) => {
       this.#cutShort = resolve;
       start().then(resolve);
     });
-    clearTimeout(deferral);
+    clearTimeout(this.#deferral);
     if (!this.call.isCancelled || !(outcome instanceof Failure) || outcome.details.verdict === 'partial')
       return outcome;
     return cancelled(this.tool, verdictOf(outcome));
@@ -154,11 +156,18 @@ export class RunningTask implements Background {
     return row;
   }
 
-  #leave(row: TaskRow): undefined {
+  #leave(row: TaskRow): void {
     this.isDetached = true;
     this.#request = undefined;
     this.#questions?.detach();
     this.#detach(row);
+  }
+
+  #asked(): void {
+    // Questions that are asked together are stored together.
+    if (this.isDetached) setImmediate(() => this.heartbeat.beat());
+    // One that ends the round must still find the request there.
+    else this.#deferral?.refresh();
   }
 
   #cancel(): void {
