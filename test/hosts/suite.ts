@@ -105,6 +105,18 @@ function describeStreams(it) {
     expect([content[0].text, heard]).toEqual([expect.stringContaining(era), [{ progress: 1, total: 2 }]]);
   });
 
+  test('an MCP client that listens is told of a tool that is stored', async () => {
+    const [mcp, Transport] = CLIENTS['2026-07-28']();
+    const requestInit = { headers: { authorization: 'Bearer key-main' } };
+    await mcp.connect(new Transport(new URL(`${it.site}/v1/mcp`), { requestInit }));
+    onTestFinished(() => mcp.close());
+    let told = 0;
+    mcp.setNotificationHandler('notifications/tools/list_changed', () => void told++);
+    expect((await mcp.listen({ toolsListChanged: true })).honoredFilter).toEqual({ toolsListChanged: true });
+    await tenant(it.site, 'key-main', 'acme').create(custom(undefined, { class: 'read' }));
+    await eventually(() => told).toBe(1);
+  });
+
   /** Starts a call, and hangs up once it runs. With `isStreamed`, that is after its first event has come. */
   async function leave(path, bodyOf, isStreamed, headers = {}) {
     const text = randomUUID();

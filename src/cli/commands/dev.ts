@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { PROJECT_FILE } from '../../catalog/model.js';
 import { stateDirOf } from '../../catalog/project-root.js';
-import { DEFINITION_EXTENSIONS } from '../../compiler/load/files.js';
+import { DEFINITION_EXTENSIONS, FOLDERS } from '../../compiler/load/files.js';
 import { bind, DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/adapters/bind.js';
 import { createSignInLink } from '../../store/sign-in-links.js';
 import { withStore } from '../deployment.js';
@@ -51,7 +51,8 @@ export async function dev({ port }: { port?: string }): Promise<ExitCode> {
 
   await watchProject(root, (file) => {
     const isDefinition =
-      file.startsWith('tools/') && DEFINITION_EXTENSIONS.some((it) => file.toLowerCase().endsWith(it));
+      FOLDERS.some((it) => file.startsWith(`${it}/`)) &&
+      DEFINITION_EXTENSIONS.some((it) => file.toLowerCase().endsWith(it));
     if (!isDefinition && !CODE.test(file) && file !== PROJECT_FILE && !reloader.sources.has(file)) return;
     saved.add(file);
     reloading.ask();

@@ -7,9 +7,10 @@ import {
   request as send,
 } from 'node:http';
 import { pipeline } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
 import { finished } from 'node:stream/promises';
+import { Failure } from '../../base/failures.js';
 import { idleTimeoutMs } from '../../server/adapters/bind.js';
+import { readBody, rewrite } from '../../server/adapters/node-body.js';
 import type { Forward } from './servers.js';
 import { isSubscription, relayEvents } from './subscription.js';
 
@@ -21,6 +22,7 @@ const UNANSWERED = JSON.stringify({
 });
 
 const REVIVAL_MS = 500;
+const MAX_SUBSCRIPTION_BYTES = 1024 * 1024;
 
 export type Intercept = (request: IncomingMessage, response: ServerResponse, url: URL | undefined) => boolean;
 
@@ -68,7 +70,10 @@ export function createProxy(route: (forward: Forward) => void, intercept: Interc
       });
     }
 
-    if (isSubscription(request)) return void buffer(request).then((body) => subscribe(body), fail);
+    if (isSubscription(request))
+      return void readBody(request, MAX_SUBSCRIPTION_BYTES, undefined, (bytes) => bytes, rewrite).then((body) =>
+        body instanceof Failure ? response.writeHead(body.status).end(body.message) : subscribe(body),
+      );
     route(async (url) => {
       if (intercept(request, response, url)) return;
       if (!url || response.destroyed) return void fail();

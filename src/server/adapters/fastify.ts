@@ -10,7 +10,7 @@ interface Fastify {
   hasRoute(route: { method: 'GET'; url: string }): boolean;
   removeAllContentTypeParsers(): void;
   addContentTypeParser(type: string, parse: () => Promise<void>): void;
-  addHook(name: 'onClose', hook: () => Promise<void>): void;
+  addHook(name: 'preClose' | 'onClose', hook: () => Promise<void>): void;
   all(path: string, answer: (request: { raw: Incoming }, reply: FastifyReply) => unknown): void;
 }
 
@@ -29,6 +29,8 @@ export function registerRoutes(core: Core, instance: unknown): void {
   // Within this plugin the body is left unread, so that toolc's limits and exact integers apply, and not Fastify's.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', async () => {});
+  // Fastify waits for open answers before it closes, and a subscription has no end of its own.
+  app.addHook('preClose', () => core.mcp.changes.close());
   app.addHook('onClose', () => core.close());
   const prefix = app.prefix.replace(/\/+$/, '');
   // As in Express, the base path may repeat the prefix, and a route that the application has already stays its own.

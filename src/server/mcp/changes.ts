@@ -27,9 +27,10 @@ export class Changes implements ListSource {
   /** A client that is offered changes keeps a connection open, so one whose lists stay as they are is offered none. */
   async canHappen({ caller }: Peer): Promise<boolean> {
     const { mode, options } = this.context;
+    if (mode.isDev) return true;
     // A serverless host would be paid for all the time that a stream is open.
-    if (options.waitUntil) return false;
-    if (mode.isDev || !refuseScopes(caller, ['TOOLS_EXECUTE'])) return true;
+    if (!(options.listChanges ?? !options.waitUntil)) return false;
+    if (!refuseScopes(caller, ['TOOLS_EXECUTE'])) return true;
     return (await this.version(caller.org).catch(() => PROJECT_CATALOG_ID)) !== PROJECT_CATALOG_ID;
   }
 

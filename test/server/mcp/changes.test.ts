@@ -32,6 +32,8 @@ const FILES = {
   'tools/ban.ts': "import { banned } from './_setup.js'; export default ({ token }) => banned.add(token).size;",
 };
 
+const PROMPT = { name: 'hello', description: 'Greets.', scopes: [], messages: [{ role: 'user', text: 'Hello' }] };
+
 const made = sharedProject(FILES);
 let server;
 let replica;
@@ -207,6 +209,29 @@ test('a server that stops ends its subscriptions with a result', async () => {
   expect(own.child.exitCode).toBe(0);
 });
 
+test('Fastify closes while clients listen, and a host can do without streams', async () => {
+  made.link('fastify');
+  made.link('tsx');
+  made.write({
+    'application.js': `import Fastify from 'fastify';
+      import { createServer } from './generated/server.js';
+      import { authenticate } from './tools/_setup.js';
+      const app = Fastify();
+      const hosts = { '/open': {}, '/off': { listChanges: false }, '/serverless': { waitUntil() {} } };
+      for (const [basePath, options] of Object.entries(hosts))
+        app.register(createServer({ authenticate, basePath, ...options }).fastify);
+      process.on('SIGTERM', () => app.close().then(() => process.exit(0)));
+      console.log(await app.listen({ host: '127.0.0.1', port: 0 }));`,
+  });
+  await made.must('generate');
+  const { url, stop } = await made.start(process.execPath, ['--import', 'tsx', 'application.js']);
+  const token = 'i:TOOLS_EXECUTE';
+  for (const path of ['/off', '/serverless']) expect(await capabilities(url + path, token)).toEqual({ tools: {} });
+  const [modern, legacy] = await Promise.all([listen(`${url}/open`, token), get(`${url}/open`, token)]);
+  await Promise.all([stop('SIGTERM'), modern.ended, legacy.ended]);
+  expect(modern.messages().at(-1)).toMatchObject({ id: 7, result: { resultType: 'complete' } });
+});
+
 test('on stdio a subscription can be cancelled at once, and the rest end with the pipe', async () => {
   const child = spawn(process.execPath, [CLI, 'serve', '--stdio', '--cwd', made.dir, '--scopes', 'TOOLS_EXECUTE']);
   const messages = [
@@ -239,5 +264,7 @@ test('under dev, one stream outlasts reloads and crashes, and tells of each list
   expect((await api.call('crash')).status).toBe(502);
   own.write(tool('later', {}, '() => 1'));
   await told('tools', 'resources', 'tools');
+  own.write({ 'prompts/hello.yaml': PROMPT });
+  await told('tools', 'resources', 'tools', 'prompts');
   expect(modern.text() + legacy.text()).not.toMatch(/^id:/m);
 });
