@@ -4,7 +4,7 @@ import { Cancellation } from '../limits/cancellation.js';
 import type { Lease } from '../limits/lease.js';
 import type { Actor } from '../outbound/actor.js';
 import type { Effects } from '../outbound/effects.js';
-import { type Asker, type InputKind, supports } from './asking/asker.js';
+import { type AskingCall, type InputKind, supports } from './asking/asker.js';
 import type { Answer, FormSchema, Question, Root, Sample, SampleRequest } from './asking/types.js';
 import type { Caller } from './caller.js';
 import { refuseScopes } from './gate.js';
@@ -65,16 +65,15 @@ export interface InnerWork {
 }
 
 /** What a context needs of its `Call`. */
-interface CallInfo {
+interface CallInfo extends AskingCall {
   caller: Caller;
   name: string;
   requestId: string;
   onProgress?: (done: number, total?: number, outside?: string) => void;
-  asker?: Asker;
   via?: { readonly lease?: Lease };
 }
 
-let asking: Promise<{ ask(kind: InputKind, given: object, call: unknown, signal: AbortSignal): unknown }> | undefined;
+let asking: Promise<typeof import('./asking/questions.js')> | undefined;
 
 /** Its parts are made when a handler first asks for them: an `AbortController` alone costs a fifth of a quick call. */
 export class CallContext implements Context<unknown> {

@@ -1,3 +1,4 @@
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import Database from 'better-sqlite3';
 import { beforeAll, describe, expect, test } from 'vitest';
 import catalog from '../../generated/catalog.json' with { type: 'json' };
@@ -171,6 +172,20 @@ test.each([
 ])('%s refuses with "%s", and changes no segment', async (name, words, input) => {
   expect(await reader.call(name, input)).toMatchObject(refusal(words));
   expect((await result(reader, 'list_segments')).segments.map(({ contacts }) => contacts)).toEqual([3, 1]);
+});
+
+test('move_deal asks what a deal that is won was worth, if the client can be asked', async () => {
+  const headers = { authorization: `Bearer ${await made.key(...EVERY_SCOPE, '--org', 'asked')}` };
+  const options = { versionNegotiation: { mode: { pin: '2026-07-28' } }, capabilities: { elicitation: {} } };
+  const mcp = new Client({ name: 'test', version: '1' }, options);
+  mcp.setRequestHandler('elicitation/create', () => ({ action: 'accept', content: { value_usd: 1500 } }));
+  await mcp.connect(new StreamableHTTPClientTransport(new URL(`${server.url}/v1/mcp`), { requestInit: { headers } }));
+  const won = { deal_id: 'del_seats', stage: 'won' };
+  const { content } = await mcp.callTool({ name: 'move_deal', arguments: won });
+  await mcp.close();
+  expect(content[0].text).toContain('"stage":"won","value_usd":1500');
+  const { deal } = await result(await tenant(made, server, EVERY_SCOPE), 'move_deal', won);
+  expect(deal).toMatchObject({ stage: 'won', value_usd: 4800 });
 });
 
 test('an imported lead is a contact, and no longer a lead', async () => {

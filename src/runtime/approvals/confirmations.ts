@@ -39,16 +39,18 @@ export class Confirmations {
     const bound = await served.boundFor(caller);
     const isNeeded = typeof tool.confirm !== 'object' || (await this.#fits(tool.confirm.when, { ...input, ...bound }));
     if (isNeeded !== true) return isNeeded || undefined;
-    const earlier = await call.asker?.takeApproval?.(call);
+    const tooLarge = refuseSize(input);
+    if (tooLarge) return tooLarge;
+    const request: Request = { kind: 'confirmation', caller, tool, input, bound };
+    const callHash = this.#hashOf(request);
+    const earlier = !call.outer && (await call.asker?.takeApproval?.(callHash));
     if (earlier) {
       call.approval = earlier;
       return undefined;
     }
-    const refusal = refuseSize(input) ?? (await refuseRate(store, caller, tool));
+    const refusal = await refuseRate(store, caller, tool);
     if (refusal) return refusal;
 
-    const request: Request = { kind: 'confirmation', caller, tool, input, bound };
-    const callHash = this.#hashOf(request);
     await this.adopt(hashOf([caller.org, caller.credentialId, tool.name, input]));
     // Each further round follows a change that another request has made.
     for (;;) {

@@ -1,5 +1,4 @@
 import { isObject, type JsonObject } from '../../base/json.js';
-import type { Call } from '../call.js';
 
 /** What can be asked of a client, by the name of MCP's capability: its user, its model, or the folders it works in. */
 export type InputKind = 'elicitation' | 'sampling' | 'roots';
@@ -9,6 +8,15 @@ export interface InputRequest {
   params: JsonObject;
 }
 
+/** What asking needs of a `Call`. */
+export interface AskingCall {
+  asker?: Asker;
+  /** Only a write has one. */
+  record?: object;
+  indirect?: { isScript?: boolean };
+  outer?: { tree: { root: AskingCall } };
+}
+
 /** How a call reaches whoever can answer its questions. */
 export interface Asker {
   /** As the client has declared them. */
@@ -16,10 +24,13 @@ export interface Asker {
   /** Kept by `ask`: the keys that this run has used, with those of the tools that it calls. */
   usedKeys?: Set<string>;
   /** Gives the client's result, unchecked. `key` tells the questions of one call apart. */
-  answer(key: string, request: InputRequest, call: Call, signal: AbortSignal): Promise<unknown>;
-  /** The confirmation that the call had before it stopped to ask. */
-  takeApproval?(call: Call): Promise<Call['approval']>;
+  answer(key: string, request: InputRequest, call: AskingCall, signal: AbortSignal): Promise<unknown>;
+  /** The confirmation that this very call had before it stopped to ask. */
+  takeApproval?(callHash: string): Promise<{ askedBy: string; approvedBy?: string } | undefined>;
 }
+
+/** The request's own call, which may have made this one through `context.call`. */
+export const rootOf = (call: AskingCall): AskingCall => call.outer?.tree.root ?? call;
 
 export function supports(capabilities: JsonObject | undefined, kind: InputKind): boolean {
   const declared = capabilities?.[kind];

@@ -1,4 +1,5 @@
 // Puts a handler's questions and checks their answers. A handler that asks nothing never loads this.
+import { hash } from 'node:crypto';
 import { Failure } from '../../base/failures.js';
 import { canonicalJson, getOwn, isObject, type JsonObject } from '../../base/json.js';
 import { toJsonData } from '../../base/json-data.js';
@@ -8,27 +9,27 @@ import { showProblems } from '../../schema/problems.js';
 import type { SchemaObject } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
 import { projectPatterns } from '../../workers/patterns/runner.js';
-import type { Call } from '../call.js';
-import { digest } from '../keyed-call.js';
-import { type Asker, type InputKind, type InputRequest, supports } from './asker.js';
+import { type Asker, type AskingCall, type InputKind, type InputRequest, rootOf, supports } from './asker.js';
 import { KINDS, type Kind } from './kinds.js';
 
 const MAX_QUESTIONS = 50;
 /** Of one answer, as JSON. All of a call's answers travel in its state. */
 const MAX_ANSWER_LENGTH = 64 * 1024;
 
-export async function ask(kind: InputKind, given: object, from: unknown, signal: AbortSignal): Promise<unknown> {
-  const call = from as Call;
+export async function ask(kind: InputKind, given: object, call: AskingCall, signal: AbortSignal): Promise<unknown> {
   const { method, needs, paramsOf } = KINDS[kind];
   const { key: named, ...rest } = JSON.parse(JSON.stringify(toJsonData(given)));
   const params = paramsOf(rest);
   if (!call.asker || !supports(call.asker.capabilities, kind)) {
-    const message = `This tool must ${needs}, and this client cannot be asked: that takes an MCP client with ${kind}.`;
+    const why = rootOf(call).indirect?.isScript
+      ? 'which it cannot do from a script. Call it by itself.'
+      : `and this client cannot be asked: that takes an MCP client with ${kind}.`;
+    const message = `This tool must ${needs}, ${why}`;
     throw new Failure('input_required', message, { verdict: 'not_done', question: { lacks: kind } });
   }
   const key = freeKey(
     call.asker,
-    named === undefined ? `${kind}_${digest(canonicalJson(params)).slice(0, 8)}` : String(named),
+    named === undefined ? `${kind}_${hash('sha256', canonicalJson(params)).slice(0, 8)}` : String(named),
   );
   const request = { method, params };
   return readAnswer(key, request, await call.asker.answer(key, request, call, signal));

@@ -2,7 +2,7 @@ import { Failure } from '../../base/failures.js';
 import { canonicalJson, getOwn, type JsonObject } from '../../base/json.js';
 import type { Call, Outcome } from '../call.js';
 import { digest } from '../keyed-call.js';
-import type { Asker, InputRequest } from './asker.js';
+import { type Asker, type AskingCall, type InputRequest, rootOf } from './asker.js';
 
 const MAX_ROUNDS = 20;
 
@@ -24,7 +24,7 @@ export interface Progress {
   /** The idempotency key of every later round. */
   key: string;
   /** Set if a person has confirmed the call. */
-  confirmed?: { tool: string; approval: Call['approval'] };
+  confirmed?: { callHash?: string; approval: Call['approval'] };
 }
 
 /** One run of a call that ends at its first questions without answers, and is run again once it has them. */
@@ -35,6 +35,7 @@ export class Round implements Asker {
   #rounds = 0;
   #key: string | undefined;
   #confirmed: Progress['confirmed'];
+  #callHash: string | undefined;
   #spend: (() => Promise<boolean>) | undefined;
   /** Answers that came without a state. */
   #unasked: JsonObject | undefined;
@@ -53,12 +54,12 @@ export class Round implements Asker {
     return outcome instanceof Failure && outcome.details.question?.isOpen === true && this.#open.size > 0;
   }
 
-  async answer(key: string, request: InputRequest, call: Call): Promise<unknown> {
+  async answer(key: string, request: InputRequest, call: AskingCall): Promise<unknown> {
     const asked = digest(canonicalJson(request));
     const known = this.#known.get(key);
     if (known?.asked === asked && known.answer !== undefined) return known.answer;
     // A write takes answers only with their state, whose key keeps it from being made twice.
-    const isWrite = (call.outer?.tree.root ?? call).record !== undefined;
+    const isWrite = rootOf(call).record !== undefined;
     const answer = isWrite ? undefined : getOwn(this.#unasked, key);
     this.#known.set(key, { asked, answer });
     if (answer !== undefined) return answer;
@@ -74,7 +75,7 @@ export class Round implements Asker {
         answer === undefined ? [key, asked] : [key, asked, answer],
       ),
       key: call.ranUnder ?? this.#key ?? `asked ${crypto.randomUUID()}`,
-      confirmed: call.approval && { tool: call.name, approval: call.approval },
+      confirmed: call.approval && { callHash: this.#callHash, approval: call.approval },
     };
   }
 
@@ -97,10 +98,11 @@ export class Round implements Asker {
     if (this.#key !== undefined) call.idempotencyKey = this.#key;
   }
 
-  /** The confirmation that an earlier round has spent, for one more run. Only the request's own call can have it. */
-  async takeApproval(call: Call): Promise<Call['approval']> {
+  /** The confirmation that an earlier round has spent, for one more run. */
+  async takeApproval(callHash: string): Promise<Call['approval']> {
     const confirmed = this.#confirmed;
-    if (call.outer || confirmed?.tool !== call.name) return undefined;
+    this.#callHash = callHash;
+    if (confirmed?.callHash !== callHash) return undefined;
     this.#confirmed = undefined;
     return !this.#spend || (await this.#spend()) ? confirmed.approval : undefined;
   }

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../base/json.js';
-import type { Asker, InputRequest } from '../asking/asker.js';
+import type { Asker, AskingCall, InputRequest } from '../asking/asker.js';
 import type { Call } from '../call.js';
 
 /** What a task's handler has asked. It waits where it is, so nothing runs again. */
@@ -25,11 +25,11 @@ export class Questions implements Asker {
     this.#inRequest = undefined;
   }
 
-  async takeApproval(call: Call): Promise<Call['approval']> {
-    return this.#inRequest?.takeApproval?.(call);
+  async takeApproval(callHash: string): Promise<Call['approval']> {
+    return this.#inRequest?.takeApproval?.(callHash);
   }
 
-  answer(key: string, request: InputRequest, call: Call, signal: AbortSignal): Promise<unknown> {
+  answer(key: string, request: InputRequest, call: AskingCall, signal: AbortSignal): Promise<unknown> {
     this.onAsked();
     if (this.#inRequest) return this.#inRequest.answer(key, request, call, signal);
     return new Promise((resolve, reject) => {

@@ -85,7 +85,7 @@ export class Dispatcher {
       result,
       error,
     } = isObject(message) ? message : ({} as Record<string, never>);
-    // This server asks nothing of clients, so a response is taken and has no one waiting for it.
+    // A transport takes the responses that it waits for, so nobody waits for this one.
     if (jsonrpc === '2.0' && method === undefined && (result !== undefined || error !== undefined)) return undefined;
     if (
       jsonrpc !== '2.0' ||

@@ -22,12 +22,13 @@ export function roundOf(request: Request, era: Era, peer: Peer): Round | undefin
     return undefined;
   // Such arguments are refused, and may be too deep to write out.
   if (!MAY_ASK.includes(method) || findExcess(params.arguments)) return undefined;
-  const known = method === 'prompts/get' && shared.get(params);
+  const isShared = method === 'prompts/get' && era === 'modern';
+  const known = isShared && shared.get(params);
   if (known) return known;
   const round = new Round(
     declared,
     JSON.stringify([method, method === 'resources/read' ? params.uri : params.name, params.arguments ?? {}]),
   );
-  if (method === 'prompts/get') shared.set(params, round);
+  if (isShared) shared.set(params, round);
   return round;
 }
