@@ -38,7 +38,7 @@ export class ToolViews {
     const shown = outcome.shown ?? outcome;
     const blocks =
       shown.blocks?.map((block) => `,${JSON.stringify(takesLinks ? block : unlinked(block))}`).join('') ?? '';
-    const quoted = outcome.tool.trusted ? JSON.stringify(shown.json) : quotedFence(shown.json);
+    const quoted = outcome.tool.trusted ? quotedResult(outcome.tool, shown.json) : quotedFence(shown.json);
     const text = outcome.shown ? quoted.slice(0, -1) + JSON.stringify(outcome.shown.note).slice(1) : quoted;
     let members = `"content":[${textBlock(text)}${blocks}]`;
     if (view?.output) members += `,"structuredContent":${view.output.structured(outcome.json, isReplay)}`;
@@ -49,6 +49,12 @@ export class ToolViews {
   hasMeta(outcome: Outcome, isDirect: boolean): boolean {
     return isDirect && !(outcome instanceof Failure) && this.of(outcome.tool).isForApp;
   }
+}
+
+/** A result that its schema declares to be text is given as that text, and any other as its JSON. */
+function quotedResult({ output }: Tool, json: string): string {
+  const type = output?.contentMediaType;
+  return typeof type === 'string' && type.startsWith('text/') && json[0] === '"' ? json : JSON.stringify(json);
 }
 
 function unlinked(block: Block): object {

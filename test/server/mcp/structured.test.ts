@@ -9,6 +9,7 @@ import { sharedProject, tool } from '../../support/project.js';
 const service = await upstream();
 const object = (properties) => ({ type: 'object', properties, required: Object.keys(properties) });
 const write = (output) => ({ class: 'write', output: object(output) });
+const TEXT = { type: 'string', contentMediaType: 'text/markdown' };
 const made = sharedProject({
   'toolc.yaml': { version: 1, name: 'sample', mcp: { structuredContent: true } },
   ...tool('order', {
@@ -16,6 +17,9 @@ const made = sharedProject({
     http: { method: 'POST', path: service.url },
   }),
   ...tool('book', write({ id: { type: 'integer' } }), '() => ({ id: 7 })'),
+  ...tool('plain', { trusted: true, output: TEXT }, `() => 'Say "hi"'`),
+  ...tool('quoted', { trusted: true, output: { type: 'string' } }, `() => 'Say "hi"'`),
+  ...tool('fenced', { output: TEXT }, `() => 'Say "hi"'`),
   ...tool('find', { input: object({ limit: { type: 'integer' } }) }, '(input) => input'),
 });
 const booking = { idempotency_key: 'once' };
@@ -63,4 +67,16 @@ test("a number as text is mended in a model's call, and not in an application's"
   const api = client(server.url, key);
   expect((await api.call('find', { limit: '5' })).body.data.result).toEqual({ limit: 5 });
   expect((await api.action('find', { limit: '5' })).status).toBe(422);
+});
+
+test.each([
+  ['plain', 'Say "hi"'],
+  ['quoted', '"Say \\"hi\\""'],
+  ['fenced', expect.stringContaining('<<<UNTRUSTED_CONTENT>>>\n"Say \\"hi\\""\n')],
+])('only a trusted result that is declared to be text is not written as JSON: %s', async (name, text) => {
+  const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name } };
+  expect((await client(server.url, key).send('POST', '/v1/mcp', call)).body.result).toEqual({
+    content: [{ type: 'text', text }],
+    structuredContent: { result: 'Say "hi"' },
+  });
 });
