@@ -16,7 +16,7 @@ export const WRITTEN = catalog.tools.filter((tool) => !tool.proposes && !tool.re
 /** A copy of the example, so that no test writes to the checkout or uses a developer's own mail server or AI provider. */
 export function example() {
   const made = sharedProject();
-  for (const path of ['toolc.yaml', 'tools', 'generated'])
+  for (const path of ['toolc.yaml', 'tools', 'prompts', 'generated'])
     cpSync(join(CHECKOUT, path), made.path(path), { recursive: true });
   for (const name of ['better-sqlite3', 'ics', 'nodemailer']) made.link(name);
   Object.assign(made.env, { TOOLC_STATE_DIR: made.path('state'), SMTP_URL: undefined, LLM_BASE_URL: undefined });

@@ -191,6 +191,7 @@ const SETTINGS = [
   both(BEHAVIOR, ...project(shop(), shop({ failsWhen: { required: ['error'] } }))),
   both(BEHAVIOR, ...project(shop(), shop({ idempotencyHeader: 'Key' }))),
   [...project(shop({ bind: { org: 'caller.org' } }), shop()), 'exposure bind-dropped', BEHAVIOR],
+  [...project({}, { prompts: [{ name: 'p' }] }), 'safe prompt-added', 'breaking prompt-removed'],
   [...tool({}, served('a://{v}')), SETTING, UNSERVED],
   [...tool(served('a://{v}'), served('a://{+v}')), SETTING, UNSERVED],
   [...tool(served('a://x{?v}'), served('a://x{?w,v}')), SETTING, UNSERVED],
