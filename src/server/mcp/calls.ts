@@ -16,6 +16,9 @@ import { ToolViews } from './results.js';
 import { RunningCalls } from './running-calls.js';
 import { takesTasks, taskCreated, tasksRequired } from './tasks.js';
 
+/** Kept, since every call of an older client that can be asked needs it. */
+let legacy: Promise<typeof import('./asking/legacy.js')> | undefined;
+
 /** Turns MCP's requests into calls, and knows which are under way. */
 export class Calls {
   readonly #running = new RunningCalls();
@@ -111,17 +114,20 @@ export class Calls {
     const { runtime } = this;
     if (!round) return runtime.invoke(call);
     call.asker = round;
-    if (era === 'legacy') return import('./asking/legacy.js').then((it) => it.invokeAsking(runtime, round, call, peer));
+    if (era === 'legacy') {
+      legacy ??= import('./asking/legacy.js');
+      return legacy.then((it) => it.invokeAsking(runtime, round, call, peer));
+    }
     const { requestState, inputResponses } = request.params;
     if (requestState === undefined && inputResponses === undefined) return runtime.invoke(call);
     return import('./asking/modern.js').then(
-      async ({ takeAnswers }) => (await takeAnswers(runtime['parts'], round, call, request)) ?? runtime.invoke(call),
+      async ({ takeAnswers }) => (await takeAnswers(runtime.parts, round, call, request)) ?? runtime.invoke(call),
     );
   }
 
   async #replyTo(question: Failure, call: Call, round: Round | undefined, request: Request): Promise<Failure | Reply> {
     const { replyTo } = await import('./asking/modern.js');
-    return replyTo(question, this.runtime['parts'], round, call, request, this.replies);
+    return replyTo(question, this.runtime.parts, round, call, request, this.replies);
   }
 }
 
