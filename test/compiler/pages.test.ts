@@ -85,6 +85,15 @@ test('no text in a script or a style ends its element, or keeps it from ending',
   expect(all(parse(html), 'body')[0].childNodes).toEqual([]);
 });
 
+test('what is not a script or a style sheet of the project stays as it is', async () => {
+  const kept = [
+    '<script type="application/json">{ "a": 1 }</script>',
+    '<style type="text/other">@import "other";</style>',
+    '<img src="data:image/gif;base64,AA==">',
+  ];
+  expect(await pageOf(withPage(`<body>${kept.join('')}`))).toContain(kept.join(''));
+});
+
 test('files with a BOM and CRLF give the same page', async () => {
   const files = {
     'tools/page.html':

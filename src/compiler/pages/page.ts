@@ -27,7 +27,11 @@ export async function buildPage(file: string, place: Place, context: PageContext
   const elements: Element[] = [];
   if (!collect(document, elements))
     return void context.findings.report('app-page', place, `${file} nests more than ${MAX_DEPTH} elements.`);
-  const inliner = new Inliner(file, elements.find(({ tagName }) => tagName === 'body') as Element, context);
+  const inliner = new Inliner(
+    file,
+    elements.find(({ tagName }) => tagName === 'body' || tagName === 'frameset') as Element,
+    context,
+  );
   for (const element of elements) await inliner.inline(element);
   // Without a doctype, a browser lays the page out as it did in the 1990s.
   const doctype = document.childNodes.some(tree.isDocumentTypeNode) ? '' : '<!DOCTYPE html>';
@@ -107,6 +111,8 @@ class Inliner {
   }
 
   async #style(element: Element, place: Place): Promise<void> {
+    // Another type is for a script to read.
+    if (!/^(text\/css|)$/i.test(attribute(element, 'type')?.value.trim() ?? '')) return;
     const source = this.#source(element, 'href', place);
     if (!source) return;
     const { css = '' } = await bundle({ ...source, kind: 'style' }, this.context);
