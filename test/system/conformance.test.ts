@@ -2,6 +2,7 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { client } from '../support/http.js';
 import { CHECKOUT, sharedProject } from '../support/project.js';
 
 const SUITE = join(CHECKOUT, 'node_modules/@modelcontextprotocol/conformance');
@@ -33,6 +34,8 @@ let server;
 beforeAll(async () => {
   cpSync(join(import.meta.dirname, 'fixtures/conformance'), made.dir, { recursive: true });
   server = await made.serve();
+  // The suite waits 1.5 s for a change, and the first tool that is stored has a worker to start.
+  expect((await client(server.url).call('test_trigger_tool_change')).status).toBe(200);
 });
 
 describe.each([
