@@ -3,6 +3,7 @@ import { getOwn } from '../base/json.js';
 import { listOf } from '../base/words.js';
 import { type Catalog, scopesIn, type Tool } from '../catalog/model.js';
 import { gate, refuseScopes } from './gate.js';
+import { promptsFor } from './prompts.js';
 
 export interface Permission {
   scope: string;
@@ -28,18 +29,21 @@ const holding = (scopes: readonly string[]) => ({ scopes, limits: {}, canSend: f
 const canCall = (scopes: readonly string[], tool: Tool) => !gate(holding(scopes), tool, 'mcp');
 
 /** The access of a token that holds `scopes`, in the order that the project declares them. */
-export function accessOf(catalog: Pick<Catalog, 'tools' | 'scopes'>, scopes: readonly string[]): Access {
+export function accessOf(catalog: Pick<Catalog, 'tools' | 'scopes' | 'prompts'>, scopes: readonly string[]): Access {
   const held = Object.keys(catalog.scopes).filter((scope) => scopes.includes(scope));
   const naming = new Map<string, Tool[]>(held.map((scope) => [scope, []]));
   for (const tool of catalog.tools)
     if (!tool.readsProposals) for (const scope of scopesIn(tool.scopes)) naming.get(scope)?.push(tool);
   const toolsOf = (scope: string) => naming.get(scope) ?? [];
   const callable = new Set(catalog.tools.filter((tool) => canCall(held, tool)));
+  const ofPrompts = new Set(promptsFor(catalog, holding(held)).flatMap((it) => scopesIn(it.scopes)));
 
   const opensChange = (scope: string, among: string[]) =>
     toolsOf(scope).some((tool) => tool.class === 'write' && canCall(among, tool));
   const opensRead = (scope: string) =>
-    scope === 'TOOLS_READ' || toolsOf(scope).some((tool) => tool.class === 'read' && callable.has(tool));
+    scope === 'TOOLS_READ' ||
+    ofPrompts.has(scope) ||
+    toolsOf(scope).some((tool) => tool.class === 'read' && callable.has(tool));
   const harmlessAlone = held.filter((scope) => opensRead(scope) && !opensChange(scope, [scope]));
   const reading = harmlessAlone.filter((scope) => !opensChange(scope, harmlessAlone));
 
@@ -52,10 +56,12 @@ export function accessOf(catalog: Pick<Catalog, 'tools' | 'scopes'>, scopes: rea
       (tool) => !isRead || tool.class === 'read' || !refuseScopes(holding(reading), tool.scopes),
     );
     const tools = described.filter((tool) => callable.has(tool));
-    if (tools.length === 0 && described.length > 0) access.unused.push(scope);
+    if (tools.length === 0 && described.length > 0 && !ofPrompts.has(scope)) access.unused.push(scope);
     else {
       const isWhole = tools.length === described.length && !tools.some((tool) => tool.proposes);
-      const label = isWhole ? (getOwn(catalog.scopes, scope)?.description ?? scope) : labelOf(tools, catalog.tools);
+      const label = isWhole
+        ? (getOwn(catalog.scopes, scope)?.description ?? scope)
+        : labelOf(tools, catalog.tools) || 'Use prompts';
       access[isRead ? 'reads' : 'changes'].push({ scope, label, tools });
     }
   }

@@ -16,7 +16,7 @@ export type FilledMessage = { role: PromptRole } & (
 );
 
 /** The gate takes a prompt for a read tool with the same scopes. */
-export function promptsFor({ prompts = [] }: Catalog, caller: Grant): Prompt[] {
+export function promptsFor({ prompts = [] }: Pick<Catalog, 'prompts'>, caller: Grant): Prompt[] {
   return prompts.filter(({ scopes }) => !gate(caller, { class: 'read', scopes }, 'mcp'));
 }
 

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
+import { accessOf } from '../../dist/runtime/access.js';
 import { client } from '../support/http.js';
 import { CLI, project, tool } from '../support/project.js';
 
@@ -26,6 +27,16 @@ test('generate sees a new prompt, a changed picture and the last prompt go', asy
   expect(await generated({ 'prompts/a.PNG': Buffer.of(0xfe) })).toBe('/g==');
   rmSync(made.path('prompts'), { recursive: true });
   expect(await generated({})).toBeUndefined();
+});
+
+test('a person who grants a scope that opens only prompts is told that it reads', () => {
+  const catalog = {
+    scopes: { GUIDES: { description: 'Use the guides' }, MAIL: { description: 'Send mail' } },
+    tools: [{ name: 'send', class: 'send', scopes: ['MAIL'] }],
+    prompts: [{ scopes: ['GUIDES'] }, { scopes: ['MAIL'] }],
+  };
+  const { reads, changes, unused } = accessOf(catalog, ['GUIDES', 'MAIL']);
+  expect([reads.map(({ label }) => label), changes, unused]).toEqual([['Use the guides', 'Use prompts'], [], []]);
 });
 
 test('a file that is too large, empty or outside the project is refused', async () => {
