@@ -11,7 +11,11 @@ beforeAll(async () => {
 test('the read-and-draft preset reads and drafts, and does nothing else', async () => {
   const agent = await tenant(made, server, READ_AND_DRAFT);
   const reads = WRITTEN.filter((tool) => tool.class === 'read').map(({ name }) => name);
-  const expected = [...reads.filter((name) => name !== 'list_webhooks'), 'draft_reply', 'generate_reply_draft'];
+  const expected = [
+    ...reads.filter((name) => !['list_webhooks', 'export_threads'].includes(name)),
+    'draft_reply',
+    'generate_reply_draft',
+  ];
   expect((await agent.names()).sort()).toEqual(expected.sort());
   const { scopes } = (await agent.get('/v1/me')).body;
   expect(scopes.filter((scope) => !scope.startsWith('READ_'))).toEqual(['AI_DRAFT']);

@@ -32,8 +32,10 @@ export const idsOf = ({ threads }) => threads.map(({ id }) => id);
 
 /** What a tool gives on `/v1/actions`, where it has to succeed. */
 export async function dataOf(api, name, input = {}) {
-  const answer = await api.action(name, input);
+  let answer = await api.action(name, input);
+  if (answer.status === 202) answer = await api.get(`${answer.headers.get('location')}?wait=30`);
   expect(answer.status, answer.text).toBe(200);
+  expect(answer.body, answer.text).toHaveProperty('data');
   return answer.body.data;
 }
 

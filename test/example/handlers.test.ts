@@ -27,9 +27,9 @@ test('the definitions have no warnings, and generated/ is current', async () => 
   expect(await made.toolc('generate', '--check')).toMatchObject({ code: 0 });
 });
 
-// The others need a person or a provider, and have tests of their own.
+// The others need a person or a provider or are tasks, and have tests of their own.
 const plain = WRITTEN.filter(
-  (tool) => tool.class !== 'operator' && !tool.confirm && tool.name !== 'generate_reply_draft',
+  (tool) => tool.class !== 'operator' && !tool.confirm && !tool.task && tool.name !== 'generate_reply_draft',
 );
 
 test('every tool has an output schema and an example, and every toolset a tool', () => {
