@@ -100,6 +100,28 @@ test('a meta tool starts a task, whose result is picked and continued as any oth
   expect(runsOf('parts')).toBe(1);
 });
 
+test("a host's waitUntil is given the task, until its result is stored", async () => {
+  made.write({
+    'host.mjs': `import { createToolServer } from 'toolc/server';
+      import { writeFileSync } from 'node:fs';
+      import catalog from './generated/catalog.json' with { type: 'json' };
+      const work = [];
+      const tools = createToolServer({ catalog, handlers: { build: () => import('./job.js') } }, {
+        authenticate: () => ({ org: 'acme', subject: 'app', scopes: ['WORK'] }),
+        waitUntil: (it) => work.push(it),
+      });
+      const send = async (path, init) =>
+        (await tools.fetch(new Request('http://localhost' + path, { ...init, headers: { authorization: 'Bearer a' } }))).json();
+      const { task } = await send('/v1/actions/build', { method: 'POST', body: '{"id":"hosted","hold":true}' });
+      setTimeout(() => writeFileSync(process.env.RUNS + '.hosted', ''), 300);
+      await Promise.all(work);
+      console.log('status:', (await send('/v1/tasks/' + task.id)).task.status);
+      await tools.close();`,
+  });
+  const { stdout, stderr } = await made.run(process.execPath, ['host.mjs'], { RUNS, TOOLC_STATE_DIR: '.toolc' });
+  expect(stdout, stderr).toContain('status: completed');
+});
+
 test('check allows a long timeout only to a task that no request waits for', async () => {
   const { stdout, stderr } = await project({
     'toolc.yaml': { version: 1, name: 'slow', scopes: { ASK: 'Ask' } },

@@ -39,6 +39,18 @@ export function losses(project, store) {
     expect((await b.task(id)).task.status).toBe('failed');
   });
 
+  test('a task that ends while the store refuses it has its outcome stored later', async () => {
+    const { site, first, b, id } = await running();
+    await site.database.execute('alter table tasks rename to away');
+    await eventually(first.log).toContain('could not be renewed');
+    expect((await b.call('build', { id: 'unstored' })).status).toBe(503);
+    site.allow('job');
+    await eventually(first.log).toContain('could not be stored yet');
+    await site.database.execute('alter table away rename to tasks');
+    expect((await b.ended(id)).data.result).toEqual({ id: 'job' });
+    expect(site.runs()).toEqual(['job']);
+  });
+
   test('a replica whose clock is a minute ahead does not give up a task that runs', async () => {
     const { site, key, id } = await running();
     const ahead = withTasks((await site.start(wallClock(project, 60_000).env)).as(key));

@@ -1,12 +1,17 @@
 import { clockOf } from '../../store/clock.js';
-import { renewTasks } from '../../store/tasks.js';
+import { renewTasks, type TaskRow } from '../../store/tasks.js';
 import type { RuntimeParts } from '../parts.js';
 import { BEAT_MS, LEASE_MS } from './limits.js';
-import type { RunningTask } from './running-task.js';
+
+interface Leased {
+  readonly id: string;
+  /** There is no `row` once the lease is lost. */
+  sync(row: Pick<TaskRow, 'status' | 'answers'> | undefined): Promise<void>;
+}
 
 /** Keeps the tasks of one process in step with the store, with one statement for all their leases. */
 export class Heartbeat {
-  readonly tasks = new Map<string, RunningTask>();
+  readonly tasks = new Map<string, Leased>();
   #timer: NodeJS.Timeout | undefined;
   #beating: Promise<void> | undefined;
   #isDue = false;
@@ -14,12 +19,12 @@ export class Heartbeat {
 
   constructor(private readonly parts: Pick<RuntimeParts, 'store' | 'log'>) {}
 
-  add(task: RunningTask): void {
+  add(task: Leased): void {
     this.tasks.set(task.id, task);
     this.#timer ??= setInterval(() => this.beat(), BEAT_MS);
   }
 
-  delete(task: RunningTask): void {
+  delete(task: Leased): void {
     this.tasks.delete(task.id);
     if (this.tasks.size > 0) return;
     clearInterval(this.#timer);

@@ -101,7 +101,7 @@ export class RunningTask implements Background {
     this.call.abort?.();
   }
 
-  /** Acts on what others have written to the row, and writes what is new here. There is no `row` once the lease is lost. */
+  /** Acts on what others have written to the row, and writes what is new here. */
   async sync(row: Pick<TaskRow, 'status' | 'answers'> | undefined): Promise<void> {
     if (!row) {
       this.#cutShort?.(lost(this.tool));
