@@ -14,6 +14,8 @@ import { TaskStatus } from './task-status.js';
 const DOUBLE_PRESS_MS = 500;
 const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
 
+const durationOf = (ms: number) => (ms < 10_000 ? `${number(ms)} ms` : `${number(Math.round(ms / 1000))} s`);
+
 interface Props {
   tool: ToolDetail;
   last: Run;
@@ -26,16 +28,17 @@ interface Props {
 }
 
 export function Outcome({ tool, last, result, isRunning, isNew, isAwaited, onRun, onAnswer }: Props) {
-  const { failure, task, asked } = last;
+  const { at, failure, task, asked } = last;
   const card = useRef<HTMLDivElement>(null);
   const pressedAt = useRef(-Infinity);
   useEffect(() => {
     // The form shows its own problems. The wait keeps the page from moving under the second of two clicks.
-    if (!isNew || isRunning || last.failure?.problems) return;
+    if (!isNew || isRunning || failure?.problems) return;
     const reveal = () => card.current?.scrollIntoView({ block: 'nearest' });
-    const timer = setTimeout(reveal, last.at + DOUBLE_PRESS_MS / 2 - Date.now());
+    const timer = setTimeout(reveal, at + DOUBLE_PRESS_MS / 2 - Date.now());
     return () => clearTimeout(timer);
-  }, [last, isNew, isRunning]);
+    // A task's progress does not pull the page back to it.
+  }, [at, failure, task?.status, isNew, isRunning]);
 
   function runAgain({ timeStamp }: { timeStamp: number }) {
     if (timeStamp - pressedAt.current > DOUBLE_PRESS_MS) onRun(!isAwaited);
@@ -50,7 +53,7 @@ export function Outcome({ tool, last, result, isRunning, isNew, isAwaited, onRun
         <h2>Last call</h2>
         <small role="status">
           <span className={`badge ${tone}`}>{state}</span> {TIME.format(last.at)}
-          {last.ms !== undefined && ` · ${number(last.ms)} ms`}
+          {last.ms !== undefined && !isUnderWay(last) && ` · ${durationOf(last.ms)}`}
         </small>
         <span className="buttons">
           {hasCurl && <CopyButton text={() => curlOf(tool, last)}>Copy as curl</CopyButton>}
