@@ -1,10 +1,24 @@
 import { beforeAll, expect, test } from 'vitest';
-import { addUser, MARKUP } from '../support/console.js';
+import { addUser, develop, MARKUP } from '../support/console.js';
 import { OFFERING } from '../support/console-mcp.js';
-import { sharedProject } from '../support/project.js';
-import { button, checkLayout, doubleClick, heading, link, sharedBrowser, signIn, type } from './browser.js';
+import { project, sharedProject, tool } from '../support/project.js';
+import {
+  button,
+  checkLayout,
+  doubleClick,
+  heading,
+  link,
+  newTab,
+  press,
+  sharedBrowser,
+  signIn,
+  type,
+} from './browser.js';
 
-const made = sharedProject(OFFERING);
+const made = sharedProject({
+  ...OFFERING,
+  ...tool('purge', { class: 'write', scopes: ['WRITE'], confirm: true, task: true }, '() => "Purged"'),
+});
 const browser = sharedBrowser();
 const users = {};
 let url;
@@ -158,4 +172,39 @@ test('a task can be cancelled', async () => {
   await button(page, 'Cancel the task').click();
   await soon(() => state(page)).toBe('cancelled');
   expect(await button(page, 'Run').getAttribute('aria-disabled')).toBe('false');
+});
+
+test("under toolc dev, a prompt follows a reload, and a task that throws shows its handler's stack", async () => {
+  const own = project({
+    ...OFFERING,
+    ...tool(
+      'crash',
+      { task: true },
+      '() => new Promise((_, fail) => setTimeout(() => fail(new Error("Broke late")), 300))',
+    ),
+  });
+  const page = await browser.newPage();
+  await page.goto((await develop(own)).link);
+  await link(page, 'Prompts').click();
+  await soon(() => listed(page, 'Prompts')).toEqual(['audit', 'review']);
+  own.write({ 'prompts/new.yaml': { name: 'new', description: 'New.', scopes: [], messages: [{ text: 'Hello.' }] } });
+  await soon(() => listed(page, 'Prompts')).toEqual(['audit', 'new', 'review']);
+
+  await link(page, 'Tools').click();
+  await page.getByRole('link', { name: /^crash/ }).click();
+  await button(page, 'Run').click();
+  await soon(() => state(page)).toBe('failed');
+  await soon(() => page.locator('.outcome').innerText()).toContain('Broke late');
+});
+
+test('a task that needs confirming starts once it is approved', async () => {
+  const page = await open('tools/purge');
+  await button(page, 'Run').click();
+  await soon(() => state(page)).toBe('needs approval');
+  const review = await newTab(page, await link(page, 'Review and confirm it').getAttribute('href'));
+  await press(review, 'Approve');
+  await page.bringToFront();
+  await button(page, 'Run').click();
+  await soon(() => state(page)).toBe('ok');
+  expect(await shown(page, 'Result')).toContain('Purged');
 });

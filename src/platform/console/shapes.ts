@@ -117,13 +117,15 @@ export interface Answers {
 /** A call that goes on after its answer. */
 export interface TaskView {
   id: string;
+  /** Of the request that was given this. */
+  requestId: string;
   status: 'working' | 'input_required' | 'completed' | 'failed' | 'cancelled';
   progress?: { done: number; total?: number; message?: string };
   requests?: Asked['inputRequests'];
   /** Once it has ended, it has one of these two. */
   result?: CallResult;
   failure?: Failed & { status: number };
-  /** From its start to its last change. */
+  /** How long it has run. */
   ms: number;
 }
 

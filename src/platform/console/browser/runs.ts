@@ -105,7 +105,10 @@ async function send({ name, class: kind }: ToolDetail, started: Run, isFirst: bo
 }
 
 /** Takes in the latest that is known of a call's task. */
-export function followTask(tool: string, last: Run, { result, failure, ...task }: TaskView): void {
+export function followTask(tool: string, last: Run, { result, failure: failed, ...view }: TaskView): void {
+  // The audit and a handler's stack go by the request that started it.
+  const task = { ...view, requestId: last.task?.requestId ?? view.requestId };
+  const failure = failed && { ...failed, request_id: task.requestId };
   if (result || failure) settle(tool, { ...last, task, failure, ms: task.ms }, false, result);
   else record(tool, { last: { ...last, task, ms: task.ms }, doubtful: runsOf(tool).get().doubtful });
 }
