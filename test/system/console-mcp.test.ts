@@ -2,18 +2,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { addUser, develop, MARKUP } from '../support/console.js';
 import { OFFERING } from '../support/console-mcp.js';
 import { project, sharedProject, tool } from '../support/project.js';
-import {
-  button,
-  checkLayout,
-  doubleClick,
-  heading,
-  link,
-  newTab,
-  press,
-  sharedBrowser,
-  signIn,
-  type,
-} from './browser.js';
+import { button, checkLayout, doubleClick, heading, link, newTab, sharedBrowser, signIn, type } from './browser.js';
 
 const made = sharedProject({
   ...OFFERING,
@@ -202,7 +191,9 @@ test('a task that needs confirming starts once it is approved', async () => {
   await button(page, 'Run').click();
   await soon(() => state(page)).toBe('needs approval');
   const review = await newTab(page, await link(page, 'Review and confirm it').getAttribute('href'));
-  await press(review, 'Approve');
+  await signIn(review, users.owner);
+  await button(review, 'Approve').click();
+  await review.getByRole('heading', { name: 'Approved' }).waitFor();
   await page.bringToFront();
   await button(page, 'Run').click();
   await soon(() => state(page)).toBe('ok');
