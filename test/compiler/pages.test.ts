@@ -99,7 +99,7 @@ test('files with a BOM and CRLF give the same page', async () => {
     'tools/page.html':
       '<!doctype html>\n<pre>a\nb</pre>\n<script type=module src=a.js></script><link rel=stylesheet href=a.css>\n',
     'tools/a.js': 'import "./b.js";\nsay(`a\nb`);\n',
-    'tools/b.js': '/*! A\n licence */\nsay(1);\n',
+    'tools/b.js': 'say(1);\n/*! A\n licence */\n',
     'tools/a.css': '/*! A\n licence */\np {\n  margin: 0;\n}\n',
   };
   const saved = Object.entries(files).map(([path, text]) => [path, `\uFEFF${text.replaceAll('\n', '\r\n')}`]);

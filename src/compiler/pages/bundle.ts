@@ -46,12 +46,7 @@ export async function bundle(entry: Entry, context: PageContext): Promise<{ js?:
     // So that `generate` and `dev` know when to do this again.
     for (const file of Object.keys(metafile?.inputs ?? {}))
       if (!/[:<]/.test(file)) remember(file.replace(/[?#].*/, ''));
-    // A licence's comment keeps its file's line ends, which differ between checkouts.
-    const textOf = (extension: string) =>
-      outputFiles
-        .find(({ path }) => path.endsWith(extension))
-        ?.text.replaceAll('\r\n', '\n')
-        .trim();
+    const textOf = (extension: string) => outputFiles.find(({ path }) => path.endsWith(extension))?.text.trim();
     return { js: textOf('.js'), css: textOf('.css') };
   } catch (error) {
     const { errors } = error as BuildFailure;
