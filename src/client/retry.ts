@@ -41,7 +41,7 @@ function mayPass({ status, code }: ClientError): boolean {
   return code === CONNECTION_FAILED || code === 'tool_call_in_progress' || [502, 503, 504].includes(status);
 }
 
-function sleep(ms: number, signal: AbortSignal | undefined): Promise<void> {
+export function sleep(ms: number, signal: AbortSignal | undefined): Promise<void> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const abort = () => {

@@ -37,7 +37,12 @@ async function call(name: string, args: object = {}, options: CallToolOptions = 
   const catalog = openCatalog(stored);
   const { scopes = Object.keys(catalog.scopes), org = 'default', subject = 'test', claims, confirmed } = options;
   const caller = toCaller({ org, subject, scopes, claims, canSend: true });
-  const tools = confirmed ? catalog.tools.map(({ confirm, ...tool }) => tool) : catalog.tools;
+  const tools = catalog.tools.map((tool) => ({
+    ...tool,
+    confirm: confirmed ? undefined : tool.confirm,
+    // A test waits for the result, however long the tool may take.
+    task: tool.name === name ? undefined : tool.task,
+  }));
   const isOperator = tools.some((tool) => tool.name === name && tool.class === 'operator');
 
   let cause: unknown;

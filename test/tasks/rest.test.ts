@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { createClient } from '../../src/client/index.js';
 import { Validator } from '../../src/schema/validator.js';
 import { client } from '../support/http.js';
@@ -166,6 +166,13 @@ describe('toolc/client', () => {
     expect((await connect().cancelTask(dropped)).status).toBe('cancelled');
     await expect(connect().waitForTask(dropped)).rejects.toMatchObject({ taskId: dropped, message: /cancelled/ });
     await expect(connect().getTask('../me')).rejects.toMatchObject({ code: 'not_found' });
+  });
+
+  test('pauses between requests if the server does not hold them', async () => {
+    const working = vi.fn(async () => Response.json({ task: { id: 'a', status: 'working' } }));
+    const waiting = connect({ fetch: working }).action('work', {}, { signal: AbortSignal.timeout(300) });
+    await expect(waiting).rejects.toMatchObject({ name: 'TimeoutError' });
+    expect(working.mock.calls.length).toBeLessThan(5);
   });
 
   test('a client that loses the server names the task, and does not call again', async () => {
