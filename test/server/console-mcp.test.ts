@@ -63,6 +63,15 @@ test.each([
   expect((await owner.post('mcp', body)).status).toBe(400);
 });
 
+test('arguments that are nested too deeply are refused, with answers or without', async () => {
+  const deep = `{"folder":${'['.repeat(50_000)}${']'.repeat(50_000)}}`;
+  for (const { body } of [
+    await owner.run('move_note', deep),
+    await owner.run('move_note/answers', `{"arguments":${deep}}`),
+  ])
+    expect(body.message).toMatch(/nest|deep/);
+});
+
 test('answers count only for the person and the arguments that were asked about, and only once', async () => {
   const { inputRequests, requestState } = (await owner.run('move_note', { folder: 'a' })).body.asked;
   const inputResponses = Object.fromEntries(Object.keys(inputRequests).map((key) => [key, { action: 'decline' }]));

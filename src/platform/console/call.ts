@@ -1,5 +1,6 @@
 import { Failure } from '../../base/failures.js';
 import { isObject, type JsonObject } from '../../base/json.js';
+import { findExcess } from '../../base/json-text.js';
 import { Round } from '../../runtime/asking/round.js';
 import { resume, suspend } from '../../runtime/asking/state.js';
 import type { Call } from '../../runtime/call.js';
@@ -24,7 +25,8 @@ export async function callTool(
   const body = await exchange.readJson(bodyLimit);
   const sent: JsonObject = hasAnswers && isObject(body) && !(body instanceof Failure) ? body : { arguments: body };
   const args = sent.arguments === undefined ? {} : sent.arguments;
-  const round = new Round(CAPABILITIES, JSON.stringify(['console', name, args]));
+  // Arguments that are too deep to write out are refused by the call.
+  const round = new Round(CAPABILITIES, JSON.stringify(['console', name, findExcess(args) ? null : args]));
   const call: Call = {
     caller,
     surface: 'console',
