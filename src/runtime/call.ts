@@ -37,6 +37,8 @@ export interface Call {
   bound?: JsonObject;
   /** From the request's header, which comes before the argument. */
   idempotencyKey?: string | Failure;
+  /** Set if toolc made that key at a question, so that only a later round of the call can bring it again. */
+  isKeyHidden?: boolean;
   /** Other keys that the same call may have been sent under. If one holds this very call, its outcome is the answer. */
   otherKeys?: OtherKey[];
   /** Kept with the key's claim, for an `OtherKey` to ask for. */

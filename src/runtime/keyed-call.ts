@@ -8,6 +8,7 @@ import { IDEMPOTENCY_ARGUMENT, type Tool } from '../catalog/model.js';
 import { asArguments } from '../dialects/decode.js';
 import type { Arguments } from './arguments.js';
 import type { Call } from './call.js';
+import type { Caller } from './caller.js';
 import type { ServedTool } from './served-tool.js';
 
 /** A call that has an idempotency key. */
@@ -43,13 +44,13 @@ export function asSent(call: Call): { key?: string; json?: string } {
 }
 
 /** One credential's claims can change, and the same arguments with another bound claim are another call. */
-function boundClaims({ bind }: Tool, { caller }: Call): string {
+export function boundClaims({ bind }: Tool, caller: Caller): string {
   const claims = bind && Object.values(bind).flatMap(({ from }) => claimOf(from) ?? []);
   return claims?.length ? canonicalJson(toJsonData(claims.sort().map((it) => getOwn(caller.claims, it)))) : '';
 }
 
 export function fingerprintsOf(call: Call, tool: Tool, sent: string | undefined, read?: Arguments): string[] {
-  const start = tool.name + boundClaims(tool, call);
+  const start = tool.name + boundClaims(tool, call.caller);
   const forms = new Set([
     read && canonicalJson(read.input),
     read && read.given !== read.input ? canonicalJson(read.given) : undefined,

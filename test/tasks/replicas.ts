@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { expect, onTestFinished, test } from 'vitest';
 import { deploy, eventually, keyed, tally } from '../store/support/deployment.js';
 import { withTasks } from './workshop.js';
 
@@ -11,7 +12,7 @@ export function replicas(project, store) {
     const servers = await Promise.all([site.start(env), site.start(env)]);
     const [a, b] = servers.map((it) => withTasks(it.as(key)));
     const other = async (...options) => withTasks(servers[1].as(await site.key(...options)));
-    return { site, a, b, other };
+    return { site, key, servers, a, b, other };
   }
 
   test('a task that one replica runs is followed and cancelled on another, and audited once', async () => {
@@ -87,6 +88,28 @@ export function replicas(project, store) {
     const id = await withTasks((await site.start()).as(key)).start('survey', { id: 'a' });
     await site.database.execute("update api_keys set scopes = '[]'");
     expect((await withTasks((await site.start()).as(key)).task(id)).code).toBe('not_found');
+  });
+
+  test("one replica asks the official client, another is answered, and the last round's repeat writes nothing", async () => {
+    const { site, key, servers } = await pair({ TOOLC_SECRET: 'a sample secret that is long enough for a test' });
+    const rounds = [];
+    const balanced = (_, request) => {
+      const isCall = request.body?.includes('tools/call');
+      const { url } = servers[isCall ? rounds.push(request) % 2 : 0];
+      return fetch(`${url}/v1/mcp`, request);
+    };
+    const options = { versionNegotiation: { mode: { pin: '2026-07-28' } }, capabilities: { elicitation: {} } };
+    const mcp = new Client({ name: 'test', version: '1' }, options);
+    mcp.setRequestHandler('elicitation/create', () => ({ action: 'accept', content: { n: 7 } }));
+    const requestInit = { headers: { authorization: `Bearer ${key}` } };
+    await mcp.connect(new StreamableHTTPClientTransport(new URL(servers[0].url), { fetch: balanced, requestInit }));
+    onTestFinished(() => mcp.close());
+
+    const { content } = await mcp.callTool({ name: 'fit', arguments: { id: 'r', ask: ['x'] } });
+    expect([rounds.length, content[0].text]).toEqual([2, expect.stringContaining('"answers":[7]')]);
+    const repeat = await balanced(undefined, { ...rounds[1], signal: undefined });
+    expect((await repeat.json()).result.content[0].text).toContain('"answers":[7]');
+    expect(site.runs()).toEqual(['r', 'r']);
   });
 
   test('questions are answered on any replica, one at a time, and nothing runs again', async () => {

@@ -40,6 +40,7 @@ export function builtWorkshop() {
     ...job('build', { timeout: '24h' }),
     ...job('survey', { class: 'read' }),
     ...job('polish', { task: 'deferred' }),
+    ...job('fit', { task: undefined }),
     ...job('rush', { timeout: '200ms' }),
     ...job('demolish', { confirm: true }),
     ...job('ship', { class: 'send' }),

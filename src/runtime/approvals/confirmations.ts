@@ -43,7 +43,7 @@ export class Confirmations {
     if (tooLarge) return tooLarge;
     const request: Request = { kind: 'confirmation', caller, tool, input, bound };
     const callHash = this.#hashOf(request);
-    const earlier = !call.outer && (await call.asker?.takeApproval?.(callHash));
+    const earlier = !call.outer && (await call.asker?.takeApproval?.(callHash, tool.class !== 'read'));
     if (earlier) {
       call.approval = earlier;
       return undefined;

@@ -13,6 +13,7 @@ export interface AskingCall {
   asker?: Asker;
   /** Only a write has one. */
   record?: object;
+  isKeyHidden?: boolean;
   indirect?: { isScript?: boolean };
   outer?: { tree: { root: AskingCall } };
 }
@@ -26,7 +27,7 @@ export interface Asker {
   /** Gives the client's result, unchecked. `key` tells the questions of one call apart. */
   answer(key: string, request: InputRequest, call: AskingCall, signal: AbortSignal): Promise<unknown>;
   /** The confirmation that this very call had before it stopped to ask. */
-  takeApproval?(callHash: string): Promise<{ askedBy: string; approvedBy?: string } | undefined>;
+  takeApproval?(callHash: string, isWrite: boolean): Promise<{ askedBy: string; approvedBy?: string } | undefined>;
 }
 
 /** The request's own call, which may have made this one through `context.call`. */

@@ -6,7 +6,7 @@ import { type Asker, type AskingCall, type InputRequest, rootOf } from './asker.
 
 const MAX_ROUNDS = 20;
 
-const WAITING = new Failure('input_required', 'The tool has asked a question, and waits for the answer.', {
+const WAITING = new Failure('input_required', 'The tool stopped at a question.', {
   verdict: 'not_done',
   question: { isOpen: true },
 });
@@ -23,6 +23,8 @@ export interface Progress {
   questions: [key: string, asked: string, answer?: unknown][];
   /** The idempotency key of every later round. */
   key: string;
+  /** Whether toolc made it, since the caller sent none. */
+  isKeyHidden: boolean;
   /** Set if a person has confirmed the call. */
   confirmed?: { callHash?: string; approval: Call['approval'] };
 }
@@ -34,6 +36,7 @@ export class Round implements Asker {
   readonly #open = new Map<string, InputRequest>();
   #rounds = 0;
   #key: string | undefined;
+  #isKeyHidden: boolean | undefined;
   #confirmed: Progress['confirmed'];
   #callHash: string | undefined;
   #spend: (() => Promise<boolean>) | undefined;
@@ -50,7 +53,7 @@ export class Round implements Asker {
     return Object.fromEntries(this.#open);
   }
 
-  awaits(outcome: Outcome): boolean {
+  awaits(outcome: Outcome): outcome is Failure {
     return outcome instanceof Failure && outcome.details.question?.isOpen === true && this.#open.size > 0;
   }
 
@@ -75,6 +78,7 @@ export class Round implements Asker {
         answer === undefined ? [key, asked] : [key, asked, answer],
       ),
       key: call.ranUnder ?? this.#key ?? `asked ${crypto.randomUUID()}`,
+      isKeyHidden: this.#isKeyHidden ?? call.ranUnder === undefined,
       confirmed: call.approval && { callHash: this.#callHash, approval: call.approval },
     };
   }
@@ -89,21 +93,27 @@ export class Round implements Asker {
       this.#known.set(key, { asked, answer });
     this.#rounds = progress.rounds;
     this.#key = progress.key;
+    this.#isKeyHidden = progress.isKeyHidden;
     this.#confirmed = progress.confirmed;
     this.#spend = spend;
   }
 
   /** A later round has the first one's key, whatever its own request says. */
   applyKey(call: Call): void {
-    if (this.#key !== undefined) call.idempotencyKey = this.#key;
+    if (this.#key === undefined) return;
+    call.idempotencyKey = this.#key;
+    call.isKeyHidden = this.#isKeyHidden;
   }
 
-  /** The confirmation that an earlier round has spent, for one more run. */
-  async takeApproval(callHash: string): Promise<Call['approval']> {
+  /**
+   * The confirmation that an earlier round has spent, for one more run. A write's key already keeps it to one effect, and
+   * a round that is sent twice must meet that key: a new confirmation would have the write made again.
+   */
+  async takeApproval(callHash: string, isWrite: boolean): Promise<Call['approval']> {
     const confirmed = this.#confirmed;
     this.#callHash = callHash;
     if (confirmed?.callHash !== callHash) return undefined;
     this.#confirmed = undefined;
-    return !this.#spend || (await this.#spend()) ? confirmed.approval : undefined;
+    return isWrite || !this.#spend || (await this.#spend()) ? confirmed.approval : undefined;
   }
 }

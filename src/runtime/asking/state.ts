@@ -12,7 +12,7 @@ export const TO_ANSWER_MS = 30 * 60_000;
 /** One answer for all, so that a state tells nothing of whose it is. */
 const BAD_STATE = new Failure(
   'bad_request',
-  'requestState is not valid for this request, or has expired. Nothing ran: make the request again without it.',
+  'requestState is not valid for this request, or has expired. Nothing ran now. If this repeats a request whose answer was lost, check what that one did. Otherwise make the request again without the state.',
 );
 const BAD_RESPONSES = new Failure('bad_request', 'inputResponses must be an object with a result for each question.');
 

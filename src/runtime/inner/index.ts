@@ -1,6 +1,7 @@
 // What a handler sets going through `context.call` and `context.api`. A handler that uses neither never loads this.
 import { Failure } from '../../base/failures.js';
 import { IDEMPOTENCY_ARGUMENT, type Tool } from '../../catalog/model.js';
+import { rootOf } from '../asking/asker.js';
 import type { Call } from '../call.js';
 import { CallContext, type Fetch, type InnerWork } from '../context.js';
 import { Calls, type Tools } from './calls.js';
@@ -58,13 +59,17 @@ export class HandlerWork implements InnerWork {
     if (!hasActed && ledger.isEmpty) return thrown;
     const needsPerson = NEEDS_PERSON.includes(thrown.code);
     const unkept = (error: unknown) => this.context.log.error("A tool's writes could not be noted", { error });
+    const { isKeyHidden } = rootOf(this.#call);
+    const { isOpen, isMisanswered } = thrown.details.question ?? {};
+    // After any other stop the caller starts afresh, and toolc would make another key.
+    const keepsKey = !isKeyHidden || isOpen || isMisanswered;
     // A script notes only calls that have ended, and may start again under other keys.
-    const canGoOn = needsPerson && !hasActed && !this.#call.indirect?.isScript;
+    const canGoOn = needsPerson && keepsKey && !hasActed && !this.#call.indirect?.isScript;
     if (canGoOn && (await ledger.keep().catch(unkept))) {
       if (this.#call.outer) this.#call.outer.hasWritten = true;
       // This verdict frees the key for the repeat, in which the writes are replayed.
       const details = { ...thrown.details, verdict: 'not_done' } as const;
-      return new Failure(thrown.code, thrown.message + GOES_ON + ledger.report(), details);
+      return new Failure(thrown.code, thrown.message + (isKeyHidden ? '' : GOES_ON) + ledger.report(), details);
     }
     const { code, message } = needsPerson ? STRANDED : thrown;
     const sent = hasActed && ledger.hasDone ? '\nIt also sent requests that may have taken effect.' : '';

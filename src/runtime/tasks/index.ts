@@ -12,11 +12,11 @@ import { readOutcome } from '../stored-outcome.js';
 import { Heartbeat } from './heartbeat.js';
 import { DRAIN_MS } from './limits.js';
 import { Records } from './records.js';
-import { ownerOf, stateOf } from './rows.js';
+import { belongsTo, stateOf } from './rows.js';
 import { RunningTask } from './running-task.js';
 import type { TaskState } from './task.js';
 
-/** The same for an id that was made up, has expired, is another's, or whose tool the caller may no longer use. */
+/** The same for an id that was made up, has expired, is another's, or that the caller may no longer read. */
 const NOT_FOUND = new Failure('not_found', 'There is no such task.');
 
 type Change = (row: TaskRow, served: ServedTool) => Promise<TaskRow | Failure>;
@@ -99,7 +99,7 @@ export class Tasks {
     if (!found) return undefined;
     const row = await this.#settle(found, served);
     const outcome = row.outcome === null ? undefined : readOutcome(row.outcome, served);
-    const canPoll = call.takesTask && row.surface === call.surface && row.owner === ownerOf(call.caller);
+    const canPoll = call.takesTask && row.surface === call.surface && belongsTo(row, call.caller, served.definition);
     if (!canPoll && !outcome) return 'working';
     call.isReplay = true;
     // A model that asks for a further part of the result is given that.
@@ -122,7 +122,7 @@ export class Tasks {
     const found = await this.#records.find(id);
     const surface = surfaces.find((it) => it === found?.surface);
     const served = found && this.tools.get(found.tool);
-    if (!served || !surface || found.owner !== ownerOf(caller) || gate(caller, served.definition, surface))
+    if (!served || !surface || !belongsTo(found, caller, served.definition) || gate(caller, served.definition, surface))
       return NOT_FOUND;
     const row = await change(found, served);
     return row instanceof Failure ? row : stateOf(row, served, caller, this.parts.catalog);

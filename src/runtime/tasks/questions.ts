@@ -25,8 +25,8 @@ export class Questions implements Asker {
     this.#inRequest = undefined;
   }
 
-  async takeApproval(callHash: string): Promise<Call['approval']> {
-    return this.#inRequest?.takeApproval?.(callHash);
+  async takeApproval(callHash: string, isWrite: boolean): Promise<Call['approval']> {
+    return this.#inRequest?.takeApproval?.(callHash, isWrite);
   }
 
   answer(key: string, request: InputRequest, call: AskingCall, signal: AbortSignal): Promise<unknown> {

@@ -13,19 +13,35 @@ import { fitOutcome } from '../results/index.js';
 import type { ServedTool } from '../served-tool.js';
 import { readOutcome } from '../stored-outcome.js';
 import { LEASE_MS } from './limits.js';
+import { type Reach, reachOf, stillReaches } from './reach.js';
 import type { TaskState } from './task.js';
 
-/** What decides how the result is shown. The arguments are not kept, since nothing is run from the store. */
+/** What decides how the result is shown, and to whom. The arguments are not kept, since nothing is run from the store. */
 interface View extends Pick<Call, 'mode' | 'pick' | 'offset' | 'requestId'> {
   key?: string;
   isDirect: boolean;
+  reach: Reach;
 }
 
 /** One credential may serve many subjects, and one subject's credentials may differ in what they are bound to. */
-export const ownerOf = ({ org, credentialId, subject }: Caller) => digest(JSON.stringify([org, credentialId, subject]));
+const ownerOf = ({ org, credentialId, subject }: Caller) => digest(JSON.stringify([org, credentialId, subject]));
 
-export function viewOf({ mode, pick, offset, requestId, indirect, arguments: sent }: Call): string {
-  return JSON.stringify({ mode, pick, offset, requestId, key: keyAmong(sent), isDirect: !indirect } satisfies View);
+/** Whether `caller` started the task, and has lost nothing since that it may have used. */
+export function belongsTo(row: TaskRow, caller: Caller, tool: Tool): boolean {
+  return row.owner === ownerOf(caller) && stillReaches(caller, tool, (JSON.parse(row.view) as View).reach);
+}
+
+export function viewOf({ caller, mode, pick, offset, requestId, indirect, arguments: sent }: Call, tool: Tool): string {
+  const reach = reachOf(caller, tool);
+  return JSON.stringify({
+    mode,
+    pick,
+    offset,
+    requestId,
+    key: keyAmong(sent),
+    isDirect: !indirect,
+    reach,
+  } satisfies View);
 }
 
 export function newRow(id: string, call: Call, view: string, tool: Tool, clock: Clock): TaskRow {
@@ -60,7 +76,7 @@ export function openQuestions({ questions, answers }: TaskRow): [key: string, re
 }
 
 export async function stateOf(row: TaskRow, served: ServedTool, caller: Caller, catalog: Catalog): Promise<TaskState> {
-  const { key, isDirect, ...shown }: View = JSON.parse(row.view);
+  const { key, isDirect, reach: _, ...shown }: View = JSON.parse(row.view);
   const tool = served.definition;
   const surface = row.surface as Surface;
   const open = openQuestions(row);

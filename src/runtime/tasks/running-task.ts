@@ -54,7 +54,7 @@ export class RunningTask implements Background {
   ) {
     const { via } = request;
     this.#request = request;
-    this.#view = viewOf(request);
+    this.#view = viewOf(request, tool);
     this.#questions = request.asker && new Questions(request.asker, () => this.#asked());
     this.detached = new Promise((resolve) => {
       this.#detach = resolve;
@@ -76,6 +76,8 @@ export class RunningTask implements Background {
     if (row instanceof Failure) return row;
     if (this.#isStopped) return STOPPING;
     if (this.#request?.isCancelled && !isKeyed) return CANCELLED;
+    // A keyed task outlives a request that was cancelled before the key was known, and ends in its own way.
+    this.call.isCancelled = false;
     this.call.abort = abort;
     if (this.tool.task === 'deferred') this.#deferral = setTimeout(() => this.#leave(row), DEFERRAL_MS);
     else this.#leave(row);

@@ -59,6 +59,17 @@ const made = (() => {
     ...asking('peek_confirmed', { confirm: true }, BOOK),
     ...asking('hold', write, "note(id, 'held'); return 'held';"),
     ...asking('hold_and_book', write, "await context.call('hold', { id }); return context.call('book', { id });"),
+    ...asking('pay', { ...write, confirm: true }, "return 'paid';"),
+    ...asking(
+      'book_and_pay',
+      write,
+      "await context.ask(SEAT); await context.call('hold', { id }); return context.call('pay', { id });",
+    ),
+    ...asking(
+      'book_and_check',
+      write,
+      "await context.ask(SEAT); await context.call('hold', { id }); return context.ask({ key: 'sure', message: 'Sure?' });",
+    ),
     ...asking(
       'twice',
       {},
@@ -235,6 +246,30 @@ describe('rounds', () => {
     expect(runsOf('unkeyed')).toEqual(['held']);
   });
 
+  test('a question that cannot be put still tells of the writes before it', async () => {
+    const to = await made.serve([], { TOOLC_SECRET: 'not the secret that this store was sealed with' });
+    await begin('book');
+    const { result } = await send(
+      { name: 'hold_and_book', arguments: { id: 'unput', idempotency_key: 'unput' } },
+      { to },
+    );
+    expect(result.content[0].text).toMatch(/Writes that took effect: hold.*could not be put/s);
+  });
+
+  test('under a key that toolc made, a call goes on past a write only to a further question', async () => {
+    const paying = await begin('book_and_pay');
+    const { text } = (await send(paying.next)).result.content[0];
+    expect(text).toMatch(/cannot go on.*Writes that took effect: hold/s);
+    expect(text).not.toMatch(/repeat the same call|Send the same/);
+
+    const { id, next } = await begin('book_and_check');
+    const { requestState } = (await send(next)).result;
+    const answer = (sure) => send({ ...next, requestState, inputResponses: { sure } });
+    expect((await answer({ action: 'maybe' })).error.code).toBe(-32602);
+    expect(dataOf((await answer(accept({}))).result)).toEqual(accept({}));
+    expect(runsOf(id)).toEqual(['held']);
+  });
+
   test('an answer is no approval, and one approval lasts through the rounds for one run', async () => {
     const email = 'admin@example.com';
     const password = await made.must('users', 'add', email, '--role', 'admin');
@@ -250,6 +285,15 @@ describe('rounds', () => {
       await send(next);
       expect(runsOf(id)).toEqual(['aisle']);
     }
+
+    const id = randomUUID();
+    const unapproved = await send({ name: 'book_confirmed', arguments: { id } }, { to });
+    await admin.submit(await admin.visit(/http\S+/.exec(unapproved.result.content[0].text)[0]), { decision: 'allow' });
+    const { next } = await begin('book_confirmed', { id });
+    expect((await send({ ...next, inputResponses: { seat: accept({}) } })).error.code).toBe(-32602);
+    const clicks = await Promise.all([send(next), send(next), send(next)]);
+    expect(JSON.stringify(clicks)).not.toContain('must confirm');
+    expect(runsOf(id)).toEqual(['aisle']);
   });
 
   test('a tool asks through call_write_tool, and not from a script', async () => {
@@ -345,6 +389,8 @@ describe('the official clients', () => {
     expect(unfenced(await book())).toEqual(AISLE);
     answer = () => Promise.reject(new Error('No window'));
     expect(await book()).toMatch(/did not answer.*No window/s);
+    const held = await mcp.callTool({ name: 'hold_and_book', arguments: { id: 'left', idempotency_key: id } });
+    expect(held.content[0].text).toMatch(/Writes that took effect: hold.*did not answer/s);
 
     const leaving = new AbortController();
     const withdrawn = new Promise((resolve) => {

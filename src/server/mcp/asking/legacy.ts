@@ -18,6 +18,8 @@ export async function invokeAsking(runtime: Runtime, round: Round, call: Call, p
   for (;;) {
     const outcome = await runtime.invoke(call);
     if (call.isCancelled || !round.awaits(outcome)) return outcome;
+    // The outcome's words list any writes that were made before the question.
+    const after = (ending: string) => `${outcome.message}\n${ending}`;
     const waiting = new AbortController();
     const timer = setTimeout(() => waiting.abort(new Error('There was no answer in time.')), TO_ANSWER_MS);
     call.abort = () => waiting.abort();
@@ -30,13 +32,13 @@ export async function invokeAsking(runtime: Runtime, round: Round, call: Call, p
       // The credential may have been revoked, or have lost a scope, while the person thought.
       const caller = await client.identify();
       if (!caller)
-        return new Failure('unauthorized', 'The credential was revoked while the tool waited for an answer.');
+        return new Failure('unauthorized', after('The credential was revoked while the tool waited for an answer.'));
       if (call.isCancelled) return outcome;
       const fresh = { record: undefined, approval: undefined, abort: undefined, caller, arguments: JSON.parse(sent) };
       Object.assign(call, first, fresh);
       round.applyKey(call);
     } catch (error) {
-      const message = `The client did not answer the tool's question.${quote(String((error as Error).message))}`;
+      const message = after(`The client did not answer.${quote(String((error as Error).message))}`);
       return new Failure('input_required', message, { verdict: 'not_done' });
     } finally {
       clearTimeout(timer);

@@ -1,5 +1,5 @@
 // The newest MCP asks with a result, and the client answers by making its request again.
-import type { Failure } from '../../../base/failures.js';
+import { Failure } from '../../../base/failures.js';
 import type { InputRequest } from '../../../runtime/asking/asker.js';
 import type { Round } from '../../../runtime/asking/round.js';
 import { resume, suspend } from '../../../runtime/asking/state.js';
@@ -61,6 +61,10 @@ export async function replyTo(
   if (!round?.awaits(failure)) return failure;
   return suspend(store, round, call).then(
     (state) => inputRequired(id, replies, round.requests, state),
-    (error) => failureFromError(error, call.requestId, log),
+    (error) => {
+      // The question's own words list any writes that were made before it.
+      const { code, message, details } = failureFromError(error, call.requestId, log);
+      return new Failure(code, `${failure.message}\nThe question could not be put. ${message}`, details);
+    },
   );
 }
