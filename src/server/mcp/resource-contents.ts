@@ -35,10 +35,13 @@ export function readResource(
   present: (contents: ResourceContents[] | undefined) => Promise<Reply | undefined> | Reply,
 ): Promise<Reply | undefined> {
   const { id, peer, calls } = request;
-  // A call that the gate refuses is made all the same, so that the audit has it.
+  if (gate(peer.caller, tool, 'mcp')) {
+    // The call is made all the same, so that the audit has it. To refuse its answers would show that the URI is served.
+    const params = { ...request.params, requestState: undefined, inputResponses: undefined };
+    return calls.read({ ...request, params }, tool.name, args, () => present(undefined));
+  }
   return calls.read(request, tool.name, args, (outcome) => {
-    if (outcome instanceof Failure)
-      return gate(peer.caller, tool, 'mcp') ? present(undefined) : failureReply(id, outcome, { uri });
+    if (outcome instanceof Failure) return failureReply(id, outcome, { uri });
     return present(outcome.json === 'null' && !outcome.blocks ? undefined : contentsOf(outcome, uri));
   });
 }

@@ -1,9 +1,12 @@
+import { pathToFileURL } from 'node:url';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport as OldHttpTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import fc from 'fast-check';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { compile } from 'toolc';
+import { createToolServer } from 'toolc/server';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { client } from '../../support/http.js';
 import { CLI, sharedProject, tool } from '../../support/project.js';
 
@@ -267,4 +270,49 @@ test('a build serves prompts without their files', async () => {
   onTestFinished(() => built.stop());
   const params = { name: 'review', arguments: { id: 'a' } };
   expect(await rpc('prompts/get', params, keys.reader, built.url)).toEqual(await rpc('prompts/get', params));
+});
+
+test('a fetch handler lists, completes and gives prompts', async () => {
+  vi.stubEnv('TOOLC_LOG_LEVEL', 'silent');
+  vi.stubEnv('TOOLC_STATE_DIR', made.path('.toolc')).stubEnv('STORE_URL', made.env.STORE_URL);
+  const handler = (name) => [name, () => import(pathToFileURL(made.path(`tools/${name}.ts`)).href)];
+  const handlers = Object.fromEntries(['get_note', 'note_ids'].map(handler));
+  const tools = createToolServer({ catalog: (await compile(made.dir)).catalog, handlers });
+  onTestFinished(async () => {
+    vi.unstubAllEnvs();
+    await tools.close();
+  });
+  const headers = { authorization: `Bearer ${keys.reader}`, 'content-type': 'application/json' };
+  for (const [method, params] of [
+    ['prompts/list', {}],
+    ['prompts/get', { name: 'review', arguments: { id: 'a' } }],
+    [
+      'completion/complete',
+      { ref: REVIEW, argument: { name: 'id', value: 'ab' }, context: { arguments: { shelf: '1' } } },
+    ],
+  ]) {
+    const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method, params });
+    const response = await tools.fetch(new Request('http://127.0.0.1/v1/mcp', { method: 'POST', headers, body }));
+    expect((await response.json()).result).toEqual(await rpc(method, params));
+  }
+});
+
+test.each([
+  ['resources/read', (uri) => ({ uri })],
+  ['prompts/get', (uri) => ({ name: 'open', arguments: { uri } })],
+])('%s with a made-up state answers for a hidden resource as for an unknown one', async (method, paramsOf) => {
+  const mcp = new Client(info, {
+    capabilities: { elicitation: {} },
+    versionNegotiation: { mode: { pin: '2026-07-28' } },
+  });
+  onTestFinished(() => mcp.close());
+  const requestInit = { headers: { authorization: `Bearer ${keys.reader}` } };
+  await mcp.connect(new StreamableHTTPClientTransport(new URL(`${server.url}/v1/mcp`), { requestInit }));
+  const refusal = (uri) =>
+    mcp
+      .request({ method, params: { ...paramsOf(uri), requestState: 'made up' } })
+      .catch(({ message }) => message.replaceAll(uri, ''));
+  expect(await refusal('secrets://none')).toContain('not found');
+  expect(await refusal('secrets://all')).toBe(await refusal('secrets://none'));
+  expect(await refusal('notes://1/a')).not.toContain('not found');
 });
