@@ -65,6 +65,10 @@ export const DIAGNOSTICS = {
     `No message uses the argument ${name}.`,
     `Write {{${name}}} where it belongs, or remove it.`,
   ]),
+  'not-a-prompt': warning((key: string) => [
+    `This file is not served as a prompt, since it has no "${key}".`,
+    'Add that key. If the file is for another program, start its name with "_" to silence this.',
+  ]),
   'invalid-media': error((reason: string) => [
     `${reason}.`,
     "Give the path of a file in the project, from the prompt's folder.",
@@ -251,6 +255,10 @@ export const DIAGNOSTICS = {
   'app-blocked': warning((origin: string, list: string, tool: string) => [
     `Hosts will not let the app of ${tool} load this from ${origin}.`,
     `Add the origin to ui.csp.${list}.`,
+  ]),
+  'app-no-data': warning((tool: string) => [
+    `The page reads structuredContent, which ${tool} does not send.`,
+    `Read _meta['toolc/result'] instead. Or, if the result holds no text from outside, give the tool "trusted: true" and an "output".`,
   ]),
   'app-unknown-tool': error((name: string, known: string[]) => [
     `There is no tool ${show(name)}.`,

@@ -34,12 +34,12 @@ export async function generateIn(root: string, setting: Setting | 'check'): Prom
 
   mendDrift(root, files, drift);
   const stubs = createMissing(root, emitStubs(unhandled));
-  const texts = new Map<string, string | Buffer | undefined>([
-    ...[...sources.all].map(([file, { text }]) => [file, text] as const),
+  const contents = new Map<string, string | Uint8Array | undefined>([
+    ...[...sources.all].map(([file, { bytes }]) => [file, bytes] as const),
     ...OPTIONAL_FILES.map((file) => [file, undefined] as const),
     ...files,
   ]);
   const done = outcome();
-  keepReceipt(root, setting, { texts, handlers: handled.map(({ handler }) => handler) }, done);
+  keepReceipt(root, setting, { contents, handlers: handled.map(({ handler }) => handler) }, done);
   return { ...done, written: { files: drift.size, stubs: stubs.length } };
 }

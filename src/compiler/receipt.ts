@@ -14,8 +14,8 @@ export interface Outcome {
 }
 
 export interface Facts {
-  /** The text of each file that was read or written, and nothing for one that must not be there. */
-  texts: Map<string, string | Buffer | undefined>;
+  /** The contents of each file that was read or written, and nothing for one that must not be there. */
+  contents: Map<string, string | Uint8Array | undefined>;
   handlers: string[];
 }
 
@@ -41,9 +41,8 @@ export function consultReceipt(root: string): { standing: Outcome } | { setting:
   const files = filesOnDisk(root);
   const definitions = [...toolFiles(files, DEFINITION_EXTENSIONS), ...promptFiles(files)];
   const project = hash('sha256', JSON.stringify([environmentOf(root), definitions]));
-  const utf8 = new TextDecoder('utf-8', { fatal: true });
   const isAsItWas = ([file, digest]: Receipt['digests'][number]) =>
-    digest === null ? !existsSync(join(root, file)) : hash('sha256', utf8.decode(files.read(file))) === digest;
+    digest === null ? !existsSync(join(root, file)) : hash('sha256', readFileSync(join(root, file))) === digest;
   let installation: Stamps | undefined;
   try {
     const receipt: Receipt = JSON.parse(readFileSync(pathOf(root), 'utf8'));
@@ -61,8 +60,8 @@ export function consultReceipt(root: string): { standing: Outcome } | { setting:
 }
 
 /** Without a receipt the next run is only slower, so a folder that cannot be written is no fault. */
-export function keepReceipt(root: string, setting: Setting, { texts, handlers }: Facts, outcome: Outcome): void {
-  const digests = [...texts].map(([file, text]) => [file, text === undefined ? null : hash('sha256', text)]);
+export function keepReceipt(root: string, setting: Setting, { contents, handlers }: Facts, outcome: Outcome): void {
+  const digests = [...contents].map(([file, data]) => [file, data === undefined ? null : hash('sha256', data)]);
   try {
     mkdirSync(dirname(pathOf(root)), { recursive: true });
     writeFileSync(pathOf(root), JSON.stringify({ ...setting, digests, handlers, outcome }));

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { accessOf } from '../../dist/runtime/access.js';
 import { client } from '../support/http.js';
@@ -25,8 +25,53 @@ test('generate sees a new prompt, a changed picture and the last prompt go', asy
   const files = { ...prompt('look', { messages: [{ image: 'a.PNG' }] }), 'prompts/a.PNG': Buffer.of(0xff) };
   expect(await generated(files)).toBe('/w==');
   expect(await generated({ 'prompts/a.PNG': Buffer.of(0xfe) })).toBe('/g==');
+  const receiptTime = () => statSync(made.path('node_modules/.cache/toolc/generated.json')).mtimeMs;
+  const first = receiptTime();
+  await generated({});
+  expect(receiptTime()).toBe(first);
   rmSync(made.path('prompts'), { recursive: true });
   expect(await generated({})).toBeUndefined();
+});
+
+test("another program's files under prompts/ are left alone, until one becomes a prompt", async () => {
+  const made = project({
+    ...settings,
+    'prompts/chat.prompt.yml': 'name: Chat\ndescription: Sample\nmessages:\n  - { role: system, content: "{{input}}" }',
+    'prompts/list.json': '["One", "Two"]',
+    'prompts/template.yaml': '{% if formal %}\ngreeting: [\n{% endif %}',
+    'prompts/several.yaml': 'a: 1\na: 2\n---\nb: 12345678901234567890',
+    'prompts/latin.yaml': Buffer.from('word: caf\xe9', 'latin1'),
+    'prompts/empty.yaml': '',
+  });
+  await commit(made);
+  await made.run('git', ['update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},prompts/shared`]);
+  await made.run('git', ['-c', 'user.name=Sample', '-c', 'user.email=sample@example.com', 'commit', '-qm', 'Second']);
+  await made.must('generate');
+  await made.must('breaking', '--against', 'HEAD');
+  expect(JSON.parse(await made.must('check', '--format', 'json'))).toEqual([]);
+  expect(JSON.parse(made.read('generated/catalog.json')).prompts).toBeUndefined();
+  made.write(prompt('empty'));
+  await made.must('generate');
+  expect(JSON.parse(made.read('generated/catalog.json')).prompts).toMatchObject([{ name: 'empty' }]);
+}, 30_000);
+
+test('a slip in a prompt does not make it vanish unremarked', async () => {
+  const made = project({
+    ...settings,
+    'prompts/a.yaml': '\uFEFFscopes: [\r\nmessages:\r\n  - text: {{a}} b',
+    'prompts/b.yaml': Buffer.from('scopes: []\nmessages: [{ text: caf\xe9 }]', 'latin1'),
+    ...prompt('c', { scopes: undefined }),
+    ...prompt('d', { messages: undefined, message: 'Go.' }),
+    'prompts/e.yaml': 'name: e\nname: e\ndescription: E.\nscopes: []\nmessages: [{ text: Go. }]',
+  });
+  const { stdout } = await made.toolc('check', '--format', 'json');
+  expect(JSON.parse(stdout).map(({ code }) => code)).toEqual([
+    'yaml-syntax',
+    'file-unreadable',
+    'not-a-prompt',
+    'not-a-prompt',
+    'duplicate-key',
+  ]);
 });
 
 test('a person who grants a scope that opens only prompts is told that it reads', () => {

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { statSync, symlinkSync } from 'node:fs';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { parse } from 'parse5';
@@ -99,8 +99,9 @@ test('files with a BOM and CRLF give the same page', async () => {
     'tools/page.html':
       '<!doctype html>\n<pre>a\nb</pre>\n<script type=module src=a.js></script><link rel=stylesheet href=a.css>\n',
     'tools/a.js': 'import "./b.js";\nsay(`a\nb`);\n',
-    'tools/b.js': 'say(1);\n/*! A\n licence */\n',
-    'tools/a.css': '/*! A\n licence */\np {\n  margin: 0;\n}\n',
+    'tools/b.js': '/*! A\n licence */\nsay(1);\n',
+    'tools/b.css': '/*! B\n licence */\ni {\n  top: 0;\n}\n',
+    'tools/a.css': '@import "b.css";\n/*! A\n licence */\np {\n  margin: 0;\n}\n',
   };
   const saved = Object.entries(files).map(([path, text]) => [path, `\uFEFF${text.replaceAll('\n', '\r\n')}`]);
   expect(await pageOf(withPage('', Object.fromEntries(saved)))).toBe(await pageOf(withPage('', files)));
@@ -109,6 +110,8 @@ test('files with a BOM and CRLF give the same page', async () => {
 test.each([
   ['app-too-large', 'x'.repeat(4 * 1024 * 1024 + 1), {}],
   ['app-too-large', '<img src=a.png>', { 'tools/a.png': new Uint8Array(3.5 * 1024 * 1024) }],
+  ['app-file', '', {}],
+  ['app-file', '\uFEFF \r\n', {}],
   ['app-page', '<b>'.repeat(600), {}],
   ['app-file', new Uint8Array([0xff, 0xfe, 0x3c, 0]), {}],
 ])('%s, case %#', async (code, html, files) => {
@@ -123,8 +126,48 @@ test('a link does not carry a file from outside the project into the page', asyn
   ]);
 });
 
+test('nor does an import, though a package may lie anywhere', async () => {
+  const outside = project({ 'a.json': '"private"', 'a.png': 'private', 'a.css': 'p{top:0}', 'index.js': 'say(1)' });
+  const up = `../../${outside.dir.split('/').at(-1)}`;
+  const module = (code) => `<script type="module">${code}</script>`;
+  const made = withPage('', { 'tools/_via.js': `export { default } from '${up}/a.json';` });
+  made.link('workspace', outside.dir);
+  symlinkSync(outside.path('a.css'), made.path('tools/linked.css'));
+  for (const html of [
+    module(`import a from '${up}/a.json'; say(a)`),
+    module(`import a from '${outside.path('a.json')}'; say(a)`),
+    module(`import a from './_via.js'; say(a)`),
+    `<style>p { background: url("${up}/a.png") }</style>`,
+    '<style>@import "linked.css";</style>',
+  ]) {
+    made.write({ 'tools/page.html': html });
+    expect((await compile(made.dir)).diagnostics, html).toMatchObject([
+      { severity: 'error', message: expect.stringContaining('outside the project') },
+    ]);
+  }
+  made.write({ 'tools/page.html': module(`import 'workspace'`) });
+  expect(said(await pageOf(made))).toEqual([1]);
+});
+
+test('a page that reads structuredContent is warned if it would get none', async () => {
+  const script = (read) => ({
+    'tools/_app.js': `import { App } from '@modelcontextprotocol/ext-apps';
+      new App({ name: 'Sample', version: '1' }).ontoolresult = (result) => say(${read});`,
+  });
+  const made = withPage('<script type="module">import "./_app.js"</script>', script('result.content'));
+  made.link('@modelcontextprotocol/ext-apps');
+  const codes = async (files) => {
+    made.write(files);
+    return (await compile(made.dir)).diagnostics.map(({ code }) => code);
+  };
+  expect(await codes({})).toEqual([]);
+  expect(await codes(script('result.structuredContent'))).toEqual(['app-no-data']);
+  expect(await codes(tool('show', { ui: './page.html', trusted: true }))).toEqual(['app-no-data']);
+  expect(await codes(tool('show', { ui: './page.html', trusted: true, output: { type: 'object' } }))).toEqual([]);
+}, 30_000);
+
 test('in a mode, the tools of an app have to be pinned', async () => {
-  const made = withPage('', { 'toolc.yaml': { version: 1, name: 'shop', mode: 'search' } });
+  const made = withPage('<p>', { 'toolc.yaml': { version: 1, name: 'shop', mode: 'search' } });
   expect((await compile(made.dir)).diagnostics).toMatchObject([{ code: 'app-unlisted' }]);
   made.write(tool('show', { ui: './page.html', pinned: true }));
   expect((await compile(made.dir)).diagnostics).toEqual([]);
@@ -143,14 +186,32 @@ test('generate sees a change to a file that the page imports', async () => {
   expect(made.read('generated/catalog.json')).toContain('p{top:2px}');
 }, 30_000);
 
-test('dev serves the page anew when such a file is saved', async () => {
+test('generate has nothing to do again for a page with a picture and a linked package', async () => {
+  const made = withPage('<img src="a.png"><script type="module">import "workspace"; import "./b.css"</script>', {
+    'tools/a.png': Buffer.of(0xff),
+    'tools/b.css': '\uFEFFp{background:url(b.png)}',
+    'tools/b.png': Buffer.of(0xfe),
+  });
+  made.link('workspace', project({ 'index.js': 'say(1)' }).dir);
+  const receiptTime = async () => {
+    await made.must('generate');
+    return statSync(made.path('node_modules/.cache/toolc/generated.json')).mtimeMs;
+  };
+  expect(await receiptTime()).toBe(await receiptTime());
+}, 30_000);
+
+test('dev serves the page anew when such a file is saved, or comes after it was missing', async () => {
   const made = withPage(...IMPORTING);
-  const api = client((await develop(made)).url, await made.key('--scopes', 'TOOLS_READ'));
+  const dev = await develop(made);
+  const api = client(dev.url, await made.key('--scopes', 'TOOLS_READ'));
   const read = { jsonrpc: '2.0', id: 1, method: 'resources/read', params: { uri: 'ui://apps/show' } };
+  const served = () => expect.poll(async () => (await api.send('POST', '/v1/mcp', read)).text, { timeout: 20_000 });
   made.write({ 'web/b.css': 'p{top:2px}' });
-  await expect
-    .poll(async () => (await api.send('POST', '/v1/mcp', read)).text, { timeout: 20_000 })
-    .toContain('p{top:2px}');
+  await served().toContain('p{top:2px}');
+  made.write({ 'web/b.css': '@import "c.css";' });
+  await expect.poll(dev.log, { timeout: 20_000 }).toContain('Still serving');
+  made.write({ 'web/c.css': 'p{top:3px}' });
+  await served().toContain('p{top:3px}');
 }, 40_000);
 
 test('breaking tells of what an app may newly reach, and of an app that is gone', async () => {

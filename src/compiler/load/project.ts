@@ -48,7 +48,7 @@ async function withPages(project: Project): Promise<Project> {
   const { root } = sources.files;
   if (!root || !sound?.tools.some(({ ui }) => ui)) return project;
   const { loadPages } = await import('../pages/index.js');
-  sound.pages = await loadPages(sound.tools, places, { root, sources, findings });
+  sound.pages = await loadPages(sound, places, { root, sources, findings });
   return { ...project, catalog: findings.errors > 0 ? undefined : sound };
 }
 

@@ -1,4 +1,4 @@
-import type { Finding, Findings, Place, Severity } from '../../catalog/diagnostics.js';
+import { type Finding, Findings, type Place, type Severity } from '../../catalog/diagnostics.js';
 import type { ProjectFiles } from './files.js';
 import { offsetFinder, parseYaml, positionAt } from './yaml.js';
 
@@ -23,10 +23,13 @@ export interface Diagnostic extends Location {
 }
 
 export interface Source {
+  bytes?: Uint8Array;
   text?: string;
   parsed?: { value: unknown };
   isMissing?: boolean;
   isClean?: boolean;
+  /** What is wrong with it, if anything, has not been reported. */
+  isUnreported?: boolean;
   offsetOf?: ReturnType<typeof offsetFinder>;
 }
 
@@ -43,12 +46,40 @@ export class Sources {
 
   /** A file's value, or why a reference to it fails. What is wrong inside the file is reported in the file. */
   read = (file: string): { value: unknown } | { failure: string } => {
-    const source = this.#read.get(file) ?? this.#load(file);
+    const known = this.#read.get(file);
+    const source = known && !known.isUnreported ? known : this.#load(file, this.findings);
     this.#read.set(file, source);
     return (
       source.parsed ?? { failure: `names ${file}, which ${source.isMissing ? 'does not exist' : 'cannot be read'}` }
     );
   };
+
+  /** Looks at a file that may belong to another program, and so reports nothing. */
+  peek(file: string): Source {
+    const source = this.#read.get(file) ?? this.#load(file, new Findings());
+    if (!this.#read.has(file)) this.#read.set(file, source.isClean ? source : { ...source, isUnreported: true });
+    return source;
+  }
+
+  /** A file that is not YAML, or why it cannot be had, in words that follow its name. Gives nothing if it is too large. */
+  readBytes(file: string, maxBytes: number): Uint8Array | string | undefined {
+    this.rememberBytes(file, undefined);
+    try {
+      if (this.files.size(file) > maxBytes) return undefined;
+      const bytes = this.files.read(file);
+      this.rememberBytes(file, bytes);
+      return bytes;
+    } catch (error) {
+      const { code, message } = error as NodeJS.ErrnoException;
+      return code === 'ENOENT' ? 'does not exist' : `cannot be read: ${message.replace(/\.$/, '')}`;
+    }
+  }
+
+  /** Takes note of a file that the catalog depends on, even a missing one, so that `generate` and `dev` see it change. */
+  rememberBytes(file: string, bytes: Uint8Array | undefined): void {
+    if (this.#read.get(file)?.bytes) return;
+    this.#read.set(file, { bytes, text: bytes && new TextDecoder().decode(bytes), isUnreported: true });
+  }
 
   /** Each file that has been asked for. */
   get all(): ReadonlyMap<string, Source> {
@@ -57,7 +88,7 @@ export class Sources {
 
   /** Takes note of a file that is not YAML, so that findings in it can be located too. */
   remember(file: string, text: string): void {
-    this.#read.set(file, { text });
+    this.#read.set(file, { ...this.#read.get(file), text });
   }
 
   locate({ file, path, offset }: Place): Location {
@@ -73,25 +104,27 @@ export class Sources {
     return diagnostics.sort((a, b) => a.file.localeCompare(b.file, 'en') || a.line - b.line || a.column - b.column);
   }
 
-  #load(file: string): Source {
+  #load(file: string, findings: Findings): Source {
     const place = { file, path: [] };
+    let bytes: Uint8Array | undefined;
     let text: string;
     try {
       if (this.files.size(file) > MAX_FILE_BYTES) {
-        this.findings.report('file-too-large', place, '32 MB');
+        findings.report('file-too-large', place, '32 MB');
         return {};
       }
-      text = utf8.decode(this.files.read(file));
+      bytes = this.files.read(file);
+      text = utf8.decode(bytes);
     } catch (error) {
       const { code, message } = error as NodeJS.ErrnoException;
       if (code === 'ENOENT') return { isMissing: true };
-      this.findings.report('file-unreadable', place, message);
-      return {};
+      findings.report('file-unreadable', place, message);
+      return { bytes };
     }
     const known = this.earlier?.get(file);
     if (known?.isClean && known.text === text) return known;
-    const before = this.findings.errors;
-    const parsed = parseYaml(text, file, this.findings);
-    return { text, parsed, isClean: this.findings.errors === before };
+    const before = findings.errors;
+    const parsed = parseYaml(text, file, findings);
+    return { bytes, text, parsed, isClean: findings.errors === before };
   }
 }

@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { extname, join, posix } from 'node:path';
 import { type BuildFailure, type BuildOptions, build } from 'esbuild';
 import type { Findings, Place } from '../../catalog/diagnostics.js';
 import type { Sources } from '../load/sources.js';
+import { importsFromOutside, isOwn, trackInputs } from './inputs.js';
 
 export interface PageContext {
   root: string;
@@ -35,19 +35,28 @@ export interface Entry {
   place: Place;
 }
 
+interface Bundle {
+  js?: string;
+  css?: string;
+  /** The source of each of the project's files in it. */
+  ownCode?: string[];
+}
+
 /** A script or a style sheet with all that it imports. Gives nothing once it has reported why. */
-export async function bundle(entry: Entry, context: PageContext): Promise<{ js?: string; css?: string }> {
+export async function bundle(entry: Entry, context: PageContext): Promise<Bundle> {
   const { root, sources, findings } = context;
-  const remember = (file: string) => {
-    if (!sources.all.has(file)) sources.remember(file, new TextDecoder().decode(readFileSync(join(root, file))));
-  };
   try {
-    const { outputFiles = [], metafile } = await build(optionsFor(entry, root));
-    // So that `generate` and `dev` know when to do this again.
-    for (const file of Object.keys(metafile?.inputs ?? {}))
-      if (!/[:<]/.test(file)) remember(file.replace(/[?#].*/, ''));
+    const { outputFiles = [], metafile } = await build({
+      ...optionsFor(entry, root),
+      plugins: [trackInputs(root, sources)],
+    });
+    const inputs = metafile?.inputs ?? {};
+    for (const file of importsFromOutside(inputs, root))
+      findings.report('app-file', entry.place, file, 'cannot be read: it lies outside the project');
+    const imported = Object.keys(inputs).filter((file) => isOwn(file) && file !== entry.file);
+    const ownCode = [entry.text, ...imported.map((file) => sources.all.get(file)?.text ?? '')];
     const textOf = (extension: string) => outputFiles.find(({ path }) => path.endsWith(extension))?.text.trim();
-    return { js: textOf('.js'), css: textOf('.css') };
+    return { js: textOf('.js'), css: textOf('.css'), ownCode };
   } catch (error) {
     const { errors } = error as BuildFailure;
     if (!errors) throw error;
@@ -57,7 +66,6 @@ export async function bundle(entry: Entry, context: PageContext): Promise<{ js?:
         continue;
       }
       const { file, line, column } = location;
-      remember(file);
       const before = (sources.all.get(file)?.text ?? '').split('\n', line - 1);
       const offset = before.reduce((sum, it) => sum + it.length + 1, column);
       findings.report('app-page', { file, path: [], offset }, text);

@@ -15,6 +15,8 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 export interface Page {
   html: string;
+  /** The source of its scripts, without that of packages. */
+  ownCode: string[];
   /** What its elements load from other origins, and the list that has to allow each. */
   remote: { url: URL; list: keyof AppCsp; place: Place }[];
 }
@@ -23,6 +25,7 @@ export interface Page {
 export async function buildPage(file: string, place: Place, context: PageContext): Promise<Page | undefined> {
   const text = read(file, place, context, (bytes) => utf8.decode(bytes));
   if (text === undefined) return undefined;
+  if (!text.trim()) return void context.findings.report('app-file', place, file, 'is empty');
   const document = parse(text, { sourceCodeLocationInfo: true });
   const elements: Element[] = [];
   if (!collect(document, elements))
@@ -37,7 +40,7 @@ export async function buildPage(file: string, place: Place, context: PageContext
   const doctype = document.childNodes.some(tree.isDocumentTypeNode) ? '' : '<!DOCTYPE html>';
   const whole = doctype + serialize(document);
   if (Buffer.byteLength(whole) > MAX_PAGE_BYTES) context.findings.report('app-too-large', place, file, '4 MB');
-  return { html: whole, remote: inliner.remote };
+  return { html: whole, ownCode: inliner.ownCode, remote: inliner.remote };
 }
 
 /** Adds the elements below `parent` in their order, and gives false if they nest too deeply. */
@@ -50,17 +53,13 @@ function collect(parent: DefaultTreeAdapterTypes.ParentNode, elements: Element[]
 }
 
 function read(file: string, place: Place, { sources, findings }: PageContext, decode: (bytes: Uint8Array) => string) {
-  // Also one that is missing, so that `dev` sees it come.
-  sources.remember(file, '');
+  const bytes = sources.readBytes(file, MAX_PAGE_BYTES);
+  if (bytes === undefined) return void findings.report('app-too-large', place, file, '4 MB');
+  if (typeof bytes === 'string') return void findings.report('app-file', place, file, bytes);
   try {
-    if (sources.files.size(file) > MAX_PAGE_BYTES) return void findings.report('app-too-large', place, file, '4 MB');
-    const bytes = sources.files.read(file);
-    sources.remember(file, new TextDecoder().decode(bytes));
     return decode(bytes);
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    const reason = code === 'ENOENT' ? 'does not exist' : `cannot be read: ${message.replace(/\.$/, '')}`;
-    return void findings.report('app-file', place, file, reason);
+  } catch {
+    return void findings.report('app-file', place, file, 'is not UTF-8');
   }
 }
 
@@ -68,6 +67,7 @@ const attribute = ({ attrs }: Element, name: string) => attrs.find((it) => it.na
 
 class Inliner {
   readonly remote: Page['remote'] = [];
+  readonly ownCode: string[] = [];
 
   constructor(
     private readonly page: string,
@@ -92,7 +92,9 @@ class Inliner {
     const source = this.#source(element, 'src', place);
     if (!source) return;
     const isDeferred = type !== 'module' && attribute(element, 'src') && attribute(element, 'defer');
-    const { js = '', css } = await bundle({ ...source, kind: type === 'module' ? type : 'script' }, this.context);
+    const kind = type === 'module' ? type : 'script';
+    const { js = '', css, ownCode = [] } = await bundle({ ...source, kind }, this.context);
+    this.ownCode.push(...ownCode);
     // After "<!--", "<script" would keep the element from ending. The escape means the same in a name and in a string.
     const text = js.includes('<!--')
       ? js.replace(/<(s)(?=cript)/gi, (_, s) => (s === 's' ? '<\\u0073' : '<\\u0053'))

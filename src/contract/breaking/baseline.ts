@@ -76,7 +76,7 @@ export async function catalogAtRef(root: string, ref: string, earlier?: Sources[
     );
   }
   const lenient = await loadProject(files, earlier, new LenientFindings());
-  // What is under prompts/ and is no prompt was never served. A release without prompts did not read that folder.
+  // A prompt with an error was never served, and a release without prompts did not read that folder.
   const isSound = lenient.findings.all.every((it) => it.severity !== 'error' || it.place.file.startsWith('prompts/'));
   const catalog = isSound ? lenient.sound : undefined;
   // A tool that was left out would pass for a new one.

@@ -59,11 +59,11 @@ function definitionsAt(commit: string, git: Git): string[] {
       if (name.includes('/node_modules/')) return [];
       // Shared schemas are no tools, and are listed so that they are fetched with the rest.
       if (isHidden(name)) return name;
-      if (entry.startsWith(SUBMODULE)) throw outOfReach(name, 'a submodule');
+      if (entry.startsWith(SUBMODULE)) return outOfReach(name, 'a submodule');
       if (!entry.startsWith(LINK)) return name;
       const target = git(['cat-file', '--batch-check', '--follow-symlinks'], `${commit}:./${name}\n`).toString();
       const [id = '', kind] = target.split(' ');
-      if (id === 'symlink' && !extname(name)) throw outOfReach(name, 'a link out of the repository');
+      if (id === 'symlink' && !extname(name)) return outOfReach(name, 'a link out of the repository');
       if (id === 'symlink' || kind === 'blob') return name;
       return kind === 'tree' && !above.includes(id) ? list(['--full-tree', id], `${name}/`, [...above, id]) : [];
     });
@@ -71,6 +71,8 @@ function definitionsAt(commit: string, git: Git): string[] {
   return list([commit, '--', ...FOLDERS], '', []);
 }
 
-function outOfReach(name: string, what: string): SetupError {
-  return new SetupError(`${name} is ${what}, so git does not have its files at that ref. Compare with a catalog.json.`);
+/** Throws for tools. Under `prompts/`, such a folder may well be another program's. */
+function outOfReach(name: string, what: string): [] {
+  if (name.startsWith('prompts')) return [];
+  throw new SetupError(`${name} is ${what}, so git does not have its files at that ref. Compare with a catalog.json.`);
 }

@@ -4,3 +4,4 @@ arguments:
   - name: topic
 messages:
   - { role: system, content: Hello }
+scopes: []
