@@ -35,4 +35,15 @@ export class ResourceIndex {
     }
     return undefined;
   }
+
+  /** `uri` with its encoded slashes decoded, if each then stays in the `{+path}` that it was in. Otherwise `uri` itself. */
+  withPathSlashes(uri: string): string {
+    if (!uri.includes('%2F') || this.find(uri)) return uri;
+    const decoded = uri.replaceAll('%2F', '/');
+    const [joined, split] = [uri.replaceAll('%2F', '-'), decoded].map((it) => {
+      const found = this.find(it);
+      return found && JSON.stringify([found.tool.name, found.args]).replaceAll('/', '-');
+    });
+    return joined !== undefined && joined === split ? decoded : uri;
+  }
 }

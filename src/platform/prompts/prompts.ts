@@ -35,7 +35,8 @@ export class Prompts {
         messages.push(message);
         continue;
       }
-      const { role, uri } = message;
+      const { role } = message;
+      const uri = this.#resources.withPathSlashes(message.uri);
       const notFound = () => refuse(`The resource ${show(uri)} was not found.`);
       const found = this.#resources.find(uri);
       if (!found) return notFound();

@@ -56,6 +56,16 @@ const made = sharedProject({
     { scopes: ['ADMIN'] },
     `() => ({ items: Array.from({ length: 150 }, (_, n) => ({ name: n < 149 ? 'a-b' + n : 'B14' })) })`,
   ),
+  ...tool(
+    'get_file',
+    {
+      resource: 'files://{disk}/{+path}',
+      trusted: true,
+      input: object({ disk: { type: 'string' }, path: { type: 'string' } }),
+    },
+    `({ disk, path }) => disk + ': ' + path`,
+  ),
+  ...prompt('file', { arguments: { disk: {}, path: {} }, messages: [{ resource: 'files://{{disk}}/{{path}}' }] }),
   ...asking('first'),
   ...asking('second'),
   ...tool('nosy', {}, `(_, context) => context.ask({ message: 'Why?', schema: { type: 'object', properties: {} } })`),
@@ -144,8 +154,8 @@ describe.each([
   test('lists, completes and gets a prompt', async () => {
     expect(mcp.getServerCapabilities()).toMatchObject({ prompts: {}, completions: {} });
     const { prompts } = await mcp.listPrompts();
-    expect(prompts.map(({ name }) => name)).toEqual(['echo', 'interview', 'open', 'review']);
-    expect(prompts[3]).toEqual({
+    expect(prompts.map(({ name }) => name)).toEqual(['echo', 'file', 'interview', 'open', 'review']);
+    expect(prompts[4]).toEqual({
       name: 'review',
       title: 'Review a note',
       description: 'The review prompt.',
@@ -270,6 +280,18 @@ test('a build serves prompts without their files', async () => {
   onTestFinished(() => built.stop());
   const params = { name: 'review', arguments: { id: 'a' } };
   expect(await rpc('prompts/get', params, keys.reader, built.url)).toEqual(await rpc('prompts/get', params));
+});
+
+test('an argument keeps its slashes within a path, and nowhere else', async () => {
+  const { messages } = await get('file', { disk: 'a', path: 'b c/d' });
+  expect(messages[0].content.resource).toMatchObject({ uri: 'files://a/b%20c/d', text: 'a: b c/d' });
+  for (const args of [
+    { disk: 'a/b', path: 'c' },
+    { disk: 'a', path: 'b/../c' },
+    { disk: 'a', path: '/b' },
+    { disk: 'a', path: 'b%2Fc' },
+  ])
+    expect((await get('file', args)).message).toContain('was not found');
 });
 
 test('a fetch handler lists, completes and gives prompts', async () => {
