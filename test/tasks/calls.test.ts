@@ -72,6 +72,11 @@ test('a deferred tool asks in its request, and then becomes one task however oft
   expect(runsOf('asks')).toBe(2);
 });
 
+test("a deferred tool's question reaches its request, though the handler is slow to clean up after it", async () => {
+  const params = { name: 'polish', arguments: { id: 'tidy', ask: ['x'], tidyMs: 1200 } };
+  expect(Object.keys((await api.mcp('tools/call', params)).inputRequests)).toEqual(['x']);
+});
+
 test('a task that waits for an answer can be cancelled, and one that nobody can ask fails', async () => {
   const { taskId } = await api.mcp('tools/call', { name: 'build', arguments: { id: 'waits', ask: ['x'] } });
   await eventually(async () => (await api.mcp('tasks/get', { taskId })).status).toBe('input_required');

@@ -9,12 +9,14 @@ import { ToolError } from 'toolc/runtime';
 
 const schema = { type: 'object', properties: { n: { type: 'integer' } }, required: ['n'] };
 
-export default async function job({ id, hold, isDeaf, refuse, size, ask, call }, context) {
+export default async function job({ id, hold, isDeaf, refuse, size, ask, call, tidyMs }, context) {
   const note = (line) => appendFileSync(process.env.RUNS, line + '\\n');
   note(id);
   context.signal.addEventListener('abort', () => note('aborted ' + id));
   context.progress(1, 2);
-  const answers = await Promise.all((ask ?? []).map((key) => context.ask({ key, message: key, schema })));
+  const answers = await Promise.all((ask ?? []).map((key) => context.ask({ key, message: key, schema }))).finally(
+    () => tidyMs && sleep(tidyMs),
+  );
   while (hold && !existsSync(process.env.RUNS + '.' + id))
     await sleep(20, undefined, { signal: isDeaf ? undefined : context.signal });
   if (refuse) throw new ToolError('No.');
@@ -26,7 +28,8 @@ export default async function job({ id, hold, isDeaf, refuse, size, ask, call },
 const flag = { type: 'boolean' };
 const text = { type: 'string' };
 const properties = { id: text, hold: flag, isDeaf: flag, refuse: flag, size: { type: 'integer' }, call: text };
-const input = { type: 'object', required: ['id'], properties: { ...properties, ask: { type: 'array', items: text } } };
+const asking = { ask: { type: 'array', items: text }, tidyMs: { type: 'integer' } };
+const input = { type: 'object', required: ['id'], properties: { ...properties, ...asking } };
 
 const job = (name, definition) => ({
   ...tool(name, { input, scopes: ['WORK'], class: 'write', task: true, ...definition }),

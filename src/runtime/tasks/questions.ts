@@ -11,7 +11,8 @@ export class Questions implements Asker {
 
   constructor(
     inRequest: Asker,
-    private readonly onAsked: () => void,
+    private readonly onWaiting: () => void,
+    private readonly onRoundEnded: () => void,
   ) {
     this.capabilities = inRequest.capabilities;
     this.#inRequest = inRequest;
@@ -30,8 +31,12 @@ export class Questions implements Asker {
   }
 
   answer(key: string, request: InputRequest, call: AskingCall, signal: AbortSignal): Promise<unknown> {
-    this.onAsked();
-    if (this.#inRequest) return this.#inRequest.answer(key, request, call, signal);
+    if (this.#inRequest)
+      return this.#inRequest.answer(key, request, call, signal).catch((error) => {
+        this.onRoundEnded();
+        throw error;
+      });
+    this.onWaiting();
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const withdraw = () => {

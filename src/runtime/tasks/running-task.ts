@@ -13,7 +13,7 @@ import { withoutResult, writeOutcome } from '../stored-outcome.js';
 import { verdictOf } from '../verdict.js';
 import { cancelled, lost, stopped } from './endings.js';
 import type { Heartbeat } from './heartbeat.js';
-import { BEAT_MS, DEFERRAL_MS, MAX_PROGRESS_LENGTH, MAX_RUNNING } from './limits.js';
+import { BEAT_MS, DEFERRAL_MS, MAX_PROGRESS_LENGTH, MAX_RUNNING, UNWIND_MS } from './limits.js';
 import { Questions } from './questions.js';
 import { endingAt, newRow, viewOf } from './rows.js';
 import type { Background } from './task.js';
@@ -37,6 +37,7 @@ export class RunningTask implements Background {
   #cutShort: ((failure: Failure) => void) | undefined;
   #request: Call | undefined;
   #deferral: NodeJS.Timeout | undefined;
+  #defer: ((ms: number) => void) | undefined;
   readonly #view: string;
   readonly #questions: Questions | undefined;
   #isStored = false;
@@ -55,7 +56,9 @@ export class RunningTask implements Background {
     const { via } = request;
     this.#request = request;
     this.#view = viewOf(request, tool);
-    this.#questions = request.asker && new Questions(request.asker, () => this.#asked());
+    // Questions that are asked together are stored together.
+    const storeSoon = () => setImmediate(() => heartbeat.beat());
+    this.#questions = request.asker && new Questions(request.asker, storeSoon, () => this.#defer?.(UNWIND_MS));
     this.detached = new Promise((resolve) => {
       this.#detach = resolve;
     });
@@ -79,13 +82,18 @@ export class RunningTask implements Background {
     // A keyed task outlives a request that was cancelled before the key was known, and ends in its own way.
     this.call.isCancelled = false;
     this.call.abort = abort;
-    if (this.tool.task === 'deferred') this.#deferral = setTimeout(() => this.#leave(row), DEFERRAL_MS);
+    this.#defer = (ms) => {
+      clearTimeout(this.#deferral);
+      this.#deferral = setTimeout(() => this.#leave(row), ms);
+    };
+    if (this.tool.task === 'deferred') this.#defer(DEFERRAL_MS);
     else this.#leave(row);
     const outcome = await new Promise<Outcome>((resolve) => {
       this.#cutShort = resolve;
       start().then(resolve);
     });
     clearTimeout(this.#deferral);
+    this.#defer = undefined;
     if (!this.call.isCancelled || !(outcome instanceof Failure) || outcome.details.verdict === 'partial')
       return outcome;
     return cancelled(this.tool, verdictOf(outcome));
@@ -163,13 +171,6 @@ export class RunningTask implements Background {
     this.#request = undefined;
     this.#questions?.detach();
     this.#detach(row);
-  }
-
-  #asked(): void {
-    // Questions that are asked together are stored together.
-    if (this.isDetached) setImmediate(() => this.heartbeat.beat());
-    // One that ends the round must still find the request there.
-    else this.#deferral?.refresh();
   }
 
   #cancel(): void {
