@@ -2,24 +2,38 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
-// Most tests start the built CLI, and share few cores while they do.
-const patient = { testTimeout: 60_000, hookTimeout: 60_000 };
+const SLOW = 'test/**/*.slow.test.ts';
+const SYSTEM = 'test/system/**/*.test.ts';
+
+/** For the tests that need nothing but Node and this checkout. */
+const local = {
+  // Most start the built CLI, and share few cores while they do.
+  testTimeout: 60_000,
+  hookTimeout: 60_000,
+  env: {
+    // The example's handlers keep their data in the state folder, which must not be the checkout's own.
+    TOOLC_STATE_DIR: join(tmpdir(), `toolc-test-state-${process.pid}`),
+    // Every process would read these certificates as it starts, and none connects beyond this machine.
+    NODE_EXTRA_CA_CERTS: '',
+  },
+};
 
 export default defineConfig({
   test: {
     maxWorkers: 3,
     projects: [
+      // `npm test`: every feature.
       {
         test: {
           name: 'default',
           include: ['test/**/*.test.ts', 'generated/contract.test.ts'],
-          exclude: ['test/system/**'],
-          // The example's handlers keep their data in the state folder, which must not be the checkout's own.
-          env: { TOOLC_STATE_DIR: join(tmpdir(), `toolc-test-state-${process.pid}`) },
-          ...patient,
+          exclude: [SLOW, SYSTEM],
+          ...local,
         },
       },
-      { test: { name: 'system', include: ['test/system/**/*.test.ts'], testTimeout: 900_000, hookTimeout: 900_000 } },
+      // `npm run test:system`: the suites that take long, and those that need PostgreSQL, Chromium or an install.
+      { test: { name: 'slow', include: [SLOW], ...local } },
+      { test: { name: 'system', include: [SYSTEM], testTimeout: 900_000, hookTimeout: 900_000 } },
     ],
   },
 });
