@@ -65,6 +65,7 @@ const SETTINGS = [
   [...tool({ scopes: { anyOf: ['A', 'B'] } }, {}), 'breaking scope-added', 'exposure scope-dropped'],
   [...project({ toolsets: { t: 'T' } }, {}), 'breaking toolset-removed', ''],
   [...tool({ toolsets: ['t'] }, {}, { toolsets: { t: 'T' } }), 'breaking toolset-left', SETTING],
+  [...tool({ ui: {} }, { ui: { permissions: ['camera'] } }), 'exposure app-widened', SETTING],
   [...tool({}, { idempotency: 'required' }), 'breaking key-required', SETTING],
   [...tool({}, { confirm: true }), 'breaking confirm-required', 'exposure confirm-dropped'],
   [...tool(amount, over(100)), ASKS_MORE, 'exposure confirm-dropped'],
