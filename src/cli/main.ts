@@ -1,5 +1,15 @@
 #!/usr/bin/env node
-import { commandLine } from './command-line.js';
-import { run } from './program.js';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { runCached } from './code-cache.js';
+import { SHORT_COMMANDS, tuneForShortRun } from './short-run.js';
 
-await run(commandLine);
+/** The path of `start.js` as one script with its libraries. `scripts/build-cli.ts` defines it, and `tsc` alone does not. */
+declare const TOOLC_CLI_BUNDLE: string | undefined;
+
+const [command = ''] = parseArgs({ options: { cwd: { type: 'string' } }, strict: false }).positionals;
+const isShort = SHORT_COMMANDS.includes(command);
+if (isShort) tuneForShortRun();
+if (isShort && typeof TOOLC_CLI_BUNDLE === 'string')
+  runCached(fileURLToPath(new URL(TOOLC_CLI_BUNDLE, import.meta.url)), command);
+else await import('./start.js');

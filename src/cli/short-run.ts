@@ -1,5 +1,11 @@
 import { setFlagsFromString } from 'node:v8';
 
+/** These are over in seconds, and run none of a project's code, which would have to share toolc's modules with them. */
+export const SHORT_COMMANDS = [
+  ...['init', 'import', 'generate', 'check', 'breaking', 'export', 'search', 'budget'],
+  ...['keys', 'users', 'grants', 'audit', 'backup', 'secret'],
+];
+
 /**
  * For a command that is over in seconds. V8 would spend a third of the processor's time optimising code that has
  * finished its work by then. Newer releases have a cheaper tier for that, and not the second flag.

@@ -10,7 +10,6 @@ import { type Format, reportChanges } from '../change-report.js';
 import type { ExitCode } from '../exit-code.js';
 import { projectOrReport } from '../project.js';
 import { projectRoot } from '../root.js';
-import { tuneForShortRun } from '../short-run.js';
 
 interface BreakingOptions {
   against: string;
@@ -20,7 +19,6 @@ interface BreakingOptions {
 }
 
 export async function breaking({ against, format, verbose, accept }: BreakingOptions): Promise<ExitCode> {
-  tuneForShortRun();
   const root = projectRoot();
   const { catalog, ...project } = await projectOrReport(root, {
     command: 'breaking',

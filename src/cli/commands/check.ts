@@ -7,10 +7,8 @@ import type { ExitCode } from '../exit-code.js';
 import { toolsForModels } from '../project.js';
 import { printDiagnostics, type ReportFormat } from '../report.js';
 import { projectRoot } from '../root.js';
-import { tuneForShortRun } from '../short-run.js';
 
 export async function check({ format, verbose }: { format: ReportFormat; verbose?: boolean }): Promise<ExitCode> {
-  tuneForShortRun();
   const root = projectRoot();
   const project = await loadProject(filesOnDisk(root));
   const { catalog, sound, findings, sources } = project;

@@ -16,7 +16,6 @@ import { summarise } from '../import/summary.js';
 import { StagedProject } from '../import/workspace.js';
 import { projectOrReport, projectSettings } from '../project.js';
 import { projectRoot } from '../root.js';
-import { tuneForShortRun } from '../short-run.js';
 import { printable } from '../terminal.js';
 
 interface Options {
@@ -30,7 +29,6 @@ interface Options {
 }
 
 export async function updateImports(options: Options): Promise<ExitCode> {
-  tuneForShortRun();
   projectSettings();
   const workspace = new StagedProject(projectRoot(), await loadChecks());
   const { root } = workspace;

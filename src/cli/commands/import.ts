@@ -26,7 +26,6 @@ import { summarise } from '../import/summary.js';
 import { StagedProject } from '../import/workspace.js';
 import { projectSettings } from '../project.js';
 import { projectRoot } from '../root.js';
-import { tuneForShortRun } from '../short-run.js';
 
 interface Options extends Filter, CommandOptions, Pick<SavedImport, 'kind' | 'writes'> {
   source?: string;
@@ -42,7 +41,6 @@ interface Options extends Filter, CommandOptions, Pick<SavedImport, 'kind' | 'wr
 const NAME = /^[A-Za-z][\w-]{0,39}$/;
 
 export async function importTools(options: Options): Promise<ExitCode> {
-  tuneForShortRun();
   const { kind, source: location = STDIO, include, exclude, tag, writes = false, overwrite = false } = options;
   refuseBadOptions(options);
   const command = launchOf(options);

@@ -8,7 +8,6 @@ import { DEFAULT_LIMIT, MOST_LIMIT } from '../../search/limits.js';
 import type { ExitCode } from '../exit-code.js';
 import { projectOrReport, type ToolChoice, toolsForModels } from '../project.js';
 import { projectRoot } from '../root.js';
-import { tuneForShortRun } from '../short-run.js';
 import { table } from '../terminal.js';
 
 interface Options extends ToolChoice {
@@ -21,7 +20,6 @@ interface Options extends ToolChoice {
 const MAX_SUMMARY_LENGTH = 80;
 
 export async function search({ words = [], limit, json, format, ...choice }: Options): Promise<ExitCode> {
-  tuneForShortRun();
   const query = words.join(' ').trim();
   if (!query) throw new SetupError('Give some words to search for, such as: toolc search refund a payment');
   const most = Number(limit ?? DEFAULT_LIMIT);
