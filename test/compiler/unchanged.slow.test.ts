@@ -78,7 +78,8 @@ test.each(Object.keys(LAYOUTS))('generate notices a change in toolc or its libra
   install(made, '1.0.0', handlebars('1.0.0'));
   made.write(under('node_modules/mark', mark('1')));
 
-  const generate = (...flags) => made.run(process.execPath, [`${toolc}/dist/cli/main.js`, 'generate', ...flags]);
+  // Unbundled, so that the installed libraries are the ones that run.
+  const generate = (...flags) => made.run(process.execPath, [`${toolc}/dist/cli/start.js`, 'generate', ...flags]);
   const receiptTime = () => statSync(made.path('node_modules/.cache/toolc/generated.json')).mtimeMs;
   const edit = (file, from, to) =>
     made.write({ [`${toolc}/${file}`]: made.read(`${toolc}/${file}`).replace(from, to) });
