@@ -1,19 +1,35 @@
 // The one file that imports Ajv. It changes Ajv's behaviour only by options and keywords, and writes code only through
 // Ajv's `_` template, which quotes every value. The keywords rely on the order and the parameters of Ajv's own, so the
 // version is pinned.
-import { _, Ajv2020, type CodeKeywordDefinition, type KeywordCxt, type Name } from 'ajv/dist/2020.js';
+import { _, Ajv2020, type CodeKeywordDefinition, type Format, type KeywordCxt, type Name } from 'ajv/dist/2020.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
-import { canonicalJson } from '../base/json.js';
+import { canonicalJson, getOwn } from '../base/json.js';
 import { patternOf } from '../base/regexp/match.js';
-import { deferCompile } from './deferred.js';
-import { areUnique, DECLARING, fixedKeys, type Keys } from './prepare.js';
+import type { Judge } from './applies.js';
+import { areUnique, type Keys } from './prepare.js';
 import type { SchemaError } from './problems.js';
-import { type Check, isBranching, rationed, remembering } from './reference-cost.js';
-import type { Resolve } from './references.js';
+import type { Check } from './reference-cost.js';
 import { isSchemaObject, type Schema } from './schema.js';
 import { fitsUnevaluatedItems } from './unevaluated-items.js';
+import { walkSchema } from './walk.js';
 
-export const FORMATS = Object.keys(fullFormats);
+const formats: Record<string, Format> = {
+  ...fullFormats,
+  // The expression that ajv-formats has for `url` takes quadratic time.
+  url: (text: string) => /^(https?|ftp):\/\/\S+$/i.test(text) && URL.canParse(text),
+};
+
+export const FORMATS = Object.keys(formats);
+
+/** A format that is unknown, or is for another type, refuses nothing. */
+export function fitsFormat(name: string, value: string | number): boolean {
+  const format = getOwn(formats, name) ?? true;
+  if (format === true) return true;
+  const { type = 'string', validate } =
+    typeof format === 'object' && 'validate' in format ? format : { type: undefined, validate: format };
+  if (typeof value !== type) return true;
+  return validate instanceof RegExp ? validate.test(value as string) : (validate as (it: unknown) => boolean)(value);
+}
 
 /** Division leaves 0.07 / 0.01 a hair above 7, which a person still calls a multiple. */
 export function isMultiple(divisor: number, value: number): boolean {
@@ -32,8 +48,16 @@ export function metaSchemaErrors(written: unknown): SchemaError[] {
   return metaSchema(written) ? [] : (metaSchema.errors ?? []);
 }
 
+/** What compiled code asks for the schemas that were not compiled with it. */
+interface Linker extends Judge {
+  linkTo(ref: string, needsKeys: boolean): Link;
+}
+
+/** With `tracksKeys`, the check tells which keys it has evaluated, under its references too. */
+type Compile = (schema: Schema, tracksKeys?: boolean) => Check;
+
 /** Gives the function that compiles prepared schemas. Without `allErrors`, a check stops at its first error. */
-export function createAjv(allErrors: boolean, resolve: Resolve): (schema: Schema) => Check {
+export function createAjv(allErrors: boolean, linker: Linker): Compile {
   const ajv = new Ajv2020({
     allErrors,
     verbose: true,
@@ -45,39 +69,21 @@ export function createAjv(allErrors: boolean, resolve: Resolve): (schema: Schema
     ownProperties: true,
     messages: false,
     logger: false,
-    // The expression that ajv-formats has for `url` takes quadratic time.
-    formats: { ...fullFormats, url: (text) => /^(https?|ftp):\/\/\S+$/i.test(text) && URL.canParse(text) },
+    formats,
     // Optimising doubles the time to compile, and V8 does it for a validator that is used much.
     code: { optimize: false, regExp: Object.assign((pattern: string) => patternOf(pattern), { code: 'patternOf' }) },
   });
 
-  const compiled = new Map<Schema, Check>();
-  /** Ajv is given a copy: if a time limit ends its compiling of an object, it never compiles that object again. */
-  function compile(schema: Schema): Check {
-    if (!compiled.has(schema)) compiled.set(schema, ajv.compile(isSchemaObject(schema) ? { ...schema } : schema));
-    return compiled.get(schema) as Check;
-  }
-
-  const links = new Map<string, Link>();
-  function linkTo(ref: string): Link {
-    const known = links.get(ref);
-    if (known) return known;
-    const target = resolve(ref) ?? true;
-    const keys = fixedKeys(target, resolve);
-    const finish = deferCompile(() => {
-      const check = compile(isSchemaObject(target) && !keys ? { ...target, ...DECLARING } : target);
-      link.check = allErrors ? rationed(check) : isBranching(target) ? remembering(check) : check;
+  /** Of the schema that is being compiled. */
+  let needsKeys = false;
+  const compile: Compile = (schema, tracksKeys = false) => {
+    needsKeys = tracksKeys;
+    walkSchema(schema, (node) => {
+      needsKeys ||= node.unevaluatedProperties !== undefined;
     });
-    const link: Link = {
-      keys,
-      check(data) {
-        finish();
-        return link.check(data);
-      },
-    };
-    links.set(ref, link);
-    return link;
-  }
+    // Ajv is given a copy: if a time limit ends its compiling of an object, it never compiles that object again.
+    return ajv.compile(isSchemaObject(schema) ? { ...schema } : schema);
+  };
 
   /** Puts `code` in the place of a keyword's own, which it is given. `before` keeps the order of errors. */
   function override(keyword: string, before: string, code: (context: KeywordCxt, own: () => void) => void): void {
@@ -86,20 +92,20 @@ export function createAjv(allErrors: boolean, resolve: Resolve): (schema: Schema
   }
   override('const', 'enum', failIfOtherValue);
   override('enum', 'not', failIfOtherValue);
+  override('contains', 'uniqueItems', failIfEmpty);
   override('maxLength', 'minLength', failIfLonger);
   override('required', 'propertyNames', failIfMissing);
   override('dependentRequired', 'dependentSchemas', failIfMissing);
   // Where it stops at the first error, Ajv skips an array's other keywords if the array is shorter than its prefix.
   override('prefixItems', 'items', ({ gen }, own) => gen.block(own));
 
-  const judge = { resolve, accepts: (value: unknown, part: Schema) => compile(part)(value) };
   ajv
     .removeKeyword('$ref')
     .addKeyword({
       keyword: '$ref',
       before: 'type',
       error: { message: '', params: ({ params }) => _`{errors: ${params.link}.check.errors}` },
-      code: (context) => follow(context, linkTo(context.schema)),
+      code: (context) => follow(context, linker.linkTo(context.schema, needsKeys)),
     })
     .removeKeyword('multipleOf')
     .addKeyword({ keyword: 'multipleOf', type: 'number', errors: false, validate: isMultiple })
@@ -116,7 +122,7 @@ export function createAjv(allErrors: boolean, resolve: Resolve): (schema: Schema
       keyword: 'unevaluatedItems',
       type: 'array',
       errors: false,
-      validate: (_rest: Schema, items: unknown[], parent = {}) => fitsUnevaluatedItems(parent, items, judge),
+      validate: (_rest: Schema, items: unknown[], parent = {}) => fitsUnevaluatedItems(parent, items, linker),
     })
     .addKeyword({ keyword: 'declareEvaluated', before: '$ref', code: declareEvaluated })
     .addKeyword({
@@ -128,10 +134,10 @@ export function createAjv(allErrors: boolean, resolve: Resolve): (schema: Schema
 }
 
 /**
- * What a reference leads to. It is compiled when a value first reaches it: Ajv's own `$ref` compiles all that can be
+ * What a reference leads to. Its check is made when a value first reaches it: Ajv's own `$ref` compiles all that can be
  * reached, by a recursion that overflows the stack on a chain of some 200 references.
  */
-interface Link {
+export interface Link {
   check: Check;
   keys: Keys | undefined;
 }
@@ -186,10 +192,22 @@ function failIfLonger(context: KeywordCxt): void {
   context.fail(_`${data}.length > ${most} && ${call(context, charactersIn)}(${data}) > ${most}`);
 }
 
-function charactersIn(text: string): number {
+export function charactersIn(text: string): number {
   let count = 0;
   for (const _character of text) count++;
   return count;
+}
+
+/** For an empty array, Ajv's own keeps its verdict on the array before. */
+function failIfEmpty(context: KeywordCxt, own: () => void): void {
+  const { gen, data, parentSchema } = context;
+  const { minContains: min = 1, maxContains: max } = parentSchema;
+  context.setParams({ min, max });
+  gen.if(
+    _`${data}.length === 0 && ${min} > 0`,
+    () => context.error(),
+    () => gen.block(own),
+  );
 }
 
 /** Where it stops at the first error, Ajv tests the name of a missing property for truth, and overlooks an empty one. */

@@ -1,4 +1,4 @@
-// A referenced schema is compiled when a value first reaches it, which would hide its cost from whoever times a schema.
+// A schema is compiled only once many values have reached it, which would hide its cost from whoever times a schema.
 
 let deferred: (() => void)[] | undefined;
 
@@ -8,7 +8,7 @@ export function deferCompile(compile: () => void): () => void {
   return compile;
 }
 
-/** Runs `work`, and then compiles all that the schemas which it compiled refer to, at any distance. */
+/** Runs `work`, and then compiles the schemas which it used and all that they refer to, at any distance. */
 export function compilingAll(work: () => unknown): void {
   deferred = [];
   try {

@@ -1,6 +1,7 @@
 import { MatchTimeoutError } from '../base/regexp/match.js';
 import { show } from '../base/words.js';
-import { createAjv, errorsOf } from './ajv.js';
+import { errorsOf } from './ajv.js';
+import { createChecks } from './checks.js';
 import { prepare } from './prepare.js';
 import { explain, type Problem } from './problems.js';
 import { afresh, type Check, SchemaTooComplexError } from './reference-cost.js';
@@ -17,7 +18,7 @@ function createCompiler(allErrors: boolean, exactIntegers: boolean) {
   const addresses = new Map<Schema, string>();
   /** Each target is prepared when it is first asked for. */
   const targets = new Map<string, Schema | (() => Schema)>();
-  const compiled = new Map<string, Check>();
+  const byText = new Map<string, Schema>();
 
   function prepareWith(schema: Schema, resolve: Resolve): Schema {
     const address = (ref: string): string => {
@@ -39,14 +40,14 @@ function createCompiler(allErrors: boolean, exactIntegers: boolean) {
     if (typeof target !== 'function') return target;
     return targets.set(id, target()).get(id) as Schema;
   };
-  const compilePrepared = createAjv(allErrors, resolvePrepared);
+  const compilePrepared = createChecks(allErrors, resolvePrepared);
 
   function compile(schema: Schema, resolve: Resolve): Check {
     const known = addresses.get(schema);
     const prepared = known ? { $ref: known } : prepareWith(schema, resolve);
     const text = JSON.stringify(prepared);
-    if (!compiled.has(text)) compiled.set(text, compilePrepared(prepared));
-    return compiled.get(text) as Check;
+    if (!byText.has(text)) byText.set(text, prepared);
+    return compilePrepared(byText.get(text) as Schema);
   }
 
   return { compile, prepared: { compile: compilePrepared, resolve: resolvePrepared } };
@@ -75,7 +76,7 @@ interface ValidatorOptions {
   exactIntegers?: boolean;
 }
 
-/** Checks values against a bundled schema, or against any part of it. All is compiled on first use. */
+/** Checks values against a bundled schema, or against any part of it. Nothing is prepared before its first use. */
 export class Validator {
   readonly resolve: Resolve;
   readonly #judge: LazyParts;

@@ -163,13 +163,14 @@ test.each([{ $ref: '#/$defs/Ones' }, { allOf: [{ $ref: '#/$defs/Ones' }] }])(
 test('a schema whose compiling was ended at a time limit can still be compiled', () => {
   let isStalled = true;
   // Ajv writes an `enum` out value by value, so this holds it up in the middle of a compile.
+  // A schema with `contains` is compiled on its first use.
   const values = Object.defineProperty(['a'], 'map', {
     get() {
       while (isStalled);
       return Array.prototype.map;
     },
   });
-  const validator = new Validator({ items: { $ref: '#/$defs/A' }, $defs: { A: { enum: values } } });
+  const validator = new Validator({ items: { $ref: '#/$defs/A' }, $defs: { A: { enum: values, contains: true } } });
   expect(validator.accepts([])).toBe(true);
   expect(withinTime(200, () => validator.accepts(['a']))).toBe(TIMED_OUT);
   isStalled = false;
@@ -182,4 +183,10 @@ test('compilingAll compiles what no value has reached', () => {
     new Validator({ items: { $ref: '#/$defs/Near' }, $defs: structuredClone($defs) }).accepts(null);
   expect(validate()).toBe(true);
   expect(() => compilingAll(validate)).toThrow('minimum');
+});
+
+test('an empty array contains nothing, whatever the array before it did', () => {
+  const validator = new Validator({ items: { contains: { const: 1 } } });
+  compilingAll(() => validator.problems([[]]));
+  expect(validator.problems([[1], []])).toMatchObject([{ path: [1], message: expect.stringContaining('1 item') }]);
 });

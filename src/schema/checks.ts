@@ -1,0 +1,102 @@
+// Makes the checks of prepared schemas. Compiling one takes as long as interpreting it for about a thousand values, and a
+// single reply can reach hundreds of schemas. So each is interpreted at first, and compiled once it has been used much.
+import { lazy } from '../base/lazy.js';
+import { createAjv, type Link } from './ajv.js';
+import { deferCompile } from './deferred.js';
+import { type Interpreting, interpret } from './interpreter.js';
+import { DECLARING, fixedKeys } from './prepare.js';
+import { type Check, isBranching, rationed, remembering } from './reference-cost.js';
+import type { Resolve } from './references.js';
+import { isSchemaObject, type Schema } from './schema.js';
+import { walkSchema } from './walk.js';
+
+const USES_BEFORE_COMPILING = 1000;
+/** One with more subschemas would hold up the thread for too long, so it is compiled part by part. */
+const MAX_SUBSCHEMAS_TO_COMPILE = 200;
+/** The schemas of one tool fall due together. Compiling them gets one part in this many of the thread. */
+const PARTS = 4;
+
+let restsUntil = 0;
+
+function sizeOf(schema: Schema): number {
+  let size = 0;
+  walkSchema(schema, () => size++);
+  return size;
+}
+
+/** Gives the function that makes a prepared schema's check. Without `allErrors`, a check stops at its first error. */
+export function createChecks(allErrors: boolean, resolve: Resolve): (schema: Schema) => Check {
+  const ajv = lazy(() => createAjv(allErrors, { resolve, linkTo, accepts: (value, part) => checkOf(part)(value) }));
+  const context: Interpreting = {
+    allErrors,
+    subschema: (schema) => tiersOf(schema).check,
+    reference: (ref) => linkTo(ref, false),
+  };
+
+  const tiers = new Map<Schema, { check: Check; compile(): Check }>();
+  function tiersOf(schema: Schema) {
+    const known = tiers.get(schema);
+    if (known) return known;
+    const errorsIn = interpret(schema, context);
+    let compiled: Check | undefined;
+    let usesLeft = USES_BEFORE_COMPILING;
+    const compile = () => (compiled ??= ajv()(schema));
+
+    function compileIfDue(): void {
+      const began = performance.now();
+      if (began < restsUntil) return;
+      if (sizeOf(schema) > MAX_SUBSCHEMAS_TO_COMPILE) usesLeft = Number.POSITIVE_INFINITY;
+      else compile();
+      restsUntil = began + (performance.now() - began) * PARTS;
+    }
+
+    const check: Check = (data) => {
+      if (!compiled && --usesLeft < 0) compileIfDue();
+      if (compiled || !errorsIn) {
+        const validate = compiled ?? compile();
+        const isValid = validate(data);
+        check.errors = validate.errors;
+        return isValid;
+      }
+      check.errors = errorsIn(data);
+      return check.errors.length === 0;
+    };
+    const made = { check, compile };
+    tiers.set(schema, made);
+    return made;
+  }
+
+  function checkOf(schema: Schema): Check {
+    const { check, compile } = tiersOf(schema);
+    deferCompile(compile);
+    return check;
+  }
+
+  const links = { plain: new Map<string, Link>(), withKeys: new Map<string, Link>() };
+  function linkTo(ref: string, needsKeys: boolean): Link {
+    const made = needsKeys ? links.withKeys : links.plain;
+    const known = made.get(ref);
+    if (known) return known;
+    const target = resolve(ref) ?? true;
+    const keys = needsKeys ? fixedKeys(target, resolve) : {};
+    const finish = deferCompile(
+      lazy(() => {
+        // Only compiled code tells which keys it has evaluated.
+        const check = isSchemaObject(target) && !keys ? ajv()({ ...target, ...DECLARING }, true) : checkOf(target);
+        link.check = allErrors ? rationed(check) : isBranching(target) ? remembering(check) : check;
+        return link;
+      }),
+    );
+    const link: Link = {
+      keys,
+      check(data) {
+        finish();
+        return link.check(data);
+      },
+    };
+    made.set(ref, link);
+    return link;
+  }
+
+  return checkOf;
+}
