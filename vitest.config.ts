@@ -10,6 +10,11 @@ const local = {
   // Most start the built CLI, and share few cores while they do.
   testTimeout: 60_000,
   hookTimeout: 60_000,
+  // A worker keeps its modules, and its process for set-up commands, from one file to the next.
+  isolate: false,
+  setupFiles: ['test/support/between-files.ts'],
+  // Node loads what is built as it stands, which is quicker, and is what users run.
+  server: { deps: { external: [/\/dist\//] } },
   env: {
     // The example's handlers keep their data in the state folder, which must not be the checkout's own.
     TOOLC_STATE_DIR: join(tmpdir(), `toolc-test-state-${process.pid}`),

@@ -38,6 +38,12 @@ export interface Running {
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
+/** What a command that had to succeed printed. */
+export function outputOf(args: string[], { code, stdout, stderr }: Ran): string {
+  if (code !== 0) throw new Error(`toolc ${args.join(' ')} exited with ${code}\n${stdout}${stderr}`);
+  return stdout.trim();
+}
+
 /** A project in a temporary folder whose `toolc` package is this checkout, as built. For tests and benchmarks. */
 export class ScratchProject {
   readonly dir = realpathSync(mkdtempSync(join(tmpdir(), 'toolc project ')));
@@ -103,9 +109,7 @@ export class ScratchProject {
 
   /** Runs a command that has to succeed, and gives what it printed. */
   async must(...args: string[]): Promise<string> {
-    const { code, stdout, stderr } = await this.toolc(...args);
-    if (code !== 0) throw new Error(`toolc ${args.join(' ')} exited with ${code}\n${stdout}${stderr}`);
-    return stdout.trim();
+    return outputOf(args, await this.toolc(...args));
   }
 
   key(...options: string[]): Promise<string> {

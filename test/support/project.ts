@@ -1,19 +1,31 @@
 import { join } from 'node:path';
 import { afterAll, onTestFinished } from 'vitest';
-import { CHECKOUT, ScratchProject } from '../../scripts/scratch-project.js';
+import { CHECKOUT, outputOf, ScratchProject } from '../../scripts/scratch-project.js';
+import { runWarm } from './warm.js';
 
 export { CHECKOUT, CLI } from '../../scripts/scratch-project.js';
 
+/** Commands that run a project's code, start programs or end their process. */
+const NEEDS_OWN_PROCESS = /^(test|import mcp)\b/;
+
+/** `must` and `key` run commands in a process that tests share. `toolc` always starts a new one, as a user does. */
+class TestProject extends ScratchProject {
+  async must(...args) {
+    if (NEEDS_OWN_PROCESS.test(args.join(' '))) return super.must(...args);
+    return outputOf(args, await runWarm(this.dir, this.env, args));
+  }
+}
+
 /** A project that lasts for the test that asks for it. */
 export function project(files = {}) {
-  const made = new ScratchProject(files);
+  const made = new TestProject(files);
   onTestFinished(() => made.remove());
   return made;
 }
 
 /** A project that lasts for the file or `describe` block that asks for it. */
 export function sharedProject(files = {}) {
-  const made = new ScratchProject(files);
+  const made = new TestProject(files);
   afterAll(() => made.remove());
   return made;
 }
