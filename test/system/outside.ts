@@ -5,6 +5,9 @@ import { pathToFileURL } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
 import { CHECKOUT, ScratchProject } from '../../scripts/scratch-project.js';
 
+/** Spares npm the questions to its registry whose answers it has, or that no test reads. */
+const QUICK_NPM = { npm_config_prefer_offline: 'true', npm_config_audit: 'false', npm_config_fund: 'false' };
+
 /** An empty folder that can reach nothing in the checkout. */
 export class Outside extends ScratchProject {
   constructor(env = {}) {
@@ -12,7 +15,12 @@ export class Outside extends ScratchProject {
     this.delete('node_modules', 'package.json');
     // `npm run` puts the checkout's programs on the PATH, where they would stand in for those that a project lacks.
     const folders = process.env.PATH.split(delimiter).filter((folder) => !folder.includes('node_modules'));
-    Object.assign(this.env, { PATH: folders.join(delimiter), NODE_PATH: undefined, NODE_ENV: undefined }, env);
+    Object.assign(
+      this.env,
+      { PATH: folders.join(delimiter), NODE_PATH: undefined, NODE_ENV: undefined },
+      QUICK_NPM,
+      env,
+    );
   }
 
   delete(...paths) {
