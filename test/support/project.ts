@@ -5,13 +5,12 @@ import { runWarm } from './warm.js';
 
 export { CHECKOUT, CLI } from '../../scripts/scratch-project.js';
 
-/** Commands that run a project's code, start programs or end their process. */
-const NEEDS_OWN_PROCESS = /^(test|import mcp)\b/;
+const SET_UP = /^(generate|build|keys create|import openapi|import update)\b/;
 
-/** `must` and `key` run commands in a process that tests share. `toolc` always starts a new one, as a user does. */
+/** `must` and `key` run the commands that set tests up in a shared process. `toolc` always starts one, as a user does. */
 class TestProject extends ScratchProject {
   async must(...args) {
-    if (NEEDS_OWN_PROCESS.test(args.join(' '))) return super.must(...args);
+    if (!SET_UP.test(args.join(' '))) return super.must(...args);
     return outputOf(args, await runWarm(this.dir, this.env, args));
   }
 }

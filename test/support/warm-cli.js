@@ -1,4 +1,4 @@
-// Runs one command of the built CLI after another, so that its modules are loaded once. See `warm.ts`.
+// Runs one command of the built CLI after another, so that its modules load once. See `warm.ts`.
 import { commandLine } from '../../dist/cli/command-line.js';
 
 let printed;
