@@ -50,7 +50,7 @@ export interface ServerOptions<Services = unknown, Incoming = IncomingMessage> {
   accountPage?: boolean;
   /** With `false`, the Tools API's routes are left to the application. */
   toolsApi?: boolean;
-  /** Whether MCP clients may keep a stream open to hear of changes to their lists. By default they may, unless there is `waitUntil`. */
+  /** Whether MCP clients may keep a stream open to hear of changes to their lists. By default they may on a listening server, unless there is `waitUntil`. */
   listChanges?: boolean;
   /** Takes the place of JSON lines on stderr. */
   log?: Log;

@@ -25,11 +25,12 @@ export class Changes implements ListSource {
   ) {}
 
   /** A client that is offered changes keeps a connection open, so one whose lists stay as they are is offered none. */
-  async canHappen({ caller }: Peer): Promise<boolean> {
+  async canHappen({ caller, headers, server }: Peer): Promise<boolean> {
     const { mode, options } = this.context;
     if (mode.isDev) return true;
-    // A serverless host would be paid for all the time that a stream is open.
-    if (!(options.listChanges ?? !options.waitUntil)) return false;
+    // A serverless host either cannot stream, or charges for all the time that a stream is open.
+    const isServerless = options.waitUntil !== undefined || (headers !== undefined && !server?.listening);
+    if (!(options.listChanges ?? !isServerless)) return false;
     if (!refuseScopes(caller, ['TOOLS_EXECUTE'])) return true;
     return (await this.version(caller.org).catch(() => PROJECT_CATALOG_ID)) !== PROJECT_CATALOG_ID;
   }

@@ -4,6 +4,7 @@ import { ROUTES } from '../../exports/routes.js';
 import { type Call, cancel } from '../../runtime/call.js';
 import type { Caller } from '../../runtime/caller.js';
 import { refuseLimits } from '../../runtime/gate.js';
+import { hostServerOf, isNodeHttp1 } from '../adapters/host-server.js';
 import type { Authenticator } from '../auth/authenticator.js';
 import { charge } from '../auth/rate.js';
 import type { ServerContext } from '../context.js';
@@ -132,6 +133,10 @@ class HttpPeer implements Peer {
     this.idempotencyKey = exchange.idempotencyKey;
   }
 
+  get server(): Peer['server'] {
+    return hostServerOf(this.exchange);
+  }
+
   onCall(call: Call): void {
     if (this.#calls.push(call) === 1) this.exchange.onAbort(() => this.#calls.forEach(cancel));
   }
@@ -143,6 +148,8 @@ class HttpPeer implements Peer {
   channel(): Channel | undefined {
     const { exchange } = this;
     if (!this.#takesEvents) return undefined;
+    // Node's `server.close()` would go on waiting for a connection that is kept alive after its stream has ended.
+    if (isNodeHttp1(exchange)) exchange.setHeader('connection', 'close');
     const left = new AbortController();
     exchange.onAbort(() => left.abort());
     // A client keeps the id of an event only if that has data, and versions before this one cannot read empty data.

@@ -4,6 +4,7 @@ import type { Failure } from '../../base/failures.js';
 import type { Call } from '../../runtime/call.js';
 import type { Caller } from '../../runtime/caller.js';
 import type { Surface } from '../../runtime/gate.js';
+import type { HostServer } from '../adapters/host-server.js';
 import type { ListQuery } from '../list-query.js';
 import type { Client } from './asking/client.js';
 
@@ -16,6 +17,8 @@ export interface Peer {
   surface?: Surface;
   headers?: IncomingHttpHeaders;
   exchange?: Call['via'];
+  /** The HTTP server that accepted the request, if there is one. */
+  readonly server?: HostServer;
   idempotencyKey?: string | Failure;
   client?: Client;
   /** Sends a notification ahead of the reply, if the transport can. */

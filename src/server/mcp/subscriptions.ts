@@ -42,8 +42,15 @@ export class Subscriptions {
     private readonly features: readonly McpFeature[],
   ) {}
 
-  /** `subscriptions/listen`. Its reply says that the server has ended it, so one that the client ends gets none. */
-  async listen(request: FeatureRequest, canListsChange: boolean, cancelled: AbortSignal): Promise<Reply | undefined> {
+  /**
+   * `subscriptions/listen`. Its reply says that the server has ended it, so one that the client ends gets none.
+   * Gives `false` if there is nothing to listen for.
+   */
+  async listen(
+    request: FeatureRequest,
+    canListsChange: boolean,
+    cancelled: AbortSignal,
+  ): Promise<Reply | undefined | false> {
     const { id, params, peer, replies } = request;
     const filter = params.notifications;
     if (!isObject(filter)) return errorReply(200, id, INVALID_PARAMS, 'params.notifications must be an object.');
@@ -58,6 +65,7 @@ export class Subscriptions {
       if (watch && 'status' in watch) return watch;
       if (watch) others.push(watch);
     }
+    if (!canListsChange && others.length === 0) return false;
     const notifications: JsonObject = Object.assign(
       Object.fromEntries(names.map((name) => [`${name}ListChanged`, true])),
       ...others.map((it) => it.accepted),
@@ -110,11 +118,14 @@ export class Subscriptions {
 
   async #follow(subscription: Subscription, first: Notification | undefined, signal: AbortSignal): Promise<void> {
     const { peer, channel, lists, others } = subscription;
+    const { server } = peer;
+    // An application's `server.close()` waits for every response, so the stream must end when that is called.
+    const watched = server?.listening ? server : undefined;
     await this.#send(subscription, first);
     let identifyAt = performance.now() + IDENTIFY_MS;
     let { caller } = peer;
     const unsent: Notification[] = [];
-    while (!signal.aborted && !this.context.isStopping) {
+    while (!signal.aborted && !this.context.isStopping && watched?.listening !== false) {
       try {
         for (const watch of others) unsent.push(...(await watch.poll(caller)));
         if (unsent.length > 0 || (await lists.isStale()) || performance.now() >= identifyAt) {
