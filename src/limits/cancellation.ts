@@ -33,3 +33,6 @@ export class Cancellation implements Abortable {
     this.#listeners.delete(listener);
   }
 }
+
+/** What work that outlasts its call is stopped or refused with. */
+export const callEnded = (): DOMException => new DOMException('The call has ended.', 'AbortError');

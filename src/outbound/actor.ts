@@ -1,6 +1,7 @@
 import type { Eventually } from '../base/eventually.js';
 import { Failure } from '../base/failures.js';
 import type { Api } from '../catalog/config.js';
+import { Scrubbers } from './scrubber.js';
 import type { Secrets } from './secrets.js';
 
 /** A token that stands for one caller at one API. */
@@ -35,15 +36,15 @@ export interface TokenSource {
  * One call's caller, as the APIs of type `connection` and `caller` meet them. A `Service` is shared by all callers, so
  * their tokens pass only through this. It also keeps the cost of scrubbing from growing with the number of people.
  */
-export class Actor {
+export class Actor extends Scrubbers {
   readonly #source: TokenSource;
-  readonly #used = new Set<Secrets>();
 
   constructor(
     /** Whatever is kept between calls, such as a session, must be kept under this. */
     readonly id: string,
     source: TokenSource,
   ) {
+    super([]);
     this.#source = source;
   }
 
@@ -65,20 +66,8 @@ export class Actor {
     }
   }
 
-  scrub(text: string): string {
-    return [...this.#used].reduce((rest, secrets) => secrets.scrub(rest), text);
-  }
-
-  scrubJson(json: string): string {
-    return [...this.#used].reduce((rest, secrets) => secrets.scrubJson(rest), json);
-  }
-
-  scrubBytes(bytes: Uint8Array): Uint8Array {
-    return [...this.#used].reduce((rest, secrets) => secrets.scrubBytes(rest), bytes);
-  }
-
   #use({ value, secrets }: CallerToken): string {
-    this.#used.add(secrets);
+    if (!this.scrubbers.includes(secrets)) this.scrubbers.push(secrets);
     return value;
   }
 }

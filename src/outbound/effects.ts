@@ -1,4 +1,5 @@
 import type { Verdict } from '../base/failures.js';
+import { callEnded } from '../limits/cancellation.js';
 
 /**
  * What one call has set going that could change something: a request, a package's function or a handler. Each way out of
@@ -12,7 +13,7 @@ export class Effects {
 
   /** Call it just before the step is taken. It throws once the call has ended, whose key may be in use again. */
   begin(): number {
-    if (this.#isClosed) throw new DOMException('The call has ended.', 'AbortError');
+    if (this.#isClosed) throw callEnded();
     return this.#standing.push(true) - 1;
   }
 

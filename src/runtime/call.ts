@@ -5,6 +5,7 @@ import type { Lease } from '../limits/lease.js';
 import type { AuditRecord } from '../store/audit.js';
 import type { Asker } from './asking/asker.js';
 import type { Caller } from './caller.js';
+import { CallContext, type Context } from './context.js';
 import type { Surface } from './gate.js';
 import type { ServedTool, Success } from './served-tool.js';
 import type { Background, TaskState } from './tasks/task.js';
@@ -113,6 +114,11 @@ export type Outcome = Success | Failure;
 export const CANCELLED = new Failure('bad_request', 'The call was cancelled before it started. Nothing ran.');
 
 export const STOPPING = new Failure('service_unavailable', 'The server is stopping. Nothing ran: try again.');
+
+/** The call that a context was made for. */
+export function callOf(context: Context<unknown>): Call {
+  return CallContext.infoOf(context as CallContext) as Call;
+}
 
 export function cancel(call: Call): void {
   call.isCancelled = true;

@@ -1,6 +1,6 @@
 import { Failure } from '../base/failures.js';
 import { toJsonData } from '../base/json-data.js';
-import { Cancellation } from '../limits/cancellation.js';
+import { Cancellation, callEnded } from '../limits/cancellation.js';
 import type { Lease } from '../limits/lease.js';
 import type { Actor } from '../outbound/actor.js';
 import type { Effects } from '../outbound/effects.js';
@@ -120,8 +120,8 @@ export class CallContext implements Context<unknown> {
     return context.#key;
   }
 
-  /** The call that it was made for. */
-  static callOf(context: CallContext): unknown {
+  /** For `callOf`, which has the whole type: this module cannot import that. */
+  static infoOf(context: CallContext): CallInfo {
     return context.#call;
   }
 
@@ -209,7 +209,7 @@ export class CallContext implements Context<unknown> {
   }
 
   #ensureOpen(): void {
-    if (this.#isClosed) throw new DOMException('The call has ended.', 'AbortError');
+    if (this.#isClosed) throw callEnded();
   }
 
   #openWork(): Promise<InnerWork> {

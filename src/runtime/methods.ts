@@ -9,8 +9,8 @@ import { WithHeaders } from '../methods/reply-headers.js';
 import type { Actor } from '../outbound/actor.js';
 import { derivedKey } from '../outbound/idempotency-key.js';
 import { Bytes } from '../outbound/replies.js';
-import type { Secrets } from '../outbound/secrets.js';
-import type { Call } from './call.js';
+import { type Scrubber, scrubberOf } from '../outbound/scrubber.js';
+import { callOf } from './call.js';
 import type { Connections } from './connections/index.js';
 import { audio, image, resource, withContent } from './content.js';
 import { CallContext } from './context.js';
@@ -32,7 +32,7 @@ export class Methods {
   /** What gives the call its caller's tokens. Whatever it gives is taken out of the call's result. */
   async actorOf(context: CallContext): Promise<Actor | undefined> {
     const connections = await this.connections?.();
-    context.actor ??= connections?.actors.of(CallContext.callOf(context) as Call);
+    context.actor ??= connections?.actors.of(callOf(context));
     return context.actor;
   }
 
@@ -51,22 +51,15 @@ export class Methods {
     const executors = await this.executors();
     const { secrets } = executors;
 
-    function rethrow(error: unknown, actor?: Actor): never {
-      const scrub = (text: string) => secrets.scrub(actor?.scrub(text) ?? text);
-      // The log is no place for a secret either.
-      if (!(error instanceof Failure)) throw new Error(scrub((error as Error)?.stack ?? String(error)));
-      throw scrubbed(error, tool, scrub);
-    }
-
-    const execute = await executors.prepare(tool).catch(rethrow);
+    const execute = await executors.prepare(tool).catch((error) => rethrow(error, tool, secrets));
     const api = getOwn(this.catalog.apis, tool.api ?? '');
     const isKeyed = tool.class !== 'read' && api?.idempotencyHeader;
     const run = (input: JsonObject, context: CallContext) =>
       execute(input, isKeyed ? keyed(context, tool) : context).then(
-        (result) => forCaller(result, tool, secrets, context.actor),
+        (result) => forCaller(result, tool, scrubberOf(context, secrets)),
         (error) => {
           if (error instanceof Failure && error.details.isRefusal) context.effects?.retract();
-          rethrow(error, context.actor);
+          rethrow(error, tool, scrubberOf(context, secrets));
         },
       );
     const runAsCaller: typeof run = (input, context) => this.actorOf(context).then(() => run(input, context));
@@ -78,14 +71,20 @@ export class Methods {
   }
 }
 
+function rethrow(error: unknown, tool: Tool, scrubber: Scrubber): never {
+  // The log is no place for a secret either.
+  if (!(error instanceof Failure)) throw new Error(scrubber.scrub((error as Error)?.stack ?? String(error)));
+  throw scrubbed(error, tool, scrubber);
+}
+
 /** A failure on the way to a service, as the tool's caller may be told it. */
-export function scrubbed(error: Failure, tool: Tool, scrub: (text: string) => string): Failure {
+export function scrubbed(error: Failure, tool: Tool, scrubber: Scrubber): Failure {
   const { outside, isRefusal, retryAfterMs, connectUrl } = error.details;
   // Over MCP there is no header to tell it.
   const wait = error.retryAfter ? ` It asks for a wait of ${error.retryAfter} s.` : '';
   // A reply that is no refusal may hold what `pick` is there to keep from callers.
   const isQuoted = outside && !(tool.pick && error.code === 'upstream_error');
-  const message = scrub(error.message) + wait + (isQuoted ? quote(scrub(outside)) : '');
+  const message = scrubber.scrub(error.message) + wait + (isQuoted ? quote(scrubber.scrub(outside)) : '');
   // No verdict is passed on: a method's comes from the effects that it recorded.
   return new Failure(error.code, message, { isRefusal, retryAfterMs, connectUrl });
 }
@@ -104,16 +103,11 @@ function keyed(context: CallContext, tool: Tool): MethodCall {
 }
 
 /** Bytes go in a block of content, and the result tells of them. */
-function forCaller(result: unknown, tool: Tool, secrets: Secrets, actor: Actor | undefined): unknown {
-  if (result instanceof PartialData)
-    return withContent(
-      result.data,
-      errorsBlock(result.errors, (json) => secrets.scrubJson(actor?.scrubJson(json) ?? json)),
-    );
-  const scrubBytes = (bytes: Uint8Array) => secrets.scrubBytes(actor?.scrubBytes(bytes) ?? bytes);
+function forCaller(result: unknown, tool: Tool, scrubber: Scrubber): unknown {
+  if (result instanceof PartialData) return withContent(result.data, errorsBlock(result.errors, scrubber));
   if (result instanceof WithAttachments) {
     const blocks = result.attachments.map(({ type, uri, content, mimeType }) => {
-      const clean = typeof content === 'string' ? secrets.scrub(actor?.scrub(content) ?? content) : scrubBytes(content);
+      const clean = typeof content === 'string' ? scrubber.scrub(content) : scrubber.scrubBytes(content);
       return type === 'resource' ? resource(uri, clean, mimeType) : { image, audio }[type](clean, mimeType);
     });
     return withContent(result.data, ...blocks);
@@ -122,7 +116,7 @@ function forCaller(result: unknown, tool: Tool, secrets: Secrets, actor: Actor |
   const body = result instanceof WithHeaders ? result.body : result;
   if (!(body instanceof Bytes)) return around(body);
   const { mimeType } = body;
-  const bytes = scrubBytes(body.bytes);
+  const bytes = scrubber.scrubBytes(body.bytes);
   const outline = around({ contentType: mimeType, bytes: bytes.length });
   // The bytes are the service's whole reply, which `pick` cannot narrow.
   if (tool.pick) return outline;

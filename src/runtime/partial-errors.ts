@@ -1,11 +1,12 @@
+import type { Scrubber } from '../outbound/scrubber.js';
 import { type Block, resource } from './content.js';
 
 const URI = 'toolc:errors';
 export const ERRORS_HEADING = '\nParts of this result are missing, for these errors:\n';
 
 /** The errors that came with partial data travel beside the result, which so keeps the shape that `output` promises. */
-export function errorsBlock(errors: unknown[], scrub: (json: string) => string): Block {
-  return resource(URI, scrub(JSON.stringify({ errors })), 'application/json');
+export function errorsBlock(errors: unknown[], scrubber: Scrubber): Block {
+  return resource(URI, scrubber.scrubJson(JSON.stringify({ errors })), 'application/json');
 }
 
 export function errorsOf(blocks: Block[] | undefined): string | undefined {

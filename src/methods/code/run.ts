@@ -1,6 +1,6 @@
 import { MessageChannel } from 'node:worker_threads';
 import { Failure } from '../../base/failures.js';
-import { Cancellation } from '../../limits/cancellation.js';
+import { Cancellation, callEnded } from '../../limits/cancellation.js';
 import { keysWithin } from '../../outbound/idempotency-key.js';
 import { LIMITS, WORKER_OPTIONS } from '../../sandbox/limits.js';
 import { poolsByAuthor } from '../../workers/pool.js';
@@ -9,7 +9,7 @@ import { fetchFor } from './fetch.js';
 import { FetchLog } from './fetch-log.js';
 import type { CodeOutcome, CodeTask, FetchAnswer, FetchOrder } from './messages.js';
 
-const CALL_ENDED = new DOMException('The call has ended.', 'AbortError');
+const CALL_ENDED = callEnded();
 
 const poolFor = poolsByAuthor<CodeTask, CodeOutcome>('methods/code/worker.js', WORKER_OPTIONS);
 

@@ -9,6 +9,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { Failure } from '../../base/failures.js';
 import type { JsonObject } from '../../base/json.js';
+import { scrubberOf } from '../../outbound/scrubber.js';
 import type { Secrets } from '../../outbound/secrets.js';
 import type { MethodCall } from '../execution.js';
 import type { Channel } from './channel.js';
@@ -122,7 +123,7 @@ export class Session {
     return ({ progress, total, message }) => {
       if (++count > PROGRESS.burst && Date.now() - last < PROGRESS.everyMs) return;
       last = Date.now();
-      call.onProgress?.(progress, total, message && this.secrets.scrub(call.actor?.scrub(message) ?? message));
+      call.onProgress?.(progress, total, message && scrubberOf(call, this.secrets).scrub(message));
     };
   }
 }

@@ -2,8 +2,7 @@ import { Failure } from '../../base/failures.js';
 import { getOwn, type JsonObject } from '../../base/json.js';
 import type { Tool } from '../../catalog/model.js';
 import { type ProposalStatus, returnedPart } from '../../catalog/proposals.js';
-import type { Call } from '../call.js';
-import { CallContext } from '../context.js';
+import { type Call, callOf } from '../call.js';
 import { failureFromError } from '../faults.js';
 import type { RuntimeParts } from '../parts.js';
 import type { Loaded, ServedTool } from '../served-tool.js';
@@ -36,7 +35,7 @@ export class Proposals {
       // Nothing runs, so no failure leaves a doubt.
       recordsEffects: true,
       run: (input, context) =>
-        work(CallContext.callOf(context as CallContext) as Call, input).catch((error) => {
+        work(callOf(context), input).catch((error) => {
           throw failureFromError(error, context.requestId, this.parts.log);
         }),
     };

@@ -2,7 +2,7 @@
 import { Failure } from '../../base/failures.js';
 import { IDEMPOTENCY_ARGUMENT, type Tool } from '../../catalog/model.js';
 import { rootOf } from '../asking/asker.js';
-import type { Call } from '../call.js';
+import { type Call, callOf } from '../call.js';
 import { CallContext, type Fetch, type InnerWork } from '../context.js';
 import { Calls, type Tools } from './calls.js';
 import { Ledger } from './ledger.js';
@@ -27,7 +27,7 @@ export class HandlerWork implements InnerWork {
     runtime: Tools & Apis,
     private readonly context: CallContext,
   ) {
-    const call = CallContext.callOf(context) as Call;
+    const call = callOf(context);
     const tool = runtime.definitionOf(call.name) as Tool;
     // A proposal runs only once, so nothing of it is kept for a retry.
     const key = call.surface === 'approval' ? undefined : CallContext.keyOf(context);

@@ -3,13 +3,13 @@ import { Failure } from '../../base/failures.js';
 import { isSettableHeader } from '../../base/headers.js';
 import { actsAsCaller } from '../../catalog/api.js';
 import type { Tool } from '../../catalog/model.js';
-import { Cancellation } from '../../limits/cancellation.js';
+import { Cancellation, callEnded } from '../../limits/cancellation.js';
 import { Effects } from '../../outbound/effects.js';
 import { unsendable } from '../../outbound/failures.js';
 import { keysWithin } from '../../outbound/idempotency-key.js';
 import { type Reply, SAFE_METHODS } from '../../outbound/messages.js';
 import { contentOf } from '../../outbound/replies.js';
-import type { Secrets } from '../../outbound/secrets.js';
+import { type Scrubber, scrubberOf } from '../../outbound/scrubber.js';
 import type { Service } from '../../outbound/service.js';
 import type { CallContext, Fetch } from '../context.js';
 import { keyForService, type Methods, scrubbed } from '../methods.js';
@@ -19,9 +19,7 @@ export interface Apis {
   methods: Methods;
 }
 
-type Scrubber = Pick<Secrets, 'scrub' | 'scrubJson' | 'scrubBytes'>;
-
-const CALL_ENDED = new DOMException('The call has ended.', 'AbortError');
+const CALL_ENDED = callEnded();
 const WITHOUT_BODY = [204, 205, 304];
 /** They describe the bytes that were sent, and not those that the handler is given. */
 const OF_TRANSFER = ['content-encoding', 'content-length', 'transfer-encoding'];
@@ -79,7 +77,6 @@ export class Requests {
     const { context } = this;
     const { methods } = this.apis;
     const executors = await methods.executors();
-    const scrubbers = (): Scrubber[] => [context.actor ?? [], executors.secrets].flat();
     try {
       const service = executors.serviceOf(api);
       const url = locate(input instanceof Request ? input.url : String(input), service);
@@ -98,10 +95,10 @@ export class Requests {
         actor: actsAsCaller(service.api) ? await methods.actorOf(context) : undefined,
       });
       if (effects && !isSafe && (await isRefusal(reply, service))) effects.retract();
-      return responseOf(reply, scrubbers());
+      return responseOf(reply, scrubberOf(context, executors.secrets));
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      throw passedOn(scrubbed(error, this.tool, (text) => scrubText(text, scrubbers())));
+      throw passedOn(scrubbed(error, this.tool, scrubberOf(context, executors.secrets)));
     }
   }
 }
@@ -129,28 +126,26 @@ async function isRefusal(reply: Reply, service: Service): Promise<boolean> {
   }
 }
 
-const scrubText = (text: string, scrubbers: Scrubber[]) => scrubbers.reduce((rest, it) => it.scrub(rest), text);
-
-function scrubBody(body: Buffer, scrubbers: Scrubber[]): Uint8Array {
-  if (!isUtf8(body)) return scrubbers.reduce<Uint8Array>((rest, it) => it.scrubBytes(rest), body);
+function scrubBody(body: Buffer, scrubber: Scrubber): Uint8Array {
+  if (!isUtf8(body)) return scrubber.scrubBytes(body);
   const text = body.toString();
-  const plain = scrubText(text, scrubbers);
+  const plain = scrubber.scrub(text);
   if (plain === text) return body;
   try {
     JSON.parse(text);
-    return Buffer.from(scrubbers.reduce((rest, it) => it.scrubJson(rest), text));
+    return Buffer.from(scrubber.scrubJson(text));
   } catch {
     return Buffer.from(plain);
   }
 }
 
 /** Secrets are taken out here, so that none can reach a result, an error or the log by way of the handler. */
-function responseOf({ url, status, headers, body }: Reply, scrubbers: Scrubber[]): Response {
+function responseOf({ url, status, headers, body }: Reply, scrubber: Scrubber): Response {
   if (status > 599) throw new Failure('upstream_error', `The service failed with status ${status}.`);
   const fields = Object.entries(headers)
     .filter(([name]) => !OF_TRANSFER.includes(name))
-    .flatMap(([name, values = []]) => [values].flat().map((it): [string, string] => [name, scrubText(it, scrubbers)]));
-  const content = WITHOUT_BODY.includes(status) ? null : scrubBody(body, scrubbers);
+    .flatMap(([name, values = []]) => [values].flat().map((it): [string, string] => [name, scrubber.scrub(it)]));
+  const content = WITHOUT_BODY.includes(status) ? null : scrubBody(body, scrubber);
   const response = new Response(content, { status, headers: fields });
-  return Object.defineProperty(response, 'url', { value: scrubText(url.href, scrubbers) });
+  return Object.defineProperty(response, 'url', { value: scrubber.scrub(url.href) });
 }

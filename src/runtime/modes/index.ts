@@ -4,9 +4,9 @@ import { isObject, type JsonObject } from '../../base/json.js';
 import { IDEMPOTENCY_ARGUMENT, type Tool } from '../../catalog/model.js';
 import { CALL_READ_TOOL, CALL_WRITE_TOOL, META_TOOLS, RUN_CODE } from '../../exports/modes.js';
 import { runProjectCheck } from '../../workers/patterns/runner.js';
-import type { Call, Outcome } from '../call.js';
+import { type Call, callOf, type Outcome } from '../call.js';
 import type { Caller } from '../caller.js';
-import { CallContext } from '../context.js';
+import type { CallContext } from '../context.js';
 import type { Surface } from '../gate.js';
 import type { RuntimeParts } from '../parts.js';
 import { type Loaded, ServedTool } from '../served-tool.js';
@@ -35,8 +35,6 @@ function refuse(call: Call, failure: Failure): void {
 function isBare(sent: unknown): sent is Wrapped {
   return isObject(sent) && typeof sent.name === 'string' && isObject(sent.arguments) && Object.keys(sent).length === 2;
 }
-
-const callOf = (context: unknown) => CallContext.callOf(context as CallContext) as Call;
 
 /** The meta tools, which the modes `search` and `code` list in place of a catalog. */
 export class Modes {

@@ -6,7 +6,7 @@ import type { Tool } from '../../catalog/model.js';
 import { Lease } from '../../limits/lease.js';
 import { clockOf } from '../../store/clock.js';
 import { addTask, changeTask, deleteTask, type TaskRow } from '../../store/tasks.js';
-import { CANCELLED, type Call, type Outcome, STOPPING } from '../call.js';
+import { CANCELLED, type Call, cancel, type Outcome, STOPPING } from '../call.js';
 import type { RuntimeParts } from '../parts.js';
 import { DAY_MS, ROW_BYTES } from '../quota.js';
 import { withoutResult, writeOutcome } from '../stored-outcome.js';
@@ -101,7 +101,7 @@ export class RunningTask implements Background {
 
   /** The request was cancelled. Until its client knows of the task, that is the only way to stop it. */
   abandon(): void {
-    if (!this.isDetached && !this.#isKeyed) this.#cancel();
+    if (!this.isDetached && !this.#isKeyed) cancel(this.call);
   }
 
   /** The server is stopping, and waits no longer. */
@@ -117,7 +117,7 @@ export class RunningTask implements Background {
       this.#cutShort?.(lost(this.tool));
       return this.call.abort?.();
     }
-    if (row.status !== 'working') return this.#cancel();
+    if (row.status !== 'working') return cancel(this.call);
     const { answers } = row;
     this.#questions?.take(JSON.parse(answers));
     const now = { progress: this.#progress, questions: JSON.stringify(this.#questions?.requests ?? {}) };
@@ -171,11 +171,6 @@ export class RunningTask implements Background {
     this.#request = undefined;
     this.#questions?.detach();
     this.#detach(row);
-  }
-
-  #cancel(): void {
-    this.call.isCancelled = true;
-    this.call.abort?.();
   }
 
   #ending(outcome: Outcome): () => Promise<void> {
