@@ -1,7 +1,7 @@
 import { Failure } from '../../base/failures.js';
 import type { Catalog } from '../../catalog/model.js';
 import type { FeatureRequest } from '../../server/mcp/feature.js';
-import { errorReply, INVALID_PARAMS, type Reply } from '../../server/mcp/json-rpc.js';
+import { invalidParams, type Reply } from '../../server/mcp/json-rpc.js';
 import { failureReply } from '../../server/mcp/resource-contents.js';
 import { type Completion, complete, NO_VALUES } from './completion.js';
 
@@ -9,7 +9,7 @@ export async function answer(catalog: Catalog, request: FeatureRequest): Promise
   const { id, era, params, peer, replies, calls } = request;
   const reply = (completion: Completion) => replies.result(id, era, { completion });
   const found = complete(catalog, peer.caller, params);
-  if (found instanceof Failure) return errorReply(200, id, INVALID_PARAMS, found.message);
+  if (found instanceof Failure) return invalidParams(id, found.message);
   if ('values' in found) return reply(found);
   return calls.read(request, found.tool, found.arguments, (outcome) => {
     if (!(outcome instanceof Failure)) return reply(found.finish(JSON.parse(outcome.json)));

@@ -5,7 +5,7 @@ import type { Catalog, Prompt } from '../../catalog/model.js';
 import { ResourceIndex } from '../../catalog/resources.js';
 import { fillPrompt, findPrompt, promptsFor } from '../../runtime/prompts.js';
 import type { FeatureRequest } from '../../server/mcp/feature.js';
-import { errorReply, INTERNAL_ERROR, INVALID_PARAMS, type Reply } from '../../server/mcp/json-rpc.js';
+import { errorReply, INTERNAL_ERROR, invalidParams, noSuchCursor, type Reply } from '../../server/mcp/json-rpc.js';
 import { readResource } from '../../server/mcp/resource-contents.js';
 
 export class Prompts {
@@ -16,17 +16,16 @@ export class Prompts {
   }
 
   list({ id, era, params, peer, replies }: FeatureRequest): Reply {
-    if (params.cursor) return errorReply(200, id, INVALID_PARAMS, 'The list is not paged, so there is no such cursor.');
+    if (params.cursor) return noSuchCursor(id);
     return replies.cacheable(id, era, { prompts: promptsFor(this.catalog, peer.caller).map(listed) });
   }
 
   async get(request: FeatureRequest): Promise<Reply | undefined> {
     const { id, era, params, peer, replies } = request;
-    const refuse = (message: string) => errorReply(200, id, INVALID_PARAMS, message);
     const prompt = findPrompt(this.catalog, peer.caller, params.name);
-    if (prompt instanceof Failure) return refuse(prompt.message);
+    if (prompt instanceof Failure) return invalidParams(id, prompt.message);
     const filled = fillPrompt(prompt, params.arguments);
-    if (filled instanceof Failure) return refuse(filled.message);
+    if (filled instanceof Failure) return invalidParams(id, filled.message);
 
     const messages: object[] = [];
     let room = MAX_RESULT_BYTES;
@@ -37,7 +36,7 @@ export class Prompts {
       }
       const { role } = message;
       const uri = this.#resources.withPathSlashes(message.uri);
-      const notFound = () => refuse(`The resource ${show(uri)} was not found.`);
+      const notFound = () => invalidParams(id, `The resource ${show(uri)} was not found.`);
       const found = this.#resources.find(uri);
       if (!found) return notFound();
       const before = messages.length;

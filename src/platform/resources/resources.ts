@@ -6,7 +6,7 @@ import { appContents, appResource } from '../../exports/mcp/apps.js';
 import { gate } from '../../runtime/gate.js';
 import { listTools } from '../../runtime/listing.js';
 import type { FeatureRequest } from '../../server/mcp/feature.js';
-import { errorReply, INVALID_PARAMS, type Reply } from '../../server/mcp/json-rpc.js';
+import { invalidParams, noSuchCursor, type Reply } from '../../server/mcp/json-rpc.js';
 import { failureReply, listedTypeOf, readResource, resourceNotFound } from '../../server/mcp/resource-contents.js';
 
 /** A read is a call, whose result may differ the next time and is for its caller alone. */
@@ -46,7 +46,7 @@ export class Resources {
     const { id, era, params, replies } = request;
     const { uri } = params;
     if (typeof uri !== 'string' || uri.length > MAX_URI_LENGTH)
-      return errorReply(200, id, INVALID_PARAMS, `params.uri must be a URI of at most ${MAX_URI_LENGTH} characters.`);
+      return invalidParams(id, `params.uri must be a URI of at most ${MAX_URI_LENGTH} characters.`);
     const found = this.#index.find(uri);
     if (!found) return this.#readPage(request, uri);
     return readResource(request, uri, found, (contents) => {
@@ -62,7 +62,7 @@ export class Resources {
   }
 
   #listed({ id, era, params, peer, replies }: FeatureRequest, membersOf: (tools: Tool[]) => object): Reply {
-    if (params.cursor) return errorReply(200, id, INVALID_PARAMS, 'The list is not paged, so there is no such cursor.');
+    if (params.cursor) return noSuchCursor(id);
     const tools = listTools(this.catalog, peer.caller, peer.query.toolsets);
     return tools instanceof Failure ? failureReply(id, tools) : replies.cacheable(id, era, membersOf(tools));
   }

@@ -4,7 +4,7 @@ import type { Caller } from '../../runtime/caller.js';
 import type { TaskState } from '../../runtime/tasks/task.js';
 import type { ServerContext } from '../../server/context.js';
 import type { FeatureRequest, Notification, Watch } from '../../server/mcp/feature.js';
-import { errorReply, INTERNAL_ERROR, INVALID_PARAMS, type Reply } from '../../server/mcp/json-rpc.js';
+import { errorReply, INTERNAL_ERROR, INVALID_PARAMS, invalidParams, type Reply } from '../../server/mcp/json-rpc.js';
 import { ToolViews } from '../../server/mcp/results.js';
 import { TASKS, takesTasks, taskMembers, tasksRequired } from '../../server/mcp/tasks.js';
 
@@ -23,9 +23,9 @@ export class McpTasks {
     const { id, era, params, peer, replies } = request;
     if (!takesTasks(request, era, peer)) return tasksRequired(id, UNDECLARED);
     const { taskId, inputResponses } = params;
-    const invalid = (message: string) => errorReply(200, id, INVALID_PARAMS, message);
-    if (typeof taskId !== 'string') return invalid("params.taskId must be a task's id.");
-    if (method === 'update' && !isObject(inputResponses)) return invalid('params.inputResponses must be an object.');
+    if (typeof taskId !== 'string') return invalidParams(id, "params.taskId must be a task's id.");
+    if (method === 'update' && !isObject(inputResponses))
+      return invalidParams(id, 'params.inputResponses must be an object.');
 
     const tasks = await this.context.runtime.tasks();
     const surfaces = [peer.surface ?? 'mcp'] as const;
@@ -42,7 +42,7 @@ export class McpTasks {
     const { id, era, peer } = request;
     if (!takesTasks(request, era, peer)) return tasksRequired(id, UNDECLARED);
     if (!Array.isArray(taskIds) || taskIds.length > MAX_WATCHED || taskIds.some((it) => typeof it !== 'string'))
-      return errorReply(200, id, INVALID_PARAMS, `taskIds must be a list of at most ${MAX_WATCHED} ids.`);
+      return invalidParams(id, `taskIds must be a list of at most ${MAX_WATCHED} ids.`);
     const tasks = await this.context.runtime.tasks();
     const find = (caller: Caller, taskId: string) => tasks.get(caller, taskId, [peer.surface ?? 'mcp']);
     /** What was last told of each task that has not ended. */

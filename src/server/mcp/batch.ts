@@ -5,7 +5,7 @@ import type { Lease } from '../../limits/lease.js';
 import { MAX_BATCH_ANSWER_BYTES, SMALL_BYTES } from '../../limits/limits.js';
 import { settled } from '../../limits/time-slices.js';
 import { leftOut } from '../../runtime/scheduling.js';
-import { errorReply, INVALID_REQUEST, isRequestId, type Reply, wholeText } from './json-rpc.js';
+import { errorReply, INVALID_REQUEST, isRequestId, type Reply, wholeText, withCode } from './json-rpc.js';
 
 const FULL = `a batch's answers are limited to ${MAX_BATCH_ANSWER_BYTES / 2 ** 20} MB`;
 const ADVICE = 'Send it alone, or in a smaller batch.';
@@ -41,7 +41,7 @@ export async function answerBatch(
   for (const [place, message] of messages.entries()) {
     const barred: Failure | undefined = overShare ?? (await lease?.turn());
     const isRequest = valueAt(message, ['method']) !== undefined && isRequestId(valueAt(message, ['id']));
-    if (isRequest && barred) pending.push(refusal(message, `${barred.code}: ${barred.message}`));
+    if (isRequest && barred) pending.push(refusal(message, withCode(barred)));
     else if (isRequest && isFull) pending.push(refusal(message, `Nothing ran: ${FULL}. ${ADVICE}`));
     else {
       const text = Promise.resolve(answer(message, place)).then((reply) => keep(message, reply));

@@ -7,7 +7,7 @@ import type { Runtime } from '../../runtime/invoke.js';
 import { leftOut } from '../../runtime/scheduling.js';
 import { roundOf } from './asking/round-of.js';
 import { BATCHING, type Era, type Request, refuseMirrors } from './eras.js';
-import { errorReply, INVALID_PARAMS, openResult, type Reply } from './json-rpc.js';
+import { invalidParams, openResult, type Reply } from './json-rpc.js';
 import { type InBatch, keysOf } from './keys.js';
 import type { Peer } from './peer.js';
 import { reporter } from './progress.js';
@@ -66,7 +66,7 @@ export class Calls {
     const { id, params } = request;
     const { caller, headers, idempotencyKey, query } = peer;
     const { name } = params;
-    if (typeof name !== 'string') return errorReply(200, id, INVALID_PARAMS, "params.name must be a tool's name.");
+    if (typeof name !== 'string') return invalidParams(id, "params.name must be a tool's name.");
     const call = callOf(request, peer, name, params.arguments ?? {});
     call.idempotencyKey = idempotencyKey;
     if (this.#hasTasks) call.takesTask = takesTasks(request, era, peer);
@@ -93,7 +93,7 @@ export class Calls {
         return tasksRequired(id, outcome.message);
       // Where the inner tool is unknown, the tool that was called is not, and the model is to read the answer.
       if (outcome instanceof Failure && outcome.code === 'not_found' && !isMeta(call))
-        return errorReply(200, id, INVALID_PARAMS, outcome.message);
+        return invalidParams(id, outcome.message);
       const members = this.#views.present(outcome, call.isReplay, !call.indirect, takesLinks(era, peer));
       const text = openResult(id) + this.replies.close(members, era, this.#views.hasMeta(outcome, !call.indirect));
       if (outcome instanceof Failure) return { status: 200, text, failure: outcome };

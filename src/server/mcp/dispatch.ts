@@ -12,16 +12,18 @@ import { BATCHING, type Era, eraOf, LEGACY, MODERN, type Request, VERSIONS } fro
 import type { Capabilities, FeatureRequest, McpFeature, McpMethod } from './feature.js';
 import {
   errorReply,
-  INVALID_PARAMS,
   INVALID_REQUEST,
+  invalidParams,
   isRequestId,
   METHOD_NOT_FOUND,
+  noSuchCursor,
   openResult,
   PARSE_ERROR,
   type Reply,
+  withCode,
 } from './json-rpc.js';
 import type { InBatch } from './keys.js';
-import { offerLink, takesLinks } from './links.js';
+import { offerLink, opensLinks } from './links.js';
 import type { Peer } from './peer.js';
 import { Replies } from './replies.js';
 
@@ -109,7 +111,7 @@ export class Dispatcher {
     const request = { id, method, params };
     const era = eraOf(request, peer.headers);
     if (typeof era !== 'string') return era;
-    if (takesLinks(request, era, peer))
+    if (opensLinks(request, era, peer))
       return Promise.resolve(this.#request(request, era, peer, batch)).then((reply) =>
         offerLink(request, era, this.#replies, reply),
       );
@@ -172,9 +174,9 @@ export class Dispatcher {
   }
 
   async #list({ id, params }: Request, era: Era, { caller, query }: Peer): Promise<Reply> {
-    if (params.cursor) return errorReply(200, id, INVALID_PARAMS, 'The list is not paged, so there is no such cursor.');
+    if (params.cursor) return noSuchCursor(id);
     const bytes = await this.lists.tools(caller, query);
-    if (bytes instanceof Failure) return errorReply(200, id, INVALID_PARAMS, `${bytes.code}: ${bytes.message}`);
+    if (bytes instanceof Failure) return invalidParams(id, withCode(bytes));
     return {
       status: 200,
       text: `${openResult(id)}"tools":`,

@@ -1,4 +1,5 @@
 import type { Failure } from '../../base/failures.js';
+import { INVALID_PARAMS } from '../../exports/mcp/error-codes.js';
 
 export * from '../../exports/mcp/error-codes.js';
 
@@ -34,6 +35,19 @@ export function errorReply(
   data?: object,
 ): Reply {
   return { status, text: JSON.stringify({ jsonrpc: '2.0', id, error: { code, message, data } }) };
+}
+
+export function invalidParams(id: RequestId, message: string): Reply {
+  return errorReply(200, id, INVALID_PARAMS, message);
+}
+
+export function noSuchCursor(id: RequestId): Reply {
+  return invalidParams(id, 'The list is not paged, so there is no such cursor.');
+}
+
+/** A failure as one text, since MCP has no member for its code. */
+export function withCode({ code, message }: Failure): string {
+  return `${code}: ${message}`;
 }
 
 export function wholeText({ text, rest }: Reply): string {

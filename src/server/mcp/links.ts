@@ -1,15 +1,15 @@
 import { isObject, valueAt } from '../../base/json.js';
+import { capabilitiesOf } from './asking/round-of.js';
 import type { Era, Request } from './eras.js';
-import { errorReply, type Reply, URL_ELICITATION_REQUIRED } from './json-rpc.js';
+import { errorReply, type Reply, URL_ELICITATION_REQUIRED, withCode } from './json-rpc.js';
 import type { Peer } from './peer.js';
 import type { Replies } from './replies.js';
 
 /** A client may repeat the call as soon as it has opened the page. After this many, the model is given the link. */
 const KEYS = ['link-1', 'link-2', 'link-3'];
 
-export function takesLinks({ params }: Request, era: Era, { client }: Peer): boolean {
-  const capabilities =
-    era === 'modern' ? valueAt(params._meta, ['io.modelcontextprotocol/clientCapabilities']) : client?.capabilities;
+export function opensLinks(request: Request, era: Era, peer: Peer): boolean {
+  const capabilities = capabilitiesOf(request, era, peer);
   return capabilities !== undefined && isObject(valueAt(capabilities, ['elicitation', 'url']));
 }
 
@@ -39,7 +39,7 @@ export async function offerLink(
   const elicitation = { mode: 'url', url, message };
   if (era === 'legacy') {
     const elicitations = [{ ...elicitation, elicitationId: crypto.randomUUID() }];
-    return errorReply(200, id, URL_ELICITATION_REQUIRED, `${failure.code}: ${failure.message}`, { elicitations });
+    return errorReply(200, id, URL_ELICITATION_REQUIRED, withCode(failure), { elicitations });
   }
   const { inputRequired } = await import('./asking/modern.js');
   return inputRequired(id, replies, { [key]: { method: 'elicitation/create', params: elicitation } });

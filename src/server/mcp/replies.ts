@@ -3,6 +3,7 @@ import type { Catalog } from '../../catalog/model.js';
 import type { Era } from './eras.js';
 import { openResult, type Reply, type RequestId } from './json-rpc.js';
 
+const SERVER_INFO = 'io.modelcontextprotocol/serverInfo';
 const CACHING = { ttlMs: 60_000, cacheScope: 'private' };
 
 /** Puts a result's own members between those that every result of its era has. */
@@ -13,7 +14,7 @@ export class Replies {
 
   constructor(catalog: Catalog) {
     this.serverInfo = { name: catalog.name, version: VERSION };
-    const complete = { resultType: 'complete', _meta: { 'io.modelcontextprotocol/serverInfo': this.serverInfo } };
+    const complete = { resultType: 'complete', _meta: { [SERVER_INFO]: this.serverInfo } };
     const ending = (members: object) => `,${JSON.stringify(members).slice(1)}}`;
     this.endings = {
       modern: { result: ending(complete), cacheable: ending({ ...complete, ...CACHING }) },
@@ -32,6 +33,11 @@ export class Replies {
 
   result(id: RequestId, era: Era, members: object): Reply {
     return reply(id, members, this.endings[era].result);
+  }
+
+  /** A result of the newest era that has a type of its own, or more in its `_meta`. */
+  typed(id: RequestId, resultType: string, members: object, meta?: object): Reply {
+    return reply(id, { resultType, ...members, _meta: { ...meta, [SERVER_INFO]: this.serverInfo } }, '}}');
   }
 
   /** For what a client may keep for a while, such as a list. */

@@ -10,7 +10,7 @@ import { errorsOf } from '../../runtime/partial-errors.js';
 import type { Success } from '../../runtime/served-tool.js';
 import type { Era } from './eras.js';
 import type { FeatureRequest } from './feature.js';
-import { errorReply, INTERNAL_ERROR, INVALID_PARAMS, type Reply, type RequestId } from './json-rpc.js';
+import { errorReply, INTERNAL_ERROR, INVALID_PARAMS, type Reply, type RequestId, withCode } from './json-rpc.js';
 
 const LEGACY_NOT_FOUND = -32002;
 /** Fenced text is no longer of the type that it was, and a client that parsed it as such would fail. */
@@ -78,7 +78,7 @@ export function resourceNotFound(id: RequestId, era: Era, uri: string): Reply {
 
 /** For a request that has no `isError` to tell a failed call by. */
 export function failureReply(id: RequestId, failure: Failure, data?: object): Reply {
-  const { code, message, status, retryAfter, details } = failure;
+  const { code, status, retryAfter, details } = failure;
   const facts = {
     ...data,
     code,
@@ -87,5 +87,5 @@ export function failureReply(id: RequestId, failure: Failure, data?: object): Re
     connect_url: details.connectUrl,
   };
   const isCallers = status === 400 || status === 413 || status === 422;
-  return { ...errorReply(200, id, isCallers ? INVALID_PARAMS : INTERNAL_ERROR, `${code}: ${message}`, facts), failure };
+  return { ...errorReply(200, id, isCallers ? INVALID_PARAMS : INTERNAL_ERROR, withCode(failure), facts), failure };
 }

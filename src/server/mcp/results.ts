@@ -6,6 +6,7 @@ import { type McpOutput, mcpOutput } from '../../exports/mcp/output.js';
 import type { Outcome } from '../../runtime/call.js';
 import type { Block } from '../../runtime/content.js';
 import { quotedFence } from '../../runtime/fence.js';
+import { withCode } from './json-rpc.js';
 
 interface ToolView {
   mirrors: MirroredArgument[];
@@ -32,8 +33,7 @@ export class ToolViews {
 
   /** The members of a `tools/call` result, as JSON text. Only a direct call has structured content, which is never cut. */
   present(outcome: Outcome, isReplay?: boolean, isDirect = true, takesLinks = true): string {
-    if (outcome instanceof Failure)
-      return `"content":[${textBlock(JSON.stringify(`${outcome.code}: ${outcome.message}`))}],"isError":true`;
+    if (outcome instanceof Failure) return `"content":[${textBlock(JSON.stringify(withCode(outcome)))}],"isError":true`;
     const view = isDirect ? this.of(outcome.tool) : undefined;
     const shown = outcome.shown ?? outcome;
     const blocks =

@@ -14,7 +14,7 @@ import { parseBody, tooLarge } from '../http/body.js';
 import type { ListQuery } from '../list-query.js';
 import { StdioClient } from './asking/stdio-client.js';
 import { type Dispatcher, requestsIn } from './dispatch.js';
-import { errorReply, INTERNAL_ERROR, isRequestId, type Reply, wholeText } from './json-rpc.js';
+import { errorReply, INTERNAL_ERROR, isRequestId, type Reply, wholeText, withCode } from './json-rpc.js';
 
 const NEWLINE = 10;
 const MAX_UNSENT_PROGRESS = 100;
@@ -98,7 +98,7 @@ async function answer(
       : UNAUTHORIZED;
     if (refusal) {
       core.observer.refused({ requestId, route: 'mcp', caller }, refusal);
-      return refuse(refusal.status, `${refusal.code}: ${refusal.message}`);
+      return refuse(refusal.status, withCode(refusal));
     }
     const exchange = { site: core.publicUrl?.href.replace(/\/+$/, ''), lease };
     let unsent = 0;
@@ -124,7 +124,7 @@ async function answer(
     });
   } catch (error) {
     const failure = failureFromError(error, requestId, core.log);
-    return refuse(INTERNAL_ERROR, `${failure.code}: ${failure.message}`);
+    return refuse(INTERNAL_ERROR, withCode(failure));
   }
 }
 

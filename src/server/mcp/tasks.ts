@@ -22,13 +22,8 @@ export function tasksRequired(id: RequestId, message: string): Reply {
   return errorReply(400, id, MISSING_CAPABILITY, message, { requiredCapabilities: { extensions: { [TASKS]: {} } } });
 }
 
-export function taskCreated(id: RequestId, task: TaskState, { serverInfo }: Replies): Reply {
-  const result = {
-    resultType: 'task',
-    ...taskMembers(task),
-    _meta: { 'io.modelcontextprotocol/serverInfo': serverInfo },
-  };
-  return { status: 200, text: JSON.stringify({ jsonrpc: '2.0', id, result }) };
+export function taskCreated(id: RequestId, task: TaskState, replies: Replies): Reply {
+  return replies.typed(id, 'task', taskMembers(task));
 }
 
 /** MCP keeps `failed` for the server's own faults. What a tool refuses is a result, for the model to read. */

@@ -7,7 +7,7 @@ import type { Call } from '../../../runtime/call.js';
 import { failureFromError } from '../../../runtime/faults.js';
 import type { RuntimeParts } from '../../../runtime/parts.js';
 import type { Request } from '../eras.js';
-import { errorReply, INVALID_PARAMS, MISSING_CAPABILITY, type Reply, type RequestId } from '../json-rpc.js';
+import { errorReply, invalidParams, MISSING_CAPABILITY, type Reply, type RequestId } from '../json-rpc.js';
 import type { Replies } from '../replies.js';
 
 type Parts = Pick<RuntimeParts, 'store' | 'log'>;
@@ -17,13 +17,11 @@ const resumed = new WeakSet<Round>();
 
 export function inputRequired(
   id: RequestId,
-  { serverInfo }: Replies,
+  replies: Replies,
   inputRequests: Record<string, InputRequest>,
   requestState?: string,
 ): Reply {
-  const _meta = { 'io.modelcontextprotocol/serverInfo': serverInfo };
-  const result = { resultType: 'input_required', inputRequests, requestState, _meta };
-  return { status: 200, text: JSON.stringify({ jsonrpc: '2.0', id, result }) };
+  return replies.typed(id, 'input_required', { inputRequests, requestState });
 }
 
 /** Gives nothing if the call can go on. */
@@ -37,7 +35,7 @@ export async function takeAnswers(
   resumed.add(round);
   try {
     const refusal = await resume(store, round, call, params.requestState, params.inputResponses);
-    return refusal && errorReply(200, id, INVALID_PARAMS, refusal.message);
+    return refusal && invalidParams(id, refusal.message);
   } catch (error) {
     return failureFromError(error, call.requestId, log);
   }
@@ -57,7 +55,7 @@ export async function replyTo(
     const requiredCapabilities = { [lacks]: lacks === 'elicitation' ? { form: {} } : {} };
     return errorReply(400, id, MISSING_CAPABILITY, failure.message, { requiredCapabilities });
   }
-  if (isMisanswered) return errorReply(200, id, INVALID_PARAMS, failure.message);
+  if (isMisanswered) return invalidParams(id, failure.message);
   if (!round?.awaits(failure)) return failure;
   return suspend(store, round, call).then(
     (state) => inputRequired(id, replies, round.requests, state),

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../../base/json.js';
 import { findExcess } from '../../../base/json-text.js';
 import { Round } from '../../../runtime/asking/round.js';
-import type { Era, Request } from '../eras.js';
+import { CAPABILITIES_KEY, type Era, type Request } from '../eras.js';
 import type { Peer } from '../peer.js';
 
 const MAY_ASK = ['tools/call', 'resources/read', 'prompts/get'];
@@ -11,7 +11,7 @@ const shared = new WeakMap<JsonObject, Round>();
 
 export function capabilitiesOf({ params }: Request, era: Era, peer: Peer): JsonObject | undefined {
   if (era === 'legacy') return peer.client?.capabilities;
-  return (params._meta as JsonObject)['io.modelcontextprotocol/clientCapabilities'] as JsonObject;
+  return (params._meta as JsonObject)[CAPABILITIES_KEY] as JsonObject;
 }
 
 /** Nothing for a client that neither can be asked nor brings answers, whose calls then cost no more. */
