@@ -302,19 +302,19 @@ export class Findings {
   readonly #found = new Map<string, Finding>();
   /** Counts repeats too, so that a caller can tell whether a step of its own met an error. */
   errors = 0;
+  /** Each report in turn, repeats included. */
+  readonly log: Finding[] = [];
 
   report<Code extends DiagnosticCode>(code: Code, place: Place, ...facts: FactsOf<Code>): void {
     const { severity, words } = DIAGNOSTICS[code];
     const [message, hint, summary] = (words as Wording<unknown[]>)(...facts);
-    if (severity === 'error') this.errors++;
-    this.#found.set(JSON.stringify([place, message]), {
-      severity,
-      code,
-      message,
-      hint,
-      ...(summary && { summary }),
-      place,
-    });
+    this.add({ severity, code, message, hint, ...(summary && { summary }), place });
+  }
+
+  add(finding: Finding): void {
+    if (finding.severity === 'error') this.errors++;
+    this.log.push(finding);
+    this.#found.set(JSON.stringify([finding.place, finding.message]), finding);
   }
 
   get all(): Finding[] {

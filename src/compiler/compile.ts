@@ -1,7 +1,5 @@
 import type { Catalog } from '../catalog/model.js';
-import { emit, type Helpers } from './emit/index.js';
-import { emitTypes } from './emit/types.js';
-import { validateOpenApi } from './emit/validate-openapi.js';
+import { emit } from './emit/index.js';
 import { filesOnDisk } from './load/files.js';
 import { loadProject } from './load/project.js';
 import type { Diagnostic } from './load/sources.js';
@@ -18,11 +16,7 @@ export interface Compilation {
 /** Compiles the project whose `toolc.yaml` is in `dir`. Nothing is written. */
 export async function compile(dir: string): Promise<Compilation> {
   const { catalog, findings, sources } = await loadProject(filesOnDisk(dir));
-  const helpers: Helpers = {
-    types: (json, hasSetup) => emitTypes(JSON.parse(json), hasSetup),
-    validate: validateOpenApi,
-  };
-  const emitted = catalog ? await emit(catalog, environmentOf(dir), helpers) : [];
-  const files = new Map([...emitted].map(([path, text]) => [path, text.toString()]));
+  const emitted = catalog ? emit(catalog, environmentOf(dir)).files : [];
+  const files = new Map([...emitted].map(([path, { bytes }]) => [path, bytes.toString()]));
   return { catalog, diagnostics: sources.diagnose(findings.all), files };
 }

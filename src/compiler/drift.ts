@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Files, OPTIONAL_FILES } from './emit/index.js';
 import { writeAll } from './write.js';
@@ -6,17 +6,19 @@ import { writeAll } from './write.js';
 export type Drift = Map<string, 'missing' | 'changed' | 'stale'>;
 
 /** Git may have checked the same text out with CRLF. */
-function isSame(found: Buffer, text: string | Buffer): boolean {
-  if (found.includes('\r')) return found.toString().replaceAll('\r\n', '\n') === text.toString();
-  return found.equals(typeof text === 'string' ? Buffer.from(text) : text);
+function isSame(found: Buffer, bytes: Buffer): boolean {
+  return (
+    found.equals(bytes) || (found.includes('\r') && found.toString().replaceAll('\r\n', '\n') === bytes.toString())
+  );
 }
 
-/** How the disk differs from `files`. */
-export function driftOf(root: string, files: Files): Drift {
+/** How the disk differs from `files`. `found` has those of them that exist. */
+export function driftOf(root: string, files: Map<string, Buffer>, found: (path: string) => Buffer | undefined): Drift {
   const drift: Drift = new Map();
-  for (const [path, text] of files) {
-    if (!existsSync(join(root, path))) drift.set(path, 'missing');
-    else if (!isSame(readFileSync(join(root, path)), text)) drift.set(path, 'changed');
+  for (const [path, bytes] of files) {
+    const present = found(path);
+    if (!present) drift.set(path, 'missing');
+    else if (!isSame(present, bytes)) drift.set(path, 'changed');
   }
   for (const path of OPTIONAL_FILES) if (!files.has(path) && existsSync(join(root, path))) drift.set(path, 'stale');
   return drift;

@@ -16,28 +16,32 @@ const ERROR = record({ error: text, message: text, code: text, request_id: text 
 const STATUSES: number[] = [...new Set(Object.values(FAILURES).map(([status]) => status))].filter((it) => it !== 405);
 
 /** An OpenAPI 3.1 document with an operation for each of the tools given for the agent's and the actions surface. */
-export function openApiDocument(catalog: Catalog, tools: ToolsByRoute): JsonObject {
-  return atOnce(openApiInSteps(catalog, tools));
+export function openApiDocument(catalog: Catalog, tools: ToolsByRoute, defer?: Defer): JsonObject {
+  return atOnce(openApiInSteps(catalog, tools, defer));
 }
 
 type ToolsByRoute = Record<'agent' | 'actions', readonly Tool[]>;
 
+/** Gives what stands in the document for a path or a schema, which depends only on a tool or on a shared schema's name. */
+export type Defer = (key: string, owner: Tool | string, make: () => unknown) => unknown;
+
+const makeNow: Defer = (_key, _owner, make) => make();
+
 /** The same, with a pause after each tool. */
-export function* openApiInSteps(catalog: Catalog, tools: ToolsByRoute): Generator<void, JsonObject> {
-  const schemas = new Components(catalog);
+export function* openApiInSteps(catalog: Catalog, tools: ToolsByRoute, defer = makeNow): Generator<void, JsonObject> {
+  const schemas = new Components(catalog, defer);
   const paths: JsonObject = { ...FIXED_PATHS };
   for (const tool of tools.agent) {
-    const data = record({
-      name: { const: tool.name },
-      result: schemas.output(tool),
-      result_text: text,
-      untrusted: { type: 'boolean' },
+    const [result, input] = [schemas.output(tool), schemas.input(tool)];
+    paths[pathTo('agent', tool)] = defer(`agent ${tool.name}`, tool, () => {
+      const data = record({ name: { const: tool.name }, result, result_text: text, untrusted: { type: 'boolean' } });
+      return operation('agent', tool, input, data);
     });
-    paths[pathTo('agent', tool)] = operation('agent', tool, schemas.input(tool), data);
     yield;
   }
   for (const tool of tools.actions) {
-    paths[pathTo('actions', tool)] = operation('actions', tool, schemas.input(tool), schemas.output(tool));
+    const [input, data] = [schemas.input(tool), schemas.output(tool)];
+    paths[pathTo('actions', tool)] = defer(`actions ${tool.name}`, tool, () => operation('actions', tool, input, data));
     yield;
   }
   if ([...tools.agent, ...tools.actions].some((tool) => tool.task)) {
@@ -82,27 +86,32 @@ function operation(route: keyof ToolsByRoute, tool: Tool, input: Schema, data: S
 
 /** The schemas that the document's operations need, and no others: the rest may belong to tools that are hidden. */
 class Components {
-  readonly all: Record<string, Schema> = {
+  readonly all: JsonObject = {
     'toolc.Error': {
       ...ERROR,
       properties: { ...ERROR.properties, confirm_url: text, connect_url: text, limited_tool: text },
     },
   };
 
-  constructor(private readonly catalog: Catalog) {}
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly defer: Defer,
+  ) {}
 
   input(tool: Tool): Schema {
     const resolve = resolver(tool.input, this.catalog.schemas);
-    return this.#add(`${tool.name}.input`, () =>
+    return this.#add(tool, 'input', () =>
       tool.class === 'read' ? tool.input : withIdempotencyKey(tool.input, {}, resolve),
     );
   }
 
-  output({ name, output }: Tool): Schema {
-    return output ? this.#add(`${name}.output`, () => output) : {};
+  output(tool: Tool): Schema {
+    const { output } = tool;
+    return output ? this.#add(tool, 'output', () => output) : {};
   }
 
-  #add(name: string, make: () => SchemaObject): Schema {
+  #add(tool: Tool, side: 'input' | 'output', make: () => SchemaObject): Schema {
+    const name = `${tool.name}.${side}`;
     if (!Object.hasOwn(this.all, name)) {
       const root = make();
       const { $defs, ...body } = root;
@@ -114,10 +123,12 @@ class Components {
         );
       const resolve = resolver(root, this.catalog.schemas);
       const unlessAdded = (ref: string) => (Object.hasOwn(this.all, nameOf(ref)) ? undefined : resolve(ref));
-      this.all[name] = move(body);
+      this.all[name] = this.defer(`${side} ${tool.name}`, tool, () => move(body));
       for (const ref of reachableRefs(body, unlessAdded)) {
         const target = unlessAdded(ref);
-        if (target !== undefined) this.all[nameOf(ref)] = move(target);
+        if (target === undefined) continue;
+        const [key, owner] = ref.startsWith(SHARED) ? [`shared ${ref}`, nameOf(ref)] : [`${name} ${ref}`, tool];
+        this.all[nameOf(ref)] = this.defer(key, owner, () => move(target));
       }
     }
     return { $ref: COMPONENT + name };

@@ -18,6 +18,15 @@ export type ReadFile = (file: string) => { value: unknown } | { failure: string 
 /** Is told of each reference that leads nowhere. */
 export type OnBroken = (at: Place, ref: string, reason: string, hint: string) => void;
 
+/** How a shared schema came by its name. */
+export interface Naming {
+  name: string;
+  /** The name before a number was added to make it unique. */
+  wanted: string;
+  /** Where it was written, as JSON. */
+  key: string;
+}
+
 /** Files are addressed below this made-up folder, so that a path that climbs out of the project can be told. */
 const PROJECT = 'file:///.../';
 const DEFINITION_KEYWORDS = ['$defs', 'definitions'];
@@ -28,8 +37,13 @@ const DEFINITION_KEYWORDS = ['$defs', 'definitions'];
  */
 export class Bundler {
   readonly shared: Schemas = {};
-  /** Where each bundled schema object was written. */
-  readonly places = new WeakMap<SchemaObject, Place>();
+  /** Each shared schema, in the order in which it was first referred to. */
+  readonly namings: Naming[] = [];
+  /** The name in each reference to a shared schema, in turn. */
+  readonly uses: string[] = [];
+  readonly #places = new WeakMap<SchemaObject, Place>();
+  /** Adopted schemas, whose places are seldom asked for and so have not been noted yet. */
+  readonly #unplaced: Naming[] = [];
   readonly #sharedNames = new Map<string, string>();
   readonly #taken = new Set<string>(['__proto__']);
   readonly #files = new Map<string, Map<string, Target>>();
@@ -40,6 +54,34 @@ export class Bundler {
     private readonly readFile: ReadFile = () => ({ failure: 'names a file, and none can be read here' }),
     private readonly inspect: (written: unknown, place: Place) => void = () => {},
   ) {}
+
+  /** Where a bundled schema object was written. */
+  placeOf(node: SchemaObject): Place | undefined {
+    const note = (schema: Schema, place: Place): Schema => {
+      if (!isSchemaObject(schema)) return schema;
+      this.#places.set(schema, place);
+      return mapSubschemas(schema, (child, steps) => note(child, within(place, ...steps)));
+    };
+    if (!this.#places.has(node))
+      for (const { name, key } of this.#unplaced.splice(0)) note(this.shared[name] as Schema, JSON.parse(key));
+    return this.#places.get(node);
+  }
+
+  /** Takes over shared schemas from an earlier run, if bundling them now would give each the name that it had. */
+  adopt(namings: readonly Naming[], schemas: Schemas): boolean {
+    const claimed = namings.map(({ wanted }) => claimName(wanted, this.#taken));
+    if (namings.some(({ name, key }, index) => claimed[index] !== name || this.#sharedNames.has(key))) {
+      for (const name of claimed) this.#taken.delete(name);
+      return false;
+    }
+    for (const naming of namings) {
+      this.#sharedNames.set(naming.key, naming.name);
+      this.namings.push(naming);
+      this.#unplaced.push(naming);
+      setOwn(this.shared, naming.name, schemas[naming.name] as Schema);
+    }
+    return true;
+  }
 
   bundle(written: SchemaObject, place: Place): SchemaObject {
     const root = { value: written, place, base: addressOf(place.file) };
@@ -54,10 +96,13 @@ export class Bundler {
       const key = JSON.stringify(target.place);
       let name = known.get(key);
       if (name === undefined) {
-        name = claimName(nameFor(target.place, place), isLocal ? taken : this.#taken);
+        const wanted = nameFor(target.place, place);
+        name = claimName(wanted, isLocal ? taken : this.#taken);
         known.set(key, name);
         queue.push({ name, target, into: isLocal ? $defs : this.shared });
+        if (!isLocal) this.namings.push({ name, wanted, key });
       }
+      if (!isLocal) this.uses.push(name);
       return (isLocal ? LOCAL : SHARED) + name;
     };
 
@@ -68,7 +113,7 @@ export class Bundler {
       const node = mapSubschemas(rest, (child, steps) =>
         rewrite({ value: child, place: within(place, ...steps), base }, own),
       );
-      this.places.set(node, place);
+      this.#places.set(node, place);
       const found = typeof node.$ref === 'string' && this.#find(node.$ref, base, own, within(place, '$ref'));
       if (found) node.$ref = define(found.target, found.isLocal);
       else delete node.$ref;

@@ -195,7 +195,7 @@ test('generate has nothing to do again for a page with a picture and a linked pa
   made.link('workspace', project({ 'index.js': 'say(1)' }).dir);
   const receiptTime = async () => {
     await made.must('generate');
-    return statSync(made.path('node_modules/.cache/toolc/generated.json')).mtimeMs;
+    return statSync(made.path('node_modules/.cache/toolc/receipt')).mtimeMs;
   };
   expect(await receiptTime()).toBe(await receiptTime());
 }, 30_000);

@@ -29,7 +29,7 @@ test('generate notices every kind of change since its last run', async () => {
     () => made.write({ 'generated/exports/gemini.json': '[]' }),
     () => rmSync(made.path('generated/openapi.json')),
     () => rmSync(made.path('tools/look.ts')),
-    () => made.write({ 'node_modules/.cache/toolc/generated.json': '{', 'generated/types.ts': '' }),
+    () => made.write({ 'node_modules/.cache/toolc/receipt': '{', 'generated/types.ts': '' }),
   ];
   for (const change of changes) {
     change();
@@ -80,7 +80,7 @@ test.each(Object.keys(LAYOUTS))('generate notices a change in toolc or its libra
 
   // Unbundled, so that the installed libraries are the ones that run.
   const generate = (...flags) => made.run(process.execPath, [`${toolc}/dist/cli/start.js`, 'generate', ...flags]);
-  const receiptTime = () => statSync(made.path('node_modules/.cache/toolc/generated.json')).mtimeMs;
+  const receiptTime = () => statSync(made.path('node_modules/.cache/toolc/receipt')).mtimeMs;
   const edit = (file, from, to) =>
     made.write({ [`${toolc}/${file}`]: made.read(`${toolc}/${file}`).replace(from, to) });
   expect((await generate()).code).toBe(0);

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { directParts } from '../../schema/applies.js';
-import { Bundler, type OnBroken, type ReadFile } from '../../schema/bundler.js';
+import { Bundler, type Naming, type OnBroken, type ReadFile } from '../../schema/bundler.js';
 import { type Problem, showProblems } from '../../schema/problems.js';
 import { LOCAL, type Resolve, reachableRefs, resolver, SHARED } from '../../schema/references.js';
 import { ASSERTIONS, isSchemaObject, type SchemaObject, type Schemas } from '../../schema/schema.js';
@@ -47,7 +47,20 @@ export class SchemaChecker {
   }
 
   placeOf(node: SchemaObject): Place | undefined {
-    return this.#bundler.places.get(node);
+    return this.#bundler.placeOf(node);
+  }
+
+  /** The shared schemas that have been named and referred to so far. */
+  get log(): Pick<Bundler, 'namings' | 'uses'> {
+    return this.#bundler;
+  }
+
+  /** Takes over shared schemas that an earlier run found sound, unless their names would now differ. */
+  adopt(namings: readonly Naming[], schemas: Schemas): boolean {
+    if (!this.#bundler.adopt(namings, schemas)) return false;
+    for (const schema of namings.map(({ name }) => schemas[name]).filter(isSchemaObject))
+      this.#valuesChecked.add(schema);
+    return true;
   }
 
   /** The bundled schema, or nothing if it is too broken to check values against. */

@@ -25,6 +25,6 @@ export async function printExport({ name, mode = 'all', defer, ...choice }: Opti
   const { catalog } = await projectOrReport(projectRoot());
   if (!catalog) return 1;
   const tools = listedTools(toolsForModels(catalog, choice), catalog, mode);
-  process.stdout.write(readableList(exportTools(tools, catalog, { ...EXPORTS[name], defer })));
+  process.stdout.write(readableList(exportTools(tools, catalog, { ...EXPORTS[name], defer })).bytes);
   return 0;
 }

@@ -1,5 +1,6 @@
 import { count } from '../../base/words.js';
 import { removeLeftovers } from '../../compiler/leftovers.js';
+import { filesOnDisk, snapshotOf } from '../../compiler/load/files.js';
 import { consultReceipt } from '../../compiler/receipt.js';
 import type { ExitCode } from '../exit-code.js';
 import { printDiagnostics, type ReportFormat } from '../report.js';
@@ -14,12 +15,13 @@ interface Options {
 export async function generate({ check = false, format }: Options, root = projectRoot()): Promise<ExitCode> {
   tuneForShortRun();
   if (!check) removeLeftovers(root);
+  const files = snapshotOf(filesOnDisk(root));
   // `--check` is what CI relies on, so it takes nothing on trust.
-  const last = check ? { setting: 'check' as const } : consultReceipt(root);
+  const last = check ? { setting: 'check' as const } : consultReceipt(root, files);
   const { tools, diagnostics, written } =
     'standing' in last
       ? { ...last.standing, written: { files: 0, stubs: 0 } }
-      : await (await import('../../compiler/generate.js')).generateIn(root, last.setting);
+      : await (await import('../../compiler/generate.js')).generateIn(root, files, last.setting);
   if (written)
     console.error(
       `Compiled ${count(tools, 'tool')}: ${count(written.files, 'generated file')} changed, ${count(written.stubs, 'handler stub')} created.`,

@@ -4,6 +4,7 @@ import { type BuildFailure, formatMessages, transform } from 'esbuild';
 import { count } from '../../base/words.js';
 import { filesOnDisk } from '../../compiler/load/files.js';
 import { loadProject } from '../../compiler/load/project.js';
+import type { Checks } from '../../compiler/load/reuse.js';
 import type { Sources } from '../../compiler/load/sources.js';
 import { asText, printDiagnostics } from '../report.js';
 import type { Servers } from './servers.js';
@@ -14,6 +15,8 @@ export const CODE = /\.[cm]?[jt]sx?$/;
 export class Reloader {
   /** The definitions and schemas that were last read. */
   sources: Sources['all'] = new Map();
+  /** Of the last state without errors. */
+  #checks: Checks | undefined;
   /** Code that has been saved, until it parses. */
   readonly #unparsed = new Set<string>();
 
@@ -42,7 +45,9 @@ export class Reloader {
   /** Gives how many tools are now served, or else what is wrong. */
   async #serve(): Promise<{ tools?: number; problems: string[] }> {
     const { root } = this;
-    const { catalog, findings, sources } = await loadProject(filesOnDisk(root), this.sources);
+    const earlier = { sources: this.sources, checks: this.#checks };
+    const { catalog, findings, sources, checks } = await loadProject(filesOnDisk(root), earlier);
+    if (catalog) this.#checks = checks;
     this.sources = sources.all;
     const diagnostics = sources.diagnose(findings.all);
     printDiagnostics(diagnostics, { root, command: 'dev', format: 'text' });

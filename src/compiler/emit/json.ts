@@ -1,16 +1,67 @@
+import { Draft, type Written } from './draft.js';
+
 const WIDTH = 120;
+
+/** Stands for a value in a document. It is not made if its text can be copied from the file's last version. */
+export class Part {
+  #value: unknown;
+
+  constructor(
+    readonly key: string,
+    readonly isUnchanged: boolean,
+    private readonly make: () => unknown,
+  ) {}
+
+  get isMade(): boolean {
+    return this.#value !== undefined;
+  }
+
+  get value(): unknown {
+    this.#value ??= this.make();
+    return this.#value;
+  }
+}
 
 /** Plain data as JSON for a person to review: indented, with each list or object that fits a line on one. */
 export function readableJson(data: object): string {
   return `${written(data, '', WIDTH)}\n`;
 }
 
-/** The same for an export, a tool at a time and outside the heap: with shared schemas in each, it can be very large. */
-export function readableList(items: Iterable<object>): Buffer {
-  const parts = Array.from(items, (item, index) =>
-    Buffer.from(`${index === 0 ? '[' : ','}\n  ${written(item, '  ', WIDTH - 3)}`),
-  );
-  return Buffer.concat([...parts, Buffer.from(parts.length === 0 ? '[]\n' : '\n]\n')]);
+/** The same for a document that has parts. */
+export function readableDocument(data: object, draft: Draft): Written {
+  writeParts(draft, data, '', WIDTH);
+  return draft.add('\n').finish();
+}
+
+/** The same for an export, a tool at a time: with shared schemas in each, it can be very large. */
+export function readableList(items: Iterable<object>, draft = new Draft()): Written {
+  let isEmpty = true;
+  for (const item of items) {
+    writeParts(draft.add(isEmpty ? '[\n  ' : ',\n  '), item, '  ', WIDTH - 3, item instanceof Part);
+    isEmpty = false;
+  }
+  return draft.add(isEmpty ? '[]\n' : '\n]\n').finish();
+}
+
+function hasPart(value: unknown): boolean {
+  return value instanceof Part || (typeof value === 'object' && value !== null && Object.values(value).some(hasPart));
+}
+
+function writeParts(draft: Draft, value: unknown, indent: string, room: number, isSplit = hasPart(value)): void {
+  if (value instanceof Part) draft.addPart(value.key, value.isUnchanged, () => written(value.value, indent, room));
+  else if (!isSplit || roomAfter(value, room) >= 0) draft.add(written(value, indent, room));
+  else {
+    const isList = Array.isArray(value);
+    const inner = `${indent}  `;
+    let before = isList ? '[' : '{';
+    for (const [key, member] of Object.entries(value as object)) {
+      if (member === undefined) continue;
+      const label = isList ? '' : `${quoted(key)}: `;
+      writeParts(draft.add(`${before}\n${inner}${label}`), member, inner, WIDTH - inner.length - label.length - 1);
+      before = ',';
+    }
+    draft.add(`\n${indent}${isList ? ']' : '}'}`);
+  }
 }
 
 /** Most text needs no escapes, and finding that out costs less than a call of `stringify`. */
@@ -19,6 +70,7 @@ const quoted = (text: string): string => (/[^ !#-[\]-~]/.test(text) ? JSON.strin
 function written(value: unknown, indent: string, room: number): string {
   if (typeof value === 'string') return quoted(value);
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  if (value instanceof Part) return written(value.value, indent, room);
   const isList = Array.isArray(value);
   const fits = room === Number.POSITIVE_INFINITY || roomAfter(value, room) >= 0;
   const inner = fits ? '' : `${indent}  `;
@@ -39,6 +91,7 @@ function written(value: unknown, indent: string, room: number): string {
 function roomAfter(value: unknown, room: number): number {
   if (typeof value === 'string') return room - value.length - 2;
   if (typeof value !== 'object' || value === null) return room - String(value).length;
+  if (value instanceof Part) return roomAfter(value.value, room);
   const isList = Array.isArray(value);
   let left = room - (isList ? 0 : 2);
   for (const key in value) {

@@ -1,98 +1,162 @@
-import { compile, type JSONSchema } from 'json-schema-to-typescript';
 import { mapValues } from '../../base/json.js';
-import { docComment, typeName } from '../../base/typescript.js';
+import { lazy } from '../../base/lazy.js';
+import { typeName } from '../../base/typescript.js';
 import { claimName } from '../../base/words.js';
 import { claimOf } from '../../catalog/claims.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import { Defaults } from '../../schema/defaults.js';
-import { LOCAL, mapRefs, type Resolve, reachableRefs, resolver, SHARED } from '../../schema/references.js';
+import { LOCAL, mapRefs, type Resolve, resolver, SHARED } from '../../schema/references.js';
 import type { Schema, SchemaObject, Schemas } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
 import { walkSchema } from '../../schema/walk.js';
+import type { Unchanged } from '../load/reuse.js';
+import { declaration } from './declaration.js';
+import type { Draft } from './draft.js';
 import { render } from './templates.js';
-import { typeSchemaOf } from './type-schemas.js';
+import { typeOf } from './type-of.js';
 
 /** Names that the template declares or relies on. */
 const RESERVED = [
   ...'Tools ToolName Input Output Handler Scope Services ServicesOf Context WithContent Promise Array'.split(' '),
   ...'CallableBy CallToolOf CallProjectTool'.split(' '),
 ];
-/** The library's time grows faster than its input, so it is given a few types at a time. */
-const BATCH = 50;
-const PRINTING = {
-  bannerComment: '',
-  format: false,
-  additionalProperties: false,
-  // These schemas hold no references, so there is none to search for.
-  $refOptions: { resolve: { external: false }, dereference: { excludedPathMatcher: () => true } },
-};
 
-export async function emitTypes(catalog: Catalog, hasSetup: boolean): Promise<string> {
-  const types = new TypeTable(catalog);
-  const tools = catalog.tools.map((tool) => ({ ...tool, types: types.addTool(tool) }));
-  const declarations = await print(types.finish());
+/** A reference in a declaration, and the name that it was given. */
+type Mention = [ref: string, isFilled: boolean, name: string];
+
+/** What a later run needs to name every type again without reading the schemas that have not changed. */
+export interface TypeNotes {
+  /** By a tool's name. */
+  defaults: Record<string, 'none' | 'certain' | 'uncertain'>;
+  /** By a declaration's key. */
+  mentions: Record<string, Mention[]>;
+}
+
+/** Writes `types.ts` into `draft`. */
+export function emitTypes(
+  catalog: Catalog,
+  hasSetup: boolean,
+  draft: Draft,
+  unchanged: Unchanged,
+  last?: TypeNotes,
+): TypeNotes {
+  const types = new TypeTable(catalog, draft, unchanged, last);
+  const tools = catalog.tools.map((tool) => ({ name: tool.name, class: tool.class, types: types.addTool(tool) }));
   const apis = Object.entries(catalog.apis ?? {}).flatMap(([name, { baseUrl }]) => (baseUrl ? name : []));
-  return render('types.ts', { hasSetup, scopes: Object.keys(catalog.scopes), apis, tools, declarations });
+  // Text from a definition has this character escaped.
+  const declarations = '\0';
+  const text = render('types.ts', { hasSetup, scopes: Object.keys(catalog.scopes), apis, tools, declarations });
+  const [head = '', tail = ''] = text.split(declarations);
+  draft.add(head);
+  types.write();
+  draft.add(tail);
+  return types.notes;
 }
 
 /** Names each schema that needs a type. One with defaults has a second type, for after they are filled in. */
 class TypeTable {
+  readonly notes: TypeNotes = { defaults: {}, mentions: {} };
   readonly #taken = new Set(RESERVED);
-  readonly #queue: { name: string; type: () => JSONSchema }[] = [];
-  readonly #leaves = new Map<string, JSONSchema>();
+  /** Writing a declaration adds those that it is the first to mention. */
+  readonly #queue: (() => void)[] = [];
   readonly #sharedNames = new Map<string, string>();
+  readonly #sharedDefaults = new Map<string, boolean>();
 
-  constructor(private readonly catalog: Catalog) {}
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly draft: Draft,
+    private readonly unchanged: Unchanged,
+    private readonly last?: TypeNotes,
+  ) {}
 
   addTool(tool: Tool) {
     const base = typeName(tool.name);
     const bound = boundOf(tool);
     const received = bound ? withBound(tool.input, bound) : tool.input;
     const shared = this.catalog.schemas;
-    const filled = [tool.input, ...(bound ? [bound] : [])].filter((it) => hasDefaults(it, resolver(it, shared)));
-    const uncertain = filled.flatMap((it) => [
+    const noted = this.unchanged.tools.has(tool.name) ? this.last?.defaults[tool.name] : undefined;
+    const filled = lazy(() =>
+      [tool.input, ...(bound ? [bound] : [])].filter((it) => hasDefaults(it, resolver(it, shared))),
+    );
+    const uncertainOf = (it: SchemaObject) => [
       ...new Defaults(new Validator(it, { shared, exactIntegers: true })).uncertain,
-    ]);
-    const declareInput = this.#declarer(received, base, new Set(uncertain));
+    ];
+    const uncertain = new Set(noted && noted !== 'uncertain' ? [] : filled().flatMap(uncertainOf));
+    const defaults = noted ?? (uncertain.size > 0 ? 'uncertain' : filled().length > 0 ? 'certain' : 'none');
+    this.notes.defaults[tool.name] = defaults;
+    const declareInput = this.#declarer(tool, 'input', received, uncertain);
     const input = declareInput(`${base}Input`, received, true);
-    const differs = bound || filled.length > 0;
     return {
       input,
-      arguments: differs ? declareInput(`${base}Arguments`, tool.input, false) : input,
+      arguments: bound || defaults !== 'none' ? declareInput(`${base}Arguments`, tool.input, false) : input,
       output: tool.output
-        ? this.#declarer(tool.output, `${base}Output`)(`${base}Output`, tool.output, false)
+        ? this.#declarer(tool, 'output', tool.output)(`${base}Output`, tool.output, false)
         : 'unknown',
     };
   }
 
-  finish(): [string, JSONSchema][] {
-    const types: [string, JSONSchema][] = [];
-    for (const { name, type } of this.#queue) types.push([name, type()]);
-    return types;
+  write(): void {
+    for (const write of this.#queue) write();
   }
 
   /** Makes the function that declares types for `root` and for what it refers to. */
-  #declarer(root: SchemaObject, prefix: string, uncertain = new Set<Schema | undefined>()) {
+  #declarer(tool: Tool, side: 'input' | 'output', root: SchemaObject, uncertain = new Set<Schema | undefined>()) {
     const resolve = resolver(root, this.catalog.schemas);
     const localNames = new Map<string, string>();
-    const declare = (wanted: string, schema: Schema | undefined, filled: boolean): string => {
+    const declare = (
+      wanted: string,
+      schema: Schema | undefined,
+      filled: boolean,
+      ref = '',
+      isShared = false,
+    ): string => {
       const name = claimName(wanted, this.#taken);
-      const context = { resolve, nameOf, uncertain: filled ? uncertain : undefined, leaves: this.#leaves };
-      this.#queue.push({ name, type: () => typeSchemaOf(schema, context) });
+      const key = `${name} ${isShared ? '' : `${tool.name} ${side}`} ${filled} ${ref}`;
+      const isSame = isShared
+        ? this.unchanged.schemas.has(ref.slice(SHARED.length))
+        : this.unchanged.tools.has(tool.name);
+      this.#queue.push(() => {
+        const noted = isSame ? this.last?.mentions[key] : undefined;
+        // A change elsewhere may have taken or freed a name that this one mentions.
+        const isUnchanged = noted?.every(([ref, isFilled, name]) => nameOf(ref, isFilled) === name) ?? false;
+        let mentions = noted ?? [];
+        this.draft.addPart(key, isUnchanged, () => {
+          mentions = [];
+          const mention = (ref: string, isFilled: boolean) => {
+            const name = nameOf(ref, isFilled);
+            mentions.push([ref, isFilled, name]);
+            return name;
+          };
+          return declaration(
+            name,
+            typeOf(schema, { resolve, nameOf: mention, uncertain: filled ? uncertain : undefined }),
+          );
+        });
+        this.notes.mentions[key] = mentions;
+      });
       return name;
     };
     const nameOf = (ref: string, isFilled: boolean): string => {
-      const filled = isFilled && hasDefaults({ $ref: ref }, resolve);
+      const filled = isFilled && this.#hasDefaults(ref, resolve);
       // Which defaults of a shared schema are certain depends on where a tool uses it.
       const isOwn = filled && uncertain.size > 0 && leadsTo({ $ref: ref }, resolve, (it) => uncertain.has(it));
-      const [names, start] = ref.startsWith(SHARED) && !isOwn ? [this.#sharedNames, ''] : [localNames, prefix];
+      const isShared = ref.startsWith(SHARED) && !isOwn;
+      const names = isShared ? this.#sharedNames : localNames;
       const key = `${filled} ${ref}`;
-      const wanted = start + typeName(ref.slice(ref.lastIndexOf('/'))) + (filled ? 'WithDefaults' : '');
-      const name = names.get(key) ?? declare(wanted, resolve(ref), filled);
-      names.set(key, name);
-      return name;
+      if (!names.has(key)) {
+        const prefix = isShared ? '' : typeName(tool.name) + (side === 'output' ? 'Output' : '');
+        const wanted = prefix + typeName(ref.slice(ref.lastIndexOf('/'))) + (filled ? 'WithDefaults' : '');
+        names.set(key, declare(wanted, resolve(ref), filled, ref, isShared));
+      }
+      return names.get(key) as string;
     };
     return declare;
+  }
+
+  #hasDefaults(ref: string, resolve: Resolve): boolean {
+    const found = this.#sharedDefaults.get(ref) ?? hasDefaults({ $ref: ref }, resolve);
+    if (ref.startsWith(SHARED)) this.#sharedDefaults.set(ref, found);
+    return found;
   }
 }
 
@@ -127,51 +191,14 @@ function hasDefaults(schema: Schema, resolve: Resolve): boolean {
 }
 
 function leadsTo(schema: Schema, resolve: Resolve, test: (node: SchemaObject) => boolean): boolean {
+  const units = new Set<Schema | undefined>([schema]);
   let found = false;
-  for (const unit of [schema, ...[...reachableRefs(schema, resolve)].map(resolve)]) {
+  for (const unit of units) {
     walkSchema(unit, (node) => {
       found ||= test(node);
+      if (node.$ref !== undefined) units.add(resolve(node.$ref));
     });
+    if (found) break;
   }
   return found;
-}
-
-/** Each batch is printed as the properties of one interface, which keeps the names exactly as they were chosen. */
-async function print(types: [string, JSONSchema][]): Promise<string> {
-  const printed: string[] = [];
-  for (let start = 0; start < types.length; start += BATCH) {
-    const properties = Object.fromEntries(types.slice(start, start + BATCH));
-    const batch = {
-      type: 'object',
-      properties,
-      required: Object.keys(properties),
-      additionalProperties: false,
-    } as const;
-    const text = await compile(batch, 'Batch', PRINTING);
-    printed.push(layOut(text.trim().split('\n').slice(1, -1)));
-  }
-  return printed.join('');
-}
-
-/** Indents the library's unformatted lines, and makes each outermost property a declaration. Prettier triples the time. */
-function layOut(lines: string[]): string {
-  let text = '';
-  let depth = 0;
-  let comment: string[] | undefined;
-  for (const line of lines) {
-    if (comment && line === ' */') {
-      text += `${docComment(comment, '  '.repeat(depth))}\n`;
-      comment = undefined;
-    } else if (comment) comment.push(line.slice(3));
-    else if (line === '/**') comment = [];
-    else if (line !== '') {
-      const isFirst = depth === 0;
-      if (line.startsWith('}')) depth--;
-      const member = line.replace(/^([\w$]+\??: )\(([^()]*)\)$/, '$1$2');
-      text += '  '.repeat(depth) + (isFirst ? `export type ${member.replace(': ', ' = ')}` : member);
-      if (line.endsWith('{')) depth++;
-      text += line.endsWith('{') ? '\n' : depth === 0 ? ';\n\n' : ';\n';
-    }
-  }
-  return text;
 }

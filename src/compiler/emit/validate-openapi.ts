@@ -1,8 +1,7 @@
 import SwaggerParser from '@apidevtools/swagger-parser';
-import { parsePointer, valueAt } from '../../base/json.js';
-import { walkSchema } from '../../schema/walk.js';
+import { checkReferences } from './check-openapi.js';
 
-/** Holds the generated document to the OpenAPI specification. Definitions were checked, so a failure is our own bug. */
+/** Reads a served document as a client's library would. */
 export async function validateOpenApi(text: string): Promise<void> {
   const document = JSON.parse(text);
   checkReferences(document);
@@ -11,21 +10,4 @@ export async function validateOpenApi(text: string): Promise<void> {
     resolve: { external: false },
     dereference: { circular: 'ignore', excludedPathMatcher: () => true },
   });
-}
-
-function checkReferences(document: { components: { schemas: object } }): void {
-  const { schemas } = document.components;
-  const refs = new Set<string>();
-  const note = ({ $ref }: { $ref?: string }) => $ref !== undefined && refs.add($ref);
-  const visit = (value: unknown): void => {
-    if (typeof value !== 'object' || value === null || value === schemas) return;
-    note(value);
-    for (const held of Object.values(value)) visit(held);
-  };
-  visit(document);
-  // In a schema, a `$ref` under a default or an unknown keyword is data.
-  for (const schema of Object.values(schemas)) walkSchema(schema, note);
-  for (const ref of refs)
-    if (valueAt(document, parsePointer(decodeURIComponent(ref))) === undefined)
-      throw new Error(`The reference ${ref} leads nowhere.`);
 }

@@ -32,6 +32,18 @@ export function filesOnDisk(root: string): ProjectFiles {
   };
 }
 
+/** The same files, each listed and read once, so that the steps of one command agree on what they hold. */
+export function snapshotOf(files: ProjectFiles): ProjectFiles {
+  const lists = new Map<Folder, string[]>();
+  const contents = new Map<string, Uint8Array>();
+  return {
+    root: files.root,
+    list: (folder = 'tools') => lists.get(folder) ?? (lists.set(folder, files.list(folder)).get(folder) as string[]),
+    size: (file) => contents.get(file)?.length ?? files.size(file),
+    read: (file) => contents.get(file) ?? (contents.set(file, files.read(file)).get(file) as Uint8Array),
+  };
+}
+
 /** Whether a file's name or a folder's under `tools/` or `prompts/` starts with `_` or `.`. */
 export const isHidden = (file: string): boolean => /\/[_.]/.test(file);
 

@@ -16,7 +16,8 @@ import { reachableRefs, resolver, SHARED } from '../../schema/references.js';
 import type { Schemas } from '../../schema/schema.js';
 import { DEFINITION_EXTENSIONS, handlerOf, type ProjectFiles, toolFiles } from './files.js';
 import { loadPrompts } from './prompts.js';
-import { Sources } from './sources.js';
+import { type Checks, Reuse, type Unchanged } from './reuse.js';
+import { type EarlierSources, Sources } from './sources.js';
 
 export interface Project {
   /** Missing if there is any error. */
@@ -30,12 +31,21 @@ export interface Project {
   places: Map<string, Place>;
   /** The same for each prompt, by its label. */
   promptPlaces: Map<string, Place>;
+  /** For a later load, if there is no error. */
+  checks: Checks;
+  /** Compared with the earlier checks. */
+  unchanged: Unchanged;
+}
+
+/** What an earlier load can spare this one. The project is the same with it as without. */
+export interface EarlierLoad extends EarlierSources {
+  checks?: Checks;
 }
 
 /** Reads and checks every definition. One file's mistakes never keep another's from being found. */
 export async function loadProject(
   files: ProjectFiles,
-  earlier?: Sources['all'],
+  earlier: EarlierLoad = {},
   findings = new Findings(),
 ): Promise<Project> {
   const read = readProject(files, earlier, findings);
@@ -53,33 +63,37 @@ async function withPages(project: Project): Promise<Project> {
 }
 
 /** The same, for a caller that has loaded the methods' checks. */
-export function loadProjectWith(methods: MethodChecks, files: ProjectFiles, earlier?: Sources['all']): Project {
-  return checked(readProject(files, earlier, new Findings()), methods);
+export function loadProjectWith(methods: MethodChecks, files: ProjectFiles, sources?: Sources['all']): Project {
+  return checked(readProject(files, { sources }, new Findings()), methods);
 }
 
-function readProject(files: ProjectFiles, earlier: Sources['all'] | undefined, findings: Findings) {
+function readProject(files: ProjectFiles, earlier: EarlierLoad, findings: Findings) {
   const sources = new Sources(files, findings, earlier);
   const settings = loadSettings(sources, findings);
+  const schemas = new SchemaChecker(findings, sources.read);
+  const reuse = new Reuse(sources, findings, schemas, earlier.checks);
   const definitions = toolFiles(files, DEFINITION_EXTENSIONS).flatMap((file) => {
-    const definition = sources.read(file);
+    // A tool has its definition's name and method, so an unchanged file need not be parsed to learn those.
+    const tool = reuse.lastTool(file);
+    const definition = tool ? { value: tool } : sources.read(file);
     return 'value' in definition ? { file, value: definition.value } : [];
   });
-  return { findings, sources, settings, definitions };
+  return { findings, sources, settings, schemas, reuse, definitions };
 }
 
 function checked(
-  { findings, sources, settings, definitions }: ReturnType<typeof readProject>,
+  { findings, sources, settings, schemas, reuse, definitions }: ReturnType<typeof readProject>,
   methods: MethodChecks,
 ): Project {
-  const schemas = new SchemaChecker(findings, sources.read);
-
   const tools: Tool[] = [];
   const places = new Map<string, Place>();
   const handlers = new Map<string, string>();
   for (const { file, value } of definitions) {
     const place = { file, path: [] };
     const handler = handlerOf(file);
-    const tool = checkTool(value, place, handler, { findings, schemas, methods, settings });
+    const tool = reuse.toolOf(file, () =>
+      checkTool(valueAt(sources.read(file), ['value']), place, handler, { findings, schemas, methods, settings }),
+    );
     if (tool) tools.push(tool);
 
     const name = valueAt(value, ['name']);
@@ -111,7 +125,15 @@ function checked(
 
   checkApps(tools, places, findings, settings);
 
-  const project = { findings, sources, schemas, places, promptPlaces };
+  const project = {
+    findings,
+    sources,
+    schemas,
+    places,
+    promptPlaces,
+    checks: reuse.checks,
+    unchanged: reuse.unchanged,
+  };
   tools.sort((a, b) => (a.name < b.name ? -1 : 1));
   const sound: Catalog | undefined = settings && {
     version: CATALOG_VERSION,

@@ -1,4 +1,5 @@
 import { type Finding, Findings, type Place, type Severity } from '../../catalog/diagnostics.js';
+import { digestOf } from '../digest.js';
 import type { ProjectFiles } from './files.js';
 import { offsetFinder, parseYaml, positionAt } from './yaml.js';
 
@@ -30,22 +31,37 @@ export interface Source {
   isClean?: boolean;
   /** What is wrong with it, if anything, has not been reported. */
   isUnreported?: boolean;
+  /** Only its digest has been asked for, so it has not been parsed. */
+  isUnopened?: boolean;
   offsetOf?: ReturnType<typeof offsetFinder>;
+}
+
+/** Where paths were found in files, by the file's digest and the path. */
+export type Offsets = Record<string, number>;
+
+/** What an earlier reading can spare this one. */
+export interface EarlierSources {
+  /** A file that is unchanged, and had nothing to report, is not parsed again. */
+  sources?: ReadonlyMap<string, Source>;
+  offsets?: Offsets;
 }
 
 /** Reads each file once, and turns places in them back into lines and columns. */
 export class Sources {
+  /** Each file whose value has been asked for, in turn. */
+  readonly log: string[] = [];
+  readonly offsets: Offsets = {};
   readonly #read = new Map<string, Source>();
 
   constructor(
     readonly files: ProjectFiles,
     private readonly findings: Findings,
-    /** An earlier reading's files. One that is unchanged, and had nothing to report, is not parsed again. */
-    private readonly earlier?: ReadonlyMap<string, Source>,
+    private readonly earlier: EarlierSources = {},
   ) {}
 
   /** A file's value, or why a reference to it fails. What is wrong inside the file is reported in the file. */
   read = (file: string): { value: unknown } | { failure: string } => {
+    this.log.push(file);
     const known = this.#read.get(file);
     const source = known && !known.isUnreported ? known : this.#load(file, this.findings);
     this.#read.set(file, source);
@@ -56,9 +72,30 @@ export class Sources {
 
   /** Looks at a file that may belong to another program, and so reports nothing. */
   peek(file: string): Source {
-    const source = this.#read.get(file) ?? this.#load(file, new Findings());
-    if (!this.#read.has(file)) this.#read.set(file, source.isClean ? source : { ...source, isUnreported: true });
+    const known = this.#read.get(file);
+    if (known && !known.isUnreported) return known;
+    const source = this.#load(file, new Findings());
+    this.#read.set(file, source.isClean ? source : { ...source, isUnreported: true });
     return source;
+  }
+
+  /** Of a file's bytes, which are not parsed for it. Nothing if they cannot be had. */
+  digestOf(file: string): string | undefined {
+    if (!this.#read.has(file)) this.#read.set(file, this.#unopened(file));
+    const bytes = this.#read.get(file)?.bytes;
+    return bytes && digestOf(bytes);
+  }
+
+  #unopened(file: string): Source {
+    try {
+      const bytes = this.files.size(file) > MAX_FILE_BYTES ? undefined : this.files.read(file);
+      const known = this.earlier.sources?.get(file);
+      if (known?.isClean && known.bytes && bytes && Buffer.compare(known.bytes, bytes) === 0) return known;
+      return { bytes, text: bytes && utf8.decode(bytes), isUnreported: true, isUnopened: true };
+    } catch {
+      // It is reported if the file's value is asked for.
+      return { isUnreported: true };
+    }
   }
 
   /** A file that is not YAML, or why it cannot be had, in words that follow its name. Gives nothing if it is too large. */
@@ -94,8 +131,19 @@ export class Sources {
   locate({ file, path, offset }: Place): Location {
     const source = this.#read.get(file);
     if (source?.text === undefined) return { file, line: 1, column: 1 };
-    if (offset === undefined && source.parsed) source.offsetOf ??= offsetFinder(source.text);
-    return { file, ...positionAt(source.text, offset ?? source.offsetOf?.(path) ?? 0) };
+    return { file, ...positionAt(source.text, offset ?? this.#offsetOf(file, source, path)) };
+  }
+
+  #offsetOf(file: string, source: Source, path: Place['path']): number {
+    if (!source.bytes) return 0;
+    const find = () => {
+      const opened = source.isUnopened ? this.peek(file) : source;
+      if (opened.parsed) opened.offsetOf ??= offsetFinder(opened.text as string);
+      return opened.offsetOf?.(path) ?? 0;
+    };
+    const key = digestOf(source.bytes) + JSON.stringify(path);
+    this.offsets[key] ??= this.earlier.offsets?.[key] ?? find();
+    return this.offsets[key];
   }
 
   /** In the order of files and lines. */
@@ -113,7 +161,8 @@ export class Sources {
         findings.report('file-too-large', place, '32 MB');
         return {};
       }
-      bytes = this.files.read(file);
+      // What is parsed must be what a digest was taken of.
+      bytes = this.#read.get(file)?.bytes ?? this.files.read(file);
       text = utf8.decode(bytes);
     } catch (error) {
       const { code, message } = error as NodeJS.ErrnoException;
@@ -121,7 +170,7 @@ export class Sources {
       findings.report('file-unreadable', place, message);
       return { bytes };
     }
-    const known = this.earlier?.get(file);
+    const known = this.earlier.sources?.get(file);
     if (known?.isClean && known.text === text) return known;
     const before = findings.errors;
     const parsed = parseYaml(text, file, findings);

@@ -75,7 +75,7 @@ export async function catalogAtRef(root: string, ref: string, earlier?: Sources[
       `At ${ref} this folder has no ${PROJECT_FILE}. Compare with a ref that has the project, or with a catalog.json. For a project's first commit there is nothing to break.`,
     );
   }
-  const lenient = await loadProject(files, earlier, new LenientFindings());
+  const lenient = await loadProject(files, { sources: earlier }, new LenientFindings());
   // A prompt with an error was never served, and a release without prompts did not read that folder.
   const isSound = lenient.findings.all.every((it) => it.severity !== 'error' || it.place.file.startsWith('prompts/'));
   const catalog = isSound ? lenient.sound : undefined;

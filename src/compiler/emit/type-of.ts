@@ -1,4 +1,4 @@
-import type { JSONSchema } from 'json-schema-to-typescript';
+import type { AST, TInterfaceParam } from 'json-schema-to-typescript/dist/src/types/AST.js';
 import { mapValues } from '../../base/json.js';
 import { commentText, literal } from '../../base/typescript.js';
 import {
@@ -27,32 +27,34 @@ export interface TypeContext {
   nameOf(ref: string, isFilled: boolean): string;
   /** Set where defaults have been filled in: a property with one is there, unless it is among these. */
   uncertain?: ReadonlySet<Schema | undefined>;
-  /** The library walks each distinct object some twenty times, so types that hold no other are shared. */
-  leaves: Map<string, JSONSchema>;
 }
 
-const UNKNOWN = { tsType: 'unknown' };
+const named = (text: string): AST => ({ type: 'CUSTOM_TYPE', params: text });
+const UNKNOWN = named('unknown');
+const NEVER = named('never');
+const isUnknown = (type: AST): boolean => type.type === 'CUSTOM_TYPE' && type.params === 'unknown';
+const SCALARS = { string: 'STRING', number: 'NUMBER', integer: 'NUMBER', boolean: 'BOOLEAN', null: 'NULL' } as const;
 
 /**
- * Reduces a schema to the few forms that json-schema-to-typescript prints well. No keyword of a definition is passed
- * on as it stands: the library would paste `tsType` into code, follow a `$ref` in an enum and unroll `maxItems`.
+ * A schema as the syntax tree that json-schema-to-typescript prints. The library's own reading of a schema is not used:
+ * it would paste `tsType` into code, follow a `$ref` in an enum and unroll `maxItems`.
  */
-export function typeSchemaOf(schema: Schema | undefined, context: TypeContext): JSONSchema {
-  if (!isSchemaObject(schema)) return schema === false ? { tsType: 'never' } : { ...UNKNOWN };
-  const each = (schemas: Schema[]) => schemas.map((it) => typeSchemaOf(it, context));
+export function typeOf(schema: Schema | undefined, context: TypeContext): AST {
+  if (!isSchemaObject(schema)) return schema === false ? NEVER : UNKNOWN;
+  const each = (schemas: Schema[]) => schemas.map((it) => typeOf(it, context));
   const parts = [
-    ...(schema.$ref === undefined ? [] : [{ tsType: context.nameOf(schema.$ref, context.uncertain !== undefined) }]),
+    schema.$ref === undefined ? UNKNOWN : named(context.nameOf(schema.$ref, context.uncertain !== undefined)),
     ...each(schema.allOf ?? []),
     ownType(schema, context),
-    ...[schema.anyOf, schema.oneOf].map((branches) => (branches ? union(each(branches)) : UNKNOWN)),
-  ].filter((part) => part.tsType !== 'unknown');
-  const type: JSONSchema = parts.length > 1 ? { allOf: parts } : (parts[0] ?? UNKNOWN);
-  const described = schema.description ? { ...type, description: commentText(schema.description) } : { ...type };
-  const leaf = type.tsType ?? (type.type === 'object' || type.type === 'array' ? undefined : type.type);
-  if (leaf === undefined) return described;
-  const key = `${leaf} ${schema.description ?? ''}`;
-  if (!context.leaves.has(key)) context.leaves.set(key, described);
-  return context.leaves.get(key) as JSONSchema;
+    schema.anyOf ? union(each(schema.anyOf)) : UNKNOWN,
+    schema.oneOf ? union(each(schema.oneOf)) : UNKNOWN,
+  ].filter((part) => !isUnknown(part));
+  const type: AST = parts.length > 1 ? { type: 'INTERSECTION', params: parts } : (parts[0] ?? UNKNOWN);
+  return schema.description ? { ...type, comment: commentText(schema.description) } : type;
+}
+
+export function member(keyName: string, ast: AST, isRequired: boolean, isIndexSignature = false): TInterfaceParam {
+  return { keyName, ast, isRequired, isIndexSignature, isPatternProperty: false, isUnreachableDefinition: false };
 }
 
 /** A key that only a condition declares is optional, with any of the types that it is declared with. */
@@ -68,15 +70,15 @@ function conditionalKeys(schema: SchemaObject, resolve: Resolve): Schemas {
   return Object.fromEntries(names.map((name) => [name, { anyOf: declarationsOf(conditions, name) }]));
 }
 
-function union(types: JSONSchema[]): JSONSchema {
-  if (types.some((type) => type.tsType === 'unknown')) return UNKNOWN;
-  return types.length > 1 ? { anyOf: types } : (types[0] ?? { tsType: 'never' });
+function union(types: AST[]): AST {
+  if (types.some(isUnknown)) return UNKNOWN;
+  return types.length > 1 ? { type: 'UNION', params: types } : (types[0] ?? NEVER);
 }
 
-function ownType(schema: SchemaObject, context: TypeContext): JSONSchema {
+function ownType(schema: SchemaObject, context: TypeContext): AST {
   const values = 'const' in schema ? [schema.const] : schema.enum;
   if (values)
-    return { tsType: values.length > 1 ? `(${values.map(literal).join(' | ')})` : (values.map(literal)[0] ?? 'never') };
+    return named(values.length > 1 ? `(${values.map(literal).join(' | ')})` : (values.map(literal)[0] ?? 'never'));
   const conditional = conditionalKeys(schema, context.resolve);
   const hasKeys = schema.properties || schema.required || Object.keys(conditional).length > 0;
   const implied: JsonType[] = hasKeys ? ['object'] : schema.items ? ['array'] : [];
@@ -85,17 +87,17 @@ function ownType(schema: SchemaObject, context: TypeContext): JSONSchema {
   return union(
     types.map((type) => {
       if (type === 'object') return objectType(schema, conditional, context, types.length === 1);
-      return type === 'array' ? arrayType(schema, context) : { type };
+      return type === 'array' ? arrayType(schema, context) : { type: SCALARS[type] };
     }),
   );
 }
 
-function objectType(schema: SchemaObject, conditional: Schemas, context: TypeContext, isOnlyType: boolean): JSONSchema {
+function objectType(schema: SchemaObject, conditional: Schemas, context: TypeContext, isOnlyType: boolean): AST {
   const { resolve, uncertain } = context;
   /** For what may not be the schema that a value is filled by. */
-  const unfilled = (it: Schema) => typeSchemaOf(it, { ...context, uncertain: undefined });
+  const unfilled = (it: Schema) => typeOf(it, { ...context, uncertain: undefined });
   const declared = {
-    ...mapValues(schema.properties ?? {}, (it) => typeSchemaOf(it, context)),
+    ...mapValues(schema.properties ?? {}, (it) => typeOf(it, context)),
     ...mapValues(conditional, unfilled),
   };
   const filled = Object.entries(schema.properties ?? {}).filter(
@@ -103,7 +105,7 @@ function objectType(schema: SchemaObject, conditional: Schemas, context: TypeCon
   );
   const required = [...new Set([...(schema.required ?? []), ...filled.map(([name]) => name)])];
   const undeclared = required.filter((name) => !Object.hasOwn(declared, name));
-  const properties = { ...Object.fromEntries(undeclared.map((name) => [name, { ...UNKNOWN }])), ...declared };
+  const properties = { ...Object.fromEntries(undeclared.map((name) => [name, UNKNOWN])), ...declared };
   const stated = schema.additionalProperties ?? schema.unevaluatedProperties;
   const isComposed = schema.$ref !== undefined || schema.allOf || schema.anyOf || schema.oneOf;
   const isBare = Object.keys(properties).length === 0;
@@ -114,26 +116,19 @@ function objectType(schema: SchemaObject, conditional: Schemas, context: TypeCon
   const parts = stated && schema.additionalProperties === undefined ? possibleParts(schema, resolve).slice(1) : [];
   const taken = parts.flatMap((part) => [...schemasOfOtherKeys(part), part.unevaluatedProperties ?? false]);
   const otherTypes = [
-    ...others.filter(Boolean).map((it) => typeSchemaOf(it, context)),
+    ...others.filter(Boolean).map((it) => typeOf(it, context)),
     ...taken.filter(Boolean).map(unfilled),
   ];
-  return {
-    type: 'object',
-    properties,
-    required,
-    additionalProperties: otherTypes.length > 0 && { ...union(otherTypes) },
-  };
+  const params = Object.entries(properties).map(([name, type]) => member(name, type, required.includes(name)));
+  if (otherTypes.length > 0) params.push(member('[k: string]', union(otherTypes), true, true));
+  return { type: 'INTERFACE', params, superTypes: [] };
 }
 
-function arrayType(schema: SchemaObject, context: TypeContext): JSONSchema {
-  const rest = typeSchemaOf(schema.items, context);
-  if (!schema.prefixItems) return { type: 'array', items: rest };
-  const items = schema.prefixItems.map((item) => typeSchemaOf(item, context));
-  const isClosed = schema.items === false || (schema.maxItems ?? Number.POSITIVE_INFINITY) <= items.length;
-  return {
-    type: 'array',
-    items,
-    minItems: Math.min(schema.minItems ?? 0, items.length),
-    ...(!isClosed && { additionalItems: rest }),
-  };
+function arrayType(schema: SchemaObject, context: TypeContext): AST {
+  const rest = typeOf(schema.items, context);
+  if (!schema.prefixItems) return { type: 'ARRAY', params: rest };
+  const params = schema.prefixItems.map((item) => typeOf(item, context));
+  const isClosed = schema.items === false || (schema.maxItems ?? Number.POSITIVE_INFINITY) <= params.length;
+  const minItems = Math.min(schema.minItems ?? 0, params.length);
+  return { type: 'TUPLE', params, minItems, spreadParam: isClosed ? undefined : rest };
 }
