@@ -9,6 +9,12 @@ export function pinned(role: 'server' | 'load', ...command: string[]): [string, 
   return ['taskset', ['--cpu-list', String(role === 'server' ? cores[0] : cores.at(-1)), ...command]];
 }
 
+/** What goes before a command to hold it, and all its threads, to one core. */
+export function onOneCore(): string[] {
+  requirePrograms('taskset');
+  return ['taskset', '--cpu-list', String(allowedCores()[0])];
+}
+
 /** A container's cores need not start at 0. */
 function allowedCores(): number[] {
   const list = /^Cpus_allowed_list:\s*(.*)$/m.exec(readFileSync('/proc/self/status', 'utf8'))?.[1] ?? '';
