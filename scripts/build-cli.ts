@@ -32,6 +32,10 @@ const adapting: Plugin = {
     }));
     // json-schema-to-typescript loads it, and is told not to use it.
     bundler.onLoad({ filter: /node_modules[\\/]prettier[\\/]/ }, () => ({ contents: '' }));
+    // yargs measures its help on every run, which is all ASCII, and this library takes 20 ms to prepare for emoji.
+    bundler.onLoad({ filter: /node_modules[\\/]string-width[\\/]/ }, () => ({
+      contents: 'export default (text) => text.length;',
+    }));
     // Each of toolc's modules goes on finding files from its own place in dist/.
     bundler.onLoad({ filter: /\.js$/ }, ({ path }) => {
       if (relative('dist', path).startsWith('..')) return undefined;

@@ -3,6 +3,7 @@
 // version is pinned.
 import { _, Ajv2020, type CodeKeywordDefinition, type Format, type KeywordCxt, type Name } from 'ajv/dist/2020.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
+import fitsMetaSchema from '#meta-schema';
 import { canonicalJson, getOwn } from '../base/json.js';
 import { patternOf } from '../base/regexp/match.js';
 import type { Judge } from './applies.js';
@@ -42,6 +43,7 @@ let metaSchema: Check | undefined;
 
 /** Why `written` is not JSON Schema 2020-12. */
 export function metaSchemaErrors(written: unknown): SchemaError[] {
+  if (fitsMetaSchema(written)) return [];
   metaSchema ??= new Ajv2020({ allErrors: true, verbose: true, code: { optimize: false } }).getSchema(
     'https://json-schema.org/draft/2020-12/schema',
   ) as Check;
