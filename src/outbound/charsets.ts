@@ -58,16 +58,11 @@ function decoderOf(charset: string): typeof utf8 {
 export function encode(text: string, contentType: string): string | Buffer | null {
   if (Buffer.byteLength(text) === text.length) return text;
   const charset = CHARSET.exec(contentType)?.[1] ?? declaredIn(text.slice(0, HEAD_LENGTH), contentType) ?? 'utf-8';
-  if (/^utf-?8$/i.test(charset)) return hasLoneSurrogate(text) ? null : text;
+  if (/^utf-?8$/i.test(charset)) return text.isWellFormed() ? text : null;
   return WESTERN.test(charset) && !/[^\0-\x7f\xa0-\xff]/.test(text) ? Buffer.from(text, 'latin1') : null;
 }
 
 /** A header's bytes arrive as Latin-1, and most that are not ASCII are UTF-8. */
 export function decodeHeader(value: string): string {
   return decode(Buffer.from(value, 'latin1')) ?? value;
-}
-
-/** Whether text holds half of a surrogate pair, which no encoding of Unicode can carry. */
-export function hasLoneSurrogate(text: string): boolean {
-  return /\p{Surrogate}/u.test(text);
 }

@@ -7,6 +7,10 @@ import { readSetting, Secrets } from './secrets.js';
 import { asksToWait, refuseStatus } from './statuses.js';
 
 const TOKEN_TIMEOUT_MS = 15_000;
+const REFRESH_MARGIN_MS = 60_000;
+
+/** How long a token is used before the next one is asked for. */
+export const freshFor = (lifetimeMs: number): number => Math.max(lifetimeMs / 2, lifetimeMs - REFRESH_MARGIN_MS);
 
 export function basic(username: string, password: string, secrets: Secrets): string {
   return `Basic ${secrets.note(Buffer.from(`${username}:${password}`).toString('base64'))}`;
@@ -55,7 +59,7 @@ export class Tokens {
       staleAt: Number.POSITIVE_INFINITY,
       value: this.#fetch().then(
         ({ value, lifetimeMs }) => {
-          token.staleAt = Date.now() + Math.max(lifetimeMs / 2, lifetimeMs - 60_000);
+          token.staleAt = Date.now() + freshFor(lifetimeMs);
           return this.secrets.note(value);
         },
         (error) => {

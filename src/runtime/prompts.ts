@@ -62,7 +62,7 @@ function readArguments(prompt: Prompt, given: unknown): Record<string, string> |
   const values: Record<string, string> = {};
   for (const { name, required, enum: allowed, default: fallback } of prompt.arguments) {
     const sent = getOwn(given, name) ?? '';
-    if (typeof sent !== 'string' || /\p{Cs}/u.test(sent)) return invalid(`The argument ${name} must be text.`);
+    if (typeof sent !== 'string' || !sent.isWellFormed()) return invalid(`The argument ${name} must be text.`);
     // Clients send a field that a person left blank as empty text.
     const value = sent || fallback;
     if (!value && required) return invalid(`The argument ${name} is required.`);

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { isObject, type JsonObject } from '../../base/json.js';
 import { isMediaType } from '../../base/media-types.js';
 import { asText, escapeXml, fillText, fillValue, isBeyondXml, type Template } from '../../catalog/templates.js';
-import { hasLoneSurrogate } from '../../outbound/charsets.js';
 import { unsendable } from '../../outbound/failures.js';
 import type { Service } from '../../outbound/service.js';
 import { exactJson } from '../../schema/long-integers.js';
@@ -66,7 +65,7 @@ function decodeBase64(name: string, text: string): Buffer {
 }
 
 function encodeText(name: string, text: string): Buffer {
-  if (hasLoneSurrogate(text)) throw unsendable(name, 'it is not valid Unicode');
+  if (!text.isWellFormed()) throw unsendable(name, 'it is not valid Unicode');
   return Buffer.from(text);
 }
 

@@ -1,12 +1,19 @@
 import { ProtocolError, SdkError, SdkErrorCode } from '@modelcontextprotocol/client';
 import { Failure } from '../../base/failures.js';
+import {
+  HEADER_MISMATCH,
+  INVALID_PARAMS,
+  METHOD_NOT_FOUND,
+  MISSING_CAPABILITY,
+  PARSE_ERROR,
+  UNSUPPORTED_VERSION,
+  URL_ELICITATION_REQUIRED,
+} from '../../base/mcp.js';
 import { notOfMcp } from './messages.js';
 
-export const NO_SUCH_METHOD = -32601;
-const INVALID_PARAMS = -32602;
 /** The codes for a request that was turned away before any tool ran. Tools throw "invalid request" for their own failures. */
-const NOT_UNDERSTOOD = [-32700, NO_SUCH_METHOD, -32020, -32022];
-const NEEDS_INPUT = [-32021, -32042];
+const NOT_UNDERSTOOD = [PARSE_ERROR, METHOD_NOT_FOUND, HEADER_MISMATCH, UNSUPPORTED_VERSION];
+const NEEDS_INPUT = [MISSING_CAPABILITY, URL_ELICITATION_REQUIRED];
 
 /** The failure that a transport gave, which the client may have wrapped. */
 export function failureIn(error: unknown): Failure | undefined {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { JSONRPCMessage, JSONRPCRequest, TransportSendOptions } from '@modelcontextprotocol/client';
 import { Failure } from '../../base/failures.js';
 import { valueAt } from '../../base/json.js';
+import { METHOD_NOT_FOUND, VERSION_KEY } from '../../base/mcp.js';
 import { Cancellation } from '../../limits/cancellation.js';
 import type { Actor } from '../../outbound/actor.js';
 import type { OutboundRequest, RawReply, Reply } from '../../outbound/messages.js';
@@ -169,7 +170,7 @@ export class HttpChannel extends Channel {
 
 /** Since 2026, a request repeats its version, its method and some arguments in headers. */
 function headersOf({ method, params }: JSONRPCRequest, { headers = {} }: TransportSendOptions): Record<string, string> {
-  const version = valueAt(params, ['_meta', 'io.modelcontextprotocol/protocolVersion']);
+  const version = valueAt(params, ['_meta', VERSION_KEY]);
   if (typeof version !== 'string') return {};
   return {
     ...Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
@@ -183,5 +184,9 @@ function headersOf({ method, params }: JSONRPCRequest, { headers = {} }: Transpo
 async function refusalOfProbe({ id }: JSONRPCRequest, reply: Reply): Promise<JSONRPCMessage> {
   const error = valueAt(await jsonOf(reply).catch(() => undefined), ['error']);
   const [code, data] = [valueAt(error, ['code']), valueAt(error, ['data'])];
-  return { jsonrpc: '2.0', id, error: { code: Number.isInteger(code) ? Number(code) : -32601, message: '', data } };
+  return {
+    jsonrpc: '2.0',
+    id,
+    error: { code: Number.isInteger(code) ? Number(code) : METHOD_NOT_FOUND, message: '', data },
+  };
 }

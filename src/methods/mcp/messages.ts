@@ -1,7 +1,9 @@
 // What both transports do with a server's text before the client sees it.
+
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
 import { Failure } from '../../base/failures.js';
 import { isObject } from '../../base/json.js';
+import { INTERNAL_ERROR } from '../../base/mcp.js';
 import type { Lease } from '../../limits/lease.js';
 import { parseReply } from '../../outbound/replies.js';
 
@@ -10,7 +12,7 @@ export const EDGE_LENGTH = 100;
 
 /** Ends one request, and no other, with `failure`. The client hands it back as the error's `data`. */
 export function failing(id: RequestId, failure: Failure): JSONRPCMessage {
-  return { jsonrpc: '2.0', id, error: { code: -32603, message: failure.message, data: failure } };
+  return { jsonrpc: '2.0', id, error: { code: INTERNAL_ERROR, message: failure.message, data: failure } };
 }
 
 /** The same for an answer that cannot be parsed. Servers write its id before or after the rest. */

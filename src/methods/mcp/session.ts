@@ -9,11 +9,12 @@ import {
 } from '@modelcontextprotocol/client';
 import { Failure } from '../../base/failures.js';
 import type { JsonObject } from '../../base/json.js';
+import { METHOD_NOT_FOUND } from '../../base/mcp.js';
 import { scrubberOf } from '../../outbound/scrubber.js';
 import type { Secrets } from '../../outbound/secrets.js';
 import type { MethodCall } from '../execution.js';
 import type { Channel } from './channel.js';
-import { failureOf, isNotUnderstood, NO_SUCH_METHOD } from './errors.js';
+import { failureOf, isNotUnderstood } from './errors.js';
 import { StdioChannel } from './stdio.js';
 
 const PING_MS = 3000;
@@ -40,7 +41,7 @@ export class Session {
     this.channel = client.transport as Channel;
     client.fallbackRequestHandler = async () => {
       this.#refusals++;
-      throw new ProtocolError(NO_SUCH_METHOD, 'Method not found');
+      throw new ProtocolError(METHOD_NOT_FOUND, 'Method not found');
     };
   }
 

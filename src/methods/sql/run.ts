@@ -36,7 +36,7 @@ export const prepare: Prepare<'sql'> = async ({ database, statement, maxRows = D
 
 /** An object is sent as JSON, which can spell half of a surrogate pair. */
 function isWellFormed(value: unknown): boolean {
-  return Array.isArray(value) ? value.every(isWellFormed) : typeof value !== 'string' || !/\p{Surrogate}/u.test(value);
+  return Array.isArray(value) ? value.every(isWellFormed) : typeof value !== 'string' || value.isWellFormed();
 }
 
 function driverOf(name: string, { catalog, onClose }: PrepareContext): Promise<Driver> {

@@ -1,11 +1,13 @@
 // The console as an MCP client of its own server, so that a person is shown just what an assistant would be given.
+
 import { Failure } from '../../base/failures.js';
 import { isObject, type JsonObject } from '../../base/json.js';
+import { CAPABILITIES_KEY, VERSION_KEY } from '../../base/mcp.js';
 import { cancel } from '../../runtime/call.js';
 import type { Caller } from '../../runtime/caller.js';
 import type { Exchange } from '../../server/http/exchange.js';
 import { type ListQuery, parseListQuery } from '../../server/list-query.js';
-import { CAPABILITIES_KEY, MODERN, VERSION_KEY } from '../../server/mcp/eras.js';
+import { MODERN } from '../../server/mcp/eras.js';
 import { METHOD_NOT_FOUND, wholeText } from '../../server/mcp/json-rpc.js';
 import type { Peer } from '../../server/mcp/peer.js';
 import type { ConsoleServer } from './request.js';

@@ -4,7 +4,7 @@ import { Failure } from '../../base/failures.js';
 import { canonicalJson, getOwn, isObject, type JsonObject } from '../../base/json.js';
 import { toJsonData } from '../../base/json-data.js';
 import { findExcess } from '../../base/json-text.js';
-import { show } from '../../base/words.js';
+import { claimName, show } from '../../base/words.js';
 import { showProblems } from '../../schema/problems.js';
 import type { SchemaObject } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
@@ -55,10 +55,8 @@ export async function readAnswer(key: string, { method, params }: InputRequest, 
 function freeKey(asker: Asker, wanted: string): string {
   const used = asker.usedKeys ?? new Set();
   if (used.size >= MAX_QUESTIONS) throw new RangeError(`One call may ask at most ${MAX_QUESTIONS} questions.`);
-  let key = wanted;
-  for (let number = 2; used.has(key); number++) key = `${wanted}_${number}`;
-  asker.usedKeys = used.add(key);
-  return key;
+  asker.usedKeys = used;
+  return claimName(wanted, used, '_');
 }
 
 async function check(key: string, value: unknown, validator: Validator): Promise<void> {

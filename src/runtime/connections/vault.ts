@@ -1,14 +1,13 @@
 import { Failure } from '../../base/failures.js';
 import type { CallerToken } from '../../outbound/actor.js';
 import { Secrets } from '../../outbound/secrets.js';
+import { freshFor } from '../../outbound/tokens.js';
 import { SecretUnavailable } from '../../store/cipher.js';
 import { type ConnectionRow, findConnection } from '../../store/connections.js';
 import { digest } from '../../store/expiring-records.js';
 import type { RuntimeParts } from '../parts.js';
 import { type Holder, holderOf } from './links.js';
 import type { Issued, Vendor } from './vendor.js';
-
-const REFRESH_MARGIN_MS = 60_000;
 
 /** What a connection's row holds, sealed. */
 export interface Grant {
@@ -35,7 +34,7 @@ export const idOf = (vendor: Vendor, holder: Holder): string =>
 export function grantOf(issued: Issued, askedAt: number, earlier: Omit<Grant, 'accessToken'>): Grant {
   const { accessToken, refreshToken = earlier.refreshToken, lifetimeMs } = issued;
   const times = lifetimeMs && {
-    staleAt: askedAt + Math.max(lifetimeMs / 2, lifetimeMs - REFRESH_MARGIN_MS),
+    staleAt: askedAt + freshFor(lifetimeMs),
     expiresAt: askedAt + lifetimeMs,
   };
   return { accessToken, refreshToken, ...times, scopes: earlier.scopes, madeBy: earlier.madeBy };

@@ -10,7 +10,7 @@ import {
 } from '@opentelemetry/api';
 import { Failure } from '../../base/failures.js';
 import { isObject, valueAt } from '../../base/json.js';
-import { INVALID_PARAMS } from '../../exports/mcp/error-codes.js';
+import { INVALID_PARAMS, VERSION_KEY } from '../../base/mcp.js';
 import { type Call, isMeta, type Outcome } from '../call.js';
 
 const OPENTELEMETRY = Symbol.for('opentelemetry.js.api.1');
@@ -56,9 +56,7 @@ export function traced(call: Call, tool: string, invoke: () => Promise<Outcome>)
 
 function mcpAttributes({ message, traceCarrier: headers }: Call): Attributes | undefined {
   if (!message) return undefined;
-  const version =
-    valueAt(message.params, ['_meta', 'io.modelcontextprotocol/protocolVersion']) ??
-    valueAt(headers, ['mcp-protocol-version']);
+  const version = valueAt(message.params, ['_meta', VERSION_KEY]) ?? valueAt(headers, ['mcp-protocol-version']);
   return {
     'mcp.method.name': 'tools/call',
     'mcp.protocol.version': version as string | undefined,

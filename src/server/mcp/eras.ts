@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isObject, type JsonObject, valueAt } from '../../base/json.js';
+import { CAPABILITIES_KEY, VERSION_KEY } from '../../base/mcp.js';
 import { MIRROR_KEYWORD, type MirroredArgument } from '../../catalog/mirrored-headers.js';
 import {
   errorReply,
@@ -16,9 +17,6 @@ export const MODERN = '2026-07-28';
 export const LEGACY = ['2025-11-25', '2025-06-18', '2025-03-26'];
 export const BATCHING = '2025-03-26';
 export const VERSIONS = [MODERN, ...LEGACY];
-
-export const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
-export const CAPABILITIES_KEY = 'io.modelcontextprotocol/clientCapabilities';
 
 /** The parameter that the `Mcp-Name` header repeats. */
 const NAMED_BY = new Map([

@@ -1,7 +1,7 @@
 import type { Failure } from '../../base/failures.js';
-import { INVALID_PARAMS } from '../../exports/mcp/error-codes.js';
+import { INVALID_PARAMS } from '../../base/mcp.js';
 
-export * from '../../exports/mcp/error-codes.js';
+export * from '../../base/mcp.js';
 
 export type RequestId = string | number;
 

@@ -10,9 +10,16 @@ import { errorsOf } from '../../runtime/partial-errors.js';
 import type { Success } from '../../runtime/served-tool.js';
 import type { Era } from './eras.js';
 import type { FeatureRequest } from './feature.js';
-import { errorReply, INTERNAL_ERROR, INVALID_PARAMS, type Reply, type RequestId, withCode } from './json-rpc.js';
+import {
+  errorReply,
+  INTERNAL_ERROR,
+  INVALID_PARAMS,
+  RESOURCE_NOT_FOUND,
+  type Reply,
+  type RequestId,
+  withCode,
+} from './json-rpc.js';
 
-const LEGACY_NOT_FOUND = -32002;
 /** Fenced text is no longer of the type that it was, and a client that parsed it as such would fail. */
 const FENCED_TYPE = 'text/plain';
 /** Not every `application/` type: a word of SQL or JavaScript may look like base64. */
@@ -73,7 +80,7 @@ function resultAs({ resource, trusted }: Tool, json: string, uri: string): Resou
 
 /** The same for a URI that nothing serves and for one that the caller may not read. */
 export function resourceNotFound(id: RequestId, era: Era, uri: string): Reply {
-  return errorReply(200, id, era === 'modern' ? INVALID_PARAMS : LEGACY_NOT_FOUND, 'Resource not found', { uri });
+  return errorReply(200, id, era === 'modern' ? INVALID_PARAMS : RESOURCE_NOT_FOUND, 'Resource not found', { uri });
 }
 
 /** For a request that has no `isError` to tell a failed call by. */

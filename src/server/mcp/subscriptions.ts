@@ -4,7 +4,7 @@ import { isObject, type JsonObject } from '../../base/json.js';
 import { type Share, shareOf } from '../../limits/lease.js';
 import type { ServerContext } from '../context.js';
 import type { FeatureRequest, McpFeature, Notification, Watch } from './feature.js';
-import { errorReply, INVALID_PARAMS, type Reply, type RequestId } from './json-rpc.js';
+import { errorReply, INVALID_PARAMS, invalidParams, type Reply, type RequestId, withCode } from './json-rpc.js';
 import { LIST_NAMES, type ListSource, ListWatch } from './list-watch.js';
 import type { Channel, Peer } from './peer.js';
 
@@ -53,7 +53,7 @@ export class Subscriptions {
   ): Promise<Reply | undefined | false> {
     const { id, params, peer, replies } = request;
     const filter = params.notifications;
-    if (!isObject(filter)) return errorReply(200, id, INVALID_PARAMS, 'params.notifications must be an object.');
+    if (!isObject(filter)) return invalidParams(id, 'params.notifications must be an object.');
     const channel = peer.channel?.();
     if (!channel) return errorReply(406, id, INVALID_PARAMS, 'The Accept header must allow text/event-stream.');
     const names = LIST_NAMES.filter(
@@ -77,10 +77,9 @@ export class Subscriptions {
     const acknowledgment = { method: 'notifications/subscriptions/acknowledged', params: { notifications } };
     const subscription = { peer, channel, id, lists, others, cancelled };
     const refusal = await this.#run(subscription, resumed ? undefined : acknowledgment);
-    if (refusal) return errorReply(refusal.status, id, refusal.status, `${refusal.code}: ${refusal.message}`);
+    if (refusal) return errorReply(refusal.status, id, refusal.status, withCode(refusal));
     if (cancelled.aborted) return undefined;
-    const _meta = { [SUBSCRIPTION_ID]: id, 'io.modelcontextprotocol/serverInfo': replies.serverInfo };
-    return { status: 200, text: JSON.stringify({ jsonrpc: '2.0', id, result: { resultType: 'complete', _meta } }) };
+    return replies.typed(id, 'complete', {}, { [SUBSCRIPTION_ID]: id });
   }
 
   /** The older era's notifications, which are sent unasked. Resolves when they end. */

@@ -41,8 +41,7 @@ export function toScalar(type: string, value: unknown, path: ProtoValueError['pa
     return value;
   }
   if (type === 'string') {
-    if (typeof value !== 'string' || /\p{Surrogate}/u.test(value))
-      throw new ProtoValueError(path, 'it must be Unicode text');
+    if (typeof value !== 'string' || !value.isWellFormed()) throw new ProtoValueError(path, 'it must be Unicode text');
     return value;
   }
   if (type === 'bytes') {

@@ -1,7 +1,8 @@
 import type { JsonObject } from '../../../base/json.js';
 import { findExcess } from '../../../base/json-text.js';
+import { CAPABILITIES_KEY } from '../../../base/mcp.js';
 import { Round } from '../../../runtime/asking/round.js';
-import { CAPABILITIES_KEY, type Era, type Request } from '../eras.js';
+import type { Era, Request } from '../eras.js';
 import type { Peer } from '../peer.js';
 
 const MAY_ASK = ['tools/call', 'resources/read', 'prompts/get'];
