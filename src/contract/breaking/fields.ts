@@ -2,6 +2,7 @@ import { canonicalJson, type Path, valueAt } from '../../base/json.js';
 import { listOf, showPath } from '../../base/words.js';
 import { type Catalog, type ScopeRule, scopesIn } from '../../catalog/model.js';
 import { covers } from '../../catalog/pick.js';
+import { implies } from '../../catalog/scopes.js';
 import type { ChangeCode, Note } from './rules.js';
 
 /** A catalog to compare with, and the format version that it was written in. */
@@ -52,6 +53,17 @@ export function showRule(rule: ScopeRule): string {
 /** Those of `paths` that `pick` does not keep whole. */
 export function uncovered(pick: string[], paths: string[]): string[] {
   return paths.filter((path) => !pick.some((kept) => covers(kept, path))).sort();
+}
+
+/** For the scopes of what a key can `use`, such as by calling it. */
+export function scopeChanges(use: string): Rule<{ scopes: ScopeRule }> {
+  return ({ before, after, note }) => {
+    const lead = `It needed ${showRule(before.scopes)}, and now needs ${showRule(after.scopes)}`;
+    return [
+      !implies(before.scopes, after.scopes) && note('scope-added', `${lead}, so some keys lose it.`),
+      !implies(after.scopes, before.scopes) && note('scope-dropped', `${lead}, so more keys can ${use} it.`),
+    ];
+  };
 }
 
 /** Applies the rule of each field that differs. */

@@ -1,8 +1,7 @@
 import { listOf, show } from '../../base/words.js';
 import type { Prompt, PromptArgument } from '../../catalog/model.js';
 import { labelOfPrompt } from '../../catalog/prompts.js';
-import { implies } from '../../catalog/scopes.js';
-import { always, type Catalogs, elsewhere, fieldChanges, gained, type Rules, showRule } from './fields.js';
+import { always, type Catalogs, elsewhere, fieldChanges, gained, type Rules, scopeChanges } from './fields.js';
 import type { ToolNote } from './findings.js';
 
 const ARGUMENT: Rules<PromptArgument> = {
@@ -32,13 +31,7 @@ const PROMPT: Rules<Prompt> = {
   title: always('setting-changed'),
   description: always('setting-changed'),
   messages: always('description-changed', 'which may change what a model does'),
-  scopes({ before, after, note }) {
-    const lead = `It needed ${showRule(before.scopes)}, and now needs ${showRule(after.scopes)}`;
-    return [
-      !implies(before.scopes, after.scopes) && note('scope-added', `${lead}, so some keys lose it.`),
-      !implies(after.scopes, before.scopes) && note('scope-dropped', `${lead}, so more keys can get it.`),
-    ];
-  },
+  scopes: scopeChanges('get'),
   arguments: ({ before, after, path: at, note, catalogs }) => [
     ...before.arguments
       .filter(({ name }) => !named(after.arguments, name))

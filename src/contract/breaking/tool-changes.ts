@@ -1,7 +1,6 @@
 import { listOf } from '../../base/words.js';
 import type { MethodName } from '../../catalog/config.js';
 import { needsTask, type Tool, type ToolClass } from '../../catalog/model.js';
-import { implies } from '../../catalog/scopes.js';
 import { appChanges } from './app-changes.js';
 import { confirmChanges, proposeChanges, rateChanges, summaryChanges } from './approval-changes.js';
 import { bindingChanges } from './binding-changes.js';
@@ -13,7 +12,7 @@ import {
   gained,
   noEffect,
   type Rules,
-  showRule,
+  scopeChanges,
   uncovered,
 } from './fields.js';
 import { methodChanges } from './method-changes.js';
@@ -49,13 +48,7 @@ const TOOL: Rules<Omit<Tool, MethodName>> = {
       ? [note('write-made-read', `${lead}, so it is neither audited nor kept from running twice.`)]
       : [note('write-added', `${lead}, and the keys that could call it still can.`)];
   },
-  scopes({ before, after, note }) {
-    const lead = `It needed ${showRule(before.scopes)}, and now needs ${showRule(after.scopes)}`;
-    return [
-      !implies(before.scopes, after.scopes) && note('scope-added', `${lead}, so some keys lose it.`),
-      !implies(after.scopes, before.scopes) && note('scope-dropped', `${lead}, so more keys can call it.`),
-    ];
-  },
+  scopes: scopeChanges('call'),
   toolsets: (field) => [
     ...gained(field.after.toolsets, field.before.toolsets)
       .filter((name) => Object.hasOwn(field.catalogs.after.toolsets, name))

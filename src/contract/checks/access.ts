@@ -53,8 +53,7 @@ export async function scope(probe: Probe): Promise<void> {
 
 export async function listEqualsCall(probe: Probe): Promise<void> {
   const { tool, session } = probe;
-  const grants = [undefined, [], ...Object.values(session.catalog.presets).map((preset) => preset.scopes)];
-  for (const held of new Set(await Promise.all(grants.map((scopes) => session.target.credential({ scopes }))))) {
+  for (const held of await session.usualCredentials()) {
     const isMeant = reachesModels(tool) && holdsScopes(held, probe);
     for (const route of ['agent', 'mcp'] as const) {
       const list = await session.list(held, route === 'agent' ? 'ayinbox' : undefined);
@@ -78,7 +77,7 @@ export async function listEqualsCall(probe: Probe): Promise<void> {
 
 export async function hidden(probe: Probe): Promise<void> {
   const { tool, session } = probe;
-  for (const held of new Set([await session.target.credential(), await session.target.credential({ canSend: true })])) {
+  for (const held of await session.credentials({}, { canSend: true })) {
     for (const name of [undefined, ...EXPORT_NAMES]) {
       const { answer, items } = await session.list(held, name);
       if (items.has(tool.name))

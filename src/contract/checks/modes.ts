@@ -20,8 +20,7 @@ interface Way {
 
 export async function modes(probe: Probe): Promise<void> {
   const { tool, session } = probe;
-  const wanted = [{ canSend: true }, { scopes: [] }];
-  for (const held of new Set(await Promise.all(wanted.map((it) => session.target.credential(it))))) {
+  for (const held of await session.credentials({ canSend: true }, { scopes: [] })) {
     const isMeant = reachesModels(tool) && holdsScopes(held, probe);
     for (const mode of ['search', 'code'] as const) {
       for (const route of reachesModels(tool) ? (['agent'] as const) : (['agent', 'mcp'] as const)) {

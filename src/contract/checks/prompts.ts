@@ -4,26 +4,22 @@ import { listOf } from '../../base/words.js';
 import type { Prompt } from '../../catalog/model.js';
 import { isOpenUri, promptTemplate } from '../../catalog/prompts.js';
 import { meetsRule } from './access.js';
-import { type Answer, rpc } from './requests.js';
+import type { Answer } from './requests.js';
 import { CheckFailed, CheckSkipped, type Session, summary } from './session.js';
-import type { Credential } from './target.js';
 
-const ask = (session: Session, { secret }: Credential, method: string, params: object) =>
-  session.send({ path: '/v1/mcp', secret, body: rpc(method, params) });
 const errorOf = ({ body }: Answer) => valueAt(body, ['error', 'message']);
 
 /** A key is listed the prompt if it holds the scopes, and else cannot tell it from an unknown one. */
 async function access({ name, scopes }: Prompt, session: Session): Promise<void> {
-  const grants = [undefined, [], ...Object.values(session.catalog.presets).map((preset) => preset.scopes)];
-  for (const held of new Set(await Promise.all(grants.map((it) => session.target.credential({ scopes: it }))))) {
-    const list = await session.once(`prompts ${held.secret}`, () => ask(session, held, 'prompts/list', {}));
+  for (const held of await session.usualCredentials()) {
+    const list = await session.once(`prompts ${held.secret}`, () => session.askMcp(held, 'prompts/list'));
     const items = valueAt(list.body, ['result', 'prompts']);
     const isListed = Array.isArray(items) && items.some((item) => valueAt(item, ['name']) === name);
     const who = `A key with ${listOf(held.scopes, 'and', 5) || 'no scopes'}`;
     if (isListed !== meetsRule(held, scopes))
       throw new CheckFailed(`${who} is ${isListed ? 'listed it, and should not be' : 'not listed it'}.`, list);
     // Arguments that are never valid, so that nothing is read.
-    const get = (asked: string) => ask(session, held, 'prompts/get', { name: asked, arguments: [] });
+    const get = (asked: string) => session.askMcp(held, 'prompts/get', { name: asked, arguments: [] });
     const [answer, unknown] = [await get(name), await get('?')];
     if (isListed === (errorOf(answer) === errorOf(unknown)))
       throw new CheckFailed(`${who} ${isListed ? 'is told that it is unknown' : 'can tell that it exists'}.`, answer);
@@ -39,7 +35,7 @@ async function messages(prompt: Prompt, session: Session): Promise<void> {
   );
   const values: Record<string, string> = {};
   for (const { name, default: fallback, required } of prompt.arguments) {
-    const answer = await ask(session, held, 'completion/complete', {
+    const answer = await session.askMcp(held, 'completion/complete', {
       ref: { type: 'ref/prompt', name: prompt.name },
       argument: { name, value: '' },
       context: { arguments: { ...values } },
@@ -53,7 +49,7 @@ async function messages(prompt: Prompt, session: Session): Promise<void> {
     if (value !== undefined) values[name] = value;
     else if (required) throw new CheckSkipped(`No value of ${name} that names a resource is known.`);
   }
-  const answer = await ask(session, held, 'prompts/get', { name: prompt.name, arguments: values });
+  const answer = await session.askMcp(held, 'prompts/get', { name: prompt.name, arguments: values });
   if (!Array.isArray(valueAt(answer.body, ['result', 'messages']))) skipOrFail('Getting it', answer);
 }
 

@@ -3,7 +3,7 @@ import { UriTemplate, UriTemplateError, type UriValues } from '../../base/uri-te
 import type { Resource } from '../../catalog/model.js';
 import { holdsScopes } from './access.js';
 import type { Probe } from './probe.js';
-import { type Answer, rpc } from './requests.js';
+import type { Answer } from './requests.js';
 import { CheckFailed, CheckSkipped, summary } from './session.js';
 import type { Credential } from './target.js';
 
@@ -31,8 +31,7 @@ export async function resource(probe: Probe): Promise<void> {
     .flatMap((input) => uriOf(template, input).map((uri) => ({ input, uri })))
     .slice(0, MAX_READS);
   if (cases.length === 0) throw new CheckSkipped('No arguments that fit its URI could be made up. Give it an example.');
-  const read = ({ secret }: Credential, uri: string) =>
-    session.send({ path: '/v1/mcp', secret, body: rpc('resources/read', { uri }) });
+  const read = (held: Credential, uri: string) => session.askMcp(held, 'resources/read', { uri });
   const isMissing = ({ body }: Answer) => valueAt(body, ['error', 'code']) === NOT_FOUND;
   const { inside } = session.target;
   for (const { input, uri } of cases) {
@@ -51,14 +50,12 @@ export async function resource(probe: Probe): Promise<void> {
   }
 }
 
-async function listing({ session }: Probe, { secret }: Credential, { text, variables }: UriTemplate) {
+async function listing({ session }: Probe, held: Credential, { text, variables }: UriTemplate) {
   const [method, list, key] =
     variables.length > 0
       ? ['resources/templates/list', 'resourceTemplates', 'uriTemplate']
       : ['resources/list', 'resources', 'uri'];
-  const answer = await session.once(`${method} ${secret}`, () =>
-    session.send({ path: '/v1/mcp', secret, body: rpc(method, {}) }),
-  );
+  const answer = await session.once(`${method} ${held.secret}`, () => session.askMcp(held, method));
   const items = valueAt(answer.body, ['result', list]);
   return { answer, isListed: Array.isArray(items) && items.some((item) => valueAt(item, [key]) === text) };
 }

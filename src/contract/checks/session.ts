@@ -4,7 +4,7 @@ import type { Catalog, ListMode } from '../../catalog/model.js';
 import { EXPORTS, type ExportName, ITEM_FORMATS } from '../../dialects/formats.js';
 import type { ItemFormat } from '../../dialects/providers/provider.js';
 import { type Answer, type Fetch, type Request, rpc, send, TIMEOUT_MS } from './requests.js';
-import type { Credential, Target } from './target.js';
+import type { Credential, Target, Wanted } from './target.js';
 
 interface ListedItem {
   item: JsonObject;
@@ -46,6 +46,21 @@ export class Session {
 
   send(request: Request): Promise<Answer> {
     return send(this.fetch, this.target.url, request);
+  }
+
+  askMcp({ secret }: Credential, method: string, params: object = {}): Promise<Answer> {
+    return this.send({ path: '/v1/mcp', secret, body: rpc(method, params) });
+  }
+
+  /** One of each that is wanted. A deployed server gives the same for all, and that is tried only once. */
+  async credentials(...wanted: Wanted[]): Promise<Set<Credential>> {
+    return new Set(await Promise.all(wanted.map((it) => this.target.credential(it))));
+  }
+
+  /** One with every scope, one with none, and one for each preset. */
+  usualCredentials(): Promise<Set<Credential>> {
+    const presets = Object.values(this.catalog.presets).map(({ scopes }) => ({ scopes }));
+    return this.credentials({}, { scopes: [] }, ...presets);
   }
 
   /** On MCP, the answer's status and code are those that the tool surface gives for the same outcome. */
