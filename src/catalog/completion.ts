@@ -1,5 +1,5 @@
 import { UriTemplate } from '../base/uri-template.js';
-import { possibleParts } from '../schema/applies.js';
+import { declaredKeys, possibleParts } from '../schema/applies.js';
 import { resolver } from '../schema/references.js';
 import type { Schemas } from '../schema/schema.js';
 import type { Completer, Tool } from './model.js';
@@ -14,6 +14,6 @@ export function variablesOf({ resource }: Tool): string[] {
 
 /** The arguments that a caller can give the tool, and the one among them that takes what has been typed. */
 export function completerArguments({ argument }: Completer, { input }: Tool, shared: Schemas) {
-  const offered = possibleParts(input, resolver(input, shared)).flatMap((part) => Object.keys(part.properties ?? {}));
+  const offered = declaredKeys(possibleParts(input, resolver(input, shared)));
   return { offered, typed: argument ?? offered.find((name) => name === 'value') };
 }

@@ -1,5 +1,6 @@
 import { isObject } from '../base/json.js';
 import { possibleParts } from '../schema/applies.js';
+import { kindOf } from '../schema/normal-form/shape.js';
 import { type SchemaObject, typesOf } from '../schema/schema.js';
 import { Validator } from '../schema/validator.js';
 
@@ -11,6 +12,5 @@ export function failureTest(failsWhen: SchemaObject): (body: unknown) => boolean
   const validator = new Validator(failsWhen);
   const types = new Set<string>(possibleParts(failsWhen, validator.resolve).flatMap((part) => typesOf(part) ?? []));
   if (types.has('integer')) types.add('number');
-  const typeOf = (body: unknown) => (body === null ? 'null' : Array.isArray(body) ? 'array' : typeof body);
-  return (body) => (isObject(body) || types.has(typeOf(body))) && validator.accepts(body);
+  return (body) => (isObject(body) || types.has(kindOf(body))) && validator.accepts(body);
 }

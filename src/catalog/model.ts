@@ -1,5 +1,5 @@
 import { SetupError } from '../base/setup-error.js';
-import { possibleParts } from '../schema/applies.js';
+import { declaredKeys, possibleParts } from '../schema/applies.js';
 import { resolver } from '../schema/references.js';
 import type { SchemaObject, Schemas } from '../schema/schema.js';
 import type { App } from './apps.js';
@@ -231,7 +231,7 @@ export function argumentNames(
   { input, bind, withheld = [] }: Pick<Tool, 'input' | 'bind' | 'withheld'>,
   shared: Schemas,
 ): string[] {
-  const declared = possibleParts(input, resolver(input, shared)).flatMap((part) => Object.keys(part.properties ?? {}));
+  const declared = declaredKeys(possibleParts(input, resolver(input, shared)));
   return [...new Set([...declared, ...Object.keys(bind ?? {}), ...withheld])];
 }
 

@@ -7,7 +7,7 @@ import { implies, sufficientSets } from './scopes.js';
 
 export const GET_PROPOSAL = 'get_proposal';
 
-export const PROPOSAL_STATUSES = ['pending', 'refused', 'expired', 'running', 'done', 'failed', 'unknown'] as const;
+const PROPOSAL_STATUSES = ['pending', 'refused', 'expired', 'running', 'done', 'failed', 'unknown'] as const;
 
 export type ProposalStatus = (typeof PROPOSAL_STATUSES)[number];
 

@@ -13,7 +13,7 @@ export function isResource(tool: Tool): tool is ResourceTool {
   return tool.resource !== undefined;
 }
 
-const schemeOf = (uri: string) => uri.slice(0, uri.indexOf(':'));
+export const schemeOf = (uri: string) => uri.slice(0, uri.indexOf(':'));
 
 /** Finds the tool that serves a URI. There is at most one: `check` refuses templates that overlap. */
 export class ResourceIndex {

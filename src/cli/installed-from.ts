@@ -1,6 +1,7 @@
-import { relative, resolve, sep } from 'node:path';
+import { resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { valueAt } from '../base/json.js';
+import { pathFrom } from '../base/paths.js';
 import { manifestOf } from '../compiler/package-json.js';
 
 const PACKAGE = fileURLToPath(new URL('../..', import.meta.url));
@@ -16,5 +17,5 @@ export function toolcDependency(root: string): string {
       `file:${PACKAGE}`,
   );
   if (!wanted.startsWith('file:')) return wanted;
-  return `file:${relative(root, resolve(installer, wanted.slice('file:'.length))).replaceAll('\\', '/')}`;
+  return `file:${pathFrom(root, resolve(installer, wanted.slice('file:'.length)))}`;
 }

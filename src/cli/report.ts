@@ -1,4 +1,5 @@
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
+import { pathFrom } from '../base/paths.js';
 import { count } from '../base/words.js';
 import type { Diagnostic } from '../compiler/load/sources.js';
 import { annotation, junit } from './ci-formats.js';
@@ -22,7 +23,7 @@ const SHOWN_OF_A_KIND = { error: Number.POSITIVE_INFINITY, warning: 3, note: 1 }
 /** A project's file as named from the working folder, or for GitHub from the repository, so that it can be opened. */
 export function shownPath(root: string, file: string, format: string): string {
   const base = (format === 'github' && process.env.GITHUB_WORKSPACE) || process.cwd();
-  return relative(base, join(root, file)).replaceAll('\\', '/');
+  return pathFrom(base, join(root, file));
 }
 
 export function printDiagnostics(

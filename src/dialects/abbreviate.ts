@@ -2,7 +2,7 @@
 // dialects are written from it and read by it, and only validation needs the whole.
 
 import { claimName, listOf, shorten } from '../base/words.js';
-import { directParts } from '../schema/applies.js';
+import { declaredKeys, directParts } from '../schema/applies.js';
 import { LOCAL, type Resolve, resolver, standalone } from '../schema/references.js';
 import {
   isSchemaObject,
@@ -105,7 +105,7 @@ class Abbreviator {
     // However large the root, its arguments get some room.
     room = Math.max(room, this.sizes.abbreviated / 2);
     const unshown: Resolve = (ref) => (this.#shown.has(ref) ? undefined : this.resolve(ref));
-    const leastSize = ({ schema }: Cut) => keysOf(partsOf(schema, unshown)).length * this.sizes.perProperty;
+    const leastSize = ({ schema }: Cut) => declaredKeys(partsOf(schema, unshown)).length * this.sizes.perProperty;
     for (let depth = 0; depth < MAX_LEVELS; depth++) {
       const level = next.map((cut) => ({ cut, size: leastSize(cut) })).sort((a, b) => a.size - b.size);
       next = [];
@@ -186,7 +186,6 @@ class Abbreviator {
 }
 
 const nameIn = (ref: string) => ref.replace(/^#\/[^/]+\//, '');
-const keysOf = (parts: SchemaObject[]) => [...new Set(parts.flatMap((it) => Object.keys(it.properties ?? {})))];
 
 /** A schema with all that it is composed of, and the same for the members of a list or a map. */
 function partsOf(schema: Schema, resolve: Resolve): SchemaObject[] {
@@ -203,7 +202,7 @@ function standInFor(schema: SchemaObject, resolve: Resolve): SchemaObject {
   const possible = possibleTypes(schema, resolve);
   const types = possible.filter((type) => type !== 'integer' || !possible.includes('number'));
   const required = new Set(parts.flatMap((it) => it.required ?? []));
-  const keys = keysOf(parts).sort((a, b) => Number(required.has(b)) - Number(required.has(a)));
+  const keys = declaredKeys(parts).sort((a, b) => Number(required.has(b)) - Number(required.has(a)));
   const values = keys.length > 0 ? [] : parts.flatMap((it) => it.enum ?? []).map((it) => JSON.stringify(it));
   const named = listOf([...keys, ...values], 'and', MAX_NAMED);
   const words = `${STAND_IN}${named && `. ${keys.length > 0 ? 'Keys' : 'Values'} include ${named}`}.`;

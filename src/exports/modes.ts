@@ -57,7 +57,7 @@ export const CALL_WRITE_TOOL = callTool({
   description: 'Run a write tool from search_tools, as call_read_tool does a read.',
 });
 
-export const SEARCH_SIGNATURES = searchTool(
+const SEARCH_SIGNATURES = searchTool(
   'Find tools for a task. Give an action and object in English, like "list open orders". Returns TypeScript signatures to call in run_code.',
 );
 

@@ -1,5 +1,6 @@
 import { Failure } from '../base/failures.js';
 import { toJsonData } from '../base/json-data.js';
+import { lazy } from '../base/lazy.js';
 import { Cancellation, callEnded } from '../limits/cancellation.js';
 import type { Lease } from '../limits/lease.js';
 import type { Actor } from '../outbound/actor.js';
@@ -73,7 +74,8 @@ interface CallInfo extends AskingCall {
   via?: { readonly lease?: Lease };
 }
 
-let asking: Promise<typeof import('./asking/questions.js')> | undefined;
+/** One promise for all, so that questions which are asked together are put together. */
+const asking = lazy(() => import('./asking/questions.js'));
 
 /** Its parts are made when a handler first asks for them: an `AbortController` alone costs a fifth of a quick call. */
 export class CallContext implements Context<unknown> {
@@ -201,9 +203,7 @@ export class CallContext implements Context<unknown> {
   #question(kind: InputKind, given: object): Promise<never> {
     const ask = async () => {
       this.#ensureOpen();
-      // One promise for all, so that questions which are asked together are put together.
-      asking ??= import('./asking/questions.js');
-      return (await asking).ask(kind, given, this.#call, this.signal) as Promise<never>;
+      return (await asking()).ask(kind, given, this.#call, this.signal) as Promise<never>;
     };
     return handled(ask());
   }

@@ -1,6 +1,6 @@
 import { type Path, parsePointer, valueAt } from '../base/json.js';
 import { count, listOf, nearest, shorten, show, showPath } from '../base/words.js';
-import { possibleParts } from './parts.js';
+import { declaredKeys, possibleParts } from './parts.js';
 import type { Resolve } from './references.js';
 import { isSchemaObject, type Schema, type SchemaObject, typesOf } from './schema.js';
 
@@ -154,7 +154,7 @@ function describe(error: SchemaError, path: Path, { resolve }: Context): Problem
   const extra = params.additionalProperty ?? params.unevaluatedProperty;
   if (extra !== undefined) {
     const parts = keyword === 'additionalProperties' ? [schema] : possibleParts(schema, resolve);
-    const known = [...new Set(parts.flatMap((part) => Object.keys(part.properties ?? {})))];
+    const known = declaredKeys(parts);
     if (known.includes(extra)) return { keyword, path: [...path, extra], message: 'does not go with the other keys' };
     const guess = nearest(extra, known);
     const help = guess ? `did you mean ${guess}?` : `known: ${listOf(known, 'and') || 'none'}`;

@@ -73,6 +73,11 @@ export function typesOf(schema: SchemaObject): JsonType[] | undefined {
   return typeof schema.type === 'string' ? [schema.type] : schema.type;
 }
 
+/** The values of its `const` or its `enum`. */
+export function enumValuesOf(schema: SchemaObject): unknown[] {
+  return 'const' in schema ? [schema.const] : (schema.enum ?? []);
+}
+
 /** One schema that asks all that `schemas` do. */
 export function allOf(schemas: Schema[]): Schema {
   if (schemas.includes(false)) return false;

@@ -19,7 +19,7 @@ import {
 } from './applies.js';
 import { type DeclaredDefaults, type Default, fillingParts } from './declared-defaults.js';
 import { reachableRefs } from './references.js';
-import { ASSERTIONS, isSchemaObject, type Schema, type SchemaObject } from './schema.js';
+import { ASSERTIONS, enumValuesOf, isSchemaObject, type Schema, type SchemaObject } from './schema.js';
 import { walkSchema } from './walk.js';
 
 /** A schema, and the verdict that it must go on giving. */
@@ -111,7 +111,7 @@ export function uncertainDefaults(root: SchemaObject, declared: DeclaredDefaults
     const judgesOf = (key: string) => (isInside ? schemasOfKey(judging, key) : possibleOfKey(judging, key, judge));
     const otherKeys = (part: SchemaObject) => [...schemasOfOtherKeys(part), part.unevaluatedProperties];
 
-    if (literalsOf(judging).some((it) => typeof it === 'object' && it !== null)) doubt(below([filling]));
+    if (enumValuesOf(judging).some((it) => typeof it === 'object' && it !== null)) doubt(below([filling]));
     if (judging.uniqueItems) doubt(below(schemasOfItems(filling)));
     for (const it of declared.byPart.get(filling) ?? []) {
       const judges = judgesOf(it.key);
@@ -198,7 +198,7 @@ function areApart(ours: SchemaObject[], theirs: SchemaObject[], { resolve }: Jud
   const said = (parts: SchemaObject[], key: string) => parts.flatMap((part) => schemasOfKey(part, key));
   const tagsOf = (schemas: Schema[]) =>
     certainParts(schemas, resolve)
-      .map(literalsOf)
+      .map(enumValuesOf)
       .find((it) => it.length > 0);
   return ours.some(({ required = [] }) =>
     required.some((key) => {
@@ -207,10 +207,6 @@ function areApart(ours: SchemaObject[], theirs: SchemaObject[], { resolve }: Jud
       return differ || said(theirs, key).includes(false);
     }),
   );
-}
-
-function literalsOf(part: SchemaObject): unknown[] {
-  return 'const' in part ? [part.const] : (part.enum ?? []);
 }
 
 function holdsObject(value: unknown): boolean {

@@ -1,6 +1,7 @@
 import { createCipheriv, createDecipheriv, randomBytes, randomUUID, scrypt } from 'node:crypto';
 import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
+import { newSecret } from '../base/ids.js';
 import { secretIn } from './location.js';
 
 const CIPHER = 'aes-256-gcm';
@@ -11,8 +12,6 @@ const TAG_BYTES = 16;
 export class SecretUnavailable extends Error {
   override name = 'SecretUnavailable';
 }
-
-const randomSecret = (): string => randomBytes(32).toString('base64url');
 
 /** Encrypts with `TOOLC_SECRET`, or else with what the store has in its place. */
 export class Cipher {
@@ -32,7 +31,7 @@ export class Cipher {
   }
 
   static random(): Cipher {
-    const text = randomSecret();
+    const text = newSecret();
     return new Cipher(async () => text);
   }
 
@@ -79,7 +78,7 @@ async function keptIn(dir: string): Promise<string> {
   const read = async () => (await readFile(file, 'utf8')).trim();
   return read().catch(async () => {
     await mkdir(dir, { recursive: true, mode: 0o700 });
-    await writeFile(draft, randomSecret(), { mode: 0o600, flush: true });
+    await writeFile(draft, newSecret(), { mode: 0o600, flush: true });
     await link(draft, file).catch(() => {});
     await rm(draft);
     return read();

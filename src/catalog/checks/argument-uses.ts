@@ -12,7 +12,14 @@ import {
 } from '../../schema/applies.js';
 import { showProblems } from '../../schema/problems.js';
 import { resolver, standalone } from '../../schema/references.js';
-import { ASSERTIONS, type Schema, type SchemaObject, speaksOfOtherKeys, typesOf } from '../../schema/schema.js';
+import {
+  ASSERTIONS,
+  enumValuesOf,
+  type Schema,
+  type SchemaObject,
+  speaksOfOtherKeys,
+  typesOf,
+} from '../../schema/schema.js';
 import { type Place, within } from '../diagnostics.js';
 import { argumentNames, type Tool } from '../model.js';
 import { Templates } from '../templates.js';
@@ -82,7 +89,7 @@ export function compileWhen(
       const types = typesOf(condition);
       if (types && !types.some((type) => mayBe(parts, type)))
         report(within(at, 'type'), `No call fits: ${holder} is never of this type.`, 'Use the type that it has.');
-      for (const value of 'const' in condition ? [condition.const] : (condition.enum ?? [])) {
+      for (const value of enumValuesOf(condition)) {
         const problems = schemas.problems({ anyOf: declared }, tool?.input ?? {}, value);
         if (problems.length > 0 && path.length > 0)
           report(

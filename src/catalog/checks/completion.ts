@@ -1,5 +1,5 @@
 import { listOf, show, suggest } from '../../base/words.js';
-import { declarationsOf } from '../../schema/applies.js';
+import { declarationsOf, declaredKeys } from '../../schema/applies.js';
 import { resolver } from '../../schema/references.js';
 import { type Schemas, typesOf } from '../../schema/schema.js';
 import { completerArguments, variablesOf } from '../completion.js';
@@ -62,7 +62,7 @@ export function checkCompleter(completer: Completer, others: string[], place: Pl
   const resolve = resolver(tool.output, shared);
   let parts = partsAt([tool.output], resolve);
   for (const key of completer.values === undefined ? [] : keysOfPath(completer.values)) {
-    const known = parts.flatMap((part) => Object.keys(part.properties ?? {}));
+    const known = declaredKeys(parts);
     if (known.length > 0 && !known.includes(key)) {
       report(`The output of ${tool.name} has no ${show(completer.values)}.`, suggest(key, known));
       return;

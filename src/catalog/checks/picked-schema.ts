@@ -1,8 +1,10 @@
 // The schema of what `pick` leaves. Whatever fitted the whole schema fits this one once it is picked.
 
 import { canonicalJson, mapValues } from '../../base/json.js';
+import { distinctBy } from '../../base/lists.js';
 import { claimName } from '../../base/words.js';
 import { includedIn, schemasOfKey } from '../../schema/applies.js';
+import { kindOf } from '../../schema/normal-form/shape.js';
 import { LOCAL, type Resolve, reachableRefs, withUsedDefinitions } from '../../schema/references.js';
 import {
   ASSERTIONS,
@@ -128,8 +130,7 @@ export function unionsOf({ anyOf, oneOf, if: condition, then, else: otherwise }:
 
 function ownTypes(schema: SchemaObject): JsonType[] | undefined {
   const values = 'const' in schema ? [schema.const] : schema.enum;
-  const typeOf = (it: unknown) => (it === null ? 'null' : Array.isArray(it) ? 'array' : typeof it) as JsonType;
-  return typesOf(schema) ?? (values && [...new Set(values.map(typeOf))]);
+  return typesOf(schema) ?? (values && [...new Set(values.map(kindOf))]);
 }
 
 /** Makes the function that gives the types which a schema may allow, with an integer counted as a number. */
@@ -172,7 +173,7 @@ function tidied(root: Schema, definitions: Map<string, Schema>): [Schema, Schema
     }
     if (node.anyOf) {
       const branches = flattened(node.anyOf);
-      node.anyOf = [...new Map(branches.filter(Boolean).map((it) => [canonicalJson(it), it] as const)).values()];
+      node.anyOf = distinctBy(branches.filter(Boolean), canonicalJson);
       if (node.anyOf.length < 2) {
         parts.push(node.anyOf[0] ?? false);
         delete node.anyOf;

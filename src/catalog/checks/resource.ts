@@ -6,7 +6,7 @@ import { resolver } from '../../schema/references.js';
 import { typesOf } from '../../schema/schema.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 import type { Resource, Tool } from '../model.js';
-import { isResource } from '../resources.js';
+import { isResource, schemeOf } from '../resources.js';
 import type { ToolContext } from './context.js';
 
 type Arguments = Pick<Tool, 'input' | 'bind' | 'withheld'>;
@@ -50,7 +50,7 @@ export function compileResource(
     );
     return undefined;
   }
-  const scheme = resource.uri.slice(0, resource.uri.indexOf(':')).toLowerCase();
+  const scheme = schemeOf(resource.uri).toLowerCase();
   const use = RESERVED_SCHEMES.get(scheme);
   if (use) report(`The scheme ${scheme} ${use}.`, OTHER_SCHEME);
   if (!tool) return resource;

@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
+import { pathFrom } from '../../base/paths.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
 import { render } from '../../compiler/emit/templates.js';
 import { createMissing } from '../../compiler/write.js';
@@ -13,7 +14,6 @@ const SCAFFOLD = ['package.json', 'tsconfig.json', '.gitignore', '.gitattributes
 /** The sample tool needs the sample's scope, so a project that has its own `toolc.yaml` gets neither. */
 const SAMPLE = [PROJECT_FILE, 'tools/greet.yaml', 'tools/greet.ts', 'test/greet.test.ts'];
 
-const pathFrom = (from: string, to: string): string => relative(from, to).replaceAll('\\', '/');
 const slug = (text: string): string =>
   text
     .toLowerCase()

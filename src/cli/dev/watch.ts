@@ -1,12 +1,12 @@
 import { once } from 'node:events';
-import { relative } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
+import { pathFrom } from '../../base/paths.js';
 
 const UNWATCHED = /(^|\/)(node_modules|\.[^/]+)(\/|$)|^(generated|build|dist|coverage)(\/|$)/;
 
 /** Tells of each file that is saved, made or removed, by its path from the project's root. */
 export async function watchProject(root: string, onChange: (file: string) => void): Promise<FSWatcher> {
-  const fileOf = (path: string) => relative(root, path).replaceAll('\\', '/');
+  const fileOf = (path: string) => pathFrom(root, path);
   const watcher = watch(root, {
     ignoreInitial: true,
     ignorePermissionErrors: true,

@@ -1,6 +1,7 @@
-import { relative, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
 import { bundledName } from '../../base/package-files.js';
+import { pathFrom } from '../../base/paths.js';
 import type { Files } from '../emit/index.js';
 
 /** The folder, in a build, of toolc's own code and files. */
@@ -50,9 +51,7 @@ export async function bundle(dir: string, options: BuildOptions & { absWorkingDi
   const isNotice = ({ path }: { path: string }) => path.endsWith('.LEGAL.txt');
   const outputs = outputFiles.filter((file) => !isNotice(file));
   return {
-    files: new Map(
-      outputs.map(({ path, contents }) => [relative(dir, path).replaceAll('\\', '/'), Buffer.from(contents)]),
-    ),
+    files: new Map(outputs.map(({ path, contents }) => [pathFrom(dir, path), Buffer.from(contents)])),
     sources: Object.values(metafile?.outputs ?? {})
       .flatMap(({ inputs }) => Object.entries(inputs))
       .flatMap(([path, { bytesInOutput }]) => (bytesInOutput > 0 ? resolve(options.absWorkingDir, path) : [])),

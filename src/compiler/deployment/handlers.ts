@@ -1,10 +1,12 @@
 // The project's part of a build. It is one file, since splitting can change the order in which modules run.
+
 import { existsSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
-import { join, relative, sep } from 'node:path';
+import { join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Plugin } from 'esbuild';
 import { findPackage } from '../../base/package-files.js';
+import { pathFrom } from '../../base/paths.js';
 import { type Catalog, hasHandler, SETUP_FILE } from '../../catalog/model.js';
 import { render } from '../emit/templates.js';
 import { type Bundle, bundle, DEFINE_REQUIRE, inBundle, SIGNATURE } from './bundle.js';
@@ -53,7 +55,7 @@ function sharingToolc(entries: Set<string>): Plugin {
       bundler.onResolve({ filter: /^toolc(\/|$)/ }, ({ path }) => {
         const file = fileURLToPath(import.meta.resolve(path));
         if (!file.endsWith('.js')) return { path: file };
-        const entry = relative(DIST, file).replaceAll('\\', '/');
+        const entry = pathFrom(DIST, file);
         entries.add(entry);
         return { path: `./${inBundle(entry)}`, external: true };
       });

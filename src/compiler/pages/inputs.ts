@@ -1,7 +1,9 @@
 // The files that a page's scripts and styles import. esbuild finds them, so the project's own reader never sees them.
+
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, extname, isAbsolute, relative, resolve } from 'node:path';
+import { dirname, extname, isAbsolute, resolve } from 'node:path';
 import type { Metafile, Plugin } from 'esbuild';
+import { pathFrom } from '../../base/paths.js';
 import type { Sources } from '../load/sources.js';
 
 const BOM = Buffer.from('\uFEFF');
@@ -14,7 +16,7 @@ export const isOwn = (file: string): boolean => !isOutside(file) && !isInstalled
 
 /** Tells `sources` of each file that is read or looked for in vain, even in a build that fails. */
 export function trackInputs(root: string, sources: Sources): Plugin {
-  const fileOf = (path: string) => relative(root, path).replaceAll('\\', '/');
+  const fileOf = (path: string) => pathFrom(root, path);
   return {
     name: 'track-inputs',
     setup(build) {

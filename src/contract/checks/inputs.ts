@@ -1,4 +1,5 @@
 import { canonicalJson, isObject, type JsonObject, type Path } from '../../base/json.js';
+import { distinctBy } from '../../base/lists.js';
 import type { Tool } from '../../catalog/model.js';
 import { Source } from '../../dialects/source.js';
 import { standalone } from '../../schema/references.js';
@@ -36,9 +37,7 @@ export function inputsFor(tool: Tool, shared: Schemas, seed: number): Inputs {
       ),
     );
   const isValid = (value: unknown): value is JsonObject => isObject(value) && validator.accepts(value);
-  const distinct = (values: unknown[]) => [
-    ...new Map(values.filter(isValid).map((value) => [canonicalJson(value), value])).values(),
-  ];
+  const distinct = (values: unknown[]) => distinctBy(values.filter(isValid), canonicalJson);
   const edges = [variations.map(({ value }) => value), onExamples].flatMap((values) =>
     distinct(values).slice(0, MAX_OF_EACH),
   );

@@ -1,11 +1,7 @@
 import { resolver } from '../../schema/references.js';
-import { isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
+import { enumValuesOf, isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
 import { walkSchema } from '../../schema/walk.js';
 import type { StrictLimits } from './rules.js';
-
-export function enumValuesOf(node: SchemaObject): unknown[] {
-  return 'const' in node ? [node.const] : (node.enum ?? []);
-}
 
 function childrenOf(node: SchemaObject): (Schema | undefined)[] {
   return [node.items, ...Object.values(node.properties ?? {}), ...(node.anyOf ?? [])];

@@ -1,8 +1,8 @@
 import { writeJson } from '../../base/json-text.js';
-import type { SchemaObject } from '../../schema/schema.js';
+import { enumValuesOf, type SchemaObject } from '../../schema/schema.js';
 import { walkSchema } from '../../schema/walk.js';
 import { isAbbreviation } from '../abbreviate.js';
-import { enumValuesOf, isSurelyWithin, measure } from '../rules/measure.js';
+import { isSurelyWithin, measure } from '../rules/measure.js';
 import type { Rules } from '../rules/rules.js';
 import { violationsOf } from '../rules/violations.js';
 import type { Source } from '../source.js';

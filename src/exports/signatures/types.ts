@@ -1,4 +1,5 @@
 // Schemas as a graph of TypeScript types. It is unfolded on demand, since one result of Stripe's leads to a thousand schemas.
+import { distinctBy } from '../../base/lists.js';
 import { literal, stringLiteral } from '../../base/typescript.js';
 import { listOf } from '../../base/words.js';
 import { branchesOf } from '../../schema/applies.js';
@@ -63,7 +64,7 @@ export class TypeReader {
   read(terms: Term[], name: string): { type: Type; nodes: SchemaObject[] } {
     const reader = this.#reader;
     if (reader.isSpent || this.#depth > MAX_DEPTH) return { type: only(OMITTED), nodes: [] };
-    const readings = reader.readings([...new Map(terms.map((term) => [reader.keyOf([term]), term])).values()]);
+    const readings = reader.readings(distinctBy(terms, (term) => reader.keyOf([term])));
     const nodes = readings.flatMap((reading) => reading.nodes);
     const [keywords, literals, compounds] = [new Set<string>(), new Set<string>(), new Set<Compound>()];
     const objects: ObjectDraft[] = [];

@@ -42,8 +42,7 @@ export const CHANGES =
   deprovision assume recover synchronize hangup optin optout mint`);
 
 /** Verbs that are as often nouns. One is a verb only where the grammar shows it: `blockUser`, but not `/blocks/{id}`. */
-export const CHANGES_OR_NOUNS =
-  set(`post patch change mark archive merge copy import sync run trigger launch deploy lock
+const CHANGES_OR_NOUNS = set(`post patch change mark archive merge copy import sync run trigger launch deploy lock
   block link tag star pin like vote rate flag report share grant invite book order purchase charge refund capture
   transfer schedule queue issue place open request record commit push reply forward call dial email mail complete claim
   reserve release void upgrade downgrade switch swap exchange sign verify test process play skip seek drop trash watch

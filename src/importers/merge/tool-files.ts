@@ -1,6 +1,8 @@
 // What an import makes of one operation's files.
+
 import { posix } from 'node:path';
 import { type JsonObject, valueAt } from '../../base/json.js';
+import { distinctBy } from '../../base/lists.js';
 import { mapRefs } from '../../schema/references.js';
 import type { Schema } from '../../schema/schema.js';
 import { type Draft, SCHEMAS_FILE } from '../definitions.js';
@@ -60,7 +62,7 @@ export function filesOf(draft: Draft, match: Match, run: Run, shared: SharedFile
     base: baseOfTool(definition),
     watched: digestsOf(operation),
     stamps: files.map(({ text, existing }) => stampIn(text ?? existing?.text) ?? '').join('') || undefined,
-    conflicts: [...new Map(conflicts.map((path) => [JSON.stringify(path), path])).values()],
+    conflicts: distinctBy(conflicts, JSON.stringify),
     replaced: digests(files.filter(({ text }) => text)).join('') || (isCurrent ? earlier?.replaced : undefined),
   };
   const isCalled = match.tools.some(({ value }) => name !== undefined && name in value);

@@ -15,7 +15,7 @@ export function readMessage(type: protobuf.Type, bytes: Buffer): unknown {
 }
 
 /** A decoded message as JSON. A zero is not sent, so it is filled in, unless the field can tell unset from zero. */
-export function fromMessage(type: protobuf.Type, message: object): unknown {
+function fromMessage(type: protobuf.Type, message: object): unknown {
   const fields = Object.fromEntries(
     type.fieldsArray
       .filter((field) => Object.hasOwn(message, field.name) || !tracksPresence(field))

@@ -1,14 +1,16 @@
 // The authorization server's routes. All but the consent page are oidc-provider's, behind toolc's limits.
+
 import { toFetchResponse, toReqRes } from 'fetch-to-node';
 import type { Context, MiddlewareHandler } from 'hono';
 import { LRUCache } from 'lru-cache';
 import type { Interaction, Provider } from 'oidc-provider';
 import { Failure } from '../../base/failures.js';
+import { newSecret } from '../../base/ids.js';
 import { allowOrigin, answerPreflight } from '../../server/http/cors.js';
 import type { Exchange } from '../../server/http/exchange.js';
 import { IN_EVERY_GRANT } from '../../store/grants.js';
 import { answerWith, asPage, createApp, type Env, needsSite } from '../people/app.js';
-import { newSecret, type PageServer, type Visit } from '../people/visit.js';
+import type { PageServer, Visit } from '../people/visit.js';
 import { consent } from './consent.js';
 import type { Decision } from './decisions.js';
 import { AUTHORIZE_PATH, CONSENT_PATH, CONSENT_S, createProvider, RESUME_COOKIE } from './provider.js';

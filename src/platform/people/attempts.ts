@@ -1,11 +1,13 @@
 // Limits guessing in such a way that a stranger's attempts do not use up the owner's.
+
 import { LRUCache } from 'lru-cache';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Failure } from '../../base/failures.js';
+import { newSecret } from '../../base/ids.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
 import { isPassword } from '../../store/passwords.js';
 import type { User } from '../../store/users.js';
-import { newSecret, type Visit } from './visit.js';
+import type { Visit } from './visit.js';
 
 const DEVICE_COOKIE = 'toolc_device';
 const DAY_MS = 86_400_000;

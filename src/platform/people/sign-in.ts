@@ -1,13 +1,14 @@
 import { html } from 'hono/html';
 import { canonicalEmail } from '../../base/email.js';
 import { Failure } from '../../base/failures.js';
+import { newSecret } from '../../base/ids.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
 import { findUser } from '../../store/users.js';
 import { checkPassword } from './attempts.js';
 import type { Html } from './html.js';
 import { NOTICES } from './notices.js';
 import { findPerson, type Person, toPerson } from './person.js';
-import { newSecret, type Visit } from './visit.js';
+import type { Visit } from './visit.js';
 
 const SESSION_COOKIE = 'toolc_session';
 const SESSION_MS = 12 * 3_600_000;

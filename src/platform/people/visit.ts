@@ -1,10 +1,11 @@
-import { hash, randomBytes } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Context } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
 import { html } from 'hono/html';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import ipaddr from 'ipaddr.js';
 import { Failure } from '../../base/failures.js';
+import { newSecret } from '../../base/ids.js';
 import type { RequestSummary } from '../../runtime/observe/observer.js';
 import type { ServerContext } from '../../server/context.js';
 import type { Exchange } from '../../server/http/exchange.js';
@@ -32,8 +33,6 @@ export type Arrival = Pick<
   Exchange,
   'id' | 'began' | 'path' | 'site' | 'clientAddress' | 'native' | 'base' | 'isShared'
 >;
-
-export const newSecret = (): string => randomBytes(32).toString('base64url');
 
 /** An address without the port that some proxies add. Whoever has one IPv6 address has the rest of its /64. */
 function subscriberOf(written: string): string {

@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { uuidOf } from '../../base/ids.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import { methodOf } from '../../methods/registry.js';
 import { standalone } from '../../schema/references.js';
@@ -14,7 +14,7 @@ const made = new WeakMap<Catalog, Map<string, CompiledTool>>();
 
 /** A UUID that follows from the name alone (RFC 9562, version 8). */
 function idOf(name: string): string {
-  return hash('sha256', `toolc tool ${name}`).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
+  return uuidOf(`toolc tool ${name}`, 8);
 }
 
 function asRecord(tool: Tool, { schemas }: Catalog): CompiledTool {

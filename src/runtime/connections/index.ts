@@ -1,6 +1,6 @@
-import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../base/failures.js';
+import { newSecret } from '../../base/ids.js';
 import { CONNECT_SCOPE } from '../../catalog/scopes.js';
 import { addressOf } from '../../outbound/service.js';
 import { deleteConnection, putConnection } from '../../store/connections.js';
@@ -57,7 +57,6 @@ const NO_ATTEMPT = new Failure(
   'This attempt to connect has expired, has been used, or was started by someone else. Open the link again.',
 );
 
-const random = (): string => randomBytes(32).toString('base64url');
 const nameOf = (api: string, browser: string, state: string): string => JSON.stringify([api, browser, state]);
 const attemptsOf = ({ org, subject }: Holder): string => JSON.stringify(['connecting', org, subject]);
 const mayChange = ({ auth }: Vendor, { scopes }: Connector): boolean =>
@@ -94,7 +93,7 @@ export class Connections {
   /** Gives the address at the vendor to send the person to. `browser` is a secret of the browser that must come back. */
   async begin(api: string, person: Connector, redirectUri: string, browser: string): Promise<URL> {
     const vendor = this.#toChange(api, person);
-    const [state, verifier, owner] = [random(), random(), attemptsOf(person)];
+    const [state, verifier, owner] = [newSecret(), newSecret(), attemptsOf(person)];
     const url = vendor.authorizationUrl(redirectUri, state, verifier);
     const sealed = await this.#vault.seal(vendor, owner, verifier);
     const attempt = { redirectUri, scopes: vendor.auth.scopes ?? [], verifier: sealed };

@@ -14,7 +14,7 @@ const REMEDIES = {
   done: 'The write is done. Do not repeat it to see more: use a read tool.',
 };
 
-export const canPage = (remedy: Remedy): boolean => remedy === 'read' || remedy === 'replay';
+const canPage = (remedy: Remedy): boolean => remedy === 'read' || remedy === 'replay';
 
 const UNITS = { list: 'items', object: 'fields', text: 'characters', key: 'characters' };
 

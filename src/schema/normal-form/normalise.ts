@@ -1,3 +1,4 @@
+import { distinctBy } from '../../base/lists.js';
 import { LOCAL, resolver } from '../references.js';
 import { isSchemaObject, type SchemaObject } from '../schema.js';
 import { walkSchema } from '../walk.js';
@@ -87,7 +88,7 @@ class Normaliser {
 
   #slot(terms: Term[]): Slot {
     const reader = this.#reader;
-    const distinct = [...new Map(terms.map((term) => [reader.keyOf([term]), term])).values()];
+    const distinct = distinctBy(terms, (term) => reader.keyOf([term]));
     const essences = distinct.map((term) => reader.essence(term)).filter((term) => !term.includes(false));
     const key = reader.keyOf(essences);
     const written = distinct.flatMap((term) => reader.included(term)).filter(isSchemaObject);
@@ -131,7 +132,7 @@ class Normaliser {
     shape.opaque = new Set(KINDS.filter((kind) => shape.opaque.has(kind)));
 
     const shown = shape.scalars.filter(({ type }) => !shape.opaque.has(type === 'integer' ? 'number' : type));
-    shape.scalars = [...new Map(shown.map((form) => [form.type === 'null' || JSON.stringify(form), form])).values()];
+    shape.scalars = distinctBy(shown, (form) => form.type === 'null' || JSON.stringify(form));
     if (!shape.opaque.has('object'))
       shape.objects = separateObjects(objects, reader, this.#isNeverRenamed).map((it) => this.#object(it));
     if (!shape.opaque.has('array') && arrays.length > 0) this.#array(shape, mergeArrays(arrays));

@@ -1,5 +1,6 @@
 import { Failure } from '../../base/failures.js';
 import { valueAt } from '../../base/json.js';
+import { lazy } from '../../base/lazy.js';
 import type { Catalog } from '../../catalog/model.js';
 import type { Round } from '../../runtime/asking/round.js';
 import { type Call, cancel, isMeta, type Outcome } from '../../runtime/call.js';
@@ -17,7 +18,7 @@ import { RunningCalls } from './running-calls.js';
 import { takesTasks, taskCreated, tasksRequired } from './tasks.js';
 
 /** Kept, since every call of an older client that can be asked needs it. */
-let legacy: Promise<typeof import('./asking/legacy.js')> | undefined;
+const legacy = lazy(() => import('./asking/legacy.js'));
 
 /** Turns MCP's requests into calls, and knows which are under way. */
 export class Calls {
@@ -114,10 +115,7 @@ export class Calls {
     const { runtime } = this;
     if (!round) return runtime.invoke(call);
     call.asker = round;
-    if (era === 'legacy') {
-      legacy ??= import('./asking/legacy.js');
-      return legacy.then((it) => it.invokeAsking(runtime, round, call, peer));
-    }
+    if (era === 'legacy') return legacy().then((it) => it.invokeAsking(runtime, round, call, peer));
     const { requestState, inputResponses } = request.params;
     if (requestState === undefined && inputResponses === undefined) return runtime.invoke(call);
     return import('./asking/modern.js').then(

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from '../../../base/json.js';
+import { distinctBy } from '../../../base/lists.js';
 import { ImportError, type Imported, type Operation } from '../../../importers/imported.js';
 import { wordsOf } from '../../../importers/names.js';
 import type { Documents } from './documents.js';
@@ -90,5 +91,5 @@ export function listOperations(documents: Documents): { operations: Listed[]; sk
 /** An operation's parameters, followed, with those of its path that it does not replace. */
 export function parametersOf({ item, operation }: Written, documents: Documents): JsonObject[] {
   const followed = [...listIn(item.parameters), ...listIn(operation.parameters)].map((it) => documents.follow(it));
-  return [...new Map(followed.map((it) => [`${it.in} ${it.name}`, it])).values()];
+  return distinctBy(followed, (it) => `${it.in} ${it.name}`);
 }

@@ -1,5 +1,6 @@
 import { HEADER_NAME } from '../../../base/headers.js';
 import { isObject, type JsonObject, valueAt } from '../../../base/json.js';
+import { distinctBy } from '../../../base/lists.js';
 import { essenceOf, isJsonType, isMediaType, sequenceOf } from '../../../base/media-types.js';
 import { isSchemaObject, type Schema, type SchemaObject } from '../../../schema/schema.js';
 import { SECRET_HEADER } from '../../parameters.js';
@@ -57,7 +58,10 @@ export function readResult(
     media ? bodyOf(media, reading) : status === '204' ? NOTHING : undefined,
   );
   const isKnown = bodies.some(Boolean) && replies.every(({ media }, index) => bodies[index] || !media);
-  const branches = [...new Map(bodies.map((schema = NOTHING) => [JSON.stringify(schema), schema])).values()];
+  const branches = distinctBy(
+    bodies.map((schema = NOTHING) => schema),
+    JSON.stringify,
+  );
   const body = isKnown ? [branches.length > 1 ? { anyOf: branches } : branches[0]].find(isSchemaObject) : undefined;
 
   const isBare = replies.every(({ media }) => !media);

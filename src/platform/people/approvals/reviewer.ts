@@ -1,11 +1,13 @@
 // Who is at an approval's page. A password opens that one approval, and starts no session.
+
 import { html } from 'hono/html';
+import { newSecret } from '../../../base/ids.js';
 import type { Approval } from '../../../runtime/approvals/approval.js';
 import { mayDecide } from '../../../runtime/approvals/index.js';
 import { ExpiringRecords } from '../../../store/expiring-records.js';
 import { DEVELOPER, findPerson, type Person } from '../person.js';
 import { currentPerson, passwordFields, personByPassword, signedIn } from '../sign-in.js';
-import { newSecret, type Visit } from '../visit.js';
+import type { Visit } from '../visit.js';
 
 const PASS_MS = 15 * 60_000;
 const PURPOSE = 'Enter your password to review a call. It opens only this call, and leaves nobody signed in.';
