@@ -57,6 +57,8 @@ export async function openSqlite(file?: string): Promise<Driver> {
     // A database that is up to date opens without the write lock.
     await inTransaction('deferred', (held) => migrate(held));
     await whenUnlocked(async () => connection.pragma('journal_mode = WAL'));
+    // A statement keeps a copy of each page that it changes, in case it fails. Past 64 KB that would go to a file.
+    connection.pragma('temp_store = MEMORY');
   } catch (error) {
     connection.close();
     throw error;
@@ -67,8 +69,14 @@ export async function openSqlite(file?: string): Promise<Driver> {
     transact,
     addIndexes: (indexes) =>
       inTransaction('deferred', async () => {
-        for (const { name, table, on } of indexes)
-          connection.exec(`create index if not exists ${name} on ${table} ${on}`);
+        // Building an index sorts the whole table, which may not fit in memory.
+        connection.pragma('temp_store = FILE');
+        try {
+          for (const { name, table, on } of indexes)
+            connection.exec(`create index if not exists ${name} on ${table} ${on}`);
+        } finally {
+          connection.pragma('temp_store = MEMORY');
+        }
       }),
     close: () => db.destroy(),
   };
