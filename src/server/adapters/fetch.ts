@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { atEndOfRound } from '../../base/end-of-round.js';
 import { Failure } from '../../base/failures.js';
 import { SMALL_BYTES } from '../../limits/limits.js';
 import { parseBody } from '../http/body.js';
@@ -38,7 +39,6 @@ export class FetchExchange extends Exchange {
   #isOver = false;
   #onEnd: (() => void) | undefined;
   #onAbort: (() => void) | undefined;
-  #watching: NodeJS.Immediate | undefined;
 
   constructor(placement: Placement, { request, info, target, mount }: Fetched, respond: (response: Response) => void) {
     super(placement, request.method, target, mount);
@@ -133,7 +133,7 @@ export class FetchExchange extends Exchange {
   onEnd(listener: () => void): void {
     this.#onEnd = listener;
     // A quick call is answered within this turn, and hosts make a signal only when it is asked for.
-    this.#watching = setImmediate(() => this.#watch());
+    atEndOfRound(() => this.#isOver || this.#watch());
   }
 
   onAbort(listener: () => void): void {
@@ -159,7 +159,6 @@ export class FetchExchange extends Exchange {
   #end(): void {
     if (this.#isOver) return;
     this.#isOver = true;
-    clearImmediate(this.#watching);
     if (!this.#isWhole) this.#onAbort?.();
     this.#onEnd?.();
   }
@@ -186,7 +185,9 @@ export class FetchExchange extends Exchange {
     const named: Record<string, string> = {};
     for (let i = 0; i < flat.length; i += 2) named[flat[i] as string] = flat[i + 1] as string;
     const headers = this.#appended ? [...Object.entries(named), ...this.#appended] : named;
-    this.#respond(new Response(this.method === 'HEAD' ? null : body, { status, headers }));
+    const response = new Response(this.method === 'HEAD' ? null : body, { status, headers });
+    // The host then writes this round's answers back to back, which keeps each part's code in the processor's caches.
+    atEndOfRound(() => this.#respond(response));
     this.#hasBegun = true;
   }
 }

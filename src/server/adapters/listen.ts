@@ -10,7 +10,7 @@ import { StoreUnavailable } from '../../store/store.js';
 import { connect } from '../../store/upkeep.js';
 import type { Core } from '../core.js';
 import { bind, idleTimeoutMs } from './bind.js';
-import { handleNode } from './node-handler.js';
+import { handleOwn } from './node-handler.js';
 
 /** How long the last answers may take to reach slow readers. */
 const LAST_BYTES_MS = 5000;
@@ -30,7 +30,7 @@ export async function listen(core: Core, hostname: string, port: number): Promis
   });
   // One timer for each connection serves for an idle one and a stalled one. Node would make two for each request.
   const server = createServer({ keepAliveTimeout: 0 }, (request, response) =>
-    handleNode(core, request, response.on('timeout', hangUpUnlessWaiting)),
+    handleOwn(core, request, response.on('timeout', hangUpUnlessWaiting)),
   ).setTimeout(idleTimeoutMs());
   const origin = await bind(server, hostname, port);
   surviveStrayErrors(core.log);

@@ -14,6 +14,17 @@ export function handleNode(
 ): Promise<void> {
   const exchange = new NodeExchange(core, request, response);
   exchange.isShared = isShared;
+  return answer(core, exchange, next);
+}
+
+/** Answers a request to the server that toolc has started itself. */
+export function handleOwn(core: Core, request: Incoming, response: ServerResponse): Promise<void> {
+  const exchange = new NodeExchange(core, request, response);
+  exchange.isOwnServer = true;
+  return answer(core, exchange);
+}
+
+function answer(core: Core, exchange: NodeExchange, next?: () => void): Promise<void> {
   if (core.isStopping) exchange.headers.push('connection', 'close');
   return handle(core, exchange) ?? Promise.resolve(next ? next() : exchange.fail(NO_SUCH_ROUTE));
 }

@@ -5,11 +5,15 @@ import { SMALL_BYTES } from '../../limits/limits.js';
 import { parseBody } from '../http/body.js';
 import { type AnswerStream, Exchange, type Placement } from '../http/exchange.js';
 import { LOOPBACK_ADDRESS } from '../http/origin.js';
+import { sendNow, sendWithOthers } from './held-answers.js';
 import { type Incoming, readBody, reparse, rewrite } from './node-body.js';
 import { isPipelined, untilFirst } from './pipelining.js';
 
 /** Node's own request and response, also as Express and Fastify pass them on. */
 export class NodeExchange extends Exchange {
+  /** An application, unlike toolc's own server, may expect the answer to have ended once the handler resolves. */
+  isOwnServer = false;
+
   constructor(
     placement: Placement,
     private readonly request: Incoming,
@@ -82,8 +86,8 @@ export class NodeExchange extends Exchange {
     response.cork();
     // ASCII is the same in Latin-1, which is copied where UTF-8 is encoded.
     response.write(sent, bytes === sent.length ? 'latin1' : 'utf8');
-    response.uncork();
-    response.end();
+    if (this.isOwnServer && bytes < SMALL_BYTES) sendWithOthers(response);
+    else sendNow(response);
   }
 
   jsonAround(before: string, bytes: Buffer, after: string): void {
