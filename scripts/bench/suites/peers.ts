@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { ScratchPostgres } from '../../postgres.js';
 import type { Running, ScratchProject } from '../../scratch-project.js';
 import { pinned } from '../cores.js';
-import { load, UNIQUE } from '../load.js';
+import { load, type Throughput, UNIQUE } from '../load.js';
 import { ERAS, mcpRequest, shakeHands } from '../mcp.js';
 import { ofPeers } from '../peers/install.js';
 import { CannotMeasure } from '../programs.js';
@@ -12,7 +13,9 @@ import { type BenchRequest, buildWithKey, freePort, launcher, memoryOf, send } f
 import { RESULT, workloadOf } from '../workload.js';
 
 /** Each peer, with the newest protocol version that it speaks. */
-const PEERS = { 'mcp-lite': ERAS.legacy, 'official-sdk': ERAS.modern, fastmcp: '2025-11-25' };
+const PEERS = { 'mcp-lite': ERAS.legacy, tmcp: ERAS.modern, 'official-sdk': ERAS.modern, fastmcp: '2025-11-25' };
+
+type Call = { name: string; arguments: object };
 
 /** A server that has answered its first call. */
 interface Started {
@@ -29,60 +32,43 @@ export async function peers(report: Report): Promise<void> {
   for (const size of [10, 500]) {
     const { files, call } = await workloadOf(size);
     await withProjects({ project: files }, ({ project }) => compare(report, project, size, call));
+    if (size === 10) await withProjects({ project: files }, ({ project }) => compareOnBun(report, project, size, call));
   }
 }
 
-async function compare(
-  report: Report,
-  project: ScratchProject,
-  size: number,
-  call: { name: string; arguments: object },
-): Promise<void> {
+async function compare(report: Report, project: ScratchProject, size: number, call: Call): Promise<void> {
   const headers = await buildWithKey(project);
+  const startPeer = async (peer: string, version: string) =>
+    started(await peerLauncher(project, process.execPath, peer, size, headers), version, headers, call);
   const starters = {
     toolc: () => started(launcher(project), ERAS.legacy, headers, call),
-    ...mapEach(PEERS, (version, peer) => async () => {
-      const env = {
-        NODE_ENV: 'production',
-        TOOLS: String(size),
-        PORT: await freePort(),
-        AUTHORIZATION: headers.authorization,
-      };
-      const command = pinned('server', process.execPath, ofPeers(`${peer}.js`));
-      return started(() => project.start(...command, env), version, headers, call);
-    }),
+    ...mapEach(PEERS, (version, peer) => () => startPeer(peer, version)),
   };
   const starts = await interleave(
-    5,
+    3,
     mapEach(starters, (start) => () => start().then(({ server, ms }) => server.stop().then(() => ({ ms })))),
   );
   const servers: Record<string, Started> = {};
   for (const [name, start] of Object.entries(starters)) servers[name] = await start();
   const toolc = servers.toolc as Started;
-  const inHono = async (way: string) => {
-    const { server, request } = await started(await honoLauncher(project, way), ERAS.legacy, headers, call);
-    return () => load(server, request('tools/call'), { expect: RESULT });
-  };
+  const inHono = async (way: string) =>
+    callsOf(await started(await honoLauncher(project, way), ERAS.legacy, headers, call));
 
   const calling = {
-    ...mapEach(
-      servers,
-      ({ server, request }) =>
-        () =>
-          load(server, request('tools/call'), { expect: RESULT }),
-    ),
+    ...mapEach(servers, (it) => callsOf(it)),
+    bare: callsOf(await startPeer('bare', ERAS.legacy)),
     hono: await inHono('route'),
     mounted: await inHono('mount'),
-    modern: () => load(toolc.server, toolc.request('tools/call', ERAS.modern), { expect: RESULT }),
+    modern: callsOf(toolc, ERAS.modern),
     rest: () =>
       load(
         toolc.server,
         { path: `/v1/ai/tools/${call.name}/call`, headers, body: JSON.stringify(call.arguments) },
-        { expect: 'orderIds' },
+        { expect: 'orderIds', seconds: 1 },
       ),
   };
   await interleave(2, calling);
-  const calls = await interleave<string, 'perSecond'>(5, calling);
+  const calls = await interleave<string, keyof Throughput>(5, calling);
   const lists = await interleave(
     3,
     mapEach(
@@ -108,8 +94,11 @@ async function compare(
   }
   const large = <T>(target: T) => (size === 500 ? target : undefined);
   const [legacy, fastest] = standings('calls', 'a second', (name) => calls[name]?.perSecond, 'highest');
-  report.ratio(`  ${ERAS.legacy} against the fastest peer`, legacy, fastest, { atLeast: 2 });
+  report.ratio(`  ${ERAS.legacy} against the fastest peer`, legacy, fastest, { atLeast: 2.4 });
   report.ratio(`  ${ERAS.modern} against the fastest peer`, calls.modern?.perSecond ?? [], fastest, { atLeast: 2 });
+  report.add(`calls, ${size} tools: bare node:http`, calls.bare?.perSecond ?? [], 'a second');
+  report.add('  server busy', calls.bare?.busyPercent ?? [], '%');
+  report.ratio('  toolc against the bare server', legacy, calls.bare?.perSecond ?? [], { atLeast: 0.95 });
   const lite = calls['mcp-lite']?.perSecond ?? [];
   report.ratio('  tools.fetch in Hono against mcp-lite', calls.hono?.perSecond ?? [], lite, { atLeast: 1.5 });
   report.ratio('  the same behind mount, which copies each request', calls.mounted?.perSecond ?? [], lite);
@@ -132,6 +121,52 @@ async function compare(
   );
 }
 
+/** Bun cannot load SQLite's addon, so toolc's store is PostgreSQL. */
+async function compareOnBun(report: Report, project: ScratchProject, size: number, call: Call): Promise<void> {
+  const postgres = await ScratchPostgres.create();
+  try {
+    project.env.TOOLC_DATABASE_URL = await postgres.createDatabase();
+    const headers = await buildWithKey(project);
+    await project.must('generate');
+    project.write({ 'on-bun.js': readFileSync(new URL('../on-bun.js', import.meta.url)) });
+    const bun = ofPeers('node_modules/.bin/bun');
+    const command = pinned('server', bun, 'on-bun.js');
+    const start = async (launch: () => Promise<Running>) => callsOf(await started(launch, ERAS.legacy, headers, call));
+    const calling = {
+      toolc: await start(() => project.start(...command, { NODE_ENV: 'production' })),
+      'mcp-lite': await start(await peerLauncher(project, bun, 'mcp-lite', size, headers)),
+      'bare Bun.serve': await start(await peerLauncher(project, bun, 'bare', size, headers)),
+    };
+    await interleave(3, calling);
+    const calls = await interleave(5, calling);
+    for (const [name, { perSecond, busyPercent }] of Object.entries(calls)) {
+      report.add(`calls on Bun, ${size} tools: ${name}`, perSecond, 'a second');
+      report.add('  server busy', busyPercent, '%');
+    }
+    const lite = calls['mcp-lite'].perSecond;
+    report.ratio('  toolc against mcp-lite', calls.toolc.perSecond, lite, { atLeast: 2 });
+    report.ratio('  the bare server against mcp-lite', calls['bare Bun.serve'].perSecond, lite);
+  } finally {
+    await postgres.remove();
+  }
+}
+
+function callsOf({ server, request }: Started, version?: string): () => Promise<Throughput> {
+  return () => load(server, request('tools/call', version), { expect: RESULT, seconds: 1 });
+}
+
+async function peerLauncher(
+  project: ScratchProject,
+  runtime: string,
+  peer: string,
+  size: number,
+  { authorization }: Record<string, string>,
+): Promise<() => Promise<Running>> {
+  const env = { NODE_ENV: 'production', TOOLS: String(size), PORT: await freePort(), AUTHORIZATION: authorization };
+  const command = pinned('server', runtime, ofPeers(`${peer}.js`));
+  return () => project.start(...command, env);
+}
+
 async function honoLauncher(project: ScratchProject, way: string): Promise<() => Promise<Running>> {
   if (!project.has('in-hono.js')) {
     await project.must('generate');
@@ -147,7 +182,7 @@ async function started(
   launch: () => Promise<Running>,
   version: string,
   withKey: Record<string, string>,
-  call: { name: string; arguments: object },
+  call: Call,
 ): Promise<Started> {
   const request: Started['request'] = (method, spoken = version) =>
     mcpRequest(spoken, headers, method, method === 'tools/call' ? call : {}, UNIQUE);
