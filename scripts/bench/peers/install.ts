@@ -1,12 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 /** A path in a folder whose packages are installed first if they are not there. */
 function installed(folder: string, path: string): string {
   const cwd = fileURLToPath(new URL(folder, import.meta.url));
-  if (!existsSync(join(cwd, 'node_modules')))
+  const { dependencies } = JSON.parse(readFileSync(join(cwd, 'package.json'), 'utf8'));
+  if (!Object.keys(dependencies).every((name) => existsSync(join(cwd, 'node_modules', name))))
     execFileSync('npm', ['install', '--no-package-lock', '--no-audit', '--loglevel=error'], {
       cwd,
       stdio: ['ignore', 2, 2],
