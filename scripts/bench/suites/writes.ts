@@ -48,7 +48,7 @@ async function onSqlite(report: Report, project: ScratchProject): Promise<void> 
   const bare = await project.start(...pinned('server', process.execPath, BARE_STORE, 'bare/toolc.db'));
   const all = { ...contenders, 'bare rising': calling(bare, 'write'), 'bare random': calling(bare, 'write', true) };
   await interleave(1, all);
-  const samples = await interleave(4, all);
+  const samples = await interleave(3, all);
   report.add('reads, SQLite', samples.read.perSecond, 'a second');
   for (const keys of KEYS) {
     const limit = samples[`bare ${keys}`].perSecond;
