@@ -198,10 +198,11 @@ export class Runtime {
     return this.#confirm(call, served, read.input).then((refusal) => refusal ?? this.#run(call, served, read.input));
   }
 
-  async #confirm(call: Call, served: ServedTool, input: JsonObject): Promise<Failure | undefined> {
+  async #confirm(call: Call, served: ServedTool, input: JsonObject, key?: string): Promise<Failure | undefined> {
     // Nobody is asked to confirm a call that cannot run, and no confirmation is spent on it.
-    const unconnected = await this.refuseUnconnected(call, served.definition);
-    return unconnected ?? (await this.approvals()).confirmations.spend(call, served, input);
+    const refusal =
+      (await this.refuseUnconnected(call, served.definition)) ?? (await call.background?.reserve(key !== undefined));
+    return refusal ?? (await this.approvals()).confirmations.spend(call, served, input);
   }
 
   /** Never rejects. A proposal was counted against the tool's rate when it was made. */

@@ -13,7 +13,7 @@ import type { ServedTool } from './served-tool.js';
 import type { Tasks } from './tasks/index.js';
 
 type Run = (call: Call, served: ServedTool, input: JsonObject, key?: string) => Promise<Outcome>;
-type Confirm = (call: Call, served: ServedTool, input: JsonObject) => Promise<Failure | undefined>;
+type Confirm = (call: Call, served: ServedTool, input: JsonObject, key?: string) => Promise<Failure | undefined>;
 
 const KEY_REQUIRED = new Failure(
   'idempotency_key_required',
@@ -98,7 +98,7 @@ export class Writes {
     const free = (await quota.refuseRecord()) ?? (await quota.reserve(tool));
     if (free instanceof Failure) return (await this.#idempotency.earlier(keyed)) ?? free;
     try {
-      const refusal = tool.confirm && (await this.confirm(call, served, input));
+      const refusal = tool.confirm && (await this.confirm(call, served, input, key));
       if (refusal) return refusal;
       return await this.#idempotency.once(keyed, quota, this.#observer.starting(call, audited), async () => {
         const outcome = await this.run(call, served, input, key);

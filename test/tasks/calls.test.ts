@@ -2,7 +2,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
 import { eventually, keyed } from '../store/support/deployment.js';
+import { addUser } from '../support/console.js';
 import { client } from '../support/http.js';
+import { person } from '../support/oauth.js';
 import { project, tool } from '../support/project.js';
 import { builtWorkshop, withTasks } from './workshop.js';
 
@@ -14,10 +16,12 @@ const runsOf = (id) =>
     .filter((it) => it === id).length;
 const allow = (id) => writeFileSync(`${RUNS}.${id}`, '');
 let api;
+let server;
 beforeAll(async () => {
   writeFileSync(RUNS, '');
   const key = await made.key('--scopes', 'WORK', '--rate', '100000');
-  api = withTasks(client((await made.serveBuilt({ RUNS })).url, key));
+  server = await made.serveBuilt({ RUNS });
+  api = withTasks(client(server.url, key));
 });
 
 test('a call that is refused makes no task', async () => {
@@ -26,6 +30,25 @@ test('a call that is refused makes no task', async () => {
   expect(await code('ship', { id: 'refused' })).toBe('not_found');
   expect(await code('demolish', { id: 'refused' })).toBe('reauth_required');
   expect(runsOf('refused')).toBe(0);
+});
+
+test('a call that is refused for too many tasks keeps its confirmation', async () => {
+  const busy = withTasks(client(server.url, await made.key('--scopes', 'WORK', '--rate', '100000')));
+  const browser = person(server.url, await addUser(made, 'approver@example.com', 'worker'));
+  const calls = [{}, keyed('k')].map((headers, n) => () => busy.call('demolish', { id: `later ${n}` }, headers));
+  for (const call of calls) {
+    await browser.submit(await browser.visit((await call()).body.confirm_url), { decision: 'allow' });
+  }
+  const hold = async () => (await busy.call('build', { id: 'crowd', hold: true })).status;
+  await Promise.all(Array.from({ length: 50 }, hold));
+  await eventually(hold).toBe(429);
+  for (const call of calls) expect((await call()).body.message).toContain('This caller has 50 tasks running');
+  allow('crowd');
+  for (const [n, call] of calls.entries()) {
+    await eventually(async () => (await call()).status).toBe(202);
+    await eventually(() => runsOf(`later ${n}`)).toBe(1);
+  }
+  await eventually(async () => (await calls[0]()).body.code).toBe('reauth_required');
 });
 
 test("a tool's refusal and its timeout end the task, and its key runs no more", async () => {

@@ -40,7 +40,7 @@ export class RunningTask implements Background {
   #defer: ((ms: number) => void) | undefined;
   readonly #view: string;
   readonly #questions: Questions | undefined;
-  #isStored = false;
+  #row: TaskRow | undefined;
   #isKeyed = false;
   #isStopped = false;
   #progress: string | null = null;
@@ -74,9 +74,15 @@ export class RunningTask implements Background {
     };
   }
 
-  async run(start: () => Promise<Outcome>, abort: () => void, isKeyed: boolean): Promise<Outcome> {
+  async reserve(isKeyed: boolean): Promise<Failure | undefined> {
     const row = await this.#store(isKeyed);
+    return row instanceof Failure ? row : undefined;
+  }
+
+  async run(start: () => Promise<Outcome>, abort: () => void, isKeyed: boolean): Promise<Outcome> {
+    const row = this.#row ?? (await this.#store(isKeyed));
     if (row instanceof Failure) return row;
+    this.#isKeyed = isKeyed;
     if (this.#isStopped) return STOPPING;
     if (this.#request?.isCancelled && !isKeyed) return CANCELLED;
     // A keyed task outlives a request that was cancelled before the key was known, and ends in its own way.
@@ -130,7 +136,7 @@ export class RunningTask implements Background {
 
   /** Stores how the task ended. While the store is down it keeps trying, for as long as the process lives. */
   async end(outcome: Outcome): Promise<void> {
-    if (!this.#isStored) return;
+    if (!this.#row) return;
     this.call.abort = undefined;
     const { store, log } = this.parts;
     // Nobody can know the id of a task that never left its request and has no key.
@@ -160,8 +166,7 @@ export class RunningTask implements Background {
     const row = newRow(this.id, this.call, this.#view, this.tool, clock);
     const added = await addTask(store, row, MAX_RUNNING);
     if (added !== 'added') return tooMany(added);
-    this.#isStored = true;
-    this.#isKeyed = isKeyed;
+    this.#row = row;
     this.heartbeat.add(this);
     return row;
   }

@@ -31,6 +31,8 @@ export interface TaskState {
 /** What differs for a call that runs as a task. */
 export interface Background {
   readonly id: string;
+  /** Stores the task ahead of `run`, which takes its place among those running, or says why there is no room. */
+  reserve(isKeyed: boolean): Promise<Failure | undefined>;
   /** Stores the task, and only then calls `start`. It rejects, with nothing run, if the store is down. */
   run(start: () => Promise<Success | Failure>, abort: () => void, isKeyed: boolean): Promise<Success | Failure>;
 }
