@@ -86,6 +86,16 @@ test.each([
   expect(entering.filter((it) => it.from !== list && !buildsOnPeople(it))).toEqual([]);
 });
 
+test('only invoke runs a tool, and only the gate reads whether a caller can send', () => {
+  const serving = FILES.filter((file) => /^src\/(runtime|server|platform)\/(?!console\/browser)/.test(file));
+  const holding = (pattern) => serving.filter((file) => pattern.test(read(file))).sort();
+  const importers = (to) => IMPORTS.filter((it) => it.to === to).map(({ from }) => from);
+  expect(importers('src/runtime/run.js')).toEqual(['src/runtime/invoke.ts']);
+  expect(holding(/\bserved\.run\(/)).toEqual(['src/runtime/run.ts']);
+  expect(holding(/\bcaller\.canSend\b/)).toEqual(['src/runtime/gate.ts', 'src/server/grant-cache.ts']);
+  expect(holding(/class [!=]== '(send|operator)'/)).toEqual(['src/runtime/gate.ts']);
+});
+
 test('one file imports Ajv', () => {
   const importing = IMPORTS.filter(({ to }) => /^ajv\b/.test(to)).map(({ from }) => from);
   expect(new Set(importing)).toEqual(new Set(['src/schema/ajv.ts']));

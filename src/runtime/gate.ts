@@ -18,7 +18,7 @@ type Gated = Pick<Tool, 'class' | 'scopes' | 'propose' | 'appliesLimits'>;
 const notFound = () => new Failure('not_found', 'There is no such tool.');
 const [NOT_FOUND, OPERATOR, SEND] = [notFound(), notFound(), notFound()];
 
-const UNSAID = new WeakMap([
+const HIDDEN_REASONS = new WeakMap([
   [OPERATOR, 'An operator tool runs only in the console, for a signed-in person.'],
   [SEND, 'A send tool runs only on /v1/actions, with a key that has its scopes and can send.'],
 ]);
@@ -42,12 +42,22 @@ export function seesEverything(caller: Grant): boolean {
   return caller.scopes.includes('TOOLS_AUDIT');
 }
 
+/** Whether a caller may create and change its organization's stored tools, and so see how any tool is configured. */
+export function managesTools(caller: Grant): boolean {
+  return caller.scopes.includes('TOOLS_WRITE');
+}
+
 /** Whether the console or the Tools API may describe `tool` to `caller`. To run it is still for `gate` to allow. */
-export function isShown(caller: Grant, tool: Pick<Tool, 'class' | 'scopes'>, where: 'console' | 'tools-api'): boolean {
+export function isShown(
+  caller: Grant,
+  tool: Pick<Tool, 'class' | 'scopes'> & { isStored?: boolean },
+  where: 'console' | 'tools-api',
+): boolean {
   if (seesEverything(caller)) return true;
   if (where === 'console') return !refuseScopes(caller, tool.scopes);
+  if (tool.isStored && managesTools(caller)) return true;
   // A key without a privileged scope may be a model's.
-  if ((tool.class === 'send' || tool.class === 'operator') && !caller.scopes.includes('TOOLS_WRITE')) return false;
+  if (!reachesModels(tool) && !managesTools(caller)) return false;
   // TOOLS_READ is to list the tools that TOOLS_EXECUTE runs.
   return !refuseScopes({ ...caller, scopes: [...caller.scopes, 'TOOLS_EXECUTE'] }, tool.scopes);
 }
@@ -55,7 +65,7 @@ export function isShown(caller: Grant, tool: Pick<Tool, 'class' | 'scopes'>, whe
 function disguise(refusal: Failure | undefined): Failure | undefined {
   if (!refusal) return undefined;
   const disguised = notFound();
-  UNSAID.set(disguised, refusal.message);
+  HIDDEN_REASONS.set(disguised, refusal.message);
   return disguised;
 }
 
@@ -65,7 +75,7 @@ function hide(tool: Gated | undefined): Failure {
 
 /** The reason for one of the gate's refusals, with what it keeps from a caller. It is for people, in the console. */
 export function explain(refusal: Failure): string {
-  return UNSAID.get(refusal) ?? refusal.message;
+  return HIDDEN_REASONS.get(refusal) ?? refusal.message;
 }
 
 /** A key that is confined to some resources works only with a tool that honours each of its limits. */

@@ -2,7 +2,7 @@ import { Failure } from '../../base/failures.js';
 import type { JsonObject } from '../../base/json.js';
 import { listOf } from '../../base/words.js';
 import type { Caller } from '../../runtime/caller.js';
-import { isShown } from '../../runtime/gate.js';
+import { isShown, managesTools } from '../../runtime/gate.js';
 import { change, mustFind, revised } from './change.js';
 import { type CompiledTool, compiledTools } from './compiled-tools.js';
 import { authConfigOf, authOf, patched, presented, refuseLarger } from './fields.js';
@@ -27,10 +27,12 @@ const STRICTNESS = { read: 0, write: 0, send: 1, operator: 2 };
 type Listed = ToolRecord | CompiledTool;
 
 const strictnessOf = ({ class: kind }: ToolFields): number => STRICTNESS[kind ?? 'write'];
-const managesTools = (caller: Caller): boolean => caller.scopes.includes('TOOLS_WRITE');
 const isShownTo = (caller: Caller, { kind, fields }: Listed): boolean =>
-  (kind === 'tool' && managesTools(caller)) ||
-  isShown(caller, { class: fields.class ?? 'write', scopes: fields.scopes ?? DEFAULT_SCOPES }, 'tools-api');
+  isShown(
+    caller,
+    { class: fields.class ?? 'write', scopes: fields.scopes ?? DEFAULT_SCOPES, isStored: kind === 'tool' },
+    'tools-api',
+  );
 
 export function presentTool(tool: Listed, caller: Caller): JsonObject {
   const { parameters = { type: 'object', properties: {} }, apiId = null, scopes = DEFAULT_SCOPES } = tool.fields;
