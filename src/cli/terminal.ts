@@ -17,3 +17,10 @@ export function table(rows: string[][]): string {
     )
     .join('');
 }
+
+/** What a `list` command prints: its items as JSON, or else their rows under a heading. */
+export function printList(format: 'text' | 'json', items: object[], heading: string[], rows: string[][]): void {
+  process.stdout.write(format === 'json' ? `${JSON.stringify(items, null, 2)}\n` : table([heading, ...rows]));
+}
+
+export const isoTime = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());

@@ -19,3 +19,8 @@ export function failureFromError(error: unknown, requestId: string, log: Log): F
   log.error('The request failed', { request_id: requestId, error: isOfStore ? error.message : error });
   return isOfStore ? UNAVAILABLE : INTERNAL_ERROR;
 }
+
+/** Rethrows an error from sealing or opening a service's credentials. A missing or wrong secret becomes the call's failure. */
+export function explainSecret(error: unknown): never {
+  throw error instanceof SecretUnavailable ? new Failure('upstream_error', error.message) : error;
+}

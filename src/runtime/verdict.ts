@@ -8,6 +8,15 @@ const WORDS: Record<Verdict, string> = {
   partial: ' It had started writes, which are listed last: do not repeat those.',
 };
 
+const HEADINGS = {
+  done: 'Writes that took effect',
+  partial: 'Writes that took effect in part',
+  unknown: 'Writes whose outcome is unknown, to check before repeating',
+};
+
+/** Of a write that took effect, or may have. */
+export type WriteVerdict = keyof typeof HEADINGS;
+
 /** The statuses that do not tell a client that nothing was done. */
 const INCONCLUSIVE = [500, 502, 504];
 
@@ -42,4 +51,13 @@ export function fateOfKey(outcome: { json: string } | Failure): 'replay' | 'rele
   const { verdict = 'not_done', isRefusal } = outcome.details;
   if (verdict === 'unknown') return 'block';
   return verdict !== 'not_done' || isRefusal ? 'replay' : 'release';
+}
+
+/** The lines that end the message of a script or a handler which has made writes. `named` gives those of one verdict. */
+export function listWrites(named: (verdict: WriteVerdict) => string[]): string {
+  const lines = Object.entries(HEADINGS).map(([verdict, heading]) => {
+    const names = named(verdict as WriteVerdict);
+    return names.length > 0 ? `\n${heading}: ${names.join('; ')}.` : '';
+  });
+  return lines.join('');
 }

@@ -1,4 +1,5 @@
 import { Failure } from '../base/failures.js';
+import { lazy } from '../base/lazy.js';
 import { jsonInSteps } from '../base/steps.js';
 import { listInSteps } from '../exports/lists.js';
 import { openApiInSteps } from '../exports/openapi.js';
@@ -7,7 +8,6 @@ import { listTools, visibleTools } from '../runtime/listing.js';
 import type { Hooks } from './extension.js';
 import { GrantCache } from './grant-cache.js';
 import type { ListQuery, Offering } from './list-query.js';
-import type { Searches } from './searches.js';
 import type { Tenants } from './tenants.js';
 
 const MAX_KEPT_BYTES = 64 * 1024 * 1024;
@@ -16,7 +16,7 @@ const MAX_KEPT_BYTES = 64 * 1024 * 1024;
 export class Lists {
   readonly #made: GrantCache<Buffer>;
   #modes: typeof import('../exports/modes.js') | undefined;
-  #searches: Promise<Searches> | undefined;
+  readonly searches = lazy(async () => new (await import('./searches.js')).Searches(this.tenants));
 
   constructor(
     private readonly tenants: Tenants,
@@ -58,11 +58,6 @@ export class Lists {
       for (const add of additions) add?.(document, caller);
       return Buffer.from(yield* jsonInSteps({ ...document, ...(basePath && { servers: [{ url: basePath }] }) }, 3));
     });
-  }
-
-  searches(): Promise<Searches> {
-    this.#searches ??= import('./searches.js').then(({ Searches }) => new Searches(this.tenants));
-    return this.#searches;
   }
 
   async #loadModes() {

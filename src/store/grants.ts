@@ -58,6 +58,8 @@ const IS_GRANT = '%"kind":"Grant"%';
 type Row = Tables['tickets'];
 type Holder = Pick<Grant, 'org' | 'subject' | 'person'>;
 
+export const grantsIn = (store: Store) => new ExpiringRecords<GrantRecord>(store, 'Grant');
+
 export const credentialOfGrant = (grantId: string): string => PREFIX + grantId;
 
 /** An account of an application's own login is all that was said of the person, and so changes with their role. */
@@ -85,12 +87,7 @@ export async function addGrant(
   // By the same clock as the expiry, with which it is compared.
   const iat = Math.floor(clockOf(store).latest() / 1000);
   const record = { kind: 'Grant', grantId, iat, exp: iat + CENTURY_S, resources, ...fields };
-  await new ExpiringRecords<GrantRecord>(store, 'Grant').put(
-    grantId,
-    record,
-    PENDING_MS,
-    ownerOfGrants(fields.accountId),
-  );
+  await grantsIn(store).put(grantId, record, PENDING_MS, ownerOfGrants(fields.accountId));
   return grantId;
 }
 

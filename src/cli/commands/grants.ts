@@ -4,7 +4,7 @@ import type { Store } from '../../store/store.js';
 import { findUser } from '../../store/users.js';
 import { type Deployment, withStore } from '../deployment.js';
 import type { ExitCode } from '../exit-code.js';
-import { printable, table } from '../terminal.js';
+import { isoTime, printable, printList } from '../terminal.js';
 
 interface ListOptions {
   org?: string;
@@ -24,7 +24,7 @@ export async function list({ format, ...filter }: ListOptions, deployment: Deplo
     it.scopes.join(),
   ]);
   const heading = ['ID', 'PERSON', 'ORG', 'APPLICATION', 'CONNECTED', 'LAST USED', 'SCOPES'];
-  process.stdout.write(format === 'json' ? `${JSON.stringify(grants, null, 2)}\n` : table([heading, ...rows]));
+  printList(format, grants, heading, rows);
   return 0;
 }
 
@@ -45,7 +45,7 @@ async function matching(store: Store, { org, user }: Omit<ListOptions, 'format'>
 function describe({ id, person, subject, org, application, clientId, scopes, connectedAt, lastUsedAt }: Grant) {
   const times = {
     connectedAt: new Date(connectedAt).toISOString(),
-    lastUsedAt: lastUsedAt === null ? null : new Date(lastUsedAt).toISOString(),
+    lastUsedAt: isoTime(lastUsedAt),
   };
   return { id, person, subject, org, application, clientId, scopes, ...times };
 }

@@ -5,7 +5,7 @@ import { findUser, type User } from '../../store/users.js';
 import { type Deployment, withStore } from '../deployment.js';
 import type { ExitCode } from '../exit-code.js';
 import { chosenScopes, type ScopeChoice } from '../scopes.js';
-import { table } from '../terminal.js';
+import { isoTime, printList } from '../terminal.js';
 import { known } from './users.js';
 
 interface CreateOptions extends ScopeChoice {
@@ -70,7 +70,7 @@ export async function list({ format }: { format: 'text' | 'json' }, deployment: 
     ];
   });
   const heading = ['ID', 'NAME', 'ORG', 'STATUS', 'EXPIRES', 'RATE', 'SCOPES', 'NOTES'];
-  process.stdout.write(format === 'json' ? `${JSON.stringify(keys, null, 2)}\n` : table([heading, ...rows]));
+  printList(format, keys, heading, rows);
   return 0;
 }
 
@@ -82,14 +82,13 @@ export async function revoke({ id }: { id: string }, deployment: Deployment): Pr
 }
 
 function describe(key: ApiKey) {
-  const date = (time: number | null) => (time === null ? null : new Date(time).toISOString());
   return {
     ...key,
     user: key.user?.email ?? null,
     status: statusOf(key),
-    createdAt: date(key.createdAt),
-    expiresAt: date(key.expiresAt),
-    revokedAt: date(key.revokedAt),
+    createdAt: isoTime(key.createdAt),
+    expiresAt: isoTime(key.expiresAt),
+    revokedAt: isoTime(key.revokedAt),
   };
 }
 

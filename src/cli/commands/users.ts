@@ -9,7 +9,7 @@ import type { Store } from '../../store/store.js';
 import { addUser, listUsers, removeUser, type User, updateUser } from '../../store/users.js';
 import { type Deployment, withStore } from '../deployment.js';
 import type { ExitCode } from '../exit-code.js';
-import { table } from '../terminal.js';
+import { printList } from '../terminal.js';
 
 interface Options {
   email: string;
@@ -40,8 +40,7 @@ export async function list({ format }: { format: 'text' | 'json' }, deployment: 
     role,
     createdAt: new Date(created_at).toISOString(),
   }));
-  const rows = [['ID', 'EMAIL', 'ORG', 'ROLE', 'ADDED'], ...users.map((user) => Object.values(user))];
-  process.stdout.write(format === 'json' ? `${JSON.stringify(users, null, 2)}\n` : table(rows));
+  printList(format, users, ['ID', 'EMAIL', 'ORG', 'ROLE', 'ADDED'], users.map(Object.values));
   return 0;
 }
 

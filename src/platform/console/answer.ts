@@ -1,7 +1,7 @@
 import { spendSignInLink } from '../../store/sign-in-links.js';
 import { answerWith, asPage, createApp, type Env } from '../people/app.js';
 import { DEVELOPER } from '../people/person.js';
-import { currentPerson, signedIn, startSession } from '../people/sign-in.js';
+import { currentPerson, signedIn, startSession, unlessDeveloping } from '../people/sign-in.js';
 import type { Visit } from '../people/visit.js';
 import { api } from './api.js';
 import { assets } from './assets.js';
@@ -15,10 +15,7 @@ app.all('/console', asPage, async (c) => {
   const { isDev } = visit.server.mode;
   const code = c.req.query('code');
   if (isDev && code !== undefined && c.req.method === 'GET') return followLink(visit, code);
-  const purpose = isDev
-    ? 'Open the link that "toolc dev" printed, or sign in as one of the users.'
-    : 'Sign in to use the console.';
-  const person = await signedIn(visit, purpose);
+  const person = await signedIn(visit, unlessDeveloping(visit, 'Sign in to use the console.'));
   return person instanceof Response ? person : c.html(consolePage(visit), 200, CONSOLE_HEADERS);
 });
 

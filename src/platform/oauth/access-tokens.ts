@@ -3,7 +3,7 @@ import { unprivileged } from '../../catalog/scopes.js';
 import { type Identity, toCaller } from '../../runtime/credentials.js';
 import type { ServerContext } from '../../server/context.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
-import { credentialOfGrant, type GrantRecord, noteUse } from '../../store/grants.js';
+import { credentialOfGrant, grantsIn, noteUse } from '../../store/grants.js';
 import { type Directory, findPerson } from '../people/person.js';
 
 const TOKEN = /^[\w-]{43}$/;
@@ -30,10 +30,7 @@ export async function identityOfToken(
     : undefined;
   if (token?.content.aud !== audienceOf(server)) return undefined;
   const { accountId, grantId, scope = '' } = token.content;
-  const [grant, person] = await Promise.all([
-    new ExpiringRecords<GrantRecord>(store, 'Grant').find(grantId),
-    findPerson(server, accountId),
-  ]);
+  const [grant, person] = await Promise.all([grantsIn(store).find(grantId), findPerson(server, accountId)]);
   if (!grant || !person) return undefined;
   noteUse(store, grantId, grant);
   const grantable = unprivileged(person.scopes, catalog.scopes);

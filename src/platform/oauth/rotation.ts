@@ -3,7 +3,7 @@ import { type AdapterPayload, errors, Provider } from 'oidc-provider';
 import { Failure } from '../../base/failures.js';
 import { clockOf } from '../../store/clock.js';
 import { deleteRecordsOf, ExpiringRecords } from '../../store/expiring-records.js';
-import { credentialOfGrant, type GrantRecord } from '../../store/grants.js';
+import { credentialOfGrant, grantsIn } from '../../store/grants.js';
 import { findPerson } from '../people/person.js';
 import type { PageServer } from '../people/visit.js';
 import { endReplaced } from './earlier-grants.js';
@@ -24,7 +24,7 @@ export async function spendCode(server: PageServer, code: string): Promise<void>
 
 /** A client that comes back with its code has shown that the address it was sent to is its own. */
 async function takeOver(server: PageServer, grantId: string): Promise<void> {
-  const grant = await new ExpiringRecords<GrantRecord>(server.store, 'Grant').find(grantId);
+  const grant = await grantsIn(server.store).find(grantId);
   await endReplaced(server, grant?.content.replaces ?? [], credentialOfGrant(grantId), currentRequestId());
 }
 
@@ -48,7 +48,7 @@ async function endGrant(
   const person = await findPerson(server, accountId);
   const caller = person && { org: person.org, subject: person.subject, credentialId: credentialOfGrant(grantId) };
   const requestId = currentRequestId();
-  await new ExpiringRecords(server.store, 'Grant').delete(grantId);
+  await grantsIn(server.store).delete(grantId);
   const asked = { requestId, route: 'oauth', caller, tool: `grant ended: ${why}` };
   server.observer.refused(asked, new Failure('unauthorized', why));
   await deleteRecordsOf(server.store, grantId);

@@ -1,5 +1,6 @@
 import type { Adapter, AdapterPayload } from 'oidc-provider';
 import { deleteRecordsOf, ExpiringRecords, trimRecordsOf } from '../../store/expiring-records.js';
+import { grantsIn } from '../../store/grants.js';
 import type { PageServer } from '../people/visit.js';
 import { refuseReusedRefreshToken, spendCode } from './rotation.js';
 
@@ -20,7 +21,7 @@ const nothing = async (): Promise<undefined> => undefined;
 export function storageFor(server: PageServer, model: string): Adapter {
   const { store } = server;
   const records = new ExpiringRecords<AdapterPayload>(store, model);
-  const grants = new ExpiringRecords(store, 'Grant');
+  const grants = grantsIn(store);
   const unused = { findByUid: nothing, findByUserCode: nothing };
   // People's sessions are toolc's own. Without one of the provider's, every authorization comes to the consent page.
   if (model === 'Session')

@@ -117,7 +117,7 @@ export async function personByPassword(
 }
 
 /** The address is not `type="email"`, with which browsers refuse an accent before the @, and respell one after it. */
-export function passwordFields({ notice }: Visit, known = ''): Html {
+function passwordFields({ notice }: Visit, known = ''): Html {
   const email = notice?.name === 'wrong_password' ? notice.typed : known;
   return html`
     <label class="field">Email address
@@ -136,9 +136,19 @@ async function signIn(visit: Visit, form: URLSearchParams): Promise<Response> {
   return person instanceof Response ? person : visit.redirect(visit.url);
 }
 
-function showSignIn(visit: Visit, purpose: Html | string): Promise<Response> {
+/** `kept` are hidden fields that the form sends along, and `alert` stands above the page. */
+export function showSignIn(
+  visit: Visit,
+  purpose: Html | string,
+  { email, kept, alert }: { email?: string; kept?: Html[]; alert?: Html | false } = {},
+): Promise<Response> {
   const form = visit.form(
-    html`${passwordFields(visit)}<div class="actions"><button class="main">Sign in</button></div>`,
+    html`${kept}${passwordFields(visit, email)}<div class="actions"><button class="main">Sign in</button></div>`,
   );
-  return visit.show(200, 'Sign in', html`<h1>Sign in</h1><p class="soft">${purpose}</p>${form}`);
+  return visit.show(200, 'Sign in', html`${alert}<h1>Sign in</h1><p class="soft">${purpose}</p>${form}`);
+}
+
+/** Under `toolc dev`, the sign-in page says how the developer gets in, in place of its `purpose`. */
+export function unlessDeveloping({ server }: Visit, purpose: string): string {
+  return server.mode.isDev ? 'Open the link that "toolc dev" printed, or sign in as one of the users.' : purpose;
 }

@@ -1,10 +1,9 @@
-import { Failure } from '../../base/failures.js';
 import type { CallerToken } from '../../outbound/actor.js';
 import { Secrets } from '../../outbound/secrets.js';
 import { freshFor } from '../../outbound/tokens.js';
-import { SecretUnavailable } from '../../store/cipher.js';
 import { type ConnectionRow, findConnection } from '../../store/connections.js';
 import { digest } from '../../store/expiring-records.js';
+import { explainSecret } from '../faults.js';
 import type { RuntimeParts } from '../parts.js';
 import { type Holder, holderOf } from './links.js';
 import type { Issued, Vendor } from './vendor.js';
@@ -59,7 +58,7 @@ export class Vault {
   }
 
   seal(vendor: Vendor, id: string, value: unknown): Promise<string> {
-    return this.parts.store.secret.seal(value, contextOf(vendor, id)).catch(explain);
+    return this.parts.store.secret.seal(value, contextOf(vendor, id)).catch(explainSecret);
   }
 
   /** Nothing if it was sealed for something else, or with a secret that the store has given up. */
@@ -70,14 +69,10 @@ export class Vault {
       return (await secret.open(sealed, context)) as Value;
     } catch {
       // If it is this server that has the wrong secret, connecting again would not help.
-      await secret.check().catch(explain);
+      await secret.check().catch(explainSecret);
       return undefined;
     }
   }
 }
 
 const contextOf = (vendor: Vendor, id: string): string => `connection ${id} ${vendor.basis}`;
-
-function explain(error: unknown): never {
-  throw error instanceof SecretUnavailable ? new Failure('upstream_error', error.message) : error;
-}

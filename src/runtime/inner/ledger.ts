@@ -5,17 +5,11 @@ import type { Store } from '../../store/store.js';
 import type { Call, Outcome } from '../call.js';
 import { digest } from '../keyed-call.js';
 import { DAY_MS } from '../quota.js';
-import { fateOfKey, verdictOf } from '../verdict.js';
-
-const HEADINGS = {
-  done: 'Writes that took effect',
-  partial: 'Writes that took effect in part',
-  unknown: 'Writes whose outcome is unknown, to check before repeating',
-};
+import { fateOfKey, listWrites, verdictOf, type WriteVerdict } from '../verdict.js';
 
 interface Write {
   tool: string;
-  verdict: keyof typeof HEADINGS;
+  verdict: WriteVerdict;
 }
 
 /** What is stored of a run that stopped for a person. */
@@ -30,7 +24,7 @@ const DEPARTED = new Failure(
   'It had other arguments before the tool stopped for a person, so it was not made again.',
 );
 
-function verdictOfWrite(call: Call, outcome: Outcome): Write['verdict'] | undefined {
+function verdictOfWrite(call: Call, outcome: Outcome): WriteVerdict | undefined {
   if (!(outcome instanceof Failure)) return 'done';
   if (call.outer?.hasWritten) return 'partial';
   const verdict = verdictOf(outcome);
@@ -100,14 +94,12 @@ export class Ledger {
 
   /** It has no arguments, since a handler's may hold what its caller is not to see. */
   report(): string {
-    const lines = Object.entries(HEADINGS).map(([verdict, heading]) => {
+    return listWrites((verdict) => {
       const counts = new Map<string, number>();
       for (const it of this.#writes.values())
         if (it.verdict === verdict) counts.set(it.tool, (counts.get(it.tool) ?? 0) + 1);
-      const named = [...counts].map(([tool, calls]) => (calls > 1 ? `${tool} (${calls} calls)` : tool));
-      return named.length > 0 ? `\n${heading}: ${named.join('; ')}.` : '';
+      return [...counts].map(([tool, calls]) => (calls > 1 ? `${tool} (${calls} calls)` : tool));
     });
-    return lines.join('');
   }
 
   #freeKey({ name, arguments: args }: Call): string {

@@ -1,8 +1,10 @@
 // The words of a run that did not return. Whatever the script had a hand in stays inside the fence.
+
 import { Failure } from '../../base/failures.js';
 import { shorten } from '../../base/words.js';
 import { IDEMPOTENCY_ARGUMENT } from '../../catalog/model.js';
 import { fence } from '../fence.js';
+import { listWrites, type WriteVerdict } from '../verdict.js';
 import type { Write } from './journal.js';
 import { SCRIPT_LIMITS } from './limits.js';
 import type { Ending, Thrown } from './messages.js';
@@ -82,15 +84,10 @@ export function withWrites({ code, message, details }: Failure, writes: Write[])
 function listOfWrites(writes: Write[]): string {
   if (writes.length === 0) return '\nNo write took effect.';
   const sent = Object.fromEntries(writes.map((it) => [`call ${it.number + 1}`, it.arguments]));
-  const named = (verdict: Write['verdict']) =>
+  const named = (verdict: WriteVerdict) =>
     [...new Set(writes.map(({ tool }) => tool))].flatMap((tool) => {
       const numbers = writes.filter((it) => it.tool === tool && it.verdict === verdict).map((it) => it.number + 1);
       return numbers.length > 0 ? `${tool} (call${numbers.length > 1 ? 's' : ''} ${numbers.join(', ')})` : [];
     });
-  const [done, unknown] = [named('done'), named('unknown')];
-  return [
-    `\nThe arguments of its writes:\n${fence(JSON.stringify(sent))}`,
-    done.length > 0 ? `\nWrites that took effect: ${done.join('; ')}.` : '',
-    unknown.length > 0 ? `\nWrites whose outcome is unknown, to check before repeating: ${unknown.join('; ')}.` : '',
-  ].join('');
+  return `\nThe arguments of its writes:\n${fence(JSON.stringify(sent))}${listWrites(named)}`;
 }

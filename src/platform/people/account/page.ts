@@ -4,7 +4,7 @@ import { waitingFor } from '../approvals/list.js';
 import { APPROVAL_STYLE } from '../approvals/style.js';
 import { type Html, visible } from '../html.js';
 import { PASSWORD_PATH } from '../paths.js';
-import { signedIn } from '../sign-in.js';
+import { signedIn, unlessDeveloping } from '../sign-in.js';
 import type { Visit } from '../visit.js';
 import { assistantsOf, disconnect } from './assistants.js';
 import { endConnection, servicesOf } from './connections.js';
@@ -14,11 +14,7 @@ import { ACCOUNT_STYLE } from './style.js';
 
 /** The page on which a person sees what acts for them, and what waits for them. */
 export async function accountPage(visit: Visit): Promise<Response> {
-  const { mode } = visit.server;
-  const purpose = mode.isDev
-    ? 'Open the link that "toolc dev" printed, or sign in as one of the users.'
-    : 'Sign in to see your account.';
-  const person = await signedIn(visit, purpose);
+  const person = await signedIn(visit, unlessDeveloping(visit, 'Sign in to see your account.'));
   if (person instanceof Response) return person;
 
   const form = await visit.posted();

@@ -6,7 +6,7 @@ import type { Approval } from '../../../runtime/approvals/approval.js';
 import { mayDecide } from '../../../runtime/approvals/index.js';
 import { ExpiringRecords } from '../../../store/expiring-records.js';
 import { DEVELOPER, findPerson, type Person } from '../person.js';
-import { currentPerson, passwordFields, personByPassword, signedIn } from '../sign-in.js';
+import { currentPerson, personByPassword, showSignIn, signedIn } from '../sign-in.js';
 import type { Visit } from '../visit.js';
 
 const PASS_MS = 15 * 60_000;
@@ -62,10 +62,9 @@ async function recognize(visit: Visit, approval: Approval, form?: URLSearchParam
 }
 
 function askPassword(visit: Visit, form?: URLSearchParams, email?: string): Promise<Response> {
-  const written = writtenIn(form).map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`);
-  const fields = html`${written}${passwordFields(visit, email)}<div class="actions"><button class="main">Sign in</button></div>`;
-  const ended =
+  const kept = writtenIn(form).map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`);
+  const alert =
     form?.has('decision') &&
     html`<p class="warning" role="alert">Nothing was decided, because your password is needed again. What you wrote is kept.</p>`;
-  return visit.show(200, 'Sign in', html`${ended}<h1>Sign in</h1><p class="soft">${PURPOSE}</p>${visit.form(fields)}`);
+  return showSignIn(visit, PURPOSE, { email, kept, alert });
 }

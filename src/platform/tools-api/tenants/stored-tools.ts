@@ -1,14 +1,12 @@
 import pLimit from 'p-limit';
-import { Failure } from '../../../base/failures.js';
 import type { Auth } from '../../../catalog/config.js';
 import type { Catalog, Tool } from '../../../catalog/model.js';
 import { TENANT_WORKERS } from '../../../limits/worker-slots.js';
-
 import { methodOf } from '../../../methods/registry.js';
+import { explainSecret } from '../../../runtime/faults.js';
 import { Methods } from '../../../runtime/methods.js';
 import { type Loaded, ServedTool } from '../../../runtime/served-tool.js';
 import type { MockFactory } from '../../../server/tenants.js';
-import { SecretUnavailable } from '../../../store/cipher.js';
 import { type Secret, sealingContext } from '../../../store/secret.js';
 import type { CheckRunner } from '../../../workers/patterns/runner.js';
 import { type Connection, catalogFor, connectionOf } from './connection.js';
@@ -62,9 +60,7 @@ export class StoredTools {
     if (!holder?.auth) return connection;
     const auth = (await this.secret
       .open(holder.auth.text, sealingContext(this.org, holder.id, holder.auth.origin))
-      .catch((error) => {
-        throw error instanceof SecretUnavailable ? new Failure('upstream_error', error.message) : error;
-      })) as Auth;
+      .catch(explainSecret)) as Auth;
     const apiKey = auth.type === 'bearer' ? auth.token : undefined;
     return { ...connection, api: api && { ...api, auth }, provider: provider && { ...provider, apiKey } };
   }
