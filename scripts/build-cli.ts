@@ -69,6 +69,9 @@ const { metafile } = await build({
   logLevel: 'warning',
 });
 const [bundle = ''] = Object.keys(metafile.outputs);
+// esbuild leaves such characters in regular expressions, and one of them makes Node hold the whole text in UTF-16.
+const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+writeFileSync(bundle, readFileSync(bundle, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
 writeFileSync(`${FOLDER}/LICENSES.txt`, licencesOf(packagesOf(Object.keys(metafile.outputs[bundle]?.inputs ?? {}))));
 
 await build({

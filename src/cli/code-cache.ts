@@ -1,5 +1,5 @@
 // Node's own compile cache came after Node 20, and this one works the same way on every release.
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { Script } from 'node:vm';
@@ -14,15 +14,20 @@ export function runCached(filename: string, purpose: string): void {
   const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
   // V8 compiles a function when it is first called, so only a run that did its work has all that the next one needs.
   if (!cachedData || script.cachedDataRejected)
-    process.once('exit', (code) => code === 0 && ifPossible(() => keep(cache, script.createCachedData())));
+    process.once('exit', (code) => code === 0 && ifPossible(() => keep(cache, script)));
   script.runInThisContext()(createRequire(filename), filename);
 }
 
-/** V8 does not notice a cache that is cut short or garbled, so nobody may read one while it is being written. */
-function keep(path: string, data: Buffer): void {
+/** V8 does not notice a cache that is garbled, so one gets its name only when all of it is on the disk. */
+function keep(path: string, script: Script): void {
+  accessSync(dirname(path), constants.W_OK);
   const draft = `${path}.${process.pid}`;
-  writeFileSync(draft, data, { flush: true });
-  renameSync(draft, path);
+  try {
+    writeFileSync(draft, script.createCachedData(), { flush: true });
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }
 
 /** An installation may be read-only. A command then takes a little longer, and nothing else changes. */

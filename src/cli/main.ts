@@ -7,9 +7,13 @@ import { SHORT_COMMANDS, tuneForShortRun } from './short-run.js';
 /** The path of `start.js` as one script with its libraries. `scripts/build-cli.ts` defines it, and `tsc` alone does not. */
 declare const TOOLC_CLI_BUNDLE: string | undefined;
 
-const [command = ''] = parseArgs({ options: { cwd: { type: 'string' } }, strict: false }).positionals;
+const { values, positionals } = parseArgs({ options: { cwd: { type: 'string' } }, strict: false });
+const [command = '', kind = ''] = positionals;
 const isShort = SHORT_COMMANDS.includes(command);
 if (isShort) tuneForShortRun();
-if (isShort && typeof TOOLC_CLI_BUNDLE === 'string')
-  runCached(fileURLToPath(new URL(TOOLC_CLI_BUNDLE, import.meta.url)), command);
-else await import('./start.js');
+if (isShort && typeof TOOLC_CLI_BUNDLE === 'string') {
+  // Runs that call different code have caches of their own.
+  const purpose =
+    (values.help ?? values.h ?? values.version) ? 'help' : command === 'import' ? `import-${kind}` : command;
+  runCached(fileURLToPath(new URL(TOOLC_CLI_BUNDLE, import.meta.url)), encodeURIComponent(purpose));
+} else await import('./start.js');

@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 /** These are over in seconds, and run none of a project's code, which would have to share toolc's modules with them. */
 export const SHORT_COMMANDS = [
   ...['init', 'import', 'generate', 'check', 'breaking', 'export', 'search', 'budget'],
-  ...['keys', 'users', 'grants', 'audit', 'backup', 'secret'],
+  ...['keys', 'users', 'grants', 'audit', 'backup', 'restore', 'secret'],
 ];
 
 /**

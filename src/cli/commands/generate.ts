@@ -5,7 +5,6 @@ import { consultReceipt } from '../../compiler/receipt.js';
 import type { ExitCode } from '../exit-code.js';
 import { printDiagnostics, type ReportFormat } from '../report.js';
 import { projectRoot } from '../root.js';
-import { tuneForShortRun } from '../short-run.js';
 
 interface Options {
   check?: boolean;
@@ -13,7 +12,6 @@ interface Options {
 }
 
 export async function generate({ check = false, format }: Options, root = projectRoot()): Promise<ExitCode> {
-  tuneForShortRun();
   if (!check) removeLeftovers(root);
   const files = snapshotOf(filesOnDisk(root));
   // `--check` is what CI relies on, so it takes nothing on trust.
