@@ -8,7 +8,7 @@ import { openCatalog, PROJECT_FILE, SETUP_FILE } from '../catalog/model.js';
 import { findProjectRoot } from '../catalog/project-root.js';
 import { toCaller } from '../runtime/credentials.js';
 import { CallError } from '../runtime/errors.js';
-import { keyAmong } from '../runtime/keyed-call.js';
+import { keyInArguments } from '../runtime/keyed-call.js';
 import type { Log } from '../runtime/log.js';
 import type { CallTool, CallToolOptions } from '../runtime/tool-types.js';
 import { Core } from '../server/core.js';
@@ -55,7 +55,7 @@ async function call(name: string, args: object = {}, options: CallToolOptions = 
       surface: isOperator ? 'console' : 'actions',
       name,
       arguments: sent,
-      idempotencyKey: keyAmong(sent) ?? randomUUID(),
+      idempotencyKey: keyInArguments(sent) ?? randomUUID(),
       requestId: randomUUID(),
     });
     if (!(outcome instanceof Failure)) return JSON.parse(outcome.json);

@@ -150,6 +150,6 @@ export function isMeta({ indirect, metaTool }: Call): boolean {
 }
 
 /** A link in a message for a model. It is only a path where the server does not know its own address. */
-export function whereToOpen(url: string, via: Call['via']): string {
+export function linkText(url: string, via: Call['via']): string {
   return via?.site ? url : `${url} on this server's web address`;
 }

@@ -1,7 +1,7 @@
 // What a handler throws, which `asFailure` reads. They are native errors, since applications extend, clone and report them.
 import { type Failure, type FailureCode, type FailureDetails, MARK, type Verdict } from '../base/failures.js';
 import { quote } from './fence.js';
-import { passedOn, verdictOf } from './verdict.js';
+import { asHandlerFailure, verdictOf } from './verdict.js';
 
 /** A refusal that the model may read and act on (422). Pass outside text in its message through `quote`. */
 export class ToolError extends Error {
@@ -38,7 +38,7 @@ export class CallError extends Error {
     failure: Failure,
     options?: ErrorOptions,
   ) {
-    const { code, status, message, details } = passedOn(failure);
+    const { code, status, message, details } = asHandlerFailure(failure);
     super(`The call of ${tool} failed: ${message}`, options);
     this.code = code;
     this.status = status;

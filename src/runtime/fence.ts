@@ -4,14 +4,15 @@ const [QUOTED_OPEN, QUOTED_CLOSE] = [JSON.stringify(OPEN).slice(0, -1), JSON.str
 const MAX_QUOTE_LENGTH = 1000;
 
 export const FENCE_LENGTH = OPEN.length + CLOSE.length;
-/** The most that `inert` makes of one character. */
+/** The most that `escapeFenceMarkers` makes of one character. */
 export const MAX_ESCAPE_LENGTH = 6;
 
-export const inert = (json: string): string => (json.includes('<<') ? json.replace(/<(?=<)/g, '\\u003c') : json);
+export const escapeFenceMarkers = (json: string): string =>
+  json.includes('<<') ? json.replace(/<(?=<)/g, '\\u003c') : json;
 
 /** Marks JSON text as data. No `<<` is left in it, so it cannot form a marker, and it still parses to the same value. */
 export function fence(json: string): string {
-  return OPEN + inert(json) + CLOSE;
+  return OPEN + escapeFenceMarkers(json) + CLOSE;
 }
 
 /** The JSON that `fence` was given, or its equal. */
@@ -21,7 +22,7 @@ export function unfenced(text: string): string {
 
 /** `JSON.stringify(fence(json))`, without copying the text into the fence or escaping the fence again. */
 export function quotedFence(json: string): string {
-  return QUOTED_OPEN + JSON.stringify(inert(json)).slice(1, -1) + QUOTED_CLOSE;
+  return QUOTED_OPEN + JSON.stringify(escapeFenceMarkers(json)).slice(1, -1) + QUOTED_CLOSE;
 }
 
 /** Outside text, such as another service's reply, made fit for an error message: shortened, fenced, on its own lines. */

@@ -12,7 +12,7 @@ import type { Log } from './log.js';
 import { DAY_MS, type Quota, ROW_BYTES } from './quota.js';
 import { NO_OUTCOME, readOutcome, withoutResult, writeOutcome } from './stored-outcome.js';
 import type { Tasks } from './tasks/index.js';
-import { fateOfKey } from './verdict.js';
+import { keyActionOf } from './verdict.js';
 
 /** A claim that took longer than this has its deadline put right. */
 const SLOW_CLAIM_MS = 100;
@@ -133,7 +133,7 @@ export class Idempotency {
   }
 
   #end(claim: Claim, { call, served }: KeyedCall, outcome: Outcome, quota: Quota): Promise<void> {
-    const fate = fateOfKey(outcome);
+    const fate = keyActionOf(outcome);
     if (fate === 'release') return this.#claims.release(claim);
     if (call.background) {
       quota.kept.add(ROW_BYTES + 2 * claim.id.length, DAY_MS);

@@ -27,7 +27,7 @@ export interface KeyedCall {
 export const digest = (text: string): string => hash('sha256', text, 'base64url').slice(0, 22);
 
 /** The key that arguments hold, if it is a valid one. */
-export function keyAmong(sent: unknown): string | undefined {
+export function keyInArguments(sent: unknown): string | undefined {
   const key = isObject(sent) ? getOwn(sent, IDEMPOTENCY_ARGUMENT) : undefined;
   return typeof key === 'string' && key !== '' && key.length <= 255 ? key : undefined;
 }
@@ -37,7 +37,7 @@ export function asSent(call: Call): { key?: string; json?: string } {
   const header = call.idempotencyKey as string | undefined;
   const sent = call.arguments instanceof Failure ? undefined : asArguments(call.arguments);
   if (!isObject(sent)) return { key: header };
-  const key = header ?? keyAmong(sent);
+  const key = header ?? keyInArguments(sent);
   if (key === undefined || findExcess(sent)) return { key: header };
   const { [IDEMPOTENCY_ARGUMENT]: _, ...rest } = sent;
   return { key, json: canonicalJson(rest) };

@@ -58,7 +58,11 @@ export class ScheduledCall {
     this.#estimate.learn(size);
     // It has waited for room before it was serialised, and none came.
     return size >= SMALL_BYTES && answers.held > 2 * answers.limit && !answers.hasRoomFor(this.lease)
-      ? leftOut(outcome.tool, "this caller's unread answers fill its share of the server's memory", 'Read those first.')
+      ? resultOmitted(
+          outcome.tool,
+          "this caller's unread answers fill its share of the server's memory",
+          'Read those first.',
+        )
       : outcome;
   }
 
@@ -103,7 +107,7 @@ function sizeOf({ json, blocks }: Success): number {
 }
 
 /** What a caller is told in place of a result that there is no room for. It never hides that a write was done. */
-export function leftOut(tool: Pick<Tool, 'class'>, reason: string, advice: string): Failure {
+export function resultOmitted(tool: Pick<Tool, 'class'>, reason: string, advice: string): Failure {
   const message = `The result is left out: ${reason}.`;
   if (tool.class === 'read') return new Failure('rate_limit_exceeded', `${message} ${advice}`);
   return withVerdict(new Failure('internal_error', message), 'done');

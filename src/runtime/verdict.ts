@@ -34,7 +34,7 @@ export function withVerdict({ code, status, message, details }: Failure, verdict
  * The failure of one of a handler's steps, as it is if the handler lets it through. A refusal says that nothing was done,
  * as a `ToolError` does. Any other failure says nothing of what the handler did before.
  */
-export function passedOn({ code, status, message, details }: Failure): Failure {
+export function asHandlerFailure({ code, status, message, details }: Failure): Failure {
   const { verdict, problems: _, ...rest } = details;
   const told = verdict ? message.replace(WORDS[verdict], '') : message;
   return new Failure(code, told, INCONCLUSIVE.includes(status) ? rest : { ...rest, verdict: 'not_done' });
@@ -46,7 +46,7 @@ export function verdictOf({ code, details }: Failure): Verdict {
 }
 
 /** What a retry with the call's key meets: the same answer, a key that is free again, or one that never runs again. */
-export function fateOfKey(outcome: { json: string } | Failure): 'replay' | 'release' | 'block' {
+export function keyActionOf(outcome: { json: string } | Failure): 'replay' | 'release' | 'block' {
   if (!(outcome instanceof Failure)) return 'replay';
   const { verdict = 'not_done', isRefusal } = outcome.details;
   if (verdict === 'unknown') return 'block';

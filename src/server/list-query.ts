@@ -12,13 +12,13 @@ import type { Call } from '../runtime/call.js';
 import { DEFAULT_LIMIT, MOST_LIMIT } from '../search/limits.js';
 
 /** What a URL says of the tools that a model is offered. It holds for lists and for calls. */
-export interface Offering {
+export interface ListSelection {
   /** Missing for `all`. */
   mode: Call['mode'];
   toolsets: string[];
 }
 
-export interface ListQuery extends Offering {
+export interface ListQuery extends ListSelection {
   format: Format;
   /** Asks for the best matches in place of the list. */
   search?: { query: string; limit: number };
@@ -27,7 +27,7 @@ export interface ListQuery extends Offering {
 const refuse = (message: string) => new Failure('bad_request', message);
 
 /** A client sends the same URL with every call, and parsing it would be a good part of a quick one. */
-export function rememberingLast<T>(parse: (query: string) => T): (query: string) => T {
+export function memoizeLast<T>(parse: (query: string) => T): (query: string) => T {
   const plain = parse('');
   let last = { query: '', parsed: plain };
   return (query) => {
@@ -37,7 +37,10 @@ export function rememberingLast<T>(parse: (query: string) => T): (query: string)
   };
 }
 
-export function parseOffering(query: string | URLSearchParams, defaultMode: ListMode = 'all'): Offering | Failure {
+export function parseListSelection(
+  query: string | URLSearchParams,
+  defaultMode: ListMode = 'all',
+): ListSelection | Failure {
   const parameters = new URLSearchParams(query);
   const wanted = parameters.get('mode') || defaultMode;
   const mode = LIST_MODES.find((it) => it === wanted);
@@ -51,7 +54,7 @@ export function parseListQuery(query: string, route: 'rest' | 'mcp', defaultMode
   const parameters = new URLSearchParams(query);
   const format = parseFormat(parameters, route);
   if (format instanceof Failure) return format;
-  const offering = parseOffering(parameters, format.defer ? 'all' : defaultMode);
+  const offering = parseListSelection(parameters, format.defer ? 'all' : defaultMode);
   if (offering instanceof Failure) return offering;
   if (format.defer && offering.mode)
     return refuse(`With defer=true the provider searches the tools, so it does not go with mode=${offering.mode}.`);

@@ -7,7 +7,7 @@ import type { Caller } from '../runtime/caller.js';
 import { listTools, visibleTools } from '../runtime/listing.js';
 import type { Hooks } from './extension.js';
 import { GrantCache } from './grant-cache.js';
-import type { ListQuery, Offering } from './list-query.js';
+import type { ListQuery, ListSelection } from './list-query.js';
 import type { Tenants } from './tenants.js';
 
 const MAX_KEPT_BYTES = 64 * 1024 * 1024;
@@ -38,7 +38,7 @@ export class Lists {
   }
 
   /** MCP's `instructions` in a mode that does not list every tool. */
-  async instructions(caller: Caller, { mode, toolsets }: Offering): Promise<string | Failure> {
+  async instructions(caller: Caller, { mode, toolsets }: ListSelection): Promise<string | Failure> {
     const { instructionsOf } = this.#modes ?? (await this.#loadModes());
     const made = await this.#made.get(caller, ['instructions', mode, toolsets], function* (catalog) {
       const tools = listTools(catalog, caller, toolsets);

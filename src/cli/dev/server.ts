@@ -5,7 +5,7 @@ import { stateDirOf } from '../../catalog/project-root.js';
 import { enterProject, loadSources, runTypeScript } from '../../contract/sources.js';
 import { EXTENSIONS } from '../../platform/index.js';
 import { createLog, describeError } from '../../runtime/log.js';
-import { keepingStacks } from '../../runtime/observe/stacks.js';
+import { withStackRecording } from '../../runtime/observe/stacks.js';
 import { DEFAULT_HOSTNAME } from '../../server/adapters/bind.js';
 import { listen } from '../../server/adapters/listen.js';
 import { Core } from '../../server/core.js';
@@ -33,7 +33,7 @@ try {
   await connect(store).catch(() => {});
   runTypeScript(root);
   const { source, options } = await loadSources(root, await told);
-  const log = keepingStacks(options.log ?? createLog(), store);
+  const log = withStackRecording(options.log ?? createLog(), store);
   core = new Core(source, { ...options, log }, store, EXTENSIONS, { isDev: true, problems: () => problems });
   await report({ url: await listen(core, DEFAULT_HOSTNAME, 0) });
 } catch (error) {

@@ -1,7 +1,7 @@
 import { SMALL_BYTES } from '../../limits/limits.js';
 import type { Caller } from '../../runtime/caller.js';
-import { enter } from '../../server/auth/admission.js';
-import { charge } from '../../server/auth/rate.js';
+import { acquireLease } from '../../server/auth/admission.js';
+import { chargeRate } from '../../server/auth/rate.js';
 import type { Exchange } from '../../server/http/exchange.js';
 import type { ConsoleRequest } from './request.js';
 import { callerOf } from './viewers.js';
@@ -9,7 +9,7 @@ import { callerOf } from './viewers.js';
 /** Lets a request onto the call path, where the exchange holds its body and its answer within the caller's share. */
 export async function admit({ server, person }: ConsoleRequest, exchange: Exchange, tool?: string): Promise<Caller> {
   const caller = callerOf(person);
-  const refusal = (await charge(server.limiter, exchange, caller, 1)) ?? (await enter(exchange, caller));
+  const refusal = (await chargeRate(server.limiter, exchange, caller, 1)) ?? (await acquireLease(exchange, caller));
   if (!refusal) return caller;
   server.observer.refused({ requestId: exchange.id, route: 'console', caller, tool }, refusal);
   throw refusal;

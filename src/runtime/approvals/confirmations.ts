@@ -7,7 +7,7 @@ import { type ApprovalRow, changeApproval } from '../../store/approvals.js';
 import { clockOf } from '../../store/clock.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
 import { projectPatterns } from '../../workers/patterns/runner.js';
-import { type Call, whereToOpen } from '../call.js';
+import { type Call, linkText } from '../call.js';
 import { quote } from '../fence.js';
 import type { RuntimeParts } from '../parts.js';
 import type { ServedTool } from '../served-tool.js';
@@ -111,7 +111,7 @@ export class Confirmations {
 
 function askFor(call: Call, id: string): Failure {
   const confirmUrl = urlOf(call, id);
-  const where = whereToOpen(confirmUrl, call.via);
+  const where = linkText(confirmUrl, call.via);
   const message = `A person must confirm this call. Ask them to open ${where} and approve it, then repeat the same call.`;
   return new Failure('reauth_required', message, { confirmUrl });
 }

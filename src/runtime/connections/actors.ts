@@ -5,7 +5,7 @@ import { Actor, type CallerToken, isToken } from '../../outbound/actor.js';
 import { notSetUp } from '../../outbound/failures.js';
 import { Secrets } from '../../outbound/secrets.js';
 import { StoreUnavailable } from '../../store/store.js';
-import { type Call, whereToOpen } from '../call.js';
+import { type Call, linkText } from '../call.js';
 import type { Caller } from '../caller.js';
 import { failureFromError } from '../faults.js';
 import type { RuntimeParts } from '../parts.js';
@@ -99,7 +99,7 @@ function noPerson(api: string): Failure {
 
 function connectRequired({ caller, via }: Asking, { name, auth }: Vendor): Failure {
   const connectUrl = (via?.site ?? '') + connectLink(name, auth, caller);
-  const where = whereToOpen(connectUrl, via);
+  const where = linkText(connectUrl, via);
   const message =
     auth.per === 'organization'
       ? `The organization must connect its ${name} account. Ask someone who holds ${CONNECT_SCOPE} to open ${where} and connect it, then repeat the call.`

@@ -6,7 +6,7 @@ import { CANCELLED, type Call, type CallTree, cancel, innerCallOf, type Outcome 
 import type { CallContext } from '../context.js';
 import { CallError } from '../errors.js';
 import { failureFromError } from '../faults.js';
-import { keyAmong } from '../keyed-call.js';
+import { keyInArguments } from '../keyed-call.js';
 import { CALLABLE } from '../tool-types.js';
 import type { Ledger } from './ledger.js';
 
@@ -98,7 +98,7 @@ export class Calls {
     const run = (key: string | undefined) => {
       // No retry can come of a proposal, so any key will do for a tool that insists on one.
       const insisted = call.approval && tool.idempotency === 'required' ? randomUUID() : undefined;
-      if (!keyAmong(call.arguments)) call.idempotencyKey = key ?? insisted;
+      if (!keyInArguments(call.arguments)) call.idempotencyKey = key ?? insisted;
       return this.tools.invoke(call);
     };
     const outcome = this.ledger

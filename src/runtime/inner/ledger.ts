@@ -5,7 +5,7 @@ import type { Store } from '../../store/store.js';
 import type { Call, Outcome } from '../call.js';
 import { digest } from '../keyed-call.js';
 import { DAY_MS } from '../quota.js';
-import { fateOfKey, listWrites, verdictOf, type WriteVerdict } from '../verdict.js';
+import { keyActionOf, listWrites, verdictOf, type WriteVerdict } from '../verdict.js';
 
 interface Write {
   tool: string;
@@ -81,7 +81,7 @@ export class Ledger {
     const verdict = verdictOfWrite(call, outcome);
     if (verdict) this.#writes.set(key, { tool: call.name, verdict });
     // A handler's own second try must have the key that a repeat's first will have.
-    else if (!call.isReplay && fateOfKey(outcome) === 'release') this.#taken.delete(key);
+    else if (!call.isReplay && keyActionOf(outcome) === 'release') this.#taken.delete(key);
     return outcome;
   }
 

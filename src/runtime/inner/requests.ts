@@ -13,7 +13,7 @@ import { type Scrubber, scrubberOf } from '../../outbound/scrubber.js';
 import type { Service } from '../../outbound/service.js';
 import type { CallContext, Fetch } from '../context.js';
 import { keyForService, type Methods, scrubbed } from '../methods.js';
-import { passedOn } from '../verdict.js';
+import { asHandlerFailure } from '../verdict.js';
 
 export interface Apis {
   methods: Methods;
@@ -98,7 +98,7 @@ export class Requests {
       return responseOf(reply, scrubberOf(context, executors.secrets));
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      throw passedOn(scrubbed(error, this.tool, scrubberOf(context, executors.secrets)));
+      throw asHandlerFailure(scrubbed(error, this.tool, scrubberOf(context, executors.secrets)));
     }
   }
 }

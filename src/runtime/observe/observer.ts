@@ -13,7 +13,7 @@ import type { Log } from '../log.js';
 import { DAY_MS, Quotas, ROW_BYTES } from '../quota.js';
 import { AuditTrail } from './audit-trail.js';
 import { Metrics } from './metrics.js';
-import { ownWords } from './reason.js';
+import { auditableMessage } from './reason.js';
 import { redactedJson } from './redact.js';
 
 const MAX_ARGUMENTS_LENGTH = 10_000;
@@ -106,7 +106,7 @@ export class Observer {
 
   #reasonOf(outcome: Outcome): string | null {
     if (!(outcome instanceof Failure)) return null;
-    return storable(this.isDev ? outcome.message : ownWords(outcome), MAX_REASON_LENGTH);
+    return storable(this.isDev ? outcome.message : auditableMessage(outcome), MAX_REASON_LENGTH);
   }
 
   /** The second half of the quota is for writes alone, or a caller who can make none could stop everyone's. */

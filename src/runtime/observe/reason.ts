@@ -11,7 +11,7 @@ const OWN_CODES = new Set<FailureCode>([
 ]);
 
 /** The message, unless a tool, a service or a script may have written it: theirs can quote arguments and results. */
-export function ownWords({ code, message, details }: Failure): string | undefined {
+export function auditableMessage({ code, message, details }: Failure): string | undefined {
   const isOwn = OWN_CODES.has(code) || details.needs || message.startsWith(INVALID_ARGUMENTS);
   // Further lines hold a schema, a script's calls or text from outside.
   return isOwn ? message.split('\n', 1)[0] : undefined;

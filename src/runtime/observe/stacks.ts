@@ -11,7 +11,7 @@ const NOT_AN_ERROR = 'What was thrown is not an Error, and so has no stack. The 
 const stacksIn = (store: Store) => new ExpiringRecords<string>(store, 'Stack');
 
 /** A log that also keeps the error that each request fails with. */
-export function keepingStacks(log: Log, store: Store): Log {
+export function withStackRecording(log: Log, store: Store): Log {
   return {
     debug: (...entry) => log.debug(...entry),
     info: (...entry) => log.info(...entry),

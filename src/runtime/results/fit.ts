@@ -5,7 +5,7 @@ import { partsAt } from '../../catalog/pick.js';
 import { declarationsOf } from '../../schema/applies.js';
 import { resolver } from '../../schema/references.js';
 import type { Outcome } from '../call.js';
-import { FENCE_LENGTH, inert } from '../fence.js';
+import { escapeFenceMarkers, FENCE_LENGTH } from '../fence.js';
 import type { Success } from '../served-tool.js';
 import { type Attachment, jsonOf, lengthOf, withJson } from './attachments.js';
 import { Cutter } from './cut.js';
@@ -34,7 +34,7 @@ export function* fitted(success: Success, catalog: Catalog, request: Request): S
   const { tool } = success;
   const { limit, pick, offset, remedy } = request;
   const isTrusted = tool.trusted === true;
-  const sizeOf = (json: string) => (isTrusted ? json : inert(json)).length;
+  const sizeOf = (json: string) => (isTrusted ? json : escapeFenceMarkers(json)).length;
   const available = limit - (isTrusted ? 0 : FENCE_LENGTH);
 
   const texts: string[] = [];

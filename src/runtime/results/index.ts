@@ -4,15 +4,15 @@ import { Failure, INVALID_ARGUMENTS } from '../../base/failures.js';
 import { inSlices } from '../../base/steps.js';
 import { type Catalog, DEFAULT_MAX_RESULT_CHARS, type Tool } from '../../catalog/model.js';
 import type { Call, Outcome } from '../call.js';
-import { FENCE_LENGTH, fence, inert, MAX_ESCAPE_LENGTH } from '../fence.js';
-import { keyAmong } from '../keyed-call.js';
+import { escapeFenceMarkers, FENCE_LENGTH, fence, MAX_ESCAPE_LENGTH } from '../fence.js';
+import { keyInArguments } from '../keyed-call.js';
 import { errorsText } from '../partial-errors.js';
 import type { Success } from '../served-tool.js';
 import { attachmentsOf, lengthOf } from './attachments.js';
 import { shortened } from './failure.js';
 import { mayHoldFile } from './files.js';
 import type { Remedy } from './note.js';
-import { flawOf } from './pick.js';
+import { pickProblem } from './pick.js';
 
 export function limitOf(tool: Tool | undefined, catalog: Catalog): number {
   return tool?.maxResultChars ?? catalog.maxResultChars ?? DEFAULT_MAX_RESULT_CHARS;
@@ -20,7 +20,7 @@ export function limitOf(tool: Tool | undefined, catalog: Catalog): number {
 
 /** Asked before the tool runs. */
 export function refusePick({ pick }: Call): Failure | undefined {
-  const flaw = pick && flawOf(pick);
+  const flaw = pick && pickProblem(pick);
   return flaw ? new Failure('unprocessable', INVALID_ARGUMENTS + flaw) : undefined;
 }
 
@@ -42,7 +42,10 @@ export function fitOutcome(outcome: Outcome, call: Call, catalog: Catalog, tool?
 
 function fits(json: string, { trusted }: Tool, limit: number): boolean {
   const room = trusted ? limit : limit - FENCE_LENGTH;
-  if (json.length * MAX_ESCAPE_LENGTH > room && (json.length > room || (!trusted && inert(json).length > room)))
+  if (
+    json.length * MAX_ESCAPE_LENGTH > room &&
+    (json.length > room || (!trusted && escapeFenceMarkers(json).length > room))
+  )
     return false;
   return !mayHoldFile(json);
 }
@@ -51,7 +54,7 @@ function remedyFor(call: Call, tool: Tool): Remedy {
   if (call.metaTool) return tool.class === 'read' ? 'narrow' : 'less';
   if (tool.class === 'read') return call.mode === 'search' ? 'read' : call.mode === 'code' ? 'script' : 'narrow';
   // A model cannot repeat a key that its client made up and sent as a header. With an offset, the key has been repeated.
-  const canRepeat = keyAmong(call.arguments) || (call.idempotencyKey && call.offset);
+  const canRepeat = keyInArguments(call.arguments) || (call.idempotencyKey && call.offset);
   return call.mode === 'search' && canRepeat ? 'replay' : 'done';
 }
 

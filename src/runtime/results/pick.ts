@@ -15,7 +15,7 @@ export const isPosition = (path: string): boolean => POSITION.test(path) || ATTA
 export const positionOf = (path: number[], isKey = false): string => `#${path.join('.')}${isKey ? '~' : ''}`;
 
 /** What is wrong with a `pick`, whatever the result. */
-export function flawOf(pick: string[]): string | undefined {
+export function pickProblem(pick: string[]): string | undefined {
   if (pick.length > MAX_PATHS || pick.join('').length > MAX_LENGTH)
     return `pick takes at most ${MAX_PATHS} paths, of ${MAX_LENGTH} characters in all.`;
   const index = pick.findIndex((path) => keysOfPath(path).includes('') || /(?<!\\)\[(\d*|\*)\]/.test(path));

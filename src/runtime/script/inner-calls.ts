@@ -6,7 +6,7 @@ import type { Lease } from '../../limits/lease.js';
 import { CANCELLED, type Call, cancel, innerCallOf, type Outcome } from '../call.js';
 import type { Caller } from '../caller.js';
 import type { Surface } from '../gate.js';
-import { keyAmong } from '../keyed-call.js';
+import { keyInArguments } from '../keyed-call.js';
 import { leaseOf } from '../scheduling.js';
 import { MAX_CONCURRENT_CALLS } from './limits.js';
 
@@ -88,7 +88,7 @@ export class InnerCalls {
     inner.tool = found instanceof Failure ? undefined : found;
     inner.call = innerCallOf(this.outer, name, args);
     // The run's key already keeps each write from running twice, so only a tool that insists is given one.
-    if (this.keyPrefix && inner.tool?.idempotency === 'required' && !keyAmong(args))
+    if (this.keyPrefix && inner.tool?.idempotency === 'required' && !keyInArguments(args))
       inner.call.idempotencyKey = `${this.keyPrefix} ${inner.number}`;
     return this.tools.invoke(inner.call);
   }

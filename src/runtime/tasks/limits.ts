@@ -10,7 +10,7 @@ export const HEARING_MS = 3 * BEAT_MS;
 /** How long a `deferred` call stays in its request. */
 export const DEFERRAL_MS = 1000;
 /** How long it stays after a question has ended its round. As a task it could only fail, so its handler is let clean up. */
-export const UNWIND_MS = 30_000;
+export const CLEANUP_MS = 30_000;
 /** How long a server that is stopping waits for its tasks. */
 export const DRAIN_MS = 5000;
 

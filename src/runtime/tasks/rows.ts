@@ -7,20 +7,20 @@ import type { InputRequest } from '../asking/asker.js';
 import type { Call } from '../call.js';
 import type { Caller } from '../caller.js';
 import type { Surface } from '../gate.js';
-import { digest, keyAmong } from '../keyed-call.js';
+import { digest, keyInArguments } from '../keyed-call.js';
 import { DAY_MS } from '../quota.js';
 import { fitOutcome } from '../results/index.js';
 import type { ServedTool } from '../served-tool.js';
 import { readOutcome } from '../stored-outcome.js';
 import { LEASE_MS } from './limits.js';
-import { type Reach, reachOf, stillReaches } from './reach.js';
+import { type Permissions, permissionsOf, stillHolds } from './permissions.js';
 import type { TaskState } from './task.js';
 
 /** What decides how the result is shown, and to whom. The arguments are not kept, since nothing is run from the store. */
 interface View extends Pick<Call, 'mode' | 'pick' | 'offset' | 'requestId'> {
   key?: string;
   isDirect: boolean;
-  reach: Reach;
+  reach: Permissions;
 }
 
 /** One credential may serve many subjects, and one subject's credentials may differ in what they are bound to. */
@@ -28,17 +28,17 @@ const ownerOf = ({ org, credentialId, subject }: Caller) => digest(JSON.stringif
 
 /** Whether `caller` started the task, and has lost nothing since that it may have used. */
 export function belongsTo(row: TaskRow, caller: Caller, tool: Tool): boolean {
-  return row.owner === ownerOf(caller) && stillReaches(caller, tool, (JSON.parse(row.view) as View).reach);
+  return row.owner === ownerOf(caller) && stillHolds(caller, tool, (JSON.parse(row.view) as View).reach);
 }
 
 export function viewOf({ caller, mode, pick, offset, requestId, indirect, arguments: sent }: Call, tool: Tool): string {
-  const reach = reachOf(caller, tool);
+  const reach = permissionsOf(caller, tool);
   return JSON.stringify({
     mode,
     pick,
     offset,
     requestId,
-    key: keyAmong(sent),
+    key: keyInArguments(sent),
     isDirect: !indirect,
     reach,
   } satisfies View);

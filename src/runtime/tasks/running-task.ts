@@ -13,7 +13,7 @@ import { withoutResult, writeOutcome } from '../stored-outcome.js';
 import { verdictOf } from '../verdict.js';
 import { cancelled, lost, stopped } from './endings.js';
 import type { Heartbeat } from './heartbeat.js';
-import { BEAT_MS, DEFERRAL_MS, MAX_PROGRESS_LENGTH, MAX_RUNNING, UNWIND_MS } from './limits.js';
+import { BEAT_MS, CLEANUP_MS, DEFERRAL_MS, MAX_PROGRESS_LENGTH, MAX_RUNNING } from './limits.js';
 import { Questions } from './questions.js';
 import { endingAt, newRow, viewOf } from './rows.js';
 import type { Background } from './task.js';
@@ -58,7 +58,7 @@ export class RunningTask implements Background {
     this.#view = viewOf(request, tool);
     // Questions that are asked together are stored together.
     const storeSoon = () => setImmediate(() => heartbeat.beat());
-    this.#questions = request.asker && new Questions(request.asker, storeSoon, () => this.#defer?.(UNWIND_MS));
+    this.#questions = request.asker && new Questions(request.asker, storeSoon, () => this.#defer?.(CLEANUP_MS));
     this.detached = new Promise((resolve) => {
       this.#detach = resolve;
     });

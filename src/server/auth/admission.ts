@@ -7,7 +7,7 @@ import type { Exchange } from '../http/exchange.js';
 const GONE = new Failure('bad_request', 'The connection closed before the request had its turn. Nothing ran.');
 
 /** Gives a request a lease on its caller's share, and waits until it may go on. */
-export function enter(exchange: Exchange, caller: Caller): Eventually<Failure | undefined> {
+export function acquireLease(exchange: Exchange, caller: Caller): Eventually<Failure | undefined> {
   const lease = new Lease(shareOf(caller));
   const refusal = lease.open(1);
   if (refusal) return refusal;

@@ -5,8 +5,8 @@ import { Credentials, type Identity, identityOfKey, toCaller } from '../../runti
 import type { ServerContext } from '../context.js';
 import type { Hooks } from '../extension.js';
 import type { Exchange } from '../http/exchange.js';
-import { enter } from './admission.js';
-import { charge } from './rate.js';
+import { acquireLease } from './admission.js';
+import { chargeRate } from './rate.js';
 
 export const UNAUTHORIZED = new Failure('unauthorized', 'The credential is unknown, expired or revoked.');
 const NO_CREDENTIAL = new Failure('unauthorized', 'Send a credential as "Authorization: Bearer <key>".');
@@ -33,8 +33,8 @@ export class Authenticator {
       exchange.caller = caller;
       if (caller)
         return andThen(
-          charge(this.context.limiter, exchange, caller, 1),
-          (refusal) => refusal ?? andThen(enter(exchange, caller), (refusal) => refusal ?? caller),
+          chargeRate(this.context.limiter, exchange, caller, 1),
+          (refusal) => refusal ?? andThen(acquireLease(exchange, caller), (refusal) => refusal ?? caller),
         );
       const hasCredential = exchange.header('authorization') !== undefined;
       exchange.challenge({ error: hasCredential ? 'invalid_token' : undefined });

@@ -5,7 +5,7 @@ import type { RateLimiter } from '../../runtime/rate-limit.js';
 import type { Exchange } from '../http/exchange.js';
 
 /** Counts `requests` against the caller's rate, and says in the answer's headers how it stands. */
-export function charge(
+export function chargeRate(
   limiter: RateLimiter,
   exchange: Exchange,
   caller: Caller,

@@ -4,7 +4,7 @@ import { valueAt } from '../../base/json.js';
 import type { Lease } from '../../limits/lease.js';
 import { MAX_BATCH_ANSWER_BYTES, SMALL_BYTES } from '../../limits/limits.js';
 import { settled } from '../../limits/time-slices.js';
-import { leftOut } from '../../runtime/scheduling.js';
+import { resultOmitted } from '../../runtime/scheduling.js';
 import { errorReply, INVALID_REQUEST, isRequestId, type Reply, wholeText, withCode } from './json-rpc.js';
 
 const FULL = `a batch's answers are limited to ${MAX_BATCH_ANSWER_BYTES / 2 ** 20} MB`;
@@ -25,7 +25,7 @@ export async function answerBatch(
     // What could be had alone can be had as a batch's first large answer.
     if (bytes >= SMALL_BYTES && size >= SMALL_BYTES * messages.length && size + bytes > MAX_BATCH_ANSWER_BYTES) {
       isFull = true;
-      if (lease) lease.whenFull = leftOut({ class: 'read' }, FULL, ADVICE);
+      if (lease) lease.whenFull = resultOmitted({ class: 'read' }, FULL, ADVICE);
       if (reply.without) return reply.without(FULL, ADVICE);
       // A failure may hold a write's verdict. Anything else was only read.
       if (!reply.failure)

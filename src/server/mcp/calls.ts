@@ -5,13 +5,13 @@ import type { Catalog } from '../../catalog/model.js';
 import type { Round } from '../../runtime/asking/round.js';
 import { type Call, cancel, isMeta, type Outcome } from '../../runtime/call.js';
 import type { Runtime } from '../../runtime/invoke.js';
-import { leftOut } from '../../runtime/scheduling.js';
+import { resultOmitted } from '../../runtime/scheduling.js';
 import { roundOf } from './asking/round-of.js';
 import { BATCHING, type Era, type Request, refuseMirrors } from './eras.js';
 import { invalidParams, openResult, type Reply } from './json-rpc.js';
 import { type InBatch, keysOf } from './keys.js';
 import type { Peer } from './peer.js';
-import { reporter } from './progress.js';
+import { progressReporter } from './progress.js';
 import type { Replies } from './replies.js';
 import { ToolViews } from './results.js';
 import { RunningCalls } from './running-calls.js';
@@ -102,7 +102,7 @@ export class Calls {
       const without =
         batch &&
         ((reason: string, advice: string) =>
-          openResult(id) + this.#views.present(leftOut(tool, reason, advice)) + this.replies.endings[era].result);
+          openResult(id) + this.#views.present(resultOmitted(tool, reason, advice)) + this.replies.endings[era].result);
       return { status: 200, text, without };
     } finally {
       this.#running.release(slot);
@@ -156,7 +156,7 @@ function callOf(request: Request, peer: Peer, name: string, args: unknown): Call
   };
   const progressToken = params._meta && valueAt(params._meta, ['progressToken']);
   if (typeof progressToken === 'string' || typeof progressToken === 'number')
-    call.onProgress = reporter(progressToken, peer);
+    call.onProgress = progressReporter(progressToken, peer);
   peer.onCall(call);
   return call;
 }

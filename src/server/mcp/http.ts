@@ -6,12 +6,12 @@ import type { Caller } from '../../runtime/caller.js';
 import { refuseLimits } from '../../runtime/gate.js';
 import { hostServerOf, isNodeHttp1 } from '../adapters/host-server.js';
 import type { Authenticator } from '../auth/authenticator.js';
-import { charge } from '../auth/rate.js';
+import { chargeRate } from '../auth/rate.js';
 import type { ServerContext } from '../context.js';
 import { allowOrigin } from '../http/cors.js';
 import type { AnswerStream, Exchange } from '../http/exchange.js';
 import { isAllowedOrigin, refuseRebinding } from '../http/origin.js';
-import { type ListQuery, parseListQuery, rememberingLast } from '../list-query.js';
+import { type ListQuery, memoizeLast, parseListQuery } from '../list-query.js';
 import type { Answered, CallerHandler, CallerRoute } from '../routes/route.js';
 import { type Dispatcher, requestsIn } from './dispatch.js';
 import { LEGACY, MODERN } from './eras.js';
@@ -29,7 +29,7 @@ const NO_STREAM = new Failure(
 
 /** Streamable HTTP without sessions. */
 export function mcpHandler(context: Context, dispatcher: Dispatcher): CallerHandler {
-  const parse = rememberingLast((query) => parseListQuery(query, 'mcp', context.catalog.mode));
+  const parse = memoizeLast((query) => parseListQuery(query, 'mcp', context.catalog.mode));
   return {
     isCrossOrigin: true,
     guard: (exchange) => guard(exchange, context),
@@ -90,7 +90,7 @@ async function answer(
   const body = await exchange.readJson(bodyLimit);
   // The request itself has been counted, and stands for a batch's first item.
   const more = requestsIn(body) - 1;
-  const overRate = more > 0 && (await charge(limiter, exchange, caller, more));
+  const overRate = more > 0 && (await chargeRate(limiter, exchange, caller, more));
   if (overRate) return overRate;
   const peer = new HttpPeer(exchange, caller, query, authenticator);
   let reply: Reply | undefined;

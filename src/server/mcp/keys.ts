@@ -1,7 +1,7 @@
 import { canonicalJson } from '../../base/json.js';
 import { findExcess } from '../../base/json-text.js';
 import type { Call } from '../../runtime/call.js';
-import { digest, keyAmong } from '../../runtime/keyed-call.js';
+import { digest, keyInArguments } from '../../runtime/keyed-call.js';
 
 export interface InBatch {
   place: number;
@@ -23,7 +23,7 @@ export function keysOf(call: Call, header: string, batch?: InBatch): Keys {
   batch?.seen.set(asked, before + 1);
   // No header holds a space.
   const derived = `${header} ${asked} ${before}`;
-  const own = keyAmong(call.arguments);
+  const own = keyInArguments(call.arguments);
   // Alone, the header comes before the call's own key, which counts only if a batch with this header claimed it.
   if (!batch) return { otherKeys: [own ? { key: own, alias: header } : { key: derived }] };
   // A store may hold claims that are keyed by their place.

@@ -2,7 +2,10 @@ import type { Call } from '../../runtime/call.js';
 import { quote } from '../../runtime/fence.js';
 
 /** MCP has progress rise with each notification, so one that does not is dropped. */
-export function reporter(progressToken: string | number, peer: { notify(text: string): void }): Call['onProgress'] {
+export function progressReporter(
+  progressToken: string | number,
+  peer: { notify(text: string): void },
+): Call['onProgress'] {
   let last = Number.NEGATIVE_INFINITY;
   return (progress, total, outside) => {
     if (!Number.isFinite(progress) || progress <= last) return;

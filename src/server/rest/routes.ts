@@ -4,7 +4,7 @@ import type { Caller } from '../../runtime/caller.js';
 import { refuseScopes, type Surface } from '../../runtime/gate.js';
 import type { ServerContext } from '../context.js';
 import type { Exchange } from '../http/exchange.js';
-import { parseListQuery, parseOffering, rememberingLast } from '../list-query.js';
+import { memoizeLast, parseListQuery, parseListSelection } from '../list-query.js';
 import type { Lists } from '../lists.js';
 import type { CoreHandlers } from '../routes/core-routes.js';
 import type { Answered, CallerHandler } from '../routes/route.js';
@@ -26,8 +26,8 @@ export function restHandlers(context: Context, lists: Lists): Omit<CoreHandlers,
 
 function calling({ catalog, runtime, bodyLimit }: Context, surface: Surface): CallerHandler['answer'] {
   // Modes are for models.
-  const parse = rememberingLast((query) =>
-    surface === 'agent' ? parseOffering(query, catalog.mode) : parseOffering(''),
+  const parse = memoizeLast((query) =>
+    surface === 'agent' ? parseListSelection(query, catalog.mode) : parseListSelection(''),
   );
   return async (exchange, caller, { tool: name = '' }) => {
     const offering = parse(exchange.query);

@@ -6,18 +6,18 @@ import { refuseScopes } from '../gate.js';
 import { boundClaims, digest } from '../keyed-call.js';
 
 /** What a caller could reach when they started a task. */
-export interface Reach extends Pick<Caller, 'limits'> {
+export interface Permissions extends Pick<Caller, 'limits'> {
   scopes: string[];
   /** A hash of the claims that the tool's arguments are bound to. */
   claims: string;
 }
 
-export function reachOf(caller: Caller, tool: Tool): Reach {
+export function permissionsOf(caller: Caller, tool: Tool): Permissions {
   return { scopes: [...caller.scopes], limits: caller.limits, claims: digest(boundClaims(tool, caller)) };
 }
 
-export function stillReaches(caller: Caller, tool: Tool, earlier: Reach): boolean {
-  const now = reachOf(caller, tool);
+export function stillHolds(caller: Caller, tool: Tool, earlier: Permissions): boolean {
+  const now = permissionsOf(caller, tool);
   const isAsWide = ([resource, ids]: [string, readonly string[]]) =>
     getOwn(earlier.limits, resource)?.every((id) => ids.includes(id));
   return (
