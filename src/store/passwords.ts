@@ -14,7 +14,7 @@ const derive = (password: string, salt: string, cost: ScryptOptions): Promise<Bu
 export const MIN_PASSWORD_LENGTH = 12;
 export const PASSWORD_RULE = `A password is one line of ${MIN_PASSWORD_LENGTH} to 1,000 characters.`;
 
-export function isFitPassword(password: string): boolean {
+export function isValidPassword(password: string): boolean {
   return password.length <= 1000 && [...password].length >= MIN_PASSWORD_LENGTH && !/[\r\n]/.test(password);
 }
 

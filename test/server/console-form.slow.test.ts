@@ -6,7 +6,7 @@ import { Sampler } from '../../dist/contract/samples/sampler.js';
 import { standalone } from '../../dist/schema/references.js';
 import { Validator } from '../../dist/schema/validator.js';
 import { faultsOf } from '../../src/platform/console/browser/form/faults.js';
-import { fieldsOf, STRAYS, startOf, withRow } from '../../src/platform/console/browser/form/field.js';
+import { FALLBACK_VARIANTS, fieldsOf, startOf, withRow } from '../../src/platform/console/browser/form/field.js';
 import { read } from '../../src/platform/console/browser/form/read.js';
 import { Shapes } from '../../src/platform/console/browser/form/shapes.js';
 import { factsOf } from '../../src/platform/console/browser/form/wording.js';
@@ -36,7 +36,7 @@ function enter(shapes, wanted) {
   };
   function fill({ path, name, role, variant, entry, isSet, children }) {
     if (!isSet) return expect(at(path).isSet).toBe(false);
-    expect(STRAYS).not.toContain(variant);
+    expect(FALLBACK_VARIANTS).not.toContain(variant);
     expect(at(path).variants).toContain(variant);
     edit(path, () => startOf(shapes, variant), role === 'row' ? name : undefined);
     if (!['array', 'object'].includes(variant.type))

@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import { SetupError } from '../../base/setup-error.js';
 import { show, suggest } from '../../base/words.js';
 import { PROJECT_FILE, type Settings } from '../../catalog/model.js';
-import { hashPassword, isFitPassword, PASSWORD_RULE } from '../../store/passwords.js';
+import { hashPassword, isValidPassword, PASSWORD_RULE } from '../../store/passwords.js';
 import { signOutEverywhere } from '../../store/sign-out.js';
 import type { Store } from '../../store/store.js';
 import { addUser, listUsers, removeUser, type User, updateUser } from '../../store/users.js';
@@ -92,7 +92,7 @@ function checkRole(settings: Settings, role: string): void {
 async function choosePassword(isOnStdin: boolean | undefined): Promise<string> {
   if (!isOnStdin) return randomBytes(15).toString('base64url');
   const password = (await text(process.stdin)).replace(/\r?\n$/, '');
-  if (isFitPassword(password)) return password;
+  if (isValidPassword(password)) return password;
   throw new SetupError(PASSWORD_RULE);
 }
 

@@ -27,7 +27,7 @@ export interface Lookup {
 }
 
 /** An argument of a prompt, or a variable of a resource. */
-interface Blank {
+interface CompletableArgument {
   name: string;
   enum?: string[];
   complete?: Completer;
@@ -42,7 +42,7 @@ export function complete(
 
   params: JsonObject,
 ): Completion | Lookup | Failure {
-  const blanks = blanksOf(catalog, caller, params.ref);
+  const blanks = completableArguments(catalog, caller, params.ref);
   if (blanks instanceof Failure) return blanks;
   const [name, typed] = ['name', 'value'].map((key) => valueAt(params, ['argument', key]));
   if (typeof name !== 'string' || typeof typed !== 'string')
@@ -73,7 +73,7 @@ export function complete(
   };
 }
 
-function blanksOf(catalog: Catalog, caller: Grant, ref: unknown): Blank[] | Failure {
+function completableArguments(catalog: Catalog, caller: Grant, ref: unknown): CompletableArgument[] | Failure {
   const { type, name, uri } = isObject(ref) ? ref : ({} as JsonObject);
   if (type === 'ref/prompt') {
     const prompt = findPrompt(catalog, caller, name);

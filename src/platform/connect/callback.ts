@@ -4,7 +4,7 @@ import { connectionsOf } from '../people/account/connections.js';
 import { currentPerson, signedIn } from '../people/sign-in.js';
 import type { Visit } from '../people/visit.js';
 import { stateOf } from './state.js';
-import { showEnding } from './view.js';
+import { showConnectFailure } from './view.js';
 
 const ANSWER_COOKIE = 'toolc_connect';
 const ANSWER_SECONDS = 600;
@@ -35,7 +35,7 @@ export async function callbackPage(visit: Visit, api: string, query: Record<stri
     if (!(failure instanceof Failure)) throw failure;
     const caller = { org: person.org, subject: person.subject };
     visit.server.observer.refused({ requestId: visit.arrival.id, route: 'connect', caller }, failure);
-    return showEnding(visit, await stateOf(visit, person, api), failure, error);
+    return showConnectFailure(visit, await stateOf(visit, person, api), failure, error);
   }
   visit.record('connect', { org: person.org, subject: person.subject }, `connected ${api}`);
   return visit.again('connected', '', link);

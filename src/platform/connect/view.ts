@@ -60,7 +60,12 @@ export function showRefusal(visit: Visit, person: Person, { status, message }: F
 }
 
 /** For a return from the vendor that connected nothing. `error` is what the vendor gave in place of a code, and anyone can write it. */
-export function showEnding(visit: Visit, state: ConnectionState, failure: Failure, error = ''): Promise<Response> {
+export function showConnectFailure(
+  visit: Visit,
+  state: ConnectionState,
+  failure: Failure,
+  error = '',
+): Promise<Response> {
   const { api, connectedAt, link, mayChange } = state;
   const isSpent = failure.code === 'bad_request';
   const title = isSpent && connectedAt ? `${api} is already connected` : `${api} was not connected`;

@@ -15,7 +15,7 @@ export async function admit({ server, person }: ConsoleRequest, exchange: Exchan
   throw refusal;
 }
 
-export function held(exchange: Exchange, answer: string): string {
+export function reserveAnswer(exchange: Exchange, answer: string): string {
   if (answer.length >= SMALL_BYTES) exchange.lease?.holdAnswer(Buffer.byteLength(answer));
   return answer;
 }

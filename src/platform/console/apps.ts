@@ -7,7 +7,7 @@ import { appContents } from '../../exports/mcp/apps.js';
 import { mcpOutput } from '../../exports/mcp/output.js';
 import { gate } from '../../runtime/gate.js';
 import type { Exchange } from '../../server/http/exchange.js';
-import { admit, held } from './admission.js';
+import { admit, reserveAnswer } from './admission.js';
 import { askMcp } from './mcp.js';
 import type { ConsoleRequest } from './request.js';
 import type { ToolDetail } from './shapes.js';
@@ -25,7 +25,7 @@ export async function callForApp(request: ConsoleRequest, exchange: Exchange): P
   if (body instanceof Failure) return body;
   const params = isObject(body) ? { name: body.name, arguments: body.arguments } : {};
   const result = await askMcp(request.server, exchange, caller, 'tools/call', params, 'mcp');
-  return result instanceof Failure ? result : held(exchange, JSON.stringify(result));
+  return result instanceof Failure ? result : reserveAnswer(exchange, JSON.stringify(result));
 }
 
 /** A tool's page, with the headers that confine it. */

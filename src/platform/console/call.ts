@@ -5,7 +5,7 @@ import { Round } from '../../runtime/asking/round.js';
 import { resume, suspend } from '../../runtime/asking/state.js';
 import type { Call } from '../../runtime/call.js';
 import type { Exchange } from '../../server/http/exchange.js';
-import { admit, held } from './admission.js';
+import { admit, reserveAnswer } from './admission.js';
 import { CAPABILITIES } from './mcp.js';
 import { resultOf, taskOf } from './outcomes.js';
 import type { ConsoleRequest } from './request.js';
@@ -41,10 +41,10 @@ export async function callTool(
   const outcome =
     (await resume(store, round, call, sent.requestState, sent.inputResponses)) ?? (await runtime.invoke(call));
   if (call.isReplay) exchange.markReplayed();
-  if (call.task) return held(exchange, `{"task":${taskOf(call.task, exchange.id, call.isReplay)}}`);
+  if (call.task) return reserveAnswer(exchange, `{"task":${taskOf(call.task, exchange.id, call.isReplay)}}`);
   if (round.awaits(outcome)) {
     const asked = { inputRequests: round.requests, requestState: await suspend(store, round, call) };
-    return held(exchange, JSON.stringify({ asked }));
+    return reserveAnswer(exchange, JSON.stringify({ asked }));
   }
-  return outcome instanceof Failure ? outcome : held(exchange, resultOf(outcome, exchange.id, call.isReplay));
+  return outcome instanceof Failure ? outcome : reserveAnswer(exchange, resultOf(outcome, exchange.id, call.isReplay));
 }

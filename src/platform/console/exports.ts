@@ -6,7 +6,7 @@ import { DIALECTS } from '../../dialects/providers/index.js';
 import type { Counted } from '../../exports/budget.js';
 import { listedTools } from '../../exports/modes.js';
 import { listTools } from '../../runtime/listing.js';
-import { keptByServer } from './kept.js';
+import { cachePerServer } from './cache.js';
 import type { ConsoleRequest } from './request.js';
 import type { ExportItem, ExportReport } from './shapes.js';
 import { chosenViewer } from './viewers.js';
@@ -18,7 +18,7 @@ interface Made {
   counted: Counted[];
 }
 
-const keptBy = keptByServer<Made>(MAX_CHARACTERS_KEPT, ({ counted }, key) =>
+const keptBy = cachePerServer<Made>(MAX_CHARACTERS_KEPT, ({ counted }, key) =>
   counted.reduce((size, { json }) => size + json.length, key.length),
 );
 

@@ -5,7 +5,7 @@ import { UriTemplate } from '../../base/uri-template.js';
 import type { Catalog } from '../../catalog/model.js';
 import { refuseLimits } from '../../runtime/gate.js';
 import type { Exchange } from '../../server/http/exchange.js';
-import { admit, held } from './admission.js';
+import { admit, reserveAnswer } from './admission.js';
 import { askMcp, NOT_SERVED } from './mcp.js';
 import type { ConsoleRequest } from './request.js';
 import type { Offer, OfferKind } from './shapes.js';
@@ -58,5 +58,5 @@ export async function tryOffer(request: ConsoleRequest, exchange: Exchange): Pro
   if (!isObject(body) || !METHODS.includes(body.method as string) || !isObject(body.params))
     return new Failure('bad_request', `The body needs params, and one of the methods ${METHODS.join(', ')}.`);
   const result = await askMcp(request.server, exchange, caller, body.method as string, body.params);
-  return result instanceof Failure ? result : held(exchange, JSON.stringify(result));
+  return result instanceof Failure ? result : reserveAnswer(exchange, JSON.stringify(result));
 }

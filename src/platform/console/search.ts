@@ -1,7 +1,7 @@
 import type { Tool } from '../../catalog/model.js';
 import { gate } from '../../runtime/gate.js';
 import type { SearchIndex } from '../../search/index.js';
-import { keptByServer } from './kept.js';
+import { cachePerServer } from './cache.js';
 import { operationIds } from './operation-ids.js';
 import type { ConsoleRequest } from './request.js';
 import { shownTools } from './tools.js';
@@ -9,9 +9,12 @@ import { chosenViewer } from './viewers.js';
 
 const MAX_TOOLS_KEPT = 20_000;
 
-const indexesOf = keptByServer<{ index: SearchIndex; tools: Tool[] }>(MAX_TOOLS_KEPT, ({ tools }) => tools.length + 1);
+const indexesOf = cachePerServer<{ index: SearchIndex; tools: Tool[] }>(
+  MAX_TOOLS_KEPT,
+  ({ tools }) => tools.length + 1,
+);
 
-const idsOf = keptByServer<[operation: string, id: string][]>(1, () => 1);
+const idsOf = cachePerServer<[operation: string, id: string][]>(1, () => 1);
 
 /** The names of the tools that match, the best first. */
 export async function searchTools(request: ConsoleRequest, query: string): Promise<string[]> {

@@ -4,7 +4,7 @@ import { isObject } from '../../base/json.js';
 import type { Surface } from '../../runtime/gate.js';
 import type { TaskState } from '../../runtime/tasks/task.js';
 import type { Exchange } from '../../server/http/exchange.js';
-import { admit, held } from './admission.js';
+import { admit, reserveAnswer } from './admission.js';
 import { taskOf } from './outcomes.js';
 import type { ConsoleRequest } from './request.js';
 
@@ -27,5 +27,5 @@ export async function visitTask(
     return new Failure('bad_request', 'The body needs inputResponses, with a result for each question.');
   }
   const task = await (action === 'answer' ? answer() : tasks[action ?? 'get'](caller, id, OWN));
-  return task instanceof Failure ? task : held(exchange, taskOf(task, exchange.id));
+  return task instanceof Failure ? task : reserveAnswer(exchange, taskOf(task, exchange.id));
 }

@@ -9,7 +9,7 @@ import type { Person } from '../people/person.js';
 import { signedIn } from '../people/sign-in.js';
 import type { Visit } from '../people/visit.js';
 import { type Choice, type Decision, decide, findDecision, isSameChoice } from './decisions.js';
-import { type Applicant, earlierGrants } from './earlier-grants.js';
+import { earlierGrants, type RequestingClient } from './earlier-grants.js';
 import { quoted, showAllowed, showDenied, showEnded } from './outcome-pages.js';
 import { CONSENT_COOKIE } from './provider.js';
 import { type Question, showQuestion } from './question-page.js';
@@ -24,7 +24,7 @@ export async function consent(visit: Visit, provider: Provider, sendBack: SendBa
   const client = interaction && (await findClient(provider, interaction));
   if (!interaction || !client) return showEnded(visit);
 
-  const applicant: Applicant = {
+  const applicant: RequestingClient = {
     clientId: client.clientId,
     application: client.clientName ?? UNNAMED_APPLICATION,
     redirectUri: String(interaction.params.redirect_uri),
@@ -62,7 +62,7 @@ async function findClient(provider: Provider, { params }: Interaction): Promise<
 async function questionFor(
   { server: { catalog, store } }: Visit,
   interaction: Interaction,
-  applicant: Applicant,
+  applicant: RequestingClient,
   person: Person,
 ): Promise<Question> {
   const asked = askedScopes(interaction, catalog);

@@ -5,7 +5,7 @@ import { addGrant, credentialOfGrant, ownerOfGrants, revokeGrant } from '../../s
 import type { Store } from '../../store/store.js';
 import { visible } from '../people/html.js';
 import type { Visit } from '../people/visit.js';
-import { endReplaced } from './earlier-grants.js';
+import { revokeReplacedGrants } from './earlier-grants.js';
 import { CONSENT_S } from './provider.js';
 import type { Question } from './question-page.js';
 
@@ -65,6 +65,6 @@ export async function decide(
     { org, subject, credentialId },
     `granted ${visible(applicant.application)}: ${scopes.join(' ')}`,
   );
-  await endReplaced(server, endingNow, credentialId, arrival.id);
+  await revokeReplacedGrants(server, endingNow, credentialId, arrival.id);
   return { ...decision, grantId };
 }

@@ -5,7 +5,7 @@ import type { Store } from '../../store/store.js';
 import type { PageServer } from '../people/visit.js';
 
 /** The application that asks. */
-export type Applicant = Pick<Grant, 'clientId' | 'application'> & { redirectUri: string };
+export type RequestingClient = Pick<Grant, 'clientId' | 'application'> & { redirectUri: string };
 
 export interface EarlierGrants {
   /** Those of the same client, or of a registration of its name that returned to the same web address. */
@@ -16,7 +16,11 @@ export interface EarlierGrants {
   strangers: Grant[];
 }
 
-export async function earlierGrants(store: Store, account: string, applicant: Applicant): Promise<EarlierGrants> {
+export async function earlierGrants(
+  store: Store,
+  account: string,
+  applicant: RequestingClient,
+): Promise<EarlierGrants> {
   const earlier: EarlierGrants = { own: [], namesakes: [], strangers: [] };
   for (const grant of await listGrants(store, { account, withPending: true })) {
     const kinship = kinshipOf(grant, applicant);
@@ -26,7 +30,10 @@ export async function earlierGrants(store: Store, account: string, applicant: Ap
   return earlier;
 }
 
-function kinshipOf(grant: Grant, { clientId, application, redirectUri }: Applicant): keyof EarlierGrants | undefined {
+function kinshipOf(
+  grant: Grant,
+  { clientId, application, redirectUri }: RequestingClient,
+): keyof EarlierGrants | undefined {
   if (grant.clientId === clientId) return 'own';
   if (grant.application !== application || application === UNNAMED_APPLICATION) return undefined;
   if (!isOnDevice(redirectUri)) return grant.redirectUri === redirectUri ? 'own' : 'strangers';
@@ -42,7 +49,7 @@ export function isOnDevice(redirectUri: string): boolean {
 }
 
 /** Ends the grants that the grant `by` replaces, and tells the audit. */
-export async function endReplaced(
+export async function revokeReplacedGrants(
   { store, observer }: PageServer,
   ids: string[],
   by: string,

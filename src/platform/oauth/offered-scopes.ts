@@ -1,8 +1,8 @@
 import { unprivileged } from '../../catalog/scopes.js';
-import { type Issuing, issuerOf } from '../people/issuer.js';
+import { type IssuerContext, issuerOf } from '../people/issuer.js';
 
 /** The scopes that some token could hold. */
-export function offeredScopes(server: Issuing): string[] {
+export function offeredScopes(server: IssuerContext): string[] {
   const { catalog, options } = server;
   const all = Object.keys(catalog.scopes);
   if (issuerOf(server) === 'outside')

@@ -14,7 +14,7 @@ import { fetchThrough, Outbound } from '../../outbound/client.js';
 import { readSetting } from '../../outbound/secrets.js';
 import { type Identity, toCaller } from '../../runtime/credentials.js';
 import type { ServerContext } from '../../server/context.js';
-import type { Issuing } from '../people/issuer.js';
+import type { IssuerContext } from '../people/issuer.js';
 import { offeredScopes } from './offered-scopes.js';
 
 const TIMEOUT_MS = 5000;
@@ -26,7 +26,7 @@ const UNCHECKABLE = new Failure(
   "The identity provider's keys cannot be had. Nothing ran: try again shortly.",
 );
 
-type Verifier = Issuing & Pick<ServerContext, 'log'>;
+type Verifier = IssuerContext & Pick<ServerContext, 'log'>;
 
 const keySets = new WeakMap<Verifier, Promise<JWTVerifyGetKey>>();
 

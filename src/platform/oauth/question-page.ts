@@ -7,11 +7,11 @@ import { type Html, relativeTime } from '../people/html.js';
 import type { Person } from '../people/person.js';
 import { switchAccount } from '../people/sign-in.js';
 import type { Visit } from '../people/visit.js';
-import { type Applicant, type EarlierGrants, isOnDevice } from './earlier-grants.js';
+import { type EarlierGrants, isOnDevice, type RequestingClient } from './earlier-grants.js';
 import { quoted } from './outcome-pages.js';
 
 export interface Question {
-  applicant: Applicant;
+  applicant: RequestingClient;
   person: Person;
   /** The scopes that were asked for and that the person can grant, and those that they cannot. */
   offered: string[];

@@ -1,12 +1,12 @@
 import { readSetting } from '../../outbound/secrets.js';
 import { allowOrigin, answerPreflight } from '../../server/http/cors.js';
 import type { Exchange } from '../../server/http/exchange.js';
-import type { Issuing } from '../people/issuer.js';
+import type { IssuerContext } from '../people/issuer.js';
 import { NO_SITE } from '../people/visit.js';
 import { offeredScopes } from './offered-scopes.js';
 
 /** Tells a client who issues this server's tokens (RFC 9728). */
-export async function answer(exchange: Exchange, server: Issuing): Promise<void> {
+export async function answer(exchange: Exchange, server: IssuerContext): Promise<void> {
   const { site, path } = exchange;
   const { name, oauth } = server.catalog;
   allowOrigin(exchange, '*');

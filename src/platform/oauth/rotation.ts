@@ -6,7 +6,7 @@ import { deleteRecordsOf, ExpiringRecords } from '../../store/expiring-records.j
 import { credentialOfGrant, grantsIn } from '../../store/grants.js';
 import { findPerson } from '../people/person.js';
 import type { PageServer } from '../people/visit.js';
-import { endReplaced } from './earlier-grants.js';
+import { revokeReplacedGrants } from './earlier-grants.js';
 
 /** A client refreshes once for each call that finds its token expired, and again when an answer is lost. */
 const GRACE_MINUTES = 2;
@@ -25,7 +25,7 @@ export async function spendCode(server: PageServer, code: string): Promise<void>
 /** A client that comes back with its code has shown that the address it was sent to is its own. */
 async function takeOver(server: PageServer, grantId: string): Promise<void> {
   const grant = await grantsIn(server.store).find(grantId);
-  await endReplaced(server, grant?.content.replaces ?? [], credentialOfGrant(grantId), currentRequestId());
+  await revokeReplacedGrants(server, grant?.content.replaces ?? [], credentialOfGrant(grantId), currentRequestId());
 }
 
 export async function refuseReusedRefreshToken(server: PageServer, token: string): Promise<void> {

@@ -6,7 +6,7 @@ import { STYLE } from './style.js';
 export type Html = ReturnType<typeof html>;
 
 /** How a page differs from the others. */
-export interface Look {
+export interface PageOptions {
   /** CSS that follows the shared style. */
   style?: string;
   /** For a page of lists or of long values. */
@@ -16,7 +16,7 @@ export interface Look {
 }
 
 /** No page runs a script, loads anything, or can be framed. */
-export function pageHeaders({ style = '' }: Look = {}) {
+export function pageHeaders({ style = '' }: PageOptions = {}) {
   return {
     'content-type': 'text/html; charset=utf-8',
     'content-security-policy': `default-src 'none'; style-src 'sha256-${hash('sha256', STYLE + style, 'base64')}'; frame-ancestors 'none'; base-uri 'none'`,
@@ -29,7 +29,12 @@ export function pageHeaders({ style = '' }: Look = {}) {
 
 export const PAGE_HEADERS = pageHeaders();
 
-export function page(product: string, title: string, body: Html, { style = '', isWide, corner }: Look = {}): Html {
+export function page(
+  product: string,
+  title: string,
+  body: Html,
+  { style = '', isWide, corner }: PageOptions = {},
+): Html {
   return html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

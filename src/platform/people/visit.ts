@@ -9,7 +9,7 @@ import { newSecret } from '../../base/ids.js';
 import type { RequestSummary } from '../../runtime/observe/observer.js';
 import type { ServerContext } from '../../server/context.js';
 import type { Exchange } from '../../server/http/exchange.js';
-import { type Html, type Look, notice, page, pageHeaders } from './html.js';
+import { type Html, notice, type PageOptions, page, pageHeaders } from './html.js';
 import { banner, NOTICES, type NoticeName } from './notices.js';
 import { ACCOUNT_PATH, hasAccountPage } from './paths.js';
 
@@ -29,7 +29,7 @@ export type PageServer = Pick<
 >;
 
 /** What a `Request` does not say of itself. */
-export type Arrival = Pick<
+export type RequestContext = Pick<
   Exchange,
   'id' | 'began' | 'path' | 'site' | 'clientAddress' | 'native' | 'base' | 'isShared'
 >;
@@ -53,7 +53,7 @@ export class Visit {
   constructor(
     context: Context,
     readonly server: PageServer,
-    readonly arrival: Arrival,
+    readonly arrival: RequestContext,
   ) {
     this.site = arrival.site ?? '';
     this.#context = context;
@@ -151,7 +151,7 @@ export class Visit {
     return path === this.arrival.path && Object.hasOwn(NOTICES, name) ? { name: name as NoticeName, typed } : undefined;
   }
 
-  async show(status: number, title: string, body: Html, look: Look = {}): Promise<Response> {
+  async show(status: number, title: string, body: Html, look: PageOptions = {}): Promise<Response> {
     const name = this.notice?.name;
     if (name) this.setCookie(NOTICE_COOKIE, '', 0);
     return this.#context.html(

@@ -37,7 +37,7 @@ export function refuseMoreThanAllowed(kind: Kind, records: number): void {
 }
 
 /** A record with these fields: the next version of `before`, or a new one. */
-export function revised<K extends Kind>(kind: K, fields: RecordOf<K>['fields'], before?: RecordOf<K>): RecordOf<K> {
+export function nextVersion<K extends Kind>(kind: K, fields: RecordOf<K>['fields'], before?: RecordOf<K>): RecordOf<K> {
   const now = new Date().toISOString();
   const record = {
     id: randomUUID(),

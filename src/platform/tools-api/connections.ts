@@ -2,10 +2,10 @@ import { Failure } from '../../base/failures.js';
 import type { JsonObject } from '../../base/json.js';
 import { count, listOf } from '../../base/words.js';
 import type { Auth } from '../../catalog/config.js';
-import { change, mustFind, revised } from './change.js';
-import { authConfigOf, authOf, patched, presented, refuseLarger } from './fields.js';
+import { change, mustFind, nextVersion } from './change.js';
+import { applyPatch, authConfigOf, authOf, presentRecord, refuseLarger } from './fields.js';
 import { MAX_PROTO_KB } from './limits.js';
-import { bodyOf, byName, fitting, pageOf, type Request } from './request.js';
+import { bodyOf, byName, pageOf, type Request, validated } from './request.js';
 import { SHAPES } from './shapes.js';
 import { referenceOf } from './tenants/connection.js';
 import { type ApiRecord, type ProviderRecord, recordsOf } from './tenants/records.js';
@@ -14,9 +14,10 @@ type Connected = ApiRecord | ProviderRecord;
 type Operation = (request: Request) => Promise<object>;
 
 function present(record: Connected): JsonObject {
-  if (record.kind === 'provider') return presented(record, { ...record.fields, hasApiKey: record.auth !== undefined });
+  if (record.kind === 'provider')
+    return presentRecord(record, { ...record.fields, hasApiKey: record.auth !== undefined });
   const { protoDefinition, ...fields } = record.fields;
-  return presented(record, { ...fields, authConfig: authConfigOf(record) });
+  return presentRecord(record, { ...fields, authConfig: authConfigOf(record) });
 }
 
 /** A provider's key is kept as the bearer token that it is sent as. */
@@ -36,9 +37,12 @@ export function operationsOn(
     const sent = await bodyOf(request);
     const { record } = await change(request, sent, async (draft) => {
       const before = id === undefined ? undefined : mustFind(draft.records, kind, id);
-      const { authConfig, apiKey, ...fields } = fitting<JsonObject>(SHAPES[kind], patched(before?.fields ?? {}, sent));
+      const { authConfig, apiKey, ...fields } = validated<JsonObject>(
+        SHAPES[kind],
+        applyPatch(before?.fields ?? {}, sent),
+      );
       refuseLarger('protoDefinition', fields.protoDefinition, MAX_PROTO_KB);
-      const saved = revised(kind, fields as object as Connected['fields'], before);
+      const saved = nextVersion(kind, fields as object as Connected['fields'], before);
       await draft.put(saved, credentialsIn(sent, before));
       return saved;
     });

@@ -7,7 +7,7 @@ import { blocksMember } from '../../server/rest/results.js';
 import { answerStarted } from '../../server/rest/tasks.js';
 import { compiledTools } from './compiled-tools.js';
 import { errorOf } from './operations.js';
-import { fitting, type Request } from './request.js';
+import { type Request, validated } from './request.js';
 import { SHAPES } from './shapes.js';
 import { findRecord, isRunning } from './tenants/records.js';
 
@@ -17,7 +17,7 @@ export async function executeTool(request: Request): Promise<void> {
   const body = (await exchange.readJson(context.bodyLimit)) ?? {};
   if (body instanceof Failure) throw body;
   // What is wrong with the arguments themselves is for `invoke` to say.
-  fitting(SHAPES.execution, isObject(body) ? { ...body, parameters: {} } : body);
+  validated(SHAPES.execution, isObject(body) ? { ...body, parameters: {} } : body);
   const call: Call = {
     ...(await toolOf(request)),
     caller,

@@ -8,7 +8,7 @@ const READ_ONLY = ['id', 'organizationId', 'version', 'createdAt', 'updatedAt', 
 const MERGED: string[] = [...CONFIG_FIELDS, 'configuration'];
 
 /** `fields` with those that were sent in their place. `null` removes one, and a method's configuration is merged alike. */
-export function patched(fields: object, sent: JsonObject, isNested = false): JsonObject {
+export function applyPatch(fields: object, sent: JsonObject, isNested = false): JsonObject {
   const merged: JsonObject = { ...fields, ...sent };
   const entries = Object.entries(merged).filter(
     ([key, value]) => value !== null && (isNested || !READ_ONLY.includes(key)),
@@ -16,7 +16,7 @@ export function patched(fields: object, sent: JsonObject, isNested = false): Jso
   return Object.fromEntries(
     entries.map(([key, value]) => {
       const isMerged = !isNested && MERGED.includes(key) && isObject(value) && Object.hasOwn(sent, key);
-      return [key, isMerged ? patched([(fields as JsonObject)[key]].find(isObject) ?? {}, value, true) : value];
+      return [key, isMerged ? applyPatch([(fields as JsonObject)[key]].find(isObject) ?? {}, value, true) : value];
     }),
   );
 }
@@ -37,7 +37,7 @@ export function refuseLarger(field: string, value: unknown, kilobytes: number): 
 }
 
 /** What every record's answer has, around its own fields. */
-export function presented(
+export function presentRecord(
   { id, version, createdAt, updatedAt }: Omit<AnyRecord, 'kind' | 'fields'>,
   fields: object,
 ): JsonObject {

@@ -3,11 +3,11 @@ import { Failure } from '../../base/failures.js';
 import { canonicalJson, type JsonObject } from '../../base/json.js';
 import type { Steps } from '../../base/steps.js';
 import { WorkerPool } from '../../workers/pool.js';
-import { change, type Draft, mustFind, refuseMoreThanAllowed, revised } from './change.js';
+import { change, type Draft, mustFind, nextVersion, refuseMoreThanAllowed } from './change.js';
 import { refuseLarger } from './fields.js';
 import type { ImportedSchema, ImportTask } from './import.worker.js';
 import { MAX_PROTO_KB } from './limits.js';
-import { bodyOf, fitting, type Request } from './request.js';
+import { bodyOf, type Request, validated } from './request.js';
 import { SHAPES } from './shapes.js';
 import {
   type ApiRecord,
@@ -33,7 +33,7 @@ interface Wanted {
 }
 
 export async function importSchema(request: Request): Promise<object> {
-  const wanted = fitting<Wanted>(SHAPES.import, await bodyOf(request));
+  const wanted = validated<Wanted>(SHAPES.import, await bodyOf(request));
   if ((wanted.schemaContent === undefined) === (wanted.schemaUrl === undefined))
     throw new Failure('bad_request', 'Send either schemaContent or schemaUrl.');
 
@@ -73,7 +73,7 @@ function withSchema(api: ApiRecord, schema: ImportedSchema, { generateTools }: W
   const toolsets = { ...(generateTools !== false && schema.toolsets), ...api.toolsets };
   return isDeepStrictEqual([protoDefinition, toolsets], [api.fields.protoDefinition, api.toolsets ?? {}])
     ? api
-    : { ...revised('api', { ...api.fields, protoDefinition }, api), toolsets };
+    : { ...nextVersion('api', { ...api.fields, protoDefinition }, api), toolsets };
 }
 
 /** An API's imported tools, by their operations. */
@@ -118,7 +118,7 @@ async function generateTools(draft: Draft, api: ApiRecord, schema: ImportedSchem
       const before = earlier.get(operation);
       try {
         const next = toolFields(JSON.parse(JSON.stringify(updated({ ...fields, apiId: api.id }, before?.fields))));
-        const tool = { ...revised('tool', next, before), imported: operation };
+        const tool = { ...nextVersion('tool', next, before), imported: operation };
         if (canonicalJson(next) !== canonicalJson(before?.fields ?? null)) draft.records.set(tool.id, tool);
       } catch (error) {
         if (!(error instanceof Failure)) throw error;

@@ -32,7 +32,7 @@ export async function bodyOf({ exchange, context }: Request): Promise<JsonObject
 }
 
 /** Refuses a value that does not fit, naming each field that is wrong. */
-export function fitting<T>(schema: SchemaObject, value: unknown): T {
+export function validated<T>(schema: SchemaObject, value: unknown): T {
   const validator = validators.get(schema) ?? new Validator(schema);
   validators.set(schema, validator);
   const problems = validator.problems(value);

@@ -3,11 +3,11 @@ import type { JsonObject } from '../../base/json.js';
 import { listOf } from '../../base/words.js';
 import type { Caller } from '../../runtime/caller.js';
 import { isShown, managesTools } from '../../runtime/gate.js';
-import { change, mustFind, revised } from './change.js';
+import { change, mustFind, nextVersion } from './change.js';
 import { type CompiledTool, compiledTools } from './compiled-tools.js';
-import { authConfigOf, authOf, patched, presented, refuseLarger } from './fields.js';
+import { applyPatch, authConfigOf, authOf, presentRecord, refuseLarger } from './fields.js';
 import { MAX_DEFINITION_KB, MAX_PARAMETERS_KB } from './limits.js';
-import { bodyOf, byName, fitting, pageOf, type Request } from './request.js';
+import { bodyOf, byName, pageOf, type Request, validated } from './request.js';
 import { SHAPES, TOOL_STATUSES, TOOL_TYPES } from './shapes.js';
 import { DEFAULT_SCOPES } from './tenants/definition.js';
 import {
@@ -39,9 +39,9 @@ export function presentTool(tool: Listed, caller: Caller): JsonObject {
   const fields: JsonObject = { ...tool.fields, parameters, apiId, scopes, organizationId: caller.org };
   if (tool.kind === 'compiled') fields.compiled = true;
   if (managesTools(caller))
-    return presented(tool, { ...fields, authConfig: authConfigOf(tool), problem: tool.compiled?.problem });
+    return presentRecord(tool, { ...fields, authConfig: authConfigOf(tool), problem: tool.compiled?.problem });
   for (const field of CONFIG_FIELDS) delete fields[field];
-  return presented(tool, fields);
+  return presentRecord(tool, fields);
 }
 
 export async function listTools(request: Request): Promise<object> {
@@ -98,7 +98,7 @@ async function saveTool(request: Request, id: string | undefined): Promise<objec
   const sent = await bodyOf(request);
   const { record } = await change(request, sent, async (draft) => {
     const before = id === undefined ? undefined : mustFind(draft.records, 'tool', id);
-    const tool = revised('tool', toolFields(sent, before?.fields), before);
+    const tool = nextVersion('tool', toolFields(sent, before?.fields), before);
     await draft.put(tool, authOf(sent.authConfig, before));
     return tool;
   });
@@ -111,9 +111,9 @@ export function toolFields(sent: JsonObject, before?: ToolFields): ToolFields {
   // A tool that is given another method loses the old one's configuration.
   if (before && sent.executionMethod && sent.executionMethod !== before.executionMethod)
     delete kept[EXECUTION_METHODS[before.executionMethod][1]];
-  const { authConfig, ...written } = fitting<Partial<ToolFields> & { authConfig?: object }>(
+  const { authConfig, ...written } = validated<Partial<ToolFields> & { authConfig?: object }>(
     SHAPES.tool,
-    patched(kept, sent),
+    applyPatch(kept, sent),
   );
   const given = CONFIG_FIELDS.filter((field) => written[field] !== undefined);
   const executionMethod = written.executionMethod ?? (given.length === 1 ? executionMethodOf(given[0]) : undefined);

@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import { Failure } from '../../../base/failures.js';
 import { hasConnections } from '../../../catalog/api.js';
-import { hashPassword, isFitPassword, MIN_PASSWORD_LENGTH } from '../../../store/passwords.js';
+import { hashPassword, isValidPassword, MIN_PASSWORD_LENGTH } from '../../../store/passwords.js';
 import { signOutEverywhere } from '../../../store/sign-out.js';
 import { findUser, replacePassword, type User } from '../../../store/users.js';
 import { checkPassword, rememberPlace } from '../attempts.js';
@@ -36,7 +36,7 @@ export async function passwordPage(visit: Visit): Promise<Response> {
 async function changePassword(visit: Visit, user: User, form: URLSearchParams): Promise<Response> {
   const { store, observer } = visit.server;
   const chosen = form.get('new_password') ?? '';
-  if (!isFitPassword(chosen)) return visit.again('unfit_password');
+  if (!isValidPassword(chosen)) return visit.again('unfit_password');
   if (chosen !== form.get('repeated_password')) return visit.again('passwords_differ');
 
   const caller = { org: user.org, subject: user.id };

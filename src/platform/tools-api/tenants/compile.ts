@@ -1,7 +1,7 @@
 import type { Catalog } from '../../../catalog/model.js';
 import { WorkerPool } from '../../../workers/pool.js';
 import type { CheckTask, Verdict } from './compile.worker.js';
-import { basisOf, catalogFor, connectionOf } from './connection.js';
+import { catalogFor, checkFingerprintOf, connectionOf } from './connection.js';
 import { connectionProblem, definitionOf } from './definition.js';
 import type { Records, ToolRecord } from './records.js';
 
@@ -51,6 +51,6 @@ async function compileSome(
       : [];
   return connected.map(({ tool, connection, problem }) => ({
     ...tool,
-    compiled: { basis: basisOf(tool, connection, project), ...(problem ? { problem } : verdicts.shift()) },
+    compiled: { basis: checkFingerprintOf(tool, connection, project), ...(problem ? { problem } : verdicts.shift()) },
   }));
 }

@@ -13,7 +13,7 @@ import {
 } from './records.js';
 
 /** The key of a stored tool's API in the catalog that it is checked and run in, which has no other. */
-export const ITS_API = 'api';
+export const STORED_API_KEY = 'api';
 
 /** The one API or provider that a stored tool uses, if any. Stored credentials appear only in outline. */
 export interface Connection {
@@ -88,7 +88,7 @@ export function catalogFor({ fields }: ToolRecord, { api, provider, toolsets }: 
     tools: [],
     schemas: {},
     toolsets: { ...toolsets, ...project.toolsets },
-    apis: api && { [ITS_API]: api },
+    apis: api && { [STORED_API_KEY]: api },
     providers: provider && { [referenceOf(fields) as string]: provider },
     databases: undefined,
     sdk: { packages: project.sdk?.packages.filter((it) => it.shared) ?? [] },
@@ -98,7 +98,7 @@ export function catalogFor({ fields }: ToolRecord, { api, provider, toolsets }: 
 const digests = new WeakMap<object, string>();
 
 /** Changes when a tool that was sound may no longer be. */
-export function basisOf(
+export function checkFingerprintOf(
   { fields, auth }: ToolRecord,
   { api, provider, source, holder }: Connection,
   project: Catalog,

@@ -3,7 +3,7 @@
 import { isObject, type JsonObject } from '../../../base/json.js';
 import { show, showPath } from '../../../base/words.js';
 import type { Finding } from '../../../catalog/diagnostics.js';
-import { type Connection, ITS_API, ownAddress, referenceOf } from './connection.js';
+import { type Connection, ownAddress, referenceOf, STORED_API_KEY } from './connection.js';
 import { EXECUTION_METHODS, type ToolRecord } from './records.js';
 
 export const DEFAULT_SCOPES = ['TOOLS_EXECUTE'];
@@ -36,7 +36,7 @@ export function definitionOf({ fields, auth }: ToolRecord, connection: Connectio
     output: fields.output,
     deprecated: fields.status === 'deprecated' ? 'It may be removed.' : undefined,
     timeout: timeout && `${timeout}ms`,
-    api: connection.api && ITS_API,
+    api: connection.api && STORED_API_KEY,
     [method]: config,
   };
   return JSON.parse(JSON.stringify(definition));

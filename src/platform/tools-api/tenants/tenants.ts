@@ -6,7 +6,7 @@ import type { Log } from '../../../runtime/log.js';
 import { type MockFactory, PROJECT_CATALOG_ID } from '../../../server/tenants.js';
 import { readDefinitions, revisionOf, writeDefinitions } from '../../../store/definitions.js';
 import type { Store } from '../../../store/store.js';
-import { basisOf, connectionOf, referenceOf } from './connection.js';
+import { checkFingerprintOf, connectionOf, referenceOf } from './connection.js';
 import { type AnyRecord, type Records, recordsOf, type ToolRecord } from './records.js';
 import { Snapshot } from './snapshot.js';
 import { StoredTools } from './stored-tools.js';
@@ -144,7 +144,7 @@ export class Tenant {
     return recordsOf(records, 'tool').filter((tool) => {
       const source = records.get(referenceOf(tool.fields) ?? '');
       if (this.#checkedWith.has(tool) && this.#checkedWith.get(tool) === source) return false;
-      if (tool.compiled?.basis !== basisOf(tool, connectionOf(tool, records, project), project)) return true;
+      if (tool.compiled?.basis !== checkFingerprintOf(tool, connectionOf(tool, records, project), project)) return true;
       this.#checkedWith.set(tool, source);
       return false;
     });

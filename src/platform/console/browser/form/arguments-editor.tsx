@@ -6,7 +6,7 @@ import type { ToolDetail } from '../../shapes.js';
 import { pretty } from '../parts.js';
 import type { Draft, Entry } from './draft.js';
 import { type Edit, Editing, idOf } from './editing.js';
-import { apartFrom, type Fault, faultsOf, sentence } from './faults.js';
+import { type Fault, faultsAfterEdit, faultsOf, sentence } from './faults.js';
 import { type Field, fieldsOf, isRow } from './field.js';
 import { Faults, Fields } from './fields.js';
 import { read, syntaxFault } from './read.js';
@@ -69,7 +69,7 @@ export function ArgumentsEditor(props: Props) {
   }
   function edit(field: Field, entry: Entry | undefined, { key, focus: id }: Edit = {}) {
     const changed = !entry && isRow(field) ? field.path.slice(0, -1) : field.path;
-    change({ entry: field.replace(entry, key) }, apartFrom(changed, faults));
+    change({ entry: field.replace(entry, key) }, faultsAfterEdit(changed, faults));
     if (id) setFocus({ id });
   }
 

@@ -48,6 +48,6 @@ export function sentence(subject: string, message: string): string {
 }
 
 /** The faults that an edit at `path` leaves standing: not those within it, whose rows may have moved, nor those around it. */
-export function apartFrom(path: Path, faults: Fault[]): Fault[] {
+export function faultsAfterEdit(path: Path, faults: Fault[]): Fault[] {
   return faults.filter((fault) => fault.path.some((step, index) => index < path.length && step !== path[index]));
 }

@@ -9,7 +9,7 @@ import { type Shape, stated, type Variant } from './variant.js';
 const OPEN_LEVELS = 3;
 
 /** For a value that came as JSON, and for which its place has no variant. */
-export const STRAYS: Variant[] = new Shapes({})
+export const FALLBACK_VARIANTS: Variant[] = new Shapes({})
   .of([])
   .variants.map((it) => ({ ...it, label: `${it.label} (not in the schema)` }));
 
@@ -53,7 +53,7 @@ function holds({ type, choices }: Variant, entry: Entry): boolean {
 
 function fieldAt(shapes: Shapes, place: Place, given: Entry = {}): Field {
   const own = place.shape.variants;
-  const strays = STRAYS.filter((it) => own.length === 0 || it.label === given.variant);
+  const strays = FALLBACK_VARIANTS.filter((it) => own.length === 0 || it.label === given.variant);
   const variants = [...own, ...strays];
   const variant = (variants.find((it) => it.label === given.variant) ??
     variants.find((it) => holds(it, given)) ??

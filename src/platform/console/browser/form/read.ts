@@ -2,7 +2,7 @@ import { canonicalJson, isObject, mapValues } from '../../../../base/json.js';
 import { replaceTokens } from '../../../../base/json-tokens.js';
 import { count } from '../../../../base/words.js';
 import type { Entry } from './draft.js';
-import { STRAYS } from './field.js';
+import { FALLBACK_VARIANTS } from './field.js';
 import { membersOf, shapeOfItem } from './members.js';
 import type { Shapes } from './shapes.js';
 import type { Shape, Variant } from './variant.js';
@@ -40,7 +40,7 @@ export function read(shapes: Shapes, text: string): Entry {
     if (!known.has(shape)) {
       const isFor = (it: Variant) => (it.type === 'choice' ? it.choices.has(node.json) : it.type === node.type);
       const own = shape.variants.filter(isFor);
-      const tried = (own.length > 0 ? own : STRAYS.filter(isFor)).map((it) => fit(it, node));
+      const tried = (own.length > 0 ? own : FALLBACK_VARIANTS.filter(isFor)).map((it) => fit(it, node));
       const { entry, misfit } = tried.reduce((best, it) => (it.misfit < best.misfit ? it : best));
       known.set(shape, { entry, misfit: misfit + (own.length > 0 ? 0 : COST.stray) });
     }

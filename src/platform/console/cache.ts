@@ -4,7 +4,7 @@ import type { ConsoleServer } from './request.js';
 type Cache<T extends object> = LRUCache<string, T, () => Promise<T>>;
 
 /** A cache for each server. Those who ask for a value while it is being made wait for the same one. */
-export function keptByServer<T extends object>(maxSize: number, sizeCalculation: (value: T, key: string) => number) {
+export function cachePerServer<T extends object>(maxSize: number, sizeCalculation: (value: T, key: string) => number) {
   const caches = new WeakMap<ConsoleServer, Cache<T>>();
   return (server: ConsoleServer): Cache<T> => {
     const cache: Cache<T> =
