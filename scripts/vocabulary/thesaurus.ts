@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
-import { LONGEST_PHRASE } from '../../src/search/vocabulary/keys.js';
+import { MAX_PHRASE_WORDS } from '../../src/search/vocabulary/keys.js';
 import type { Link } from './link.js';
 
 const WEIGHTS = { same: 1, synonym: 0.8, implied: 0.6, loose: 0.4 };
-const PHRASE = new RegExp(`^[a-z\\d]+( [a-z\\d]+){0,${LONGEST_PHRASE - 1}}$`);
+const PHRASE = new RegExp(`^[a-z\\d]+( [a-z\\d]+){0,${MAX_PHRASE_WORDS - 1}}$`);
 
 /** The links of each line in the thesaurus, whose README gives the syntax. */
 export function thesaurusLinks(): Link[] {
@@ -19,7 +19,7 @@ function linksOf(line: string): Link[] {
   const phrases = (list: string | undefined): string[] =>
     (list?.trim().split(/ *[,=] */) ?? []).map((phrase) => {
       if (PHRASE.test(phrase)) return phrase;
-      throw new Error(`"${phrase}" is not 1 to ${LONGEST_PHRASE} lower-case words, in the thesaurus's line: ${line}`);
+      throw new Error(`"${phrase}" is not 1 to ${MAX_PHRASE_WORDS} lower-case words, in the thesaurus's line: ${line}`);
     });
   const link = (from: string[], to: string[], weight: number) =>
     from.flatMap((a) => to.map((b): Link => [a, b, weight]));

@@ -1,6 +1,6 @@
 // Every run loads this file, `--help` too, so it imports next to nothing.
 import { EXPORT_NAMES } from '../dialects/formats.js';
-import { DEFAULT_LIMIT, MOST_LIMIT } from '../search/limits.js';
+import { DEFAULT_LIMIT, MAX_LIMIT } from '../search/limits.js';
 import { addAdminCommands } from './admin-commands.js';
 import { flag, format, mode, names, org, preset, scopes, tableFormat, text, toolsets } from './options.js';
 import { lazy, program } from './program.js';
@@ -51,7 +51,7 @@ const projectCommands = program('toolc')
       command.positional('words', { type: 'string', array: true }).options({
         toolsets,
         preset,
-        limit: text(`How many, up to ${MOST_LIMIT} [${DEFAULT_LIMIT}]`),
+        limit: text(`How many, up to ${MAX_LIMIT} [${DEFAULT_LIMIT}]`),
         format: tableFormat,
         json: flag('The same as --format json'),
       }),

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../base/json.js';
 import type { ObjectForm, Property, Shape } from '../schema/normal-form/shape.js';
-import { scalarIn } from './coerce.js';
+import { parseExactScalar } from './coerce.js';
 import type { Spelling } from './spelling.js';
 
 /** The form of `shape` that an object has, in any spelling. For one that has none, the nearest, so that it can be told what is wrong. */
@@ -29,7 +29,7 @@ function tagMisfit({ isRequired, isLoose, shape, default: fallback }: Property, 
   if (!mayTell || !isTag || !shape.scalars.every((form) => form.values || form.type === 'null')) return 0;
   const values = shape.scalars.flatMap((form) => form.values ?? [null]);
   if (values.includes(value)) return 0;
-  return sameButForCase(value, values).length > 0 || values.includes(scalarIn(value)) ? 0.5 : 1000;
+  return sameButForCase(value, values).length > 0 || values.includes(parseExactScalar(value)) ? 0.5 : 1000;
 }
 
 export function sameButForCase(value: unknown, values: readonly unknown[]): unknown[] {

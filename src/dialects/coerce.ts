@@ -5,7 +5,7 @@ import type { Problem } from '../schema/problems.js';
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
 /** The number, boolean or null of which `value` is exactly the JSON text. `"007"` is none, nor is what would be rounded. */
-export function scalarIn(value: unknown): number | boolean | null | undefined {
+export function parseExactScalar(value: unknown): number | boolean | null | undefined {
   if (typeof value !== 'string') return undefined;
   return /^(true|false|null)$/.test(value) || (NUMBER.test(value) && fitsDouble(value)) ? JSON.parse(value) : undefined;
 }
@@ -19,7 +19,7 @@ export function withScalarsRead<T>(root: T, problems: readonly Problem[]): T {
   const read = (value: unknown, path: Path): unknown => {
     if (Array.isArray(value)) return value.map((item, index) => read(item, [...path, index]));
     if (isObject(value)) return mapValues(value, (member, key) => read(member, [...path, key]));
-    const scalar = scalarIn(value);
+    const scalar = parseExactScalar(value);
     return scalar !== undefined && wrong.has(JSON.stringify(path)) ? scalar : value;
   };
   return wrong.size > 0 ? (read(root, []) as T) : root;

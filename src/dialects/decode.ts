@@ -15,7 +15,7 @@ import {
 } from '../schema/normal-form/shape.js';
 import type { Problem } from '../schema/problems.js';
 import { chooseForm, sameButForCase } from './choose-form.js';
-import { scalarIn } from './coerce.js';
+import { parseExactScalar } from './coerce.js';
 import { bareMapOf, isTupleBare, MARK, type Spelling, suffixFor } from './spelling.js';
 
 /**
@@ -238,7 +238,7 @@ export class Decoding {
       text,
       forms.flatMap((form) => form.values ?? []),
     );
-    const scalar = scalarIn(text);
+    const scalar = parseExactScalar(text);
     if (scalar !== undefined && admits(shape, kindOf(scalar))) return member === undefined ? scalar : text;
     if (member !== undefined) return another === undefined ? member : text;
     const parsed = /^\s*[[{]/.test(text) && this.#path.length < MAX_ARGUMENT_DEPTH ? parseQuietly(text) : undefined;

@@ -18,7 +18,7 @@ function timeIn(header: string | string[] | undefined): number | undefined {
 }
 
 /** How many milliseconds a reply asks its client to wait, if it says. */
-export function waitIn(headers: RawReply['headers']): number | undefined {
+export function retryAfterMsOf(headers: RawReply['headers']): number | undefined {
   // A date is read by the service's own clock, which may differ from ours.
   const until = (time: number | undefined) => time && time - (timeIn(headers.date) ?? Date.now());
   const seconds = numberIn(headers['retry-after']);

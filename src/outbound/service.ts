@@ -12,7 +12,7 @@ import type { OutboundRequest, Reply } from './messages.js';
 import { refuseSignInForm } from './redirects.js';
 import { Bytes, contentOf } from './replies.js';
 import { readSetting, type Secrets } from './secrets.js';
-import { namesDeadToken } from './statuses.js';
+import { reportsInvalidToken } from './statuses.js';
 import { basic, Tokens } from './tokens.js';
 
 type Pair = [name: string, value: string];
@@ -120,7 +120,7 @@ export class Service {
       // A redirect may come after a change was made, which must not be sent again.
       const isUnderWay = request.effects && !request.isSafe && reply.url !== request.url;
       if (reply.status === 401) throw refuseToken('401', isUnderWay);
-      if (this.api?.auth?.type !== 'connection' || !namesDeadToken(reply)) return reply;
+      if (this.api?.auth?.type !== 'connection' || !reportsInvalidToken(reply)) return reply;
       // Only `failsWhen` can tell such a refusal from data that has the same words.
       await this.refuseFailure(await contentOf(reply)).catch((error: Failure) => {
         if (!error.details?.isRefusal) throw error;

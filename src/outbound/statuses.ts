@@ -2,7 +2,7 @@ import { Failure } from '../base/failures.js';
 import { rateLimited } from './failures.js';
 import type { RawReply, Reply } from './messages.js';
 import { textOf } from './replies.js';
-import { waitIn } from './retry-after.js';
+import { retryAfterMsOf } from './retry-after.js';
 
 const RETRYABLE = [408, 502, 503, 504];
 const DEAD_TOKEN = /"error":\s*"(invalid_(auth|token)|token_(revoked|expired))"/;
@@ -15,7 +15,7 @@ export function isDeclined({ status, headers }: RawReply): boolean {
 
 /** Whether the service is over a limit or overloaded, whatever the body says. Some give a 403 for their rate limit. */
 export function asksToWait({ status, headers }: RawReply): boolean {
-  return status === 429 || ((status === 403 || status === 503) && waitIn(headers) !== undefined);
+  return status === 429 || ((status === 403 || status === 503) && retryAfterMsOf(headers) !== undefined);
 }
 
 /** Whether the answer is about the credential or the moment, so that the same request may succeed later. */
@@ -26,7 +26,7 @@ export function isTemporary(answer: RawReply): boolean {
 }
 
 /** Some services, such as Slack, refuse a token in a short reply with status 200. */
-export function namesDeadToken({ status, body }: RawReply): boolean {
+export function reportsInvalidToken({ status, body }: RawReply): boolean {
   return status === 200 && body.length < 500 && DEAD_TOKEN.test(body.toString());
 }
 
@@ -40,13 +40,13 @@ export function failureOfStatus(reply: Reply): Failure | undefined {
     return new Failure('upstream_error', `The service failed with status ${status}.`, {
       outside,
       isRetryable,
-      retryAfterMs: isRetryable ? waitIn(reply.headers) : undefined,
+      retryAfterMs: isRetryable ? retryAfterMsOf(reply.headers) : undefined,
     });
-  if (asksToWait(reply)) return rateLimited(waitIn(reply.headers), outside);
+  if (asksToWait(reply)) return rateLimited(retryAfterMsOf(reply.headers), outside);
   return new Failure('unprocessable', `The service refused the request with status ${status}.`, {
     outside,
     isRefusal: !isTemporary(reply),
-    retryAfterMs: 'retry-after' in reply.headers ? waitIn(reply.headers) : undefined,
+    retryAfterMs: 'retry-after' in reply.headers ? retryAfterMsOf(reply.headers) : undefined,
   });
 }
 

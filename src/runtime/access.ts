@@ -23,7 +23,7 @@ export interface Access {
   openChanges: Tool[];
 }
 
-const MOST_TOOLS_IN_A_LABEL = 4;
+const MAX_TOOLS_IN_LABEL = 4;
 
 const holding = (scopes: readonly string[]) => ({ scopes, limits: {}, canSend: false });
 const canCall = (scopes: readonly string[], tool: Tool) => !gate(holding(scopes), tool, 'mcp');
@@ -83,7 +83,7 @@ export function labelOf(tools: Tool[], all: Tool[]): string {
       const proposed = tool.proposes && all.find(({ name }) => name === tool.proposes);
       return proposed ? `ask for approval to ${actionOf(proposed)}` : actionOf(tool);
     });
-  return listOf(actions, 'and', MOST_TOOLS_IN_A_LABEL).replace(/^./, (first) => first.toUpperCase());
+  return listOf(actions, 'and', MAX_TOOLS_IN_LABEL).replace(/^./, (first) => first.toUpperCase());
 }
 
 /** A title, or else a name, as the middle of a sentence has it. */

@@ -59,7 +59,7 @@ export function requestOf(words: string[]): string[] {
 }
 
 /** `take off` of `take her off the team`. */
-export function partedVerbOf([verb, , ...rest]: string[]): string[] | undefined {
+export function phrasalVerbOf([verb, , ...rest]: string[]): string[] | undefined {
   const particle = rest.slice(0, 4).find((word) => PARTICLE.test(word));
   return verb && particle ? [verb, particle] : undefined;
 }
@@ -81,7 +81,7 @@ export function intentOf(request: string[]): Action | undefined {
 }
 
 function actionOfVerb(request: string[]): Action | undefined {
-  for (const verb of [request.slice(0, 3), request.slice(0, 2), partedVerbOf(request) ?? [], request.slice(0, 1)]) {
+  for (const verb of [request.slice(0, 3), request.slice(0, 2), phrasalVerbOf(request) ?? [], request.slice(0, 1)]) {
     const related = relatedTo(verb).flatMap(([term, weight]) => (weight >= 0.5 ? term : []));
     const action = [verb.map(stemOf).join(' '), ...related].map((term) => ACTION_OF_STEM.get(term)).find(Boolean);
     if (action) return action;
@@ -95,7 +95,7 @@ const NEAR_ACTION = 0.35;
 const OTHER_CHANGE = 0.2;
 
 /** By what share a tool's score grows for doing what was asked. */
-export function fitOf(intent: Action | undefined, action: Action): number {
+export function intentBoost(intent: Action | undefined, action: Action): number {
   if (intent === undefined || reads(intent) !== reads(action)) return 0;
   if (intent === 'write' || action === 'write') return NEAR_ACTION;
   if (intent === action) return SAME_ACTION;

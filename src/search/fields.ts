@@ -22,13 +22,13 @@ export const FIELDS = {
 export type Field = keyof typeof FIELDS;
 
 // These bound the work for one tool, however large its definition is.
-const LONGEST_DESCRIPTION = 3000;
-const LONGEST_SCHEMA_TEXT = 300;
-const MOST_MEMBERS = 60;
-const MOST_CHOICES = 20;
+const MAX_DESCRIPTION_LENGTH = 3000;
+const MAX_SCHEMA_TEXT_LENGTH = 300;
+const MAX_MEMBERS = 60;
+const MAX_CHOICES = 20;
 
 /** A result with no more fields than this is taken for a wrapper around what the tool is about. */
-const MOST_IN_WRAPPER = 5;
+const MAX_IN_WRAPPER = 5;
 
 /** Words, and neither a placeholder nor a key, which searches could otherwise guess piece by piece. */
 const PLAIN_SEGMENT = /^[A-Za-z_.-]+$/;
@@ -37,7 +37,7 @@ const SCALARS = new Set<unknown>(['string', 'number', 'integer', 'boolean']);
 
 /** The texts by which a tool is found. */
 export function fieldsOf(tool: Tool, shared: Schemas): Record<Field, readonly string[]> {
-  const description = tool.description.slice(0, LONGEST_DESCRIPTION);
+  const description = tool.description.slice(0, MAX_DESCRIPTION_LENGTH);
   const end = description.search(/[.!?]\s|[。！？]|\n\n|$/);
   const resolve = resolver(tool.input, shared);
   const input = membersOf(partsOf(tool.input, resolve));
@@ -46,7 +46,7 @@ export function fieldsOf(tool: Tool, shared: Schemas): Record<Field, readonly st
     const parts = partsOf(schema, resolve);
     argumentTexts.push(textOf(parts.find((part) => part.description)));
     for (const part of parts) {
-      for (const choice of part.enum?.slice(0, MOST_CHOICES) ?? [part.const]) {
+      for (const choice of part.enum?.slice(0, MAX_CHOICES) ?? [part.const]) {
         if (typeof choice === 'string') choices.push(choice);
       }
     }
@@ -63,7 +63,7 @@ export function fieldsOf(tool: Tool, shared: Schemas): Record<Field, readonly st
     argumentNames: input.names,
     argumentTexts,
     choices,
-    resultTexts: result.slice(0, MOST_IN_WRAPPER).flatMap((part) => [part.title ?? '', textOf(part)]),
+    resultTexts: result.slice(0, MAX_IN_WRAPPER).flatMap((part) => [part.title ?? '', textOf(part)]),
     resultNames: membersOf(result).names,
   };
 }
@@ -85,7 +85,7 @@ function partsOf(schema: Schema, resolve: Resolve): SchemaObject[] {
 function membersOf(parts: SchemaObject[]): { names: string[]; schemas: Schema[] } {
   const [names, schemas]: [string[], Schema[]] = [[], []];
   for (const { properties = {} } of parts) {
-    for (const name of Object.keys(properties).slice(0, MOST_MEMBERS - names.length)) {
+    for (const name of Object.keys(properties).slice(0, MAX_MEMBERS - names.length)) {
       names.push(name);
       schemas.push(properties[name] as Schema);
     }
@@ -97,10 +97,10 @@ function resultParts(output: SchemaObject, shared: Schemas): SchemaObject[] {
   const resolve = resolver(output, shared);
   const parts = partsOf(output, resolve);
   const { schemas } = membersOf(parts);
-  if (schemas.length > MOST_IN_WRAPPER) return parts;
+  if (schemas.length > MAX_IN_WRAPPER) return parts;
   return [...parts, ...schemas.flatMap((schema) => partsOf(schema, resolve)).filter((part) => part.properties)];
 }
 
 function textOf(schema: Schema | undefined): string {
-  return (isSchemaObject(schema) && schema.description?.slice(0, LONGEST_SCHEMA_TEXT)) || '';
+  return (isSchemaObject(schema) && schema.description?.slice(0, MAX_SCHEMA_TEXT_LENGTH)) || '';
 }

@@ -1,18 +1,18 @@
 import type { Steps } from '../base/steps.js';
 import type { Catalog, Tool } from '../catalog/model.js';
-import { ACTIONS, fitOf } from './actions.js';
+import { ACTIONS, intentBoost } from './actions.js';
 import { type Analysis, analysisOf } from './analysis.js';
 import { Lexicon } from './lexicon.js';
-import { LONGEST_QUERY } from './limits.js';
+import { MAX_QUERY_LENGTH } from './limits.js';
 import { Postings } from './postings.js';
 import { type Query, readQuery } from './query.js';
 import { TermCounter } from './terms.js';
 import { wordsOf } from './words.js';
 
-export { DEFAULT_LIMIT, LONGEST_QUERY, MOST_LIMIT } from './limits.js';
+export { DEFAULT_LIMIT, MAX_LIMIT, MAX_QUERY_LENGTH } from './limits.js';
 
 export interface SearchIndex {
-  /** The best matches first, or none. Only the first `LONGEST_QUERY` characters are read. */
+  /** The best matches first, or none. Only the first `MAX_QUERY_LENGTH` characters are read. */
   search(query: string, limit: number): Tool[];
 }
 
@@ -78,7 +78,7 @@ class Index implements SearchIndex {
   }
 
   search(whole: string, limit: number): Tool[] {
-    const text = whole.slice(0, LONGEST_QUERY);
+    const text = whole.slice(0, MAX_QUERY_LENGTH);
     const query = readQuery(text, this.lexicon);
     this.match(query);
     this.weigh(query);
@@ -113,7 +113,7 @@ class Index implements SearchIndex {
 
   private weigh({ intent, brevity }: Query): void {
     const { scores, coverage, actions, priors } = this;
-    const fits = ACTIONS.map((action) => 1 + brevity * fitOf(intent, action));
+    const fits = ACTIONS.map((action) => 1 + brevity * intentBoost(intent, action));
     for (let place = 0; place < scores.length; place++) {
       const named = 1 + WHOLE_NAME * (coverage[place] as number);
       const fit = fits[actions[place] as number] as number;

@@ -1,5 +1,5 @@
 import type { Steps } from '../base/steps.js';
-import { remembering } from './remembering.js';
+import { memoize } from './memoize.js';
 import { relatedTo } from './vocabulary/index.js';
 import { isStopWord, splitsOf, stemOf } from './words.js';
 
@@ -12,8 +12,8 @@ const RELATED_TO_KNOWN = 0.85;
 const COMPOUND = 0.5;
 const GUESS = 0.5;
 
-const MOST_GUESSES = 10;
-const MOST_REMEMBERED = 1000;
+const MAX_GUESSES = 10;
+const MAX_MEMOIZED = 1000;
 
 /** Finds the terms of an index that a query's word may stand for. */
 export class Lexicon {
@@ -48,7 +48,7 @@ export class Lexicon {
   }
 
   /** The senses of a word other than its own stem. */
-  readonly othersOf = remembering((word): readonly Sense[] => {
+  readonly othersOf = memoize((word): readonly Sense[] => {
     const stem = stemOf(word);
     const compounds = weighted(this.compounds.get(stem) ?? [], COMPOUND);
     if (this.has(stem)) return [...this.relatedTo([word], RELATED_TO_KNOWN), ...compounds];
@@ -57,14 +57,14 @@ export class Lexicon {
     return relatedTo([word]).length > 0 || /\d/.test(word)
       ? senses
       : [...senses, ...weighted(this.guessesFor(stem), GUESS)];
-  }, MOST_REMEMBERED);
+  }, MAX_MEMOIZED);
 
   /** The terms that a stem may be the start of, or a slip for. A slip in the first letter is not looked for. */
   private guessesFor(stem: string): string[] {
     // One character of Chinese is a word.
     const mayBeStart = stem.length >= 3 || stem > '\u2e7f';
     const terms = this.byInitial.get(stem.charAt(0)) ?? [];
-    return terms.filter((term) => (mayBeStart && term.startsWith(stem)) || isSlip(stem, term)).slice(0, MOST_GUESSES);
+    return terms.filter((term) => (mayBeStart && term.startsWith(stem)) || isSlip(stem, term)).slice(0, MAX_GUESSES);
   }
 }
 

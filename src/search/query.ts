@@ -1,6 +1,6 @@
-import { type Action, intentOf, isCommonVerb, partedVerbOf, requestOf } from './actions.js';
+import { type Action, intentOf, isCommonVerb, phrasalVerbOf, requestOf } from './actions.js';
 import type { Lexicon, Sense } from './lexicon.js';
-import { LONGEST_PHRASE } from './vocabulary/index.js';
+import { MAX_PHRASE_WORDS } from './vocabulary/index.js';
 import { isStopWord, stemOf, wordsOf } from './words.js';
 
 /** One word or phrase of a query. Only the best of its senses counts for a tool. */
@@ -30,7 +30,7 @@ const FILLER = 0.3;
 const FILLERS = /^(want|need|like|help|hi|hello|hey|thanks?|kindly|think|know|tell|give|provide|\d+)$/;
 
 const SHORT_QUERY = 14;
-const MOST_WORDS = 200;
+const MAX_WORDS = 200;
 
 function weightOf(word: string, stem: string): number {
   if (FILLERS.test(word)) return FILLER;
@@ -38,7 +38,7 @@ function weightOf(word: string, stem: string): number {
 }
 
 export function readQuery(text: string, lexicon: Lexicon): Query {
-  const words = wordsOf(text).slice(0, MOST_WORDS);
+  const words = wordsOf(text).slice(0, MAX_WORDS);
   const request = requestOf(words);
   const intent = intentOf(request);
   // By key, since a thing that is said twice counts only a little more.
@@ -52,12 +52,12 @@ export function readQuery(text: string, lexicon: Lexicon): Query {
     if (lexicon.has(own) && !concepts.has(own)) concepts.set(own, { weight, own, others: [] });
   };
 
-  const parted = partedVerbOf(request);
+  const parted = phrasalVerbOf(request);
   const inParted = parted && addPhrase(parted) ? parted : [];
   let previous: string | undefined;
   let phraseEnd = 0;
   for (const [at, word] of words.entries()) {
-    for (let end = at + 2; end <= Math.min(at + LONGEST_PHRASE, words.length); end++) {
+    for (let end = at + 2; end <= Math.min(at + MAX_PHRASE_WORDS, words.length); end++) {
       if (addPhrase(words.slice(at, end))) phraseEnd = Math.max(phraseEnd, end);
     }
     if (at > 0) addTerm(stemOf(words[at - 1] + word), 1);

@@ -1,4 +1,4 @@
-import { remembering } from './remembering.js';
+import { memoize } from './memoize.js';
 import { isStopWord, stemOf, wordsOf } from './words.js';
 
 interface Term {
@@ -12,9 +12,9 @@ interface Term {
 /** Counts the terms of one tool after another. It remembers what it has read, since a catalog repeats itself. */
 export class TermCounter {
   private counted: Term[] = [];
-  private readonly term = remembering((text): Term => ({ text, count: 0, pairs: undefined }));
+  private readonly term = memoize((text): Term => ({ text, count: 0, pairs: undefined }));
 
-  private readonly ofToken = remembering((token) => {
+  private readonly ofToken = memoize((token) => {
     const words = wordsOf(token.replace(/https?:.*/, ''));
     const kept = words.filter((word) => !isStopWord(word));
     // `OAuth`, `YouTube` and `e-mail` are typed as one word too.
@@ -23,7 +23,7 @@ export class TermCounter {
   });
 
   /** The stems of a text's words, without stop words. */
-  readonly read = remembering((text) => {
+  readonly read = memoize((text) => {
     const terms: Term[] = [];
     for (const token of text.split(/\s+/)) for (const term of this.ofToken(token)) terms.push(term);
     return terms;

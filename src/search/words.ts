@@ -1,5 +1,5 @@
 import { stemmer } from 'stemmer';
-import { remembering } from './remembering.js';
+import { memoize } from './memoize.js';
 
 /** Scripts that are written without spaces, or whose words take their particles with them. */
 const UNSPACED =
@@ -11,7 +11,7 @@ const NOT_ASCII = /[\u0080-\uffff]/;
 const ACCENTS = /[\u0300-\u036f]/g;
 
 /** Anything longer is a hash or the like, on which the stemmer's patterns would be slow. */
-const LONGEST_WORD = 32;
+const MAX_WORD_LENGTH = 32;
 
 const STOP_WORDS = new Set(
   `a about after again also am an and any anything are as at be because been before being both but by can could d did do
@@ -39,17 +39,17 @@ function pairsOf(characters: string[]): string[] {
   return characters.length === 1 ? characters : characters.slice(1).map((second, at) => characters[at] + second);
 }
 
-const rememberedStem = remembering(stemmer, 5000);
+const rememberedStem = memoize(stemmer, 5000);
 
 /** What the forms of a word have in common. It takes one of `wordsOf`. */
 export function stemOf(word: string): string {
-  return word.length > LONGEST_WORD ? word : rememberedStem(word);
+  return word.length > MAX_WORD_LENGTH ? word : rememberedStem(word);
 }
 
 /** The stems of two known words that were written as one, such as `invoiceitems`, for each way to cut it. */
 export function splitsOf(word: string, isKnown: (stem: string) => boolean): string[] {
   const halves: string[] = [];
-  if (word.length > LONGEST_WORD) return halves;
+  if (word.length > MAX_WORD_LENGTH) return halves;
   for (let cut = 3; cut <= word.length - 3; cut++) {
     // A first half is seldom inflected: its stem lacks one letter at most, and look-ups cost less than stemming.
     const first = [word.slice(0, cut), word.slice(0, cut - 1)].find(isKnown);

@@ -9,7 +9,7 @@ import {
   STRICT_FORMAT_NAMES,
 } from '../dialects/formats.js';
 import type { Call } from '../runtime/call.js';
-import { DEFAULT_LIMIT, MOST_LIMIT } from '../search/limits.js';
+import { DEFAULT_LIMIT, MAX_LIMIT } from '../search/limits.js';
 
 /** What a URL says of the tools that a model is offered. It holds for lists and for calls. */
 export interface ListSelection {
@@ -93,7 +93,7 @@ function parseSearch(parameters: URLSearchParams): ListQuery['search'] | Failure
   // The whole list would be a costly answer to a search that was left blank.
   if (query.trim() === '') return refuse('q is empty. Give it some words, or leave it out for the whole list.');
   const limit = Number(parameters.get('limit') || DEFAULT_LIMIT);
-  if (!Number.isInteger(limit) || limit < 1 || limit > MOST_LIMIT)
-    return refuse(`limit must be a whole number from 1 to ${MOST_LIMIT}.`);
+  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_LIMIT)
+    return refuse(`limit must be a whole number from 1 to ${MAX_LIMIT}.`);
   return { query, limit };
 }

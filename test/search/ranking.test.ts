@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { atOnce } from '../../src/base/steps.js';
-import { indexInSteps, LONGEST_QUERY } from '../../src/search/index.js';
+import { indexInSteps, MAX_QUERY_LENGTH } from '../../src/search/index.js';
 
 const object = (properties) => ({ type: 'object', properties });
 const tool = (name, description, more = {}) => ({
@@ -107,7 +107,7 @@ test('an empty index has no matches', () => expect(searchOf([])('order')).toEqua
 
 test('a long query is searched by its start', () => {
   expect(search(`zorblat ${'x'.repeat(1e6)}`)).toEqual(['tagged']);
-  expect(search(`${' '.repeat(LONGEST_QUERY)}zorblat`)).toEqual([]);
+  expect(search(`${' '.repeat(MAX_QUERY_LENGTH)}zorblat`)).toEqual([]);
 });
 
 test('tools that match alike come in the order of their names', () => {

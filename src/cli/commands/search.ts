@@ -4,7 +4,7 @@ import { shorten, show } from '../../base/words.js';
 import { EXPORTS } from '../../dialects/formats.js';
 import { exportTools } from '../../exports/lists.js';
 import { indexInSteps } from '../../search/index.js';
-import { DEFAULT_LIMIT, MOST_LIMIT } from '../../search/limits.js';
+import { DEFAULT_LIMIT, MAX_LIMIT } from '../../search/limits.js';
 import type { ExitCode } from '../exit-code.js';
 import { projectOrReport, type ToolChoice, toolsForModels } from '../project.js';
 import { projectRoot } from '../root.js';
@@ -23,8 +23,8 @@ export async function search({ words = [], limit, json, format, ...choice }: Opt
   const query = words.join(' ').trim();
   if (!query) throw new SetupError('Give some words to search for, such as: toolc search refund a payment');
   const most = Number(limit ?? DEFAULT_LIMIT);
-  if (!Number.isInteger(most) || most < 1 || most > MOST_LIMIT)
-    throw new SetupError(`--limit takes a whole number from 1 to ${MOST_LIMIT}, and not ${show(limit)}.`);
+  if (!Number.isInteger(most) || most < 1 || most > MAX_LIMIT)
+    throw new SetupError(`--limit takes a whole number from 1 to ${MAX_LIMIT}, and not ${show(limit)}.`);
   const { catalog } = await projectOrReport(projectRoot());
   if (!catalog) return 1;
 

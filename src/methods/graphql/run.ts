@@ -2,7 +2,7 @@ import { Failure } from '../../base/failures.js';
 import { isObject, type JsonObject, valueAt } from '../../base/json.js';
 import { escapeRegExp } from '../../base/wildcards.js';
 import { jsonOf } from '../../outbound/replies.js';
-import { waitIn } from '../../outbound/retry-after.js';
+import { retryAfterMsOf } from '../../outbound/retry-after.js';
 import { refuseStatus } from '../../outbound/statuses.js';
 import { picker } from '../data-path.js';
 import { PartialData, type Prepare, requestOptionsOf } from '../execution.js';
@@ -56,7 +56,12 @@ export const prepare: Prepare<'graphql'> = ({ endpoint, query, variables, header
       if (isSafe && hasValue(data) && resultIn(data) !== null) return new PartialData(data, outlined(errors));
       // What a mutation did give tells its caller what to check.
       const given = hasValue(data) && !isSafe && !tool.pick && !dataPath ? `; data: ${JSON.stringify(data)}` : '';
-      const [failure, didNothing] = failureOfErrors(data, errors, messagesOf(errors) + given, waitIn(reply.headers));
+      const [failure, didNothing] = failureOfErrors(
+        data,
+        errors,
+        messagesOf(errors) + given,
+        retryAfterMsOf(reply.headers),
+      );
       if (didNothing) call.effects?.retract();
       throw failure;
     }

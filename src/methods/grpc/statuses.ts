@@ -3,7 +3,7 @@ import protobuf from 'protobufjs';
 import { Failure } from '../../base/failures.js';
 import { count } from '../../base/words.js';
 import { MAX_REPLY_BYTES, rateLimited, tooLarge } from '../../outbound/failures.js';
-import { waitIn } from '../../outbound/retry-after.js';
+import { retryAfterMsOf } from '../../outbound/retry-after.js';
 import { unreachable } from './channels.js';
 
 /** The statuses that judge the request itself. */
@@ -42,7 +42,7 @@ function waitOf(metadata: Metadata): number | undefined {
   const [details] = metadata.get('grpc-status-details-bin');
   return (
     (details instanceof Buffer ? retryInfoIn(details) : undefined) ??
-    waitIn({ 'retry-after-ms': text('grpc-retry-pushback-ms'), 'retry-after': text('retry-after') })
+    retryAfterMsOf({ 'retry-after-ms': text('grpc-retry-pushback-ms'), 'retry-after': text('retry-after') })
   );
 }
 

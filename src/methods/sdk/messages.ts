@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import type { MessagePort } from 'node:worker_threads';
 import type { Selection } from '../../catalog/pick.js';
-import { waitIn } from '../../outbound/retry-after.js';
+import { retryAfterMsOf } from '../../outbound/retry-after.js';
 
 export interface SdkTask {
   packageName: string;
@@ -45,5 +45,8 @@ export function thrownBy(error: unknown): Thrown {
   const { response } = own;
   if (![own.status, own.statusCode, response?.status, response?.statusCode].includes(429)) return { thrown };
   const headers = own.headers ?? response?.headers ?? {};
-  return { thrown, rateLimit: { waitMs: waitIn(headers instanceof Headers ? Object.fromEntries(headers) : headers) } };
+  return {
+    thrown,
+    rateLimit: { waitMs: retryAfterMsOf(headers instanceof Headers ? Object.fromEntries(headers) : headers) },
+  };
 }

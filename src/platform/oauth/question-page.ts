@@ -21,8 +21,8 @@ export interface Question {
 }
 
 /** More reads than this are folded, so that the page stays short. Changes come first, since a phone may show no more. */
-const MOST_UNFOLDED_READS = 3;
-const MOST_TOOLS_NAMED = 12;
+const MAX_UNFOLDED_READS = 3;
+const MAX_TOOLS_NAMED = 12;
 
 const style = `
 main dl { display: grid; grid-template-columns: max-content 1fr; gap: .125rem 1rem; margin: .75rem 0; font-size: .875rem }
@@ -129,7 +129,7 @@ function permissions({ reads, changes, openChanges }: Access, { tools }: Catalog
       </fieldset>`
     }
     ${changes.length > 0 && html`<fieldset class="changes"><legend>It can make changes</legend>${ticks(changes)}</fieldset>`}
-    ${reads.length > 0 && html`<fieldset><legend>It can read</legend>${hasBoth && reads.length > MOST_UNFOLDED_READS ? folded : ticks(reads)}</fieldset>`}
+    ${reads.length > 0 && html`<fieldset><legend>It can read</legend>${hasBoth && reads.length > MAX_UNFOLDED_READS ? folded : ticks(reads)}</fieldset>`}
     ${reads.length + changes.length === 0 && html`<p>It can use only the tools that need no permission.</p>`}
     ${openChanges.length > 0 && html`<p><strong>Whatever you choose, it can:</strong> ${labelOf(openChanges, tools)}.</p>`}`;
 }
@@ -138,7 +138,7 @@ function technicalDetails({ access: { reads, changes, unused }, withheld }: Ques
   if (reads.length + changes.length + unused.length + withheld.length === 0) return false;
   const line = ({ scope, tools }: Permission) => {
     const names = tools.map(({ name }) => name);
-    return html`<li><code>${scope}</code>${names.length > 0 && `: ${listOf(names, 'and', MOST_TOOLS_NAMED)}`}</li>`;
+    return html`<li><code>${scope}</code>${names.length > 0 && `: ${listOf(names, 'and', MAX_TOOLS_NAMED)}`}</li>`;
   };
   return html`
     <details class="technical">

@@ -6,7 +6,7 @@ import type { Tool } from '../../catalog/model.js';
 import { inBrief, inFull } from '../../exports/matches.js';
 import { summaryOf } from '../../exports/modes.js';
 import { signaturesOf } from '../../exports/signatures/index.js';
-import { DEFAULT_LIMIT, MOST_LIMIT } from '../../search/limits.js';
+import { DEFAULT_LIMIT, MAX_LIMIT } from '../../search/limits.js';
 import type { Call } from '../call.js';
 import type { Found, Searcher } from '../listing.js';
 import { limitOf } from '../results/index.js';
@@ -14,12 +14,12 @@ import { limitOf } from '../results/index.js';
 /** How many matches after the best are named in brief. */
 const MORE = 10;
 /** Signatures are written together, in one step that holds up other calls. */
-const MOST_SIGNATURES = 10;
+const MAX_SIGNATURES = 10;
 /** In characters. */
 const ROOM = { least: 12_000, eachMatch: 1500, most: 45_000, signatures: 16_000, eachSignature: 900, note: 300 };
 const MAX_KEPT_CHARACTERS = 4 * 1024 * 1024;
 
-const BAD_LIMIT = new Failure('unprocessable', `${INVALID_ARGUMENTS}limit must be from 1 to ${MOST_LIMIT}.`);
+const BAD_LIMIT = new Failure('unprocessable', `${INVALID_ARGUMENTS}limit must be from 1 to ${MAX_LIMIT}.`);
 const ASK_BY_NAME = 'To see one tool in full, search for its name with limit 1.';
 
 type Sign = (tools: Tool[], room: number) => string;
@@ -41,7 +41,7 @@ export function searchRunner(searcher: Searcher): (input: JsonObject, call: Call
     };
   return async (input, { caller, mode, toolsets = [] }) => {
     const { query, limit = DEFAULT_LIMIT } = input as { query: string; limit?: number };
-    if (limit < 1 || limit > MOST_LIMIT) throw BAD_LIMIT;
+    if (limit < 1 || limit > MAX_LIMIT) throw BAD_LIMIT;
     const answer = await searcher.find(caller, { query, limit: limit + MORE, toolsets }, (found) =>
       answerOf(found, limit, mode === 'code' ? signer(found) : undefined),
     );
@@ -68,7 +68,7 @@ function* answerOf({ matches, tools, catalog }: Found, limit: number, sign?: Sig
     const share = Math.floor(Math.min(room * 0.65, ROOM.signatures));
     // In little room, one signature that can be used is worth more than several that leave out their types.
     const affordable = Math.max(1, Math.floor(share / ROOM.eachSignature));
-    let best = matches.slice(0, Math.min(limit, MOST_SIGNATURES));
+    let best = matches.slice(0, Math.min(limit, MAX_SIGNATURES));
     let signatures = sign(best, share);
     if (best.length > affordable && (!signatures || signatures.includes('Omitted'))) {
       best = best.slice(0, affordable);

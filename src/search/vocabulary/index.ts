@@ -3,7 +3,7 @@ import { brotliDecompressSync } from 'node:zlib';
 import packed from '#vocabulary';
 import { baseOf, keyOf } from './keys.js';
 
-export { LONGEST_PHRASE } from './keys.js';
+export { MAX_PHRASE_WORDS } from './keys.js';
 
 /** A form with an entry of its own, such as `holdings`, is less likely to mean what its base does. */
 const BASE_SHARE = 0.8;

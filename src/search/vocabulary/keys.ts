@@ -1,7 +1,7 @@
 import { stemOf } from '../words.js';
 
 /** The most words in one of the vocabulary's phrases. */
-export const LONGEST_PHRASE = 3;
+export const MAX_PHRASE_WORDS = 3;
 
 /** The stems of a phrase's words, with a space between them. */
 export const termOf = (words: readonly string[]): string => words.map(stemOf).join(' ');

@@ -1,5 +1,5 @@
 /** Keeps what `make` gave for each key. At `most` keys it forgets them all, so that callers' words cannot fill memory. */
-export function remembering<T>(make: (key: string) => T, most = Number.POSITIVE_INFINITY): (key: string) => T {
+export function memoize<T>(make: (key: string) => T, most = Number.POSITIVE_INFINITY): (key: string) => T {
   const made = new Map<string, T>();
   return (key) => {
     let value = made.get(key);
