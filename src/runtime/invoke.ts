@@ -12,8 +12,8 @@ import { CANCELLED, type Call, isInner, type Outcome, readAs, STOPPING } from '.
 import type { Caller } from './caller.js';
 import type { Connections } from './connections/index.js';
 import { CallContext, type InnerWork } from './context.js';
-import { failureFromError } from './faults.js';
 import { gate, type Surface } from './gate.js';
+import { failureFromError } from './internal-errors.js';
 import { Methods } from './methods.js';
 import type { Modes } from './modes/index.js';
 import { isTracing, traced } from './observe/tracing.js';

@@ -3,7 +3,7 @@ import type { JsonObject } from '../base/json.js';
 import { Effects } from '../outbound/effects.js';
 import type { Call, Outcome } from './call.js';
 import { CallContext } from './context.js';
-import { INTERNAL_ERROR } from './faults.js';
+import { INTERNAL_ERROR } from './internal-errors.js';
 import { beforeResult, withinResult } from './scheduling.js';
 import type { ServedTool } from './served-tool.js';
 import { Timeout } from './timeout.js';

@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { asFailure, Failure } from '../../src/base/failures.js';
-import { failureFromError, INTERNAL_ERROR } from '../../src/runtime/faults.js';
 import { NotImplemented, ToolError } from '../../src/runtime/index.js';
+import { failureFromError, INTERNAL_ERROR } from '../../src/runtime/internal-errors.js';
 
 test('a failure is an Error without a stack, and a ToolError has its stack and cause', () => {
   const failure = new Failure('not_found', 'No such thing.');

@@ -1,7 +1,7 @@
 import { count } from '../../base/words.js';
-import { removeLeftovers } from '../../compiler/leftovers.js';
 import { filesOnDisk, snapshotOf } from '../../compiler/load/files.js';
 import { consultReceipt } from '../../compiler/receipt.js';
+import { removeStaleDrafts } from '../../compiler/stale-drafts.js';
 import type { ExitCode } from '../exit-code.js';
 import { printDiagnostics, type ReportFormat } from '../report.js';
 import { projectRoot } from '../root.js';
@@ -12,7 +12,7 @@ interface Options {
 }
 
 export async function generate({ check = false, format }: Options, root = projectRoot()): Promise<ExitCode> {
-  if (!check) removeLeftovers(root);
+  if (!check) removeStaleDrafts(root);
   const files = snapshotOf(filesOnDisk(root));
   // `--check` is what CI relies on, so it takes nothing on trust.
   const last = check ? { setting: 'check' as const } : consultReceipt(root, files);

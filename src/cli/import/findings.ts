@@ -1,7 +1,7 @@
 // What a person has to know of one API's import, gathered from its sources' plans.
 import type { Path } from '../../base/json.js';
 import { PROJECT_FILE } from '../../catalog/model.js';
-import { riskOf } from '../../importers/merge/disagreement.js';
+import { riskOf } from '../../importers/merge/conflict-risks.js';
 import type { Match } from '../../importers/merge/matching.js';
 import type { Plan } from '../../importers/merge/plan.js';
 import type { Merged } from '../../importers/merge/three-way.js';

@@ -5,10 +5,10 @@ import { SetupError } from '../../base/setup-error.js';
 import { show } from '../../base/words.js';
 import type { MethodChecks } from '../../catalog/checks/context.js';
 import { type Finding, Findings } from '../../catalog/diagnostics.js';
-import { removeLeftovers } from '../../compiler/leftovers.js';
 import { DEFINITION_EXTENSIONS, filesOnDisk, type ProjectFiles, toolFiles } from '../../compiler/load/files.js';
 import { loadProjectWith, type Project } from '../../compiler/load/project.js';
 import { parseYaml } from '../../compiler/load/yaml.js';
+import { removeStaleDrafts } from '../../compiler/stale-drafts.js';
 import { writeAll } from '../../compiler/write.js';
 import type { Plan } from '../../importers/merge/plan.js';
 import {
@@ -106,7 +106,7 @@ export class StagedProject implements Workspace {
 
   /** The records come last: one that is behind its files only makes the next import find that both sides agree. */
   write(): void {
-    removeLeftovers(this.root);
+    removeStaleDrafts(this.root);
     const adding = [...this.#adding].filter(([, ids]) => ids.length > 0);
     writeAll(
       this.root,

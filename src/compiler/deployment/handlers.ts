@@ -10,8 +10,8 @@ import { pathFrom } from '../../base/paths.js';
 import { type Catalog, hasHandler, SETUP_FILE } from '../../catalog/model.js';
 import { render } from '../emit/templates.js';
 import { type Bundle, bundle, DEFINE_REQUIRE, inBundle, SIGNATURE } from './bundle.js';
+import { DIST } from './module-graph.js';
 import { type Imported, isInstalled, nameOf, type Outside, sortOut } from './packages.js';
-import { DIST } from './survey.js';
 
 export const HANDLERS_FILE = 'handlers.js';
 

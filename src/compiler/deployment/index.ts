@@ -7,9 +7,9 @@ import { inBundle, SIGNATURE } from './bundle.js';
 import { bundleHandlers, HANDLERS_FILE } from './handlers.js';
 import { licencesOf, packagesOf } from './licences.js';
 import { emitManifest } from './manifest.js';
+import { DIST, type Modules } from './module-graph.js';
 import type { Outside } from './packages.js';
 import { bundleRuntime } from './runtime.js';
-import { DIST, type Modules } from './survey.js';
 
 /** The program that a build runs. Its modules are named by their paths in `dist/`. */
 export interface Program {

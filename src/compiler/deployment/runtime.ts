@@ -8,7 +8,6 @@ import type { JsonObject } from '../../base/json.js';
 import { bundledName, packageFile, resolveLibrary } from '../../base/package-files.js';
 import type { Files } from '../emit/index.js';
 import { BUNDLE, type Bundle, bundle, DEFINE_REQUIRE, inBundle } from './bundle.js';
-import { nameOf } from './packages.js';
 import {
   callOf,
   DIST,
@@ -19,7 +18,8 @@ import {
   reach,
   STATIC_IMPORT,
   WORKER,
-} from './survey.js';
+} from './module-graph.js';
+import { nameOf } from './packages.js';
 
 /** These go by the names of their classes. Keeping every name would cost each call a tenth of its time, so they are bundled apart. */
 const NEED_NAMES = ['oidc-provider', 'jose'];

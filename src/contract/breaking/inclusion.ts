@@ -9,10 +9,10 @@ import type { Validator } from '../../schema/validator.js';
 import { Sampler } from '../samples/sampler.js';
 import { take } from '../samples/sequences.js';
 import { arrayGaps } from './array-gaps.js';
+import { Assumptions, equivalenceTest, idMaker } from './equivalence.js';
 import { distinct, type Gap, type GapKind, identityOf, unfold } from './gap.js';
 import { objectGaps } from './object-gaps.js';
 import type { Case, Prover } from './prover.js';
-import { Assumptions, idMaker, sameness } from './sameness.js';
 import { allowsKind, shortfallsOf } from './scalar-gaps.js';
 import { scalarJudge } from './scalar-judge.js';
 import { unionGaps } from './union-gaps.js';
@@ -36,7 +36,7 @@ const OPAQUE: [Kind | undefined, ...string[]][] = [
 export class Inclusion implements Prover {
   readonly inner: Sampler;
   readonly outer: Sampler;
-  readonly same: ReturnType<typeof sameness>;
+  readonly same: ReturnType<typeof equivalenceTest>;
   readonly #assumptions = new Assumptions();
   readonly #failing = new Map<string, Gap>();
   readonly #idOf = idMaker();
@@ -47,7 +47,7 @@ export class Inclusion implements Prover {
   constructor(inner: Validator, outer: Validator) {
     this.inner = new Sampler(inner);
     this.outer = new Sampler(outer);
-    this.same = sameness(inner.resolve, outer.resolve);
+    this.same = equivalenceTest(inner.resolve, outer.resolve);
     this.#judges = { inner: scalarJudge(inner.resolve), outer: scalarJudge(outer.resolve) };
   }
 

@@ -2,12 +2,12 @@ import { listOf } from '../../base/words.js';
 import type { Tool } from '../../catalog/model.js';
 import { ASSERTIONS, type SchemaObject } from '../../schema/schema.js';
 import { describedChanges } from './described-changes.js';
+import { idMaker } from './equivalence.js';
 import { findWitnesses, type Lead, leadsOf } from './evidence.js';
 import type { Catalogs } from './fields.js';
 import type { ToolNote } from './findings.js';
 import { keyOf, keysAround, nearestFirst, placeName } from './places.js';
 import type { Note } from './rules.js';
-import { idMaker } from './sameness.js';
 import { digest, gainNote, isDoubtful, lossNote } from './schema-notes.js';
 import { changedSchemas, type SchemaPair } from './versions.js';
 

@@ -2,7 +2,7 @@
 import { Hono, type MiddlewareHandler } from 'hono';
 import { html } from 'hono/html';
 import { Failure } from '../../base/failures.js';
-import { failureFromError } from '../../runtime/faults.js';
+import { failureFromError } from '../../runtime/internal-errors.js';
 import type { Exchange } from '../../server/http/exchange.js';
 import { notice } from './html.js';
 import { NO_SITE, type PageServer, Visit } from './visit.js';

@@ -3,7 +3,7 @@ import { getOwn, type JsonObject } from '../../base/json.js';
 import type { Tool } from '../../catalog/model.js';
 import { type ProposalStatus, returnedPart } from '../../catalog/proposals.js';
 import { type Call, callOf } from '../call.js';
-import { failureFromError } from '../faults.js';
+import { failureFromError } from '../internal-errors.js';
 import type { RuntimeParts } from '../parts.js';
 import type { Loaded, ServedTool } from '../served-tool.js';
 import type { ApprovalStatus } from './approval.js';

@@ -7,7 +7,7 @@ import { Secrets } from '../../outbound/secrets.js';
 import { StoreUnavailable } from '../../store/store.js';
 import { type Call, linkText } from '../call.js';
 import type { Caller } from '../caller.js';
-import { failureFromError } from '../faults.js';
+import { failureFromError } from '../internal-errors.js';
 import type { RuntimeParts } from '../parts.js';
 import { connectLink } from './links.js';
 import type { ConnectionTokens } from './tokens.js';

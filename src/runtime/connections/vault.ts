@@ -3,7 +3,7 @@ import { Secrets } from '../../outbound/secrets.js';
 import { freshFor } from '../../outbound/tokens.js';
 import { type ConnectionRow, findConnection } from '../../store/connections.js';
 import { digest } from '../../store/expiring-records.js';
-import { explainSecret } from '../faults.js';
+import { explainSecret } from '../internal-errors.js';
 import type { RuntimeParts } from '../parts.js';
 import { type Holder, holderOf } from './links.js';
 import type { Issued, Vendor } from './vendor.js';

@@ -5,7 +5,7 @@ import type { Store } from '../../store/store.js';
 import { CANCELLED, type Call, type CallTree, cancel, innerCallOf, type Outcome } from '../call.js';
 import type { CallContext } from '../context.js';
 import { CallError } from '../errors.js';
-import { failureFromError } from '../faults.js';
+import { failureFromError } from '../internal-errors.js';
 import { keyInArguments } from '../keyed-call.js';
 import { CALLABLE } from '../tool-types.js';
 import type { Ledger } from './ledger.js';

@@ -6,7 +6,7 @@ import type { Store } from '../../store/store.js';
 import type { Call } from '../call.js';
 import { resource, withContent } from '../content.js';
 import { CallContext } from '../context.js';
-import { failureFromError } from '../faults.js';
+import { failureFromError } from '../internal-errors.js';
 import type { Observer } from '../observe/observer.js';
 import { leaseOf } from '../scheduling.js';
 import { parseFromScript, type Tools } from './inner-calls.js';

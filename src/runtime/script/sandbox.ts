@@ -6,7 +6,7 @@ import { settled } from '../../limits/time-slices.js';
 import { WORKER_OPTIONS } from '../../sandbox/limits.js';
 import { WorkerPool } from '../../workers/pool.js';
 import type { CallContext } from '../context.js';
-import { INTERNAL_ERROR } from '../faults.js';
+import { INTERNAL_ERROR } from '../internal-errors.js';
 import { COMPUTE_MS } from './limits.js';
 import type { Answer, Ending, Origin, ScriptTask, Turn } from './messages.js';
 

@@ -3,7 +3,7 @@ import { atEndOfRound } from '../../base/end-of-round.js';
 import { Failure } from '../../base/failures.js';
 import { SMALL_BYTES } from '../../limits/limits.js';
 import { parseBody } from '../http/body.js';
-import { type AnswerStream, Exchange, type Placement } from '../http/exchange.js';
+import { type AnswerStream, Exchange, type RouteLocation } from '../http/exchange.js';
 import { AnswerBody } from './fetch-answer.js';
 import { readBody } from './fetch-body.js';
 import { type HostInfo, mayBeLocal, peerAddressOf } from './fetch-hosts.js';
@@ -19,7 +19,7 @@ const AS_RECORD: ProxyHandler<{ headers: Headers }> = {
 };
 
 /** What a fetch handler was called with, and where in the application that is. */
-export interface Fetched {
+export interface FetchArguments {
   request: Request;
   info: HostInfo;
   /** As for `Exchange`. */
@@ -40,7 +40,11 @@ export class FetchExchange extends Exchange {
   #onEnd: (() => void) | undefined;
   #onAbort: (() => void) | undefined;
 
-  constructor(placement: Placement, { request, info, target, mount }: Fetched, respond: (response: Response) => void) {
+  constructor(
+    placement: RouteLocation,
+    { request, info, target, mount }: FetchArguments,
+    respond: (response: Response) => void,
+  ) {
     super(placement, request.method, target, mount);
     this.#request = request;
     this.#info = info;

@@ -3,7 +3,7 @@ import type { AddressInfo, Server } from 'node:net';
 import type { Failure } from '../../base/failures.js';
 import { SMALL_BYTES } from '../../limits/limits.js';
 import { parseBody } from '../http/body.js';
-import { type AnswerStream, Exchange, type Placement } from '../http/exchange.js';
+import { type AnswerStream, Exchange, type RouteLocation } from '../http/exchange.js';
 import { LOOPBACK_ADDRESS } from '../http/origin.js';
 import { sendNow, sendWithOthers } from './held-answers.js';
 import { type Incoming, readBody, reparse, rewrite } from './node-body.js';
@@ -15,7 +15,7 @@ export class NodeExchange extends Exchange {
   isOwnServer = false;
 
   constructor(
-    placement: Placement,
+    placement: RouteLocation,
     private readonly request: Incoming,
     private readonly response: ServerResponse,
   ) {

@@ -10,7 +10,7 @@ import { delegate, type FetchHandler } from './delegate.js';
 import { LOOPBACK_HOST } from './origin.js';
 
 /** Where a server's routes are. */
-export interface Placement {
+export interface RouteLocation {
   readonly basePath: string;
   readonly publicUrl: URL | undefined;
   readonly options?: Pick<ServerOptions, 'clientAddress'>;
@@ -36,12 +36,12 @@ export abstract class Exchange {
   lease: Lease | undefined;
   /** Says where a client can get a token. */
   challengeParameters: ((exchange: Exchange) => ChallengeParameters) | undefined;
-  readonly #placement: Placement;
+  readonly #placement: RouteLocation;
   readonly #isMountKnown: boolean;
 
   /** `target` is the whole path and query, and `mount` the start of it at which the application has put toolc, if known. */
   constructor(
-    placement: Placement,
+    placement: RouteLocation,
     readonly method: string,
     target: string,
     mount: string | undefined,

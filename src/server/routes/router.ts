@@ -1,6 +1,6 @@
 import { Failure } from '../../base/failures.js';
 import { listOf } from '../../base/words.js';
-import { failureFromError } from '../../runtime/faults.js';
+import { failureFromError } from '../../runtime/internal-errors.js';
 import type { Authenticator } from '../auth/authenticator.js';
 import type { ServerContext } from '../context.js';
 import { answerPreflight } from '../http/cors.js';

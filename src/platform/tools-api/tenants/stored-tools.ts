@@ -3,7 +3,7 @@ import type { Auth } from '../../../catalog/config.js';
 import type { Catalog, Tool } from '../../../catalog/model.js';
 import { TENANT_WORKERS } from '../../../limits/worker-slots.js';
 import { methodOf } from '../../../methods/registry.js';
-import { explainSecret } from '../../../runtime/faults.js';
+import { explainSecret } from '../../../runtime/internal-errors.js';
 import { Methods } from '../../../runtime/methods.js';
 import { type Loaded, ServedTool } from '../../../runtime/served-tool.js';
 import type { MockFactory } from '../../../server/tenants.js';

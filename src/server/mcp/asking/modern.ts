@@ -4,7 +4,7 @@ import type { InputRequest } from '../../../runtime/asking/asker.js';
 import type { Round } from '../../../runtime/asking/round.js';
 import { resume, suspend } from '../../../runtime/asking/state.js';
 import type { Call } from '../../../runtime/call.js';
-import { failureFromError } from '../../../runtime/faults.js';
+import { failureFromError } from '../../../runtime/internal-errors.js';
 import type { RuntimeParts } from '../../../runtime/parts.js';
 import type { Request } from '../eras.js';
 import { errorReply, invalidParams, MISSING_CAPABILITY, type Reply, type RequestId } from '../json-rpc.js';

@@ -4,7 +4,7 @@ import { globSync } from 'tinyglobby';
 import { PROJECT_FILE } from '../catalog/model.js';
 
 /** Removes the drafts that `writeAll` left when its process was killed. Those of a process that still runs stay. */
-export function removeLeftovers(root: string): void {
+export function removeStaleDrafts(root: string): void {
   const patterns = [`${PROJECT_FILE}.*.tmp`, '{tools,generated}/**/*.tmp'];
   for (const file of globSync(patterns, { cwd: root, dot: true, ignore: '**/node_modules/**' })) {
     const pid = /\.[a-z]+\.(\d+)\.tmp$/i.exec(file)?.[1];

@@ -30,7 +30,7 @@ export function idMaker(): (schema: Schema) => number {
 }
 
 /** Makes the test of whether two schemas say the same, whatever their order, their annotations and their references. */
-export function sameness(
+export function equivalenceTest(
   resolveA: Resolve,
   resolveB: Resolve,
 ): (a: Schema | undefined, b: Schema | undefined) => boolean {
