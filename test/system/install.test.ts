@@ -41,8 +41,7 @@ describe('from the tarball, into a CommonJS project made by npm init', () => {
   let app;
 
   beforeAll(async () => {
-    // This is the install that gets no help with the addon.
-    app = outside();
+    app = outside(withAddon);
     await app.exec('npm', 'init', '-y');
     await app.exec('npm', 'install', tarball);
     await app.must('init');
