@@ -33,6 +33,8 @@ export default defineConfig({
           name: 'default',
           include: ['test/**/*.test.ts', 'generated/contract.test.ts'],
           exclude: [SLOW, SYSTEM],
+          // These servers end before optimised code would repay its compiling, which takes a fifth of their time.
+          provide: { serverFlags: ['--no-opt'] },
           ...local,
         },
       },

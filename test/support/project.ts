@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { afterAll, onTestFinished } from 'vitest';
+import { afterAll, inject, onTestFinished } from 'vitest';
 import { CHECKOUT, outputOf, ScratchProject } from '../../scripts/scratch-project.js';
 import { runWarm } from './warm.js';
 
@@ -12,6 +12,11 @@ class TestProject extends ScratchProject {
   async must(...args) {
     if (!SET_UP.test(args.join(' '))) return super.must(...args);
     return outputOf(args, await runWarm(this.dir, this.env, args));
+  }
+
+  start(command, args, env) {
+    const flags = (command === process.execPath && inject('serverFlags')) || [];
+    return super.start(command, [...flags, ...args], env);
   }
 }
 
