@@ -144,7 +144,7 @@ export function escapeXml(text: string): string {
 }
 
 /** Whether XML 1.0 has no way to write a character of `text`. */
-export function isBeyondXml(text: string): boolean {
+export function isInvalidInXml(text: string): boolean {
   return /[^\t\n\r -\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/u.test(text);
 }
 

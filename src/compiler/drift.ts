@@ -24,7 +24,7 @@ export function driftOf(root: string, files: Map<string, Buffer>, found: (path: 
   return drift;
 }
 
-export function mendDrift(root: string, files: Files, drift: Drift): void {
+export function fixDrift(root: string, files: Files, drift: Drift): void {
   writeAll(root, new Map([...files].filter(([path]) => drift.has(path))));
   for (const [path, state] of drift) if (state === 'stale') rmSync(join(root, path));
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { hasHandler } from '../catalog/model.js';
 import { readCache, writeCache } from './cache.js';
 import { digestOf } from './digest.js';
-import { driftOf, mendDrift } from './drift.js';
+import { driftOf, fixDrift } from './drift.js';
 import type { Spans } from './emit/draft.js';
 import { emit, emitStubs, OPTIONAL_FILES } from './emit/index.js';
 import type { TypeNotes } from './emit/types.js';
@@ -54,7 +54,7 @@ export async function generateIn(root: string, project: ProjectFiles, setting: S
     return outcome();
   }
 
-  mendDrift(root, files, drift);
+  fixDrift(root, files, drift);
   const stubs = createMissing(root, emitStubs(unhandled));
   const contents = new Map<string, Uint8Array | undefined>([
     ...[...sources.all].map(([file, { bytes }]) => [file, bytes] as const),

@@ -9,7 +9,7 @@ export interface SandboxMemory {
   index: number;
 }
 
-export const VACANT = -1;
+export const EMPTY_SLOT = -1;
 const POLL_MS = 10;
 
 let account: SandboxMemory | undefined;
@@ -28,7 +28,7 @@ export function waitToGrow(bytes: number): void {
     const own = sizes[index] as number;
     const total = sizes.reduce((sum, size) => sum + Math.max(size, 0), bytes);
     // A vacant cell is that of a call that has timed out, whose worker is about to be ended.
-    const mayGrow = own !== VACANT && (total <= SANDBOX_GROWTH || sizes.indexOf(Math.max(...sizes)) === index);
+    const mayGrow = own !== EMPTY_SLOT && (total <= SANDBOX_GROWTH || sizes.indexOf(Math.max(...sizes)) === index);
     if (mayGrow && Atomics.compareExchange(cells, index, own, own + bytes) === own) return;
     Atomics.wait(cells, index, own, POLL_MS);
   }

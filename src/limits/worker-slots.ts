@@ -1,4 +1,4 @@
-import { type SandboxMemory, VACANT } from './sandboxes.js';
+import { EMPTY_SLOT, type SandboxMemory } from './sandboxes.js';
 
 /** Anyone may fill these. A call that waits for the network holds its worker, so this does not follow the number of cores. */
 export const COMMON_WORKERS = 8;
@@ -58,16 +58,16 @@ export class WorkerSlots {
   #grant(owner: unknown): WorkerSlot {
     const held = this.#held.get(owner) ?? {
       slots: 0,
-      cells: new Int32Array(new SharedArrayBuffer(4 * COMMON_WORKERS)).fill(VACANT),
+      cells: new Int32Array(new SharedArrayBuffer(4 * COMMON_WORKERS)).fill(EMPTY_SLOT),
     };
     const { cells } = held;
-    const index = cells.indexOf(VACANT);
+    const index = cells.indexOf(EMPTY_SLOT);
     Atomics.store(cells, index, 0);
     this.#held.set(owner, held);
     held.slots++;
     this.#taken++;
     const leave = () => {
-      Atomics.store(cells, index, VACANT);
+      Atomics.store(cells, index, EMPTY_SLOT);
       if (--held.slots === 0) this.#held.delete(owner);
       this.#taken--;
       this.#grantNext();

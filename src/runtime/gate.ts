@@ -28,7 +28,7 @@ export function gate(caller: Grant, tool: Gated | undefined, surface: Surface): 
   if (surface !== 'actions') {
     if (surface === 'approval') return tool?.propose ? refuseScopes(caller, tool.scopes) : hide(tool);
     if (surface === 'console' && tool?.class === 'operator')
-      return refuseLimits(caller) ?? disguise(refuseScopes(caller, tool.scopes));
+      return refuseLimits(caller) ?? asNotFound(refuseScopes(caller, tool.scopes));
     return refuseLimits(caller) ?? (tool && reachesModels(tool) ? refuseScopes(caller, tool.scopes) : hide(tool));
   }
   if (tool === undefined || tool.class === 'operator') return hide(tool);
@@ -62,7 +62,7 @@ export function isShown(
   return !refuseScopes({ ...caller, scopes: [...caller.scopes, 'TOOLS_EXECUTE'] }, tool.scopes);
 }
 
-function disguise(refusal: Failure | undefined): Failure | undefined {
+function asNotFound(refusal: Failure | undefined): Failure | undefined {
   if (!refusal) return undefined;
   const disguised = notFound();
   HIDDEN_REASONS.set(disguised, refusal.message);

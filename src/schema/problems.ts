@@ -60,7 +60,7 @@ const TYPE_NAMES: Record<string, string> = {
 const typeName = (type: string): string => TYPE_NAMES[type] ?? `a ${type}`;
 
 /** What a constraint asks for, to follow "must". */
-export const DEMANDS: Record<string, (value: never) => string> = {
+export const CONSTRAINT_PHRASES: Record<string, (value: never) => string> = {
   type: (types: string | string[]) => `be ${listOf([types].flat().map(typeName), 'or')}`,
   enum: (values: unknown[]) => `be ${values.length > 1 ? 'one of ' : ''}${listOf(values.map(show), 'or')}`,
   const: (value: unknown) => `be ${show(value)}`,
@@ -167,7 +167,7 @@ function describe(error: SchemaError, path: Path, { resolve }: Context): Problem
 }
 
 function demandOf({ keyword, params, schema }: SchemaError): string {
-  const demand = DEMANDS[keyword];
+  const demand = CONSTRAINT_PHRASES[keyword];
   if (demand) return `must ${demand(schema as never)}`;
   if (keyword === 'items') return `must have at most ${count(params.limit ?? 0, 'item')}`;
   if (keyword === 'unevaluatedItems')

@@ -23,7 +23,7 @@ let verdicts: Map<Check, Map<unknown, Verdict>> | undefined;
 export class SchemaTooComplexError extends Error {}
 
 /** Runs one validation, with nothing remembered from another. */
-export function afresh<T>(validate: () => T): T {
+export function withFreshMemo<T>(validate: () => T): T {
   calls = 0;
   // One that was ended for taking too long did not get to clear up.
   verdicts = undefined;

@@ -4,7 +4,7 @@ import { errorsOf } from './ajv.js';
 import { createChecks } from './checks.js';
 import { prepare } from './prepare.js';
 import { explain, type Problem } from './problems.js';
-import { afresh, type Check, SchemaTooComplexError } from './reference-cost.js';
+import { type Check, SchemaTooComplexError, withFreshMemo } from './reference-cost.js';
 import { type Resolve, resolver } from './references.js';
 import type { Schema, SchemaObject, Schemas } from './schema.js';
 
@@ -98,7 +98,7 @@ export class Validator {
 
   #verdict(value: unknown, part: Schema): boolean | MatchTimeoutError {
     try {
-      return afresh(() => this.#judge.of(part)(value));
+      return withFreshMemo(() => this.#judge.of(part)(value));
     } catch (error) {
       if (error instanceof MatchTimeoutError) return error;
       throw error;
@@ -150,7 +150,7 @@ class LazyParts {
 
 function unlessTooComplex<T>(work: () => T): T | undefined {
   try {
-    return afresh(work);
+    return withFreshMemo(work);
   } catch (error) {
     if (error instanceof SchemaTooComplexError || error instanceof MatchTimeoutError) return undefined;
     throw error;

@@ -6,7 +6,7 @@ const TICK_MS = 1000;
 /** How old the store's time gets before a server writes it again, while nobody doubts it. */
 const VOUCH_MS = 10_000;
 /** Long enough for every running server to have seen a doubt, and answered it. */
-const HEARING_MS = 2 * TICK_MS;
+const GRACE_MS = 2 * TICK_MS;
 /** A server's clock that is this near to the store's time is believed. */
 export const TOLERANCE_MS = 90_000;
 /** One that is further off is believed once no server has agreed with the store for this long, as after a night's stop. */
@@ -136,7 +136,7 @@ export class Clock {
   #heard(): Promise<unknown> | undefined {
     const doubt = this.#doubt;
     if (!doubt) return undefined;
-    doubt.heard ??= sleep(Math.max(0, doubt.since + HEARING_MS - performance.now())).then(() => this.#tick());
+    doubt.heard ??= sleep(Math.max(0, doubt.since + GRACE_MS - performance.now())).then(() => this.#tick());
     return doubt.heard;
   }
 

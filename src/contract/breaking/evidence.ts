@@ -1,6 +1,6 @@
 import { isSchemaObject, type SchemaObject } from '../../schema/schema.js';
 import type { Gap } from './gap.js';
-import { type Inclusion, TOO_INTRICATE } from './inclusion.js';
+import { type Inclusion, TOO_COMPLEX } from './inclusion.js';
 import { nearestFirst } from './places.js';
 import type { SchemaPair } from './versions.js';
 
@@ -22,7 +22,7 @@ export function leadsOf(pair: SchemaPair, claim: 'kept' | 'confined'): { leads: 
   const [inner, outer] = claim === 'kept' ? [pair.before, pair.after] : [pair.after, pair.before];
   const gaps = inclusion.gaps(inner, outer);
   const leads = gaps
-    .filter(({ demand }) => demand !== TOO_INTRICATE)
+    .filter(({ demand }) => demand !== TOO_COMPLEX)
     .map((gap) => {
       const isOfKey = ['required', 'key', 'claimed'].includes(gap.kind);
       const node = isOfKey ? gap.demanding : target(gap.demanding, inclusion);

@@ -3,7 +3,7 @@ import { sketch } from '../../dialects/wire/words.js';
 import { includedIn } from '../../schema/applies.js';
 import { kindsOf, literalsOf, type Reading } from '../../schema/normal-form/readings.js';
 import { type Kind, kindOf, type Term } from '../../schema/normal-form/shape.js';
-import { DEMANDS, showProblems } from '../../schema/problems.js';
+import { CONSTRAINT_PHRASES, showProblems } from '../../schema/problems.js';
 import { isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
 import type { Validator } from '../../schema/validator.js';
 import { Sampler } from '../samples/sampler.js';
@@ -18,7 +18,7 @@ import { scalarJudge } from './scalar-judge.js';
 import { unionGaps } from './union-gaps.js';
 
 const MAX_STEPS = 600_000;
-export const TOO_INTRICATE = 'fit a schema that is too intricate to compare';
+export const TOO_COMPLEX = 'fit a schema that is too intricate to compare';
 const MAX_SUSPECTS = 150;
 /** Keywords that are only known to hold where the other schema has the very same ones. */
 const OPAQUE: [Kind | undefined, ...string[]][] = [
@@ -194,8 +194,8 @@ export class Inclusion implements Prover {
     if (node === false) return [gap('key', 'be left out')];
     if (reading.nodes.some((it) => this.same(it, node))) return [];
     this.#steps += reading.nodes.length + 1;
-    if (this.isSpent) return [gap('undecided', TOO_INTRICATE)];
-    if (!allowsKind(node, kind)) return [gap('type', DEMANDS.type?.(node.type as never) as string)];
+    if (this.isSpent) return [gap('undecided', TOO_COMPLEX)];
+    if (!allowsKind(node, kind)) return [gap('type', CONSTRAINT_PHRASES.type?.(node.type as never) as string)];
 
     const { resolve } = this.outer.validator;
     const isOpaqueMet = (keywords: string[]) => {

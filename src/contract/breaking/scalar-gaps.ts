@@ -1,7 +1,7 @@
 import { FORMATS, isMultiple } from '../../schema/ajv.js';
 import { kindsOf, type Reading } from '../../schema/normal-form/readings.js';
 import type { Kind } from '../../schema/normal-form/shape.js';
-import { DEMANDS } from '../../schema/problems.js';
+import { CONSTRAINT_PHRASES } from '../../schema/problems.js';
 import { type SchemaObject, typesOf } from '../../schema/schema.js';
 import type { GapKind } from './gap.js';
 
@@ -18,7 +18,8 @@ const LOWER = [1, 'minimum', 'exclusiveMinimum'] as const;
 const UPPER = [-1, 'maximum', 'exclusiveMaximum'] as const;
 type Side = typeof LOWER | typeof UPPER;
 
-const demandOf = (keyword: string, node: SchemaObject): string => DEMANDS[keyword]?.(node[keyword] as never) ?? keyword;
+const demandOf = (keyword: string, node: SchemaObject): string =>
+  CONSTRAINT_PHRASES[keyword]?.(node[keyword] as never) ?? keyword;
 
 /** Whether `node`'s `type` lets this kind through at all. */
 export function allowsKind(node: SchemaObject, kind: Kind): boolean {

@@ -1,6 +1,6 @@
 import { listOf, shorten } from '../../base/words.js';
 import type { Constraint, Form, ScalarForm, Term } from '../../schema/normal-form/shape.js';
-import { DEMANDS } from '../../schema/problems.js';
+import { CONSTRAINT_PHRASES } from '../../schema/problems.js';
 import type { Resolve } from '../../schema/references.js';
 import { ASSERTIONS, isSchemaObject, type Schema, type SchemaObject } from '../../schema/schema.js';
 import { mapSubschemas } from '../../schema/walk.js';
@@ -53,7 +53,7 @@ function inWords([keyword, value]: Constraint, resolve: Resolve): string {
     const rules = Object.entries(value as Record<string, string[]>).filter(([, needed]) => needed.length > 0);
     return rules.map(([name, needed]) => `With ${name}, also give ${listOf(needed, 'and')}.`).join(' ');
   }
-  const demand = DEMANDS[keyword];
+  const demand = CONSTRAINT_PHRASES[keyword];
   if (demand) return `Must ${demand(value as never)}.`;
   return `Must match ${sketch(keyword === 'if' || keyword === 'contains' ? value : { [keyword]: value }, resolve)}.`;
 }
@@ -64,7 +64,11 @@ export function constrained(base: SchemaObject, form: Form, rules: Rules | undef
   if (form.description) branch.description = [form.description, base.description].filter(Boolean).join(' ');
   for (const [keyword, value] of form.constraints) {
     const isTaken =
-      rules && keyword in DEMANDS && keyword !== 'enum' && !(keyword in branch) && !refusalOf(keyword, value, rules);
+      rules &&
+      keyword in CONSTRAINT_PHRASES &&
+      keyword !== 'enum' &&
+      !(keyword in branch) &&
+      !refusalOf(keyword, value, rules);
     if (isTaken) branch[keyword] = value;
     else {
       const words = inWords([keyword, value], resolve);

@@ -1,5 +1,5 @@
 import type { Operation } from '../imported.js';
-import { LOOKS, mayChange, NOUNS_TOO, plain, READS, set } from './vocabulary.js';
+import { LOOKS, mayChange, plain, READS, set, VERBS_THAT_ARE_NOUNS } from './vocabulary.js';
 import type { Wording } from './wording.js';
 
 /** A POST that validates one of these may use it up, or count a failed try. */
@@ -57,5 +57,5 @@ function mayMeanChange(verb: string, { evidence }: Operation, { name, segments, 
       ({ verb: it = '' }) => (READS.has(it) || LOOKS.has(it)) && !/^(view|show)$/.test(it) && !mayChange(it),
     ) ||
     (verb === 'query' && end.join() === verb);
-  return NOUNS_TOO.has(verb) && isTrailing && !isConfirmed;
+  return VERBS_THAT_ARE_NOUNS.has(verb) && isTrailing && !isConfirmed;
 }

@@ -7,7 +7,7 @@ export const READS = set(`get list describe search query find lookup count fetch
   estimate calculate lint validate autocomplete suggest geocode inspect enumerate compare explain`);
 
 /** Those of them that are nouns or adjectives too. */
-export const NOUNS_TOO = set('read view list count query estimate show preview');
+export const VERBS_THAT_ARE_NOUNS = set('read view list count query estimate show preview');
 
 /** Before one of these, a verb is part of a noun: `update_history`, "Import status". */
 export const RECORDS =

@@ -8,12 +8,12 @@ import {
   JOINED_VERB,
   LOOKS,
   mayChange,
-  NOUNS_TOO,
   PREPOSITIONS,
   plain,
   READS,
   RECORDS,
   set,
+  VERBS_THAT_ARE_NOUNS,
 } from './vocabulary.js';
 
 /** A verb, if there is one, and the words around it. */
@@ -88,7 +88,7 @@ function phraseOfName(name: string, method = '', end: string[] = []): Phrase {
       ? first
       : undefined) ??
     // In `saved_query_delete` the first of them is a noun.
-    words.find((it) => isClear(it) && !NOUNS_TOO.has(it)) ??
+    words.find((it) => isClear(it) && !VERBS_THAT_ARE_NOUNS.has(it)) ??
     words.find(isClear) ??
     [first, last].find((word) => mayChange(word ?? ''));
   return { verb, words };

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isObject, type JsonObject } from '../../base/json.js';
 import { isMediaType } from '../../base/media-types.js';
-import { asText, escapeXml, fillText, fillValue, isBeyondXml, type Template } from '../../catalog/templates.js';
+import { asText, escapeXml, fillText, fillValue, isInvalidInXml, type Template } from '../../catalog/templates.js';
 import { unsendable } from '../../outbound/failures.js';
 import type { Service } from '../../outbound/service.js';
 import { exactJson } from '../../schema/long-integers.js';
@@ -25,7 +25,7 @@ export function underOwnNames(values: JsonObject): Filled[] {
 }
 
 function xmlText(text: string): string {
-  if (isBeyondXml(text)) throw unsendable('An argument', 'it holds a control character, which XML cannot');
+  if (isInvalidInXml(text)) throw unsendable('An argument', 'it holds a control character, which XML cannot');
   return escapeXml(text);
 }
 

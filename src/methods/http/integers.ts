@@ -6,7 +6,7 @@ import type { Tool } from '../../catalog/model.js';
 import { unsendable } from '../../outbound/failures.js';
 import { matchedParts, memberSchemas, possibleParts, schemasOfKey } from '../../schema/applies.js';
 import { DIGITS, isLongInteger } from '../../schema/long-integers.js';
-import { DEMANDS } from '../../schema/problems.js';
+import { CONSTRAINT_PHRASES } from '../../schema/problems.js';
 import { standalone } from '../../schema/references.js';
 import { type Schema, type SchemaObject, type Schemas, typesOf } from '../../schema/schema.js';
 import { Validator } from '../../schema/validator.js';
@@ -57,7 +57,7 @@ function read(value: unknown, schemas: Schema[], path: Path, validator: Validato
     for (const [keyword, holds] of Object.entries(BOUNDS)) {
       const limit = part[keyword];
       if (typeof limit === 'number' && !holds(integer, limit))
-        throw unsendable(showPath(path), `it must ${DEMANDS[keyword]?.(limit as never)}`);
+        throw unsendable(showPath(path), `it must ${CONSTRAINT_PHRASES[keyword]?.(limit as never)}`);
     }
   }
   return integer;

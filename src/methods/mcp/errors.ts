@@ -9,7 +9,7 @@ import {
   UNSUPPORTED_VERSION,
   URL_ELICITATION_REQUIRED,
 } from '../../base/mcp.js';
-import { notOfMcp } from './messages.js';
+import { notMcpReply } from './messages.js';
 
 /** The codes for a request that was turned away before any tool ran. Tools throw "invalid request" for their own failures. */
 const NOT_UNDERSTOOD = [PARSE_ERROR, METHOD_NOT_FOUND, HEADER_MISMATCH, UNSUPPORTED_VERSION];
@@ -41,7 +41,7 @@ export function failureOf(error: unknown): Failure {
     const message = 'The tool asks for sampling, roots or elicitation, which toolc does not give.';
     return new Failure('unprocessable', message, { isRefusal: true });
   }
-  if (code === undefined) return notOfMcp(outside);
+  if (code === undefined) return notMcpReply(outside);
   if (code === INVALID_PARAMS) return refused(outside);
   return new Failure('upstream_error', `The MCP server failed with the error ${code}.`, { outside });
 }

@@ -12,7 +12,7 @@ import { isDeclined, isTemporary, refuseStatus } from '../../outbound/statuses.j
 import { type MethodCall, requestOptionsOf } from '../execution.js';
 import { Channel } from './channel.js';
 import { Events } from './events.js';
-import { notOfMcp, readMessage } from './messages.js';
+import { notMcpReply, readMessage } from './messages.js';
 
 /** For a message that has no answer, and for a stream that stays open after its answer. */
 const COURTESY_MS = 2000;
@@ -108,7 +108,7 @@ export class HttpChannel extends Channel {
         this.#refuse(reply);
         if (message.method === 'initialize') this.#keepSession(reply);
         await deliver(textOf(reply));
-        if (!isAnswered) throw notOfMcp(textOf(reply));
+        if (!isAnswered) throw notMcpReply(textOf(reply));
       }
       for (await reading; !isAnswered; await reading) await this.#resume(events, { signal, onData }, call);
     } catch (error) {

@@ -24,7 +24,7 @@ export function failingUnread(head: string, tail: string, failure: Failure): JSO
   return id === undefined ? undefined : failing(Number(id), failure);
 }
 
-export function notOfMcp(outside: string): Failure {
+export function notMcpReply(outside: string): Failure {
   return new Failure('upstream_error', 'The reply is not one of MCP.', { outside });
 }
 
@@ -46,5 +46,5 @@ export async function readMessage(text: string, lease?: Lease): Promise<JSONRPCM
   // The client would pass over an answer with any other member, and its call would wait for the timeout.
   if (isObject(error) && Number.isInteger(error.code) && typeof error.message === 'string')
     return { jsonrpc: '2.0', id, error } as never;
-  return isObject(result) ? { jsonrpc: '2.0', id, result } : failing(id, notOfMcp(text));
+  return isObject(result) ? { jsonrpc: '2.0', id, result } : failing(id, notMcpReply(text));
 }

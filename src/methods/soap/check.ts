@@ -1,6 +1,6 @@
 import { getOwn, type Path } from '../../base/json.js';
 import { suggest } from '../../base/words.js';
-import { checkXmlPlaces, isBeyondXml, type Template, Templates } from '../../catalog/templates.js';
+import { checkXmlPlaces, isInvalidInXml, type Template, Templates } from '../../catalog/templates.js';
 import type { MethodCheck } from '../check-context.js';
 import { parseFields } from '../parameters.js';
 import type { SoapConfig, SoapNode } from './config.js';
@@ -78,7 +78,7 @@ export const check: MethodCheck<SoapConfig> = (config, context) => {
   else if (bodyTemplate !== undefined) {
     const at = ['bodyTemplate'];
     checkXmlPlaces(new Templates(templates.names, () => {}).text(bodyTemplate, at), at, report);
-    if (isBeyondXml(bodyTemplate)) report(at, 'The template has a character that XML cannot hold.', 'Remove it.');
+    if (isInvalidInXml(bodyTemplate)) report(at, 'The template has a character that XML cannot hold.', 'Remove it.');
     try {
       parseBodyTemplate(config, templates);
     } catch (error) {
@@ -101,7 +101,8 @@ function checkNodes(body: SoapNode[], types: Record<string, SoapNode[]>, { repor
       const at = [...path, index];
       if (!isXmlName(name) || name === 'xmlns')
         report([...at, 'name'], `${JSON.stringify(name)} is not an XML name.`, 'Write it without a prefix.');
-      if (isBeyondXml(namespace + (value ?? ''))) report(at, 'It has a character that XML cannot hold.', 'Remove it.');
+      if (isInvalidInXml(namespace + (value ?? '')))
+        report(at, 'It has a character that XML cannot hold.', 'Remove it.');
       if (as === 'type' && nodes.some((it) => it.as !== 'type'))
         report(at, 'A type stands only beside other types.', 'Move the other nodes into its "content".');
       if (as === 'type' && (readsArguments || from === undefined || from !== nodes[0]?.from || !content))

@@ -1,6 +1,6 @@
 // Every name in a request comes from the tool's definition. An argument gives only escaped text.
 import { getOwn, isObject, type JsonObject, valueAt } from '../../base/json.js';
-import { asText, escapeXml, isBeyondXml, type Template, type Templates } from '../../catalog/templates.js';
+import { asText, escapeXml, isInvalidInXml, type Template, type Templates } from '../../catalog/templates.js';
 import { unsendable } from '../../outbound/failures.js';
 import type { SchemaView } from '../../schema/view.js';
 import { contentOf, type ElementTemplate, ENVELOPES, parseBodyTemplate, versionOf } from './check.js';
@@ -54,7 +54,7 @@ const nil = (tag: string, attributes: string) =>
 
 function encode(value: unknown, label: string): string {
   const text = typeof value === 'number' ? DECIMAL.format(value) : asText(value);
-  if (isBeyondXml(text)) throw unsendable(label, 'it has a character that XML cannot hold');
+  if (isInvalidInXml(text)) throw unsendable(label, 'it has a character that XML cannot hold');
   return escapeXml(text);
 }
 

@@ -10,7 +10,7 @@ import { invalidParams, noSuchCursor, type Reply } from '../../server/mcp/json-r
 import { failureReply, listedTypeOf, readResource, resourceNotFound } from '../../server/mcp/resource-contents.js';
 
 /** A read is a call, whose result may differ the next time and is for its caller alone. */
-const NOT_KEPT = { ttlMs: 0, cacheScope: 'private' };
+const NOT_CACHED = { ttlMs: 0, cacheScope: 'private' };
 
 const isTemplate = ({ resource }: ResourceTool) => resource.uri.includes('{');
 
@@ -51,7 +51,7 @@ export class Resources {
     if (!found) return this.#readPage(request, uri);
     return readResource(request, uri, found, (contents) => {
       if (!contents) return resourceNotFound(id, era, uri);
-      return replies.result(id, era, era === 'modern' ? { contents, ...NOT_KEPT } : { contents });
+      return replies.result(id, era, era === 'modern' ? { contents, ...NOT_CACHED } : { contents });
     });
   }
 

@@ -8,7 +8,7 @@ import type { Vendor } from './vendor.js';
 
 const POLL_MS = 100;
 /** Whoever holds a lease changes it this often. One that stands still has lost its holder, which takes no shared clock to see. */
-const BEAT_MS = 1000;
+const HEARTBEAT_MS = 1000;
 const ABANDONED_MS = 6000;
 /** The new tokens are nowhere else, so a store that is down is tried again after each of these. */
 const SAVE_WAITS_MS = [100, 400, 1500, 3000, 5000, 10_000];
@@ -47,7 +47,7 @@ async function takeLease(store: Store, { row }: Connection): Promise<(() => Prom
   let beats: Promise<unknown> = Promise.resolve();
   const timer = setInterval(() => {
     beats = beats.then(() => swap(randomUUID())).catch(() => {});
-  }, BEAT_MS).unref();
+  }, HEARTBEAT_MS).unref();
   return async () => {
     clearInterval(timer);
     await beats.then(() => swap(null)).catch(() => {});

@@ -21,7 +21,7 @@ export const ERROR_CODE = /^[a-z]{1,16}(_[a-z]{1,16}){0,4}$/;
 const DEAD_GRANT =
   /^(invalid_(grant|code|refresh_token)|bad_(refresh_token|verification_code)|token_(revoked|expired))$/;
 const BAD_CLIENT = /^(invalid|incorrect|bad)_client/;
-const PASSING = /unavailable|server_error|internal|fatal|timeout|rate_?limit|slow_down/;
+const TRANSIENT_ERROR = /unavailable|server_error|internal|fatal|timeout|rate_?limit|slow_down/;
 
 export interface Issued {
   accessToken: string;
@@ -99,7 +99,7 @@ export class Vendor {
       throw error instanceof Failure ? this.#failed(error.message, error) : this.#failed('It did not answer in time.');
     }
     const answer = answerIn(reply);
-    if ('error' in answer && PASSING.test(answer.error)) throw this.#failed(`It answered ${answer.error}.`);
+    if ('error' in answer && TRANSIENT_ERROR.test(answer.error)) throw this.#failed(`It answered ${answer.error}.`);
     return answer;
   }
 

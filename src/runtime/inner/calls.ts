@@ -28,7 +28,7 @@ const UNTRUSTED = new Failure(
   'A trusted tool can call only trusted tools, since its result is not fenced and may hold theirs.',
 );
 
-function refuseReach(outer: Tool, inner: Tool): Failure | undefined {
+function refuseInnerCall(outer: Tool, inner: Tool): Failure | undefined {
   if (!CALLABLE[outer.class].some((it) => it === inner.class))
     return new Failure('forbidden', `A tool of the class ${outer.class} cannot call one of the class ${inner.class}.`);
   return outer.trusted && !inner.trusted ? UNTRUSTED : undefined;
@@ -77,7 +77,7 @@ export class Calls {
   #callOf(name: string, args: unknown): Call {
     const { outer, context } = this;
     const depth = (outer.outer?.depth ?? 0) + 1;
-    const refuse = (inner: Tool) => refuseReach(this.tool, inner) ?? (depth > MAX_DEPTH ? TOO_DEEP : undefined);
+    const refuse = (inner: Tool) => refuseInnerCall(this.tool, inner) ?? (depth > MAX_DEPTH ? TOO_DEEP : undefined);
     const call: Call = {
       ...innerCallOf(outer, name, args),
       asker: outer.asker,

@@ -10,8 +10,8 @@ import { type Apis, Requests } from './requests.js';
 
 const NEEDS_PERSON = ['reauth_required', 'connect_required', 'input_required'];
 
-const GOES_ON = ` Send the same ${IDEMPOTENCY_ARGUMENT}, and it goes on without repeating a write.`;
-const STRANDED = new Failure(
+const RESUME_HINT = ` Send the same ${IDEMPOTENCY_ARGUMENT}, and it goes on without repeating a write.`;
+const CANNOT_RESUME = new Failure(
   'upstream_error',
   'The tool stopped part of the way, at a step that needs a confirmation, a connection or an answer, and cannot go on from there.',
 );
@@ -69,9 +69,9 @@ export class HandlerWork implements InnerWork {
       if (this.#call.outer) this.#call.outer.hasWritten = true;
       // This verdict frees the key for the repeat, in which the writes are replayed.
       const details = { ...thrown.details, verdict: 'not_done' } as const;
-      return new Failure(thrown.code, thrown.message + (isKeyHidden ? '' : GOES_ON) + ledger.report(), details);
+      return new Failure(thrown.code, thrown.message + (isKeyHidden ? '' : RESUME_HINT) + ledger.report(), details);
     }
-    const { code, message } = needsPerson ? STRANDED : thrown;
+    const { code, message } = needsPerson ? CANNOT_RESUME : thrown;
     const sent = hasActed && ledger.hasDone ? '\nIt also sent requests that may have taken effect.' : '';
     return new Failure(code, message + sent + ledger.report(), { verdict: ledger.hasDone ? 'partial' : 'unknown' });
   }

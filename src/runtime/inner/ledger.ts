@@ -19,7 +19,7 @@ interface Kept {
   asked: string[];
 }
 
-const DEPARTED = new Failure(
+const ARGUMENTS_CHANGED = new Failure(
   'unprocessable',
   'It had other arguments before the tool stopped for a person, so it was not made again.',
 );
@@ -73,7 +73,7 @@ export class Ledger {
     await this.load();
     const key = this.#freeKey(call);
     // Arguments that hold the time, say, would give a write that was done a second key.
-    if (!this.#asked.has(key) && [...this.#unmet.values()].includes(call.name)) return DEPARTED;
+    if (!this.#asked.has(key) && [...this.#unmet.values()].includes(call.name)) return ARGUMENTS_CHANGED;
     this.#unmet.delete(key);
     this.#asked.add(key);
     this.#taken.add(key);

@@ -19,11 +19,11 @@ export interface ScriptParts extends Tools {
   observer: Observer;
 }
 
-const NOT_KEPT = new Failure(
+const JOURNAL_NOT_STORED = new Failure(
   'unprocessable',
   'One of its calls waits for a person, but what the script had done so far could not be kept, so it cannot go on. Send a new script for what is left.',
 );
-const WITHDRAWN = new Failure(
+const ACCESS_LOST = new Failure(
   'unprocessable',
   'The script cannot go on: it had called a tool that this credential can no longer call.',
 );
@@ -44,14 +44,14 @@ export function scriptRunner(
 
     const run = new Run(earlier ?? newJournal(), parts, call, context);
     const found = await Promise.all(run.journal.tools.map((name) => parts.find(caller, name, surface)));
-    let ending = found.some((it) => it instanceof Failure) ? WITHDRAWN : await run.finish(code);
+    let ending = found.some((it) => it instanceof Failure) ? ACCESS_LOST : await run.finish(code);
 
     if (ending === run.unconfirmed[0]) {
       const quota = parts.observer.quotas.of(caller.org);
       if (run.isJournalled && (await slot.put(run.journal, quota).catch(unkept)))
         throw awaitingPerson(run.unconfirmed, run.writes);
       // With no write behind it, the script may as well start again.
-      if (run.writes.length > 0) ending = NOT_KEPT;
+      if (run.writes.length > 0) ending = JOURNAL_NOT_STORED;
     }
     if (earlier) await slot.delete().catch(unkept);
     if (ending === run.unconfirmed[0]) throw awaitingPerson(run.unconfirmed, []);

@@ -1,7 +1,7 @@
 import { clockOf } from '../../store/clock.js';
 import { renewTasks, type TaskRow } from '../../store/tasks.js';
 import type { RuntimeParts } from '../parts.js';
-import { BEAT_MS, LEASE_MS } from './limits.js';
+import { HEARTBEAT_MS, LEASE_MS } from './limits.js';
 
 interface Leased {
   readonly id: string;
@@ -21,7 +21,7 @@ export class Heartbeat {
 
   add(task: Leased): void {
     this.tasks.set(task.id, task);
-    this.#timer ??= setInterval(() => this.beat(), BEAT_MS);
+    this.#timer ??= setInterval(() => this.beat(), HEARTBEAT_MS);
   }
 
   delete(task: Leased): void {

@@ -2,10 +2,10 @@
 export const MAX_RUNNING = { caller: 50, organization: 100, process: 1000 };
 
 /** How often a process renews its leases, stores progress, and learns of answers and cancellations. */
-export const BEAT_MS = 1000;
+export const HEARTBEAT_MS = 1000;
 export const LEASE_MS = 10_000;
 /** How long a lease that seems to have lapsed is watched. Clocks differ, and a store that was down took no renewals. */
-export const HEARING_MS = 3 * BEAT_MS;
+export const LEASE_GRACE_MS = 3 * HEARTBEAT_MS;
 
 /** How long a `deferred` call stays in its request. */
 export const DEFERRAL_MS = 1000;

@@ -7,7 +7,7 @@ import type { Store } from '../../store/store.js';
 import { changeTask, findTask, type TaskRow } from '../../store/tasks.js';
 import { writeOutcome } from '../stored-outcome.js';
 import { cancelled, lost } from './endings.js';
-import { HEARING_MS, MAX_ANSWERS_LENGTH } from './limits.js';
+import { LEASE_GRACE_MS, MAX_ANSWERS_LENGTH } from './limits.js';
 import { endingAt, openQuestions } from './rows.js';
 
 const TOO_LARGE = new Failure('payload_too_large', `The answers are over ${MAX_ANSWERS_LENGTH} characters.`);
@@ -32,7 +32,7 @@ export class Records {
   async settle(row: TaskRow, tool: Tool): Promise<TaskRow> {
     const { id, status, lease_until } = row;
     if (status !== 'working' || lease_until > this.#clock.now()) return row;
-    await sleep(HEARING_MS);
+    await sleep(LEASE_GRACE_MS);
     // It keeps its expiry, which is also its key's.
     const { expires_at: _, ...ending } = endingAt(this.#clock);
     const changes = { ...ending, status: 'failed', lease_until: 0, outcome: writeOutcome(lost(tool)) } as const;

@@ -13,7 +13,7 @@ import { withoutResult, writeOutcome } from '../stored-outcome.js';
 import { verdictOf } from '../verdict.js';
 import { cancelled, lost, stopped } from './endings.js';
 import type { Heartbeat } from './heartbeat.js';
-import { BEAT_MS, CLEANUP_MS, DEFERRAL_MS, MAX_PROGRESS_LENGTH, MAX_RUNNING } from './limits.js';
+import { CLEANUP_MS, DEFERRAL_MS, HEARTBEAT_MS, MAX_PROGRESS_LENGTH, MAX_RUNNING } from './limits.js';
 import { Questions } from './questions.js';
 import { endingAt, newRow, viewOf } from './rows.js';
 import type { Background } from './task.js';
@@ -149,7 +149,7 @@ export class RunningTask implements Background {
         if (tries === 0)
           log.error("A task's outcome could not be stored yet", { request_id: this.call.requestId, error });
         if (this.#isStopped) break;
-        await sleep(BEAT_MS);
+        await sleep(HEARTBEAT_MS);
       }
     }
     this.heartbeat.delete(this);

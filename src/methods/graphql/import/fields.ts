@@ -74,7 +74,7 @@ const RANKS = [
 const REPEATS = /^viewer[A-Z]|(HTML|Html|Path|Url)$/;
 
 export const isIdentifying = (field: Field): boolean => rankOf(field) < 3;
-export const isTelling = (field: Field): boolean => rankOf(field) < RANKS.length;
+export const isInformative = (field: Field): boolean => rankOf(field) < RANKS.length;
 
 function rankOf({ name }: Field): number {
   const rank = RANKS.findIndex((pattern) => pattern.test(name));
@@ -82,7 +82,7 @@ function rankOf({ name }: Field): number {
 }
 
 /** The `most` fields that say the most, in the schema's order. */
-export function mostTelling(fields: Field[], most: number): Field[] {
+export function mostInformative(fields: Field[], most: number): Field[] {
   const chosen = new Set(fields.toSorted((a, b) => rankOf(a) - rankOf(b)).slice(0, most));
   return fields.filter((it) => chosen.has(it));
 }

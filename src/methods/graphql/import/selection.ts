@@ -9,10 +9,10 @@ import {
   isConnection,
   isEdge,
   isIdentifying,
+  isInformative,
   isLeaf,
   isPaged,
-  isTelling,
-  mostTelling,
+  mostInformative,
   needsArguments,
   openPageSize,
   PAGE_SIZE,
@@ -150,9 +150,12 @@ export class Selector {
       const most = isCut ? all.filter(isIdentifying).length : (plan.leaves ?? all.length);
       // A short selection is not filled up with any field, as each may need a permission of its own.
       const isShort = all.length > most && most < 20;
-      const leaves = mostTelling(all, isShort ? Math.max(2, Math.min(most, all.filter(isTelling).length)) : most);
+      const leaves = mostInformative(
+        all,
+        isShort ? Math.max(2, Math.min(most, all.filter(isInformative).length)) : most,
+      );
       const nested = usable.filter((it) => !isLeaf(it));
-      const objects = mostTelling(nested, plan.objects ?? nested.length);
+      const objects = mostInformative(nested, plan.objects ?? nested.length);
       // A type inside itself gives its scalars, which say what it is, and goes no further.
       const descends = above.length + 1 < plan.depth && !above.includes(type) && !isCut;
       const members = usable.flatMap((field) => {

@@ -56,7 +56,7 @@ export const post = <T>(path: string, body: object = {}): Promise<T> =>
 export const Reloads = createContext(0);
 
 /** Statuses that say nothing against what was loaded before. */
-export const PASSING = [0, 401, 429, 503];
+export const TRANSIENT_STATUSES = [0, 401, 429, 503];
 
 export interface Loaded<T> {
   data?: T;
@@ -75,7 +75,7 @@ export function useApi<T>(path: string, turn = 0): Loaded<T> {
       setLoaded((last) => ({
         path,
         error,
-        data: error && last.path === path && PASSING.includes(error.status) ? last.data : data,
+        data: error && last.path === path && TRANSIENT_STATUSES.includes(error.status) ? last.data : data,
       }));
     ask<T>(path, { signal: asking.signal }).then(
       (data) => settle({ data }),

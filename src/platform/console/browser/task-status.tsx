@@ -1,6 +1,6 @@
 import { useCallback, useState } from 'react';
 import type { TaskView } from '../shapes.js';
-import { type ApiError, ask, PASSING, post, usePolling } from './api.js';
+import { type ApiError, ask, post, TRANSIENT_STATUSES, usePolling } from './api.js';
 import { OnceButton } from './once-button.js';
 import { number } from './parts.js';
 import { Questions } from './questions.js';
@@ -24,7 +24,7 @@ export function TaskStatus({ tool, task: { id, progress, requests } }: { tool: s
       if (last) followTask(tool, last, task);
     } catch (error) {
       const [last, failure] = [runOf(tool, id), failureOf(error as ApiError)];
-      if (last && !PASSING.includes(failure.status)) settle(tool, { ...last, failure }, false);
+      if (last && !TRANSIENT_STATUSES.includes(failure.status)) settle(tool, { ...last, failure }, false);
     }
   }, [tool, id]);
   usePolling(POLL_MS, look);

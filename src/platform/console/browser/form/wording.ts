@@ -1,6 +1,6 @@
 import { claimName, listOf, shorten, show } from '../../../../base/words.js';
 import { certainParts } from '../../../../schema/parts.js';
-import { DEMANDS } from '../../../../schema/problems.js';
+import { CONSTRAINT_PHRASES } from '../../../../schema/problems.js';
 import type { Resolve } from '../../../../schema/references.js';
 import { isSchemaObject, type SchemaObject, type Schemas, typesOf } from '../../../../schema/schema.js';
 import { listedValues, type Shape, stated, type Variant } from './variant.js';
@@ -76,7 +76,7 @@ function boundsOf(variant: Pick<Variant, 'type' | 'parts'>): string[] {
   return BOUNDS[variant.type].flatMap((keyword) =>
     stated<never>(variant, keyword)
       .filter((value) => value !== false)
-      .map((value) => DEMANDS[keyword]?.(value).replace(/^(be|have|match) (in )?(the )?/, '') ?? ''),
+      .map((value) => CONSTRAINT_PHRASES[keyword]?.(value).replace(/^(be|have|match) (in )?(the )?/, '') ?? ''),
   );
 }
 
