@@ -10,7 +10,7 @@ export interface Abortable {
   removeEventListener(type: 'abort', listener: () => void): void;
 }
 
-/** The end of a call that timed out or was cancelled. Making and hearing a real signal costs a tenth of a quick request. */
+/** The end of a call that timed out or was cancelled. Creating and listening to a real AbortSignal costs a tenth of a quick request. */
 export class Cancellation implements Abortable {
   aborted = false;
   reason: unknown;

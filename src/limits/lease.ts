@@ -76,7 +76,7 @@ export function parsedSize(chunks: Uint8Array[]): number {
   return values * BYTES_A_VALUE;
 }
 
-/** Nothing if the work may go on at once, which a quick call then pays no `await` for. */
+/** Undefined if the work may continue at once, which spares a quick call an `await`. */
 export type Wait = Promise<Failure | undefined> | undefined;
 
 /** What one request holds of its caller's share, until its answer has left the process or its client has gone. */

@@ -6,7 +6,7 @@ const SLICE_MS = 10;
 /** A call needs several rounds. After a long piece of work, its caller leaves the thread to others for that long. */
 const MAX_REST_MS = 25;
 
-/** Resolves once all the work that can go on without the event loop has been done. */
+/** Resolves once the pending microtasks and ticks have run. */
 export const settled = (): Promise<void> => new Promise((resolve) => queueMicrotask(() => process.nextTick(resolve)));
 
 /** One caller's use of the server's one thread. */

@@ -10,14 +10,14 @@ import type { Surface } from './gate.js';
 import type { ServedTool, Success } from './served-tool.js';
 import type { Background, TaskState } from './tasks/task.js';
 
-/** A request to run a tool, from any surface. A part that could not be read is told only to who passes the gate. */
+/** A request to run a tool, from any surface. A part that could not be parsed is reported only after the gate has passed. */
 export interface Call {
   caller: Caller;
   surface: Surface;
   name: string;
   /** Given by a surface that has found the tool by something other than its name. */
   tool?: ServedTool;
-  /** The mode that the model was listed, unless that is `all`. */
+  /** The mode of the model's tool list, unless that is `all`. */
   mode?: Exclude<ListMode, 'all'>;
   /** Narrows what `search_tools` finds. */
   toolsets?: readonly string[];
@@ -38,7 +38,7 @@ export interface Call {
   bound?: JsonObject;
   /** From the request's header, which comes before the argument. */
   idempotencyKey?: string | Failure;
-  /** Set if toolc made that key at a question, so that only a later round of the call can bring it again. */
+  /** Set if toolc generated that key when the tool asked a question. Only a later round of the call can repeat it. */
   isKeyHidden?: boolean;
   /** Other keys that the same call may have been sent under. If one holds this very call, its outcome is the answer. */
   otherKeys?: OtherKey[];
@@ -69,13 +69,13 @@ export interface Call {
   ranUnder?: string;
   /** Set by `invoke` once a write may be on record as started. */
   record?: AuditRecord;
-  /** Set by `invoke` once there is a handler to tell. A keyed call has none: it goes on, for its retry to find. */
+  /** Set by `invoke` once there is a handler to abort. A keyed call has none: it runs on, so that its retry finds the outcome. */
   abort?: () => void;
 }
 
 /** What differs for a call that a meta tool makes. */
 export interface Indirection {
-  /** A script is given whole results, and is let finish while the server stops. */
+  /** A script gets uncut results, and may finish while the server stops. */
   isScript?: boolean;
   /** Asked before the gate. `tool` is missing if there is none of the call's name. */
   refuse(call: Call, tool: Tool | undefined): Failure | undefined;
@@ -134,7 +134,7 @@ export function innerCallOf(
   return { caller, surface, name, arguments: args, requestId, via, traceCarrier };
 }
 
-/** Whether it is one of those. It is given whole results, and is let finish while the server stops. */
+/** Whether a script or a handler makes the call. It gets an uncut result, and may finish while the server stops. */
 export function isInner({ outer, indirect }: Call): boolean {
   return outer !== undefined || indirect?.isScript === true;
 }

@@ -73,7 +73,7 @@ function hide(tool: Gated | undefined): Failure {
   return tool === undefined ? NOT_FOUND : tool.class === 'send' ? SEND : OPERATOR;
 }
 
-/** The reason for one of the gate's refusals, with what it keeps from a caller. It is for people, in the console. */
+/** The reason for one of the gate's refusals, including what it hides from the caller. It is for people, in the console and the audit. */
 export function explain(refusal: Failure): string {
   return HIDDEN_REASONS.get(refusal) ?? refusal.message;
 }

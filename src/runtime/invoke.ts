@@ -26,7 +26,7 @@ import type { Tasks } from './tasks/index.js';
 import { spendRate } from './tool-rate.js';
 import { Writes } from './writes.js';
 
-/** Stands for tenants' tools in metrics and spans: their names are their own, and without number. */
+/** The label of tenants' tools in metrics and spans, since their names are private and unbounded in number. */
 const STORED = '(stored)';
 
 const NEEDS_TASK = new Failure(
@@ -158,7 +158,7 @@ export class Runtime {
     }
     turn?.end();
     observer.inFlight--;
-    // A task that has just started is told of when it ends.
+    // A task that has just started is audited and counted when it ends.
     if (call.task && !call.isReplay) return outcome;
     const label = compiled ? call.name : served ? STORED : '';
     observer.called(call, served?.definition, label, outcome, performance.now() - began, sent);

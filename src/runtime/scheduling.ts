@@ -41,7 +41,7 @@ export class ScheduledCall {
     return room && !(await room) ? NO_ROOM : this.lease.turn();
   }
 
-  /** A handler's calls add to the room of the request's own call. Apart from it, they could wait for it while it waits for them. */
+  /** A handler's calls add to the reservation of the request's own call. With separate ones, the two could deadlock. */
   get #holder(): Call {
     return this.call.outer?.tree.root ?? this.call;
   }

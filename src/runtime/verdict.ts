@@ -45,7 +45,7 @@ export function verdictOf({ code, details }: Failure): Verdict {
   return code === 'tool_call_in_progress' ? 'unknown' : (details.verdict ?? 'not_done');
 }
 
-/** What a retry with the call's key meets: the same answer, a key that is free again, or one that never runs again. */
+/** What happens to the call's idempotency key: a retry gets the same answer, may run again, or is blocked. */
 export function keyActionOf(outcome: { json: string } | Failure): 'replay' | 'release' | 'block' {
   if (!(outcome instanceof Failure)) return 'replay';
   const { verdict = 'not_done', isRefusal } = outcome.details;

@@ -6,7 +6,7 @@ import type { Exchange } from '../../server/http/exchange.js';
 import type { ConsoleRequest } from './request.js';
 import { callerOf } from './viewers.js';
 
-/** Lets a request onto the call path, where the exchange holds its body and its answer within the caller's share. */
+/** Admits a console request as any call is admitted, so that its body and its answer count against the caller's share. */
 export async function admit({ server, person }: ConsoleRequest, exchange: Exchange, tool?: string): Promise<Caller> {
   const caller = callerOf(person);
   const refusal = (await chargeRate(server.limiter, exchange, caller, 1)) ?? (await acquireLease(exchange, caller));

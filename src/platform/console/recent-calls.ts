@@ -81,7 +81,7 @@ async function namesOf({ server, person }: ConsoleRequest): Promise<Map<string, 
   return names;
 }
 
-/** The gate says of a hidden tool that there is none. The true reason is for who may see the tool. */
+/** The gate says of a hidden tool that there is none. Only a person who may see the tool gets the true reason. */
 async function reasonsFor({ server, person }: ConsoleRequest): Promise<(record: FoundRecord) => FoundRecord> {
   const caller = callerOf(person);
   if (seesEverything(caller)) return (record) => record;

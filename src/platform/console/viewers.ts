@@ -7,7 +7,7 @@ import { type ApiKey, listKeys, scopesOf, statusOf } from '../../store/keys.js';
 import { consoleCredentialOf, type Person } from '../people/person.js';
 import type { ConsoleRequest } from './request.js';
 
-/** Someone through whose eyes the catalog can be seen. It is only ever shown to the gate, and runs nothing. */
+/** A choice under "View as". It is only passed to the gate to filter lists, and runs nothing. */
 export interface Viewer {
   id: string;
   group: string;

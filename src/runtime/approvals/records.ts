@@ -73,7 +73,7 @@ export class Records {
     }
   }
 
-  /** What has overtaken the row is stored before it is told, so that it holds against a decision and a rollback. */
+  /** An expiry or a changed tool is stored before it is reported, so that neither a decision nor a rollback can undo it. */
   async current(by: 'id' | 'call_hash', value: string): Promise<ApprovalRow | undefined> {
     for (;;) {
       const row = await findApproval(this.parts.store, by, value);
@@ -101,7 +101,7 @@ export class Records {
     };
   }
 
-  /** For a list: a row is read again only if something has overtaken it. */
+  /** For a list: a row is read again only if it has gone stale. */
   async readCurrent(row: ApprovalRow): Promise<Approval> {
     return this.read(((await this.#overtaken(row)) && (await this.current('id', row.id))) || row);
   }

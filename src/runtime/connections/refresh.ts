@@ -7,7 +7,7 @@ import { type Connection, grantOf, type Vault } from './vault.js';
 import type { Vendor } from './vendor.js';
 
 const POLL_MS = 100;
-/** Whoever holds a lease changes it this often. One that stands still has lost its holder, which takes no shared clock to see. */
+/** A lease's holder updates it this often. One that stops changing is abandoned, which can be seen without a shared clock. */
 const HEARTBEAT_MS = 1000;
 const ABANDONED_MS = 6000;
 /** The new tokens are nowhere else, so a store that is down is tried again after each of these. */

@@ -96,7 +96,7 @@ export class Calls {
 
   #write(call: Call, tool: Tool): Promise<Outcome> {
     const run = (key: string | undefined) => {
-      // No retry can come of a proposal, so any key will do for a tool that insists on one.
+      // A proposal is never retried, so any key will do for a tool that requires one.
       const insisted = call.approval && tool.idempotency === 'required' ? randomUUID() : undefined;
       if (!keyInArguments(call.arguments)) call.idempotencyKey = key ?? insisted;
       return this.tools.invoke(call);

@@ -1,4 +1,4 @@
-// What a handler sets going through `context.call` and `context.api`. A handler that uses neither never loads this.
+// The calls and requests that a handler makes through `context.call` and `context.api`. A handler that uses neither never loads this.
 import { Failure } from '../../base/failures.js';
 import { IDEMPOTENCY_ARGUMENT, type Tool } from '../../catalog/model.js';
 import { rootOf } from '../asking/asker.js';

@@ -28,7 +28,7 @@ export interface RequestSummary {
   approval?: Call['approval'];
 }
 
-/** Where every call and every refusal is told of: to the metrics, and unless it is a routine read, to the audit. */
+/** Records every call and refusal in the metrics and, unless it is a routine read, in the audit. */
 export class Observer {
   inFlight = 0;
   readonly metrics = new Metrics(() => this.inFlight);
@@ -62,7 +62,7 @@ export class Observer {
     return call.record;
   }
 
-  /** Completes a write's record. Told as soon as the tool ends, it shares a commit with the outcome of its key. */
+  /** Completes a write's record. Called as soon as the tool ends, it shares a commit with the outcome of its key. */
   ended(call: Call, outcome: Outcome, ms: number): void {
     const { record } = call;
     if (record?.outcome !== 'unknown') return;

@@ -21,7 +21,7 @@ const NOT_FOUND = new Failure('not_found', 'There is no such task.');
 
 type Change = (row: TaskRow, served: ServedTool) => Promise<TaskRow | Failure>;
 
-/** A task is found only by who made it, on one of `surfaces`. Those methods reject if the store is down. */
+/** Only the caller who started a task finds it, on one of `surfaces`. The methods reject if the store is down. */
 export class Tasks {
   readonly #records: Records;
   readonly #heartbeat: Heartbeat;

@@ -9,7 +9,7 @@ export const LEASE_GRACE_MS = 3 * HEARTBEAT_MS;
 
 /** How long a `deferred` call stays in its request. */
 export const DEFERRAL_MS = 1000;
-/** How long it stays after a question has ended its round. As a task it could only fail, so its handler is let clean up. */
+/** How long it stays after a question has ended its round. As a task it could only fail, so its handler gets time to clean up. */
 export const CLEANUP_MS = 30_000;
 /** How long a server that is stopping waits for its tasks. */
 export const DRAIN_MS = 5000;

@@ -5,7 +5,7 @@ import type { Caller } from '../caller.js';
 import { refuseScopes } from '../gate.js';
 import { boundClaims, digest } from '../keyed-call.js';
 
-/** What a caller could reach when they started a task. */
+/** The caller's permissions when they started a task. */
 export interface Permissions extends Pick<Caller, 'limits'> {
   scopes: string[];
   /** A hash of the claims that the tool's arguments are bound to. */

@@ -11,7 +11,7 @@ import type { Subscriptions } from './subscriptions.js';
 
 const METHODS = { prompts: ['prompts/list'], resources: ['resources/list', 'resources/templates/list'] };
 
-/** Says whose lists can change, and loads what tells them when the first of them listens. */
+/** Decides whose lists can change, and loads `Subscriptions` when the first client listens. */
 export class Changes implements ListSource {
   /** Stdio's, by id. Over HTTP a client cancels by closing the stream. */
   readonly #cancellations = new Map<unknown, AbortController>();

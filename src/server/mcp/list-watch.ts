@@ -56,7 +56,7 @@ export class ListWatch {
     );
   }
 
-  /** Is never given twice, and holds all that another process needs to go on. */
+  /** Is unique, and holds all that another process needs to resume the stream. */
   eventId(): string {
     return [this.peer.requestId, this.#events++, ...(this.#seen ?? [])].join('.');
   }

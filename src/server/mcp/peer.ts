@@ -29,7 +29,7 @@ export interface Peer {
   channel?(): Channel | undefined;
 }
 
-/** A way to the party that stays open. */
+/** An open stream to the client. */
 export interface Channel {
   /** Aborts when the party has left. */
   closed: AbortSignal;

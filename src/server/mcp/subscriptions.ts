@@ -9,9 +9,9 @@ import { LIST_NAMES, type ListSource, ListWatch } from './list-watch.js';
 import type { Channel, Peer } from './peer.js';
 
 const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId';
-/** Replicas share only the store, so a change is found by looking. An organization's listeners share each look. */
+/** Replicas share only the store, so changes are found by polling. An organization's listeners share each poll. */
 const POLL_MS = 500;
-/** An application's `authenticate` may be costly. It is asked before anything is told, and else only this often. */
+/** An application's `authenticate` may be costly. It is called before each notification, and otherwise only this often. */
 const IDENTIFY_MS = 5000;
 const MAX_PER_CALLER = 100;
 const MAX_PER_PROCESS = 10_000;
@@ -31,7 +31,7 @@ interface Subscription {
   cancelled?: AbortSignal;
 }
 
-/** Those who wait to be told of changes. Nothing of one is kept beyond its own connection. */
+/** The open streams of change notifications. No state outlives a stream's connection. */
 export class Subscriptions {
   readonly #open = new Map<Subscription, { stop: AbortController; ended: Promise<void> }>();
   readonly #counts = new WeakMap<Share, number>();

@@ -55,7 +55,7 @@ export const post = <T>(path: string, body: object = {}): Promise<T> =>
 /** Rises when `toolc dev` has reloaded or the person has signed in again, so that all that is shown is asked for again. */
 export const Reloads = createContext(0);
 
-/** Statuses that say nothing against what was loaded before. */
+/** After these statuses, the data that was loaded before is still shown. */
 export const TRANSIENT_STATUSES = [0, 401, 429, 503];
 
 export interface Loaded<T> {
