@@ -18,7 +18,7 @@ export interface Variation {
 
 const MAX_WORK = 500_000;
 const MAX_ARRAY_LENGTH = 2000;
-const DEEPEST = 8;
+const MAX_DEPTH = 8;
 const OF_EACH_KIND = ['a', 1, true, null, [], {}];
 const UNKNOWN_KEY = 'unexpected_key';
 
@@ -75,7 +75,7 @@ export class Sampler {
   /** Values at and just past each boundary of the schema. Every property has a turn before any has a second. */
   *variations(terms: readonly Term[], trail: string[] = []): Generator<Variation> {
     const key = this.reader.keyOf(terms);
-    if (trail.filter((it) => it === key).length > 1 || trail.length > DEEPEST) return;
+    if (trail.filter((it) => it === key).length > 1 || trail.length > MAX_DEPTH) return;
     const ofReadings = this.reader
       .readings(terms)
       .flatMap((reading) => kindsOf(reading).kinds.map((kind) => this.variationsOf(reading, kind, [...trail, key])));

@@ -39,7 +39,7 @@ const OWNERS = set('account organization org tenant subscription');
 const PRECONDITION = /\b(must|requires?|required|needs?|scopes?|only|permissions? to|with \w+ (access|permissions?))\b/;
 /** These arguments belong to the protocol. */
 const PLUMBING = /^x_|^key$|token$|^quota_|idempotency/;
-const DEEPEST = 3;
+const MAX_DEPTH = 3;
 
 /** The signs that a change reaches further than its data, if they add up. None of them need show that alone. */
 export function suspicionOf(
@@ -119,7 +119,7 @@ function argumentWords({ input, evidence }: Operation, resolve: Resolve): string
     for (const next of directParts(schema, resolve)) reach(next, depth);
     reach(schema.items, depth);
     if (schema.format === 'email' || schema.format === 'phone') words.push(schema.format);
-    if (depth === DEEPEST) continue;
+    if (depth === MAX_DEPTH) continue;
     for (const [key, field] of Object.entries(schema.properties ?? {})) {
       const own = wordsOf(key);
       if (PLUMBING.test(own.join('_')) || evidence?.path?.includes(`{${key}}`)) continue;

@@ -26,7 +26,7 @@ export const XMLNS = 'http://www.w3.org/2000/xmlns/';
 export const XML = 'http://www.w3.org/XML/1998/namespace';
 export const XSI = 'http://www.w3.org/2001/XMLSchema-instance';
 
-const DEEPEST = 200;
+const MAX_DEPTH = 200;
 const WHOLE_NAME = /^[\p{L}_][\p{L}\p{M}\p{N}_.\u00b7-]*$/u;
 
 export const isXmlName = (name: string): boolean => WHOLE_NAME.test(name);
@@ -94,7 +94,7 @@ export function parseXml(source: string, prefixes: Record<string, string> = {}):
       scope: own.length > 0 ? { declared: new Map(own), outer } : outer,
     };
     parent().content.push(element);
-    if (open.push(element) > DEEPEST) fail(`Elements are nested more than ${DEEPEST} deep`);
+    if (open.push(element) > MAX_DEPTH) fail(`Elements are nested more than ${MAX_DEPTH} deep`);
   });
   // A fragment has no declaration, and the text is decoded already.
   parser.write(source.replace(/^\s*<\?xml\s[^>]*>/, '')).close();
