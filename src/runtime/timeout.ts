@@ -1,7 +1,6 @@
 import { AsyncResource } from 'node:async_hooks';
 import { performance } from 'node:perf_hooks';
-
-let unset: Timeout[] = [];
+import { atEndOfRound } from '../base/end-of-round.js';
 
 /**
  * `setTimeout` for what most often ends within one round of the event loop, in which no timer could fire. The timer is
@@ -16,7 +15,7 @@ export class Timeout extends AsyncResource {
     super('toolc.timeout');
     this.#due = performance.now() + ms;
     this.#expire = expire;
-    if (unset.push(this) === 1) setImmediate(Timeout.#setAll);
+    atEndOfRound(() => this.#set());
   }
 
   clear(): void {
@@ -24,13 +23,9 @@ export class Timeout extends AsyncResource {
     clearTimeout(this.#timer);
   }
 
-  static #setAll(): void {
-    const timeouts = unset;
-    unset = [];
-    for (const it of timeouts) {
-      if (!it.#expire) continue;
-      const left = Math.max(1, Math.ceil(it.#due - performance.now()));
-      it.#timer = it.runInAsyncScope(setTimeout, undefined, it.#expire, left);
-    }
+  #set(): void {
+    if (!this.#expire) return;
+    const left = Math.max(1, Math.ceil(this.#due - performance.now()));
+    this.#timer = this.runInAsyncScope(setTimeout, undefined, this.#expire, left);
   }
 }

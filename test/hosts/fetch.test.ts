@@ -174,3 +174,11 @@ test.each([
   await expect.poll(() => register('192.0.2.1'), { interval: 1, timeout: 30_000 }).toBe(429);
   expect(await register('192.0.2.2')).toBe(ofAnother);
 });
+
+test("an application's fake timers do not hold an answer back", async () => {
+  const { fetch } = serve();
+  await fetch(post('/v1/mcp', PING));
+  vi.useFakeTimers({ toFake: ['setImmediate'] });
+  onTestFinished(() => vi.useRealTimers());
+  expect(await (await fetch(post('/v1/mcp', PING))).json()).toMatchObject({ id: 1, result: {} });
+});

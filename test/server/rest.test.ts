@@ -356,6 +356,18 @@ describe('errors', () => {
     await expect.poll(server.log).toMatch(new RegExp(`secret detail.*${body.request_id}[\\s\\S]*"aborted"`));
   });
 
+  test('calls that arrive together each get their own whole answer', async () => {
+    const head = `POST /v1/actions/echo HTTP/1.1\r\nhost: x\r\nconnection: close\r\nauthorization: Bearer ${await made.key('--scopes', 'WRITE')}`;
+    const sockets = Array.from({ length: 70 }, () => connect(Number(new URL(server.url).port), '127.0.0.1'));
+    await Promise.all(sockets.map((socket) => once(socket, 'connect')));
+    const answered = sockets.map(async (socket, index) => {
+      const body = JSON.stringify({ value: `é${index}` });
+      socket.write(`${head}\r\ncontent-length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+      expect(String(Buffer.concat(await socket.toArray()))).toContain(body);
+    });
+    await Promise.all(answered);
+  });
+
   test('a client that leaves in mid-body does no harm', async () => {
     const socket = connect(Number(new URL(server.url).port), '127.0.0.1');
     socket.end(
