@@ -1,7 +1,8 @@
 // Definitions were checked, so a generated document that fails here is our own bug.
+
+import { validate } from '#openapi-schema';
 import { parsePointer, valueAt } from '../../base/json.js';
 import { walkSchema } from '../../schema/walk.js';
-import { validate } from './openapi-schema.js';
 
 export interface OpenApiDocument {
   paths: Record<string, unknown>;
