@@ -5,7 +5,6 @@ import { isOfDatabase } from '../../importers/databases.js';
 import { signatureOf, signaturesOf, succeed, toolsOf } from '../../importers/merge/matching.js';
 import { type Plan, plan } from '../../importers/merge/plan.js';
 import { filterOf, importedNames, locationOf, nameOfSource, savedImports } from '../../importers/saved.js';
-import { loadChecks } from '../../methods/check.js';
 import { methodOf } from '../../methods/registry.js';
 import type { ExitCode } from '../exit-code.js';
 import { isOpenedBy } from '../import/classes.js';
@@ -30,7 +29,7 @@ interface Options {
 
 export async function updateImports(options: Options): Promise<ExitCode> {
   projectSettings();
-  const workspace = new StagedProject(projectRoot(), await loadChecks());
+  const workspace = await StagedProject.open(projectRoot());
   const { root } = workspace;
   const before =
     options.check && (await projectOrReport(root, { command: 'check', format: 'text', stream: process.stderr }));

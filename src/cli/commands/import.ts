@@ -17,7 +17,6 @@ import {
   savedSource,
   withImport,
 } from '../../importers/saved.js';
-import { loadChecks } from '../../methods/check.js';
 import type { ExitCode } from '../exit-code.js';
 import { type CommandOptions, launchOf } from '../import/command.js';
 import { modeAdvice } from '../import/mode-advice.js';
@@ -45,7 +44,7 @@ export async function importTools(options: Options): Promise<ExitCode> {
   refuseBadOptions(options);
   const command = launchOf(options);
   projectSettings();
-  const workspace = new StagedProject(projectRoot(), await loadChecks());
+  const workspace = await StagedProject.open(projectRoot(), kind);
   const project = projectOf(workspace);
   const sourceIn = (api: string) => savedSource(location, workspace.root, api);
   // A source that was imported before goes to the same API, though its title may have changed.

@@ -19,6 +19,8 @@ import {
   RECORD_FILE,
 } from '../../importers/merge/record.js';
 import type { Existing, Texts, Workspace } from '../../importers/merge/workspace.js';
+import { loadChecks } from '../../methods/check.js';
+import { METHODS } from '../../methods/registry.js';
 
 const recordFile = (api: string) => `tools/${api}/${RECORD_FILE}`;
 
@@ -32,13 +34,19 @@ export class StagedProject implements Workspace {
   readonly #records = new Map<string, ImportRecord>();
   readonly #adding = new Map<string, string[]>();
   #lastCompiled: Project | undefined;
+  methods!: MethodChecks;
 
-  constructor(
-    readonly root: string,
-    readonly methods: MethodChecks,
-  ) {
+  private constructor(readonly root: string) {
     this.#disk = filesOnDisk(root);
     this.#listed = this.#disk.list();
+  }
+
+  /** Given the one kind of source that will be imported, it loads only the checks that this and the project's tools need. */
+  static async open(root: string, kind?: string): Promise<StagedProject> {
+    const project = new StagedProject(root);
+    const method = METHODS.find(({ importKind }) => kind && importKind === kind);
+    project.methods = await loadChecks(method && [{ [method.name]: {} }, ...project.tools().map(({ value }) => value)]);
+    return project;
   }
 
   files(): string[] {
