@@ -8,7 +8,7 @@ import { filterOf, importedNames, locationOf, nameOfSource, savedImports } from 
 import { methodOf } from '../../methods/registry.js';
 import type { ExitCode } from '../exit-code.js';
 import { isOpenedBy } from '../import/classes.js';
-import { findingsOf, threatensCalls } from '../import/findings.js';
+import { findingsOf, mayBreakCalls } from '../import/findings.js';
 import { modeAdvice } from '../import/mode-advice.js';
 import { addressOf, declaredApi, projectOf, readSource } from '../import/source.js';
 import { summarise } from '../import/summary.js';
@@ -64,7 +64,7 @@ export async function updateImports(options: Options): Promise<ExitCode> {
   const drifted = found.flatMap((it) => it.drifted).map(({ name }) => name);
   const failures = [
     ...new Set(faults.flat()),
-    ...(found.some(threatensCalls)
+    ...(found.some(mayBreakCalls)
       ? ['the tools above that are held, have vanished, or no longer fit the service']
       : []),
     ...(drifted.length > 0

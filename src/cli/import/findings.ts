@@ -77,7 +77,7 @@ export function findingsOf(plans: Plan[]) {
 }
 
 /** Whether the source changed a kept tool in a way that comparing the merged project does not show. */
-export function threatensCalls({ errors, vanished, stranded, conflicts }: ImportFindings): boolean {
+export function mayBreakCalls({ errors, vanished, stranded, conflicts }: ImportFindings): boolean {
   return errors.length + vanished.length + stranded.length > 0 || conflicts.some((it) => it.risk);
 }
 
