@@ -1,4 +1,4 @@
-import { adapt } from '../../../src/index.js';
+import { adapt } from '../../../src/dialects/adapt.js';
 import { load } from '../load.js';
 import { withProjects } from '../projects.js';
 import type { Report } from '../report.js';

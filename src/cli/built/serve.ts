@@ -1,6 +1,7 @@
 import { BUILD_FOLDER, findPackage } from '../../base/package-files.js';
 import { SetupError } from '../../base/setup-error.js';
 import { listOf } from '../../base/words.js';
+import { preloadMethods } from '../../methods/preload.js';
 import { EXTENSIONS } from '../../platform/index.js';
 import { DEFAULT_HOSTNAME, DEFAULT_PORT } from '../../server/adapters/bind.js';
 import { listen } from '../../server/adapters/listen.js';
@@ -18,6 +19,7 @@ export async function serve(catalog: unknown, packages: string[], loadProject: (
       throw new SetupError(`This server needs ${listOf(missing, 'and')}. Run "npm install" in ${BUILD_FOLDER}.`);
     const { handlers, setup } = await loadProject();
     const core = new Core({ catalog, handlers }, optionsOf(setup), Store.fromEnvironment(undefined), EXTENSIONS);
+    await preloadMethods(core.catalog);
     const url = await listen(core, process.env.HOST || DEFAULT_HOSTNAME, Number(process.env.PORT || DEFAULT_PORT));
     console.log(`Listening on ${url}`);
   } catch (error) {

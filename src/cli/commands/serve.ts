@@ -4,6 +4,7 @@ import { SetupError } from '../../base/setup-error.js';
 import type { Catalog } from '../../catalog/model.js';
 import { stateDirOf } from '../../catalog/project-root.js';
 import { enterProject, loadSources } from '../../contract/sources.js';
+import { preloadMethods } from '../../methods/preload.js';
 import { EXTENSIONS } from '../../platform/index.js';
 import type { Caller } from '../../runtime/caller.js';
 import { toCaller } from '../../runtime/credentials.js';
@@ -72,6 +73,7 @@ export async function serve(options: Options): Promise<ExitCode> {
 async function hostFor(root: string, catalog: Catalog): Promise<Core> {
   enterProject(root);
   const { source, options } = await loadSources(root, catalog);
+  await preloadMethods(catalog);
   return new Core(source, options, Store.fromEnvironment(stateDirOf(root)), EXTENSIONS);
 }
 
