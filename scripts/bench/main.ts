@@ -9,6 +9,7 @@ import { consolePage } from './suites/console.js';
 import { contracts } from './suites/contracts.js';
 import { curation } from './suites/curation.js';
 import { dev } from './suites/dev.js';
+import { features } from './suites/features.js';
 import { generate } from './suites/generate.js';
 import { importing } from './suites/import.js';
 import { methods } from './suites/methods.js';
@@ -57,6 +58,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['search', search],
   ['tokens', tokens],
   ['code-mode', codeMode],
+  ['features', features],
   ['stress', stress],
   ['neighbours', neighbours],
 ]);

@@ -10,7 +10,7 @@ export function mcpRequest(
   version: string,
   headers: Record<string, string>,
   method: string,
-  params: { name?: string; [key: string]: unknown },
+  params: { name?: string; _meta?: object; [key: string]: unknown },
   id?: string,
 ): BenchRequest {
   const isModern = version === ERAS.modern;
@@ -18,6 +18,7 @@ export function mcpRequest(
     [`${META}protocolVersion`]: version,
     [`${META}clientInfo`]: CLIENT,
     [`${META}clientCapabilities`]: {},
+    ...params._meta,
   };
   return {
     path: '/v1/mcp',
