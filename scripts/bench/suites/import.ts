@@ -20,6 +20,8 @@ const ORVAL_LIMIT = ['timeout', '40'];
  */
 export async function importing(report: Report): Promise<void> {
   const seed = process.env.BENCH_SEED ?? '1';
+  // The first run after a build writes V8's code cache, as the first after an install does.
+  await timeToolc(githubDocument(), []);
   const drawn: Comparison[] = [];
   for (const { api, operations } of drawApis(seed, 100, 500)) {
     const document = documentOf(api);
