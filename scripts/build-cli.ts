@@ -56,7 +56,7 @@ const { metafile } = await build({
   external: INSTALLED,
   // A script that comes from V8's cache has no module loader for `import()`.
   supported: { 'dynamic-import': false },
-  define: { 'import.meta.url': 'bundleUrl' },
+  define: { 'import.meta.url': 'bundleUrl', TOOLC_IS_CLI_BUNDLE: 'true' },
   banner: {
     js: `(function (require, path) { 'use strict'; const bundleUrl = require('node:url').pathToFileURL(path).href;`,
   },

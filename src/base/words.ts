@@ -18,7 +18,7 @@ export function listOf(items: readonly string[], conjunction: 'and' | 'or', most
 
 export function count(number: number, noun: string, plural = `${noun}s`): string {
   // The first call of `toLocaleString` takes 10 ms, to load the locale's data.
-  return `${number < 1000 ? number : number.toLocaleString('en-US')} ${number === 1 ? noun : plural}`;
+  return `${String(number).replace(/(?<=^\d+)(?=(\d{3})+\b)/g, ',')} ${number === 1 ? noun : plural}`;
 }
 
 /** `filter.labels[2]`. */

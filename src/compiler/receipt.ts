@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readCache, writeCache } from './cache.js';
 import { digestOf } from './digest.js';
-import { isStillInstalled, type Stamps, stampInstallation } from './installation.js';
+import { isStillInstalled, type Stamps, stampInstallation, withLoadedLibraries } from './installation.js';
 import { DEFINITION_EXTENSIONS, type ProjectFiles, promptFiles, toolFiles } from './load/files.js';
 import type { Diagnostic } from './load/sources.js';
 import { environmentOf } from './surroundings.js';
@@ -65,5 +65,11 @@ export function consultReceipt(root: string, files: ProjectFiles): { standing: O
 
 export function keepReceipt(root: string, setting: Setting, { contents, ...facts }: Facts, outcome: Outcome): void {
   const digests = [...contents].map(([file, bytes]) => [file, bytes ? digestOf(bytes) : null]);
-  writeCache(root, 'receipt', { ...setting, ...facts, digests, outcome });
+  writeCache(root, 'receipt', {
+    ...setting,
+    installation: withLoadedLibraries(setting.installation),
+    ...facts,
+    digests,
+    outcome,
+  });
 }

@@ -43,10 +43,16 @@ export class Spelling {
     const isOwnStem = (name: string) => /^[A-Za-z_]\w*$/.test(name) && name.length <= room;
     const taken = new Set([...declared].filter(isOwnStem));
     for (const name of declared) {
-      const letters = name.normalize('NFKD').replace(/\p{M}/gu, '').replace(/\W+/g, '_').replace(/^_|_$/g, '');
+      const letters = () => name.normalize('NFKD').replace(/\p{M}/gu, '').replace(/\W+/g, '_').replace(/^_|_$/g, '');
       const stem = isOwnStem(name)
         ? name
-        : claimName(letters.replace(/^(?![A-Za-z])/, 'x').slice(0, room - 6), taken, '_');
+        : claimName(
+            letters()
+              .replace(/^(?![A-Za-z])/, 'x')
+              .slice(0, room - 6),
+            taken,
+            '_',
+          );
       this.#stems.set(name, stem);
       this.#names.set(stem, name);
     }

@@ -6,6 +6,7 @@ export function mapSubschemas(schema: SchemaObject, change: (child: Schema, step
   const copy = { ...schema };
   for (const keyword in schema) {
     const holds = HOLDS.get(keyword);
+    if (!holds) continue;
     const held = schema[keyword];
     if (holds === 'one') copy[keyword] = change(held as Schema, [keyword]);
     else if (holds === 'list' && Array.isArray(held)) copy[keyword] = held.map((it, i) => change(it, [keyword, i]));
@@ -22,9 +23,10 @@ export function walkSchema(schema: unknown, visit: (node: SchemaObject) => void)
   visit(schema);
   for (const keyword in schema) {
     const holds = HOLDS.get(keyword);
+    if (!holds) continue;
     const held = schema[keyword];
     if (holds === 'one') walkSchema(held, visit);
-    else if (holds && typeof held === 'object' && held) for (const it of Object.values(held)) walkSchema(it, visit);
+    else if (typeof held === 'object' && held) for (const it of Object.values(held)) walkSchema(it, visit);
   }
 }
 

@@ -38,6 +38,22 @@ test('generate notices every kind of change since its last run', async () => {
   expect((await made.toolc('generate', '--check')).code).toBe(0);
 });
 
+test('the bundled CLI watches its own entry point, and each library that it loads from outside itself', async () => {
+  const made = project({ 'toolc.yaml': { version: 1, name: 'sample' }, ...tool('look') });
+  const watched = async () => {
+    expect((await made.toolc('generate')).code).toBe(0);
+    return Object.keys(JSON.parse(made.read('node_modules/.cache/toolc/receipt').split('\n')[1]).installation);
+  };
+  const esbuild = join(CHECKOUT, 'node_modules/esbuild/package.json');
+  expect(await watched()).toContain(join(CHECKOUT, 'dist/cli/main.js'));
+  made.write({
+    ...tool('look', { ui: 'look.html' }),
+    'tools/look.html': '<script type="module" src="./_look.ts"></script>',
+    'tools/_look.ts': 'console.log(1);',
+  });
+  expect(await watched()).toContain(esbuild);
+});
+
 // Yarn's `node_modules` is laid out as npm's.
 const LAYOUTS = {
   npm: {

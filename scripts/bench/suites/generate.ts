@@ -15,6 +15,23 @@ export async function generate(report: Report): Promise<void> {
 
   await withProjects({ project: { ...syntheticCatalog(1000), 'empty.js': '' } }, async ({ project }) => {
     await project.must('generate');
+    let edits = 0;
+    const afterEdit = (file: string, from: RegExp) => {
+      project.write({ [file]: project.read(file).replace(from, `$& Edit ${++edits}.`) });
+      return timeNode(project, CLI, 'generate');
+    };
+    const edited = await interleave(5, {
+      first: () => firstGenerate(1000),
+      tool: () => afterEdit('tools/order_96/get_order_96.yaml', /of region 96\./),
+      schema: () => afterEdit('tools/order_96/_schemas.yaml', /is about\./),
+    });
+    // It trusts no cache, and fails if those runs wrote anything but what a clean one would.
+    await project.must('generate', '--check');
+    report.add('generate after an edit to one tool of 1,000', edited.tool.ms, 'ms');
+    report.ratio('  against a first', edited.tool.ms, edited.first.ms, { atMost: 0.25 });
+    report.add('generate after an edit to a schema that four tools share', edited.schema.ms, 'ms');
+    report.ratio('  against a first', edited.schema.ms, edited.first.ms, { atMost: 0.25 });
+
     const { unchanged, check } = await interleave(3, {
       unchanged: () => timeNode(project, CLI, 'generate'),
       check: () => timeNode(project, CLI, 'check'),

@@ -8,28 +8,39 @@ export interface Written {
 
 /** A file that is written a part at a time, outside the heap. Unchanged parts are copied from its last version. */
 export class Draft {
-  readonly #chunks: Buffer[] = [];
   readonly #spans: Spans = {};
+  #buffer = Buffer.alloc(0);
   #length = 0;
 
   constructor(private readonly last?: Written) {}
 
-  add(text: string | Buffer): this {
-    const bytes = typeof text === 'string' ? Buffer.from(text) : text;
-    this.#chunks.push(bytes);
-    this.#length += bytes.length;
+  add(text: string): this {
+    // No unit of UTF-16 takes more than three bytes.
+    this.#length += this.#roomFor(text.length * 3).write(text, this.#length);
     return this;
   }
 
   /** `key` has a space in it, so it is no inherited property's name. */
   addPart(key: string, isUnchanged: boolean, write: () => string): void {
+    const { last } = this;
     const start = this.#length;
-    const span = isUnchanged && this.last?.spans[key];
-    this.add((span && this.last?.bytes.subarray(span[0], span[1])) || write());
+    const span = isUnchanged && last?.spans[key];
+    if (last && span) this.#length += last.bytes.copy(this.#roomFor(span[1] - span[0]), start, span[0], span[1]);
+    else this.add(write());
     this.#spans[key] = [start, this.#length];
   }
 
   finish(): Written {
-    return { bytes: Buffer.concat(this.#chunks, this.#length), spans: this.#spans };
+    return { bytes: this.#buffer.subarray(0, this.#length), spans: this.#spans };
+  }
+
+  /** The buffer grows in large steps. Memory that is never written to costs nothing. */
+  #roomFor(bytes: number): Buffer {
+    if (this.#length + bytes > this.#buffer.length) {
+      const larger = Buffer.allocUnsafe(4 * Math.max(this.#length + bytes, 256 * 1024));
+      this.#buffer.copy(larger, 0, 0, this.#length);
+      this.#buffer = larger;
+    }
+    return this.#buffer;
   }
 }

@@ -11,10 +11,14 @@ function childrenOf(node: SchemaObject): (Schema | undefined)[] {
 export function measure(schema: SchemaObject, deepest: number) {
   const size = { properties: 0, enumValues: 0, characters: 0, levels: 0 };
   walkSchema(schema, (node) => {
-    const [names, values] = [Object.keys(node.properties ?? {}), enumValuesOf(node)];
-    size.properties += names.length;
+    const values = enumValuesOf(node);
+    for (const name in node.properties) {
+      size.properties++;
+      size.characters += name.length;
+    }
+    for (const name in node.$defs) size.characters += name.length;
     size.enumValues += values.length;
-    size.characters += [...names, ...Object.keys(node.$defs ?? {}), ...values].join('').length;
+    size.characters += values.join('').length;
   });
   // Each definition is entered once for each level, so the count is quick, and exact unless cycles cross each other.
   const seen = new Set<string>();

@@ -49,27 +49,28 @@ export function nodeViolations(node: SchemaObject, rules: Rules): string[] {
   const types = typesOf(node);
   const names = Object.keys(node.properties ?? {});
   const isObjectNode = types?.includes('object') || node.properties !== undefined;
-  const children = [
+  const children = () => [
     node.items,
     ...Object.values(node.properties ?? {}),
     ...(node.prefixItems ?? []),
     ...(node.anyOf ?? []),
   ];
-  const required = new Set(node.required);
-  return [
-    ...Object.keys(node).map((keyword) => refusalOf(keyword, node[keyword], rules)),
-    ...names.map((name) => refusesKey(rules, name) && `the key ${show(name)} is refused`),
+  const required = names.length > 0 ? new Set(node.required) : undefined;
+  const found: unknown[] = Object.keys(node).map((keyword) => refusalOf(keyword, node[keyword], rules));
+  for (const name of names) if (refusesKey(rules, name)) found.push(`the key ${show(name)} is refused`);
+  found.push(
     rules.arraysNeedItems && types?.includes('array') && node.items === undefined && 'an array has no items',
     rules.noBooleanSchemas &&
-      children.some((child) => typeof child === 'boolean') &&
+      children().some((child) => typeof child === 'boolean') &&
       'true or false stands for a schema',
     rules.bareRefs && '$ref' in node && Object.keys(node).length > 1 && 'a $ref has keywords beside it',
     rules.bareUnions && node.anyOf && (node.type ?? node.properties) && 'anyOf stands beside type or properties',
     rules.strict && !(node.type ?? node.anyOf ?? node.$ref) && 'a schema has no type, anyOf or $ref',
     rules.strict && isObjectNode && node.additionalProperties !== false && 'an object is not closed',
-    rules.allRequired && !names.every((name) => required.has(name)) && 'a property is optional',
+    rules.allRequired && !names.every((name) => required?.has(name)) && 'a property is optional',
     rules.allRequired && node.enum?.includes(null) && 'null is in an enum, and not a branch of its own',
-  ].filter((violation) => typeof violation === 'string');
+  );
+  return found.filter((violation) => typeof violation === 'string');
 }
 
 /** Why a provider would not take this keyword with this value; nothing if it would. */

@@ -73,12 +73,14 @@ function plan(source: Source, rules: Rules, make: () => Plan): Wire | undefined 
 function fitEnums({ schema, notices, subjects, places }: Assembly, limits: NonNullable<Rules['limits']>): void {
   const size = measure(schema, 0);
   const roomForKey = 100;
+  const fits = () => size.enumValues <= limits.enumValues && size.characters + roomForKey <= limits.characters;
+  if (fits()) return;
   const nodes: SchemaObject[] = [];
   walkSchema(schema, (node) => enumValuesOf(node).length > 0 && nodes.push(node));
   const weightOf = (node: SchemaObject) =>
     enumValuesOf(node).length / limits.enumValues + enumValuesOf(node).join('').length / limits.characters;
   for (const node of nodes.sort((a, b) => weightOf(b) - weightOf(a))) {
-    if (size.enumValues <= limits.enumValues && size.characters + roomForKey <= limits.characters) return;
+    if (fits()) return;
     const values = enumValuesOf(node);
     size.enumValues -= values.length;
     size.characters -= values.join('').length;

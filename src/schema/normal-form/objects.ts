@@ -19,11 +19,10 @@ export interface ObjectDraft extends Form {
 }
 
 export function namesIn(node: SchemaObject): string[] {
-  const dependencies = [
-    ...Object.entries(node.dependentRequired ?? {}).flat(2),
-    ...Object.keys(node.dependentSchemas ?? {}),
-  ];
-  return [...Object.keys(node.properties ?? {}), ...(node.required ?? []), ...dependencies];
+  const { properties = {}, required = [], dependentRequired, dependentSchemas } = node;
+  const names = Object.keys(properties).concat(required);
+  if (!dependentRequired && !dependentSchemas) return names;
+  return names.concat(Object.entries(dependentRequired ?? {}).flat(2), Object.keys(dependentSchemas ?? {}));
 }
 
 /** Whether a node says only that a value is an object. Its parts, if it has any, would say which keys. */
