@@ -149,7 +149,7 @@ test('generated JSON reads back as what was written', () => {
   fc.assert(
     fc.property(fc.array(fc.jsonValue({ depthSize: 'large' })), (values) => {
       const data = { values, missing: undefined };
-      expect(JSON.stringify(JSON.parse(readableJson(data)))).toBe(JSON.stringify(data));
+      expect(JSON.stringify(JSON.parse(readableJson(data).bytes.toString()))).toBe(JSON.stringify(data));
     }),
     RUNS,
   );

@@ -10,7 +10,7 @@ import type { Unchanged } from '../load/reuse.js';
 import type { ProjectEnvironment } from '../surroundings.js';
 import { checkOpenApi, type OpenApiDocument } from './check-openapi.js';
 import { Draft, type Written } from './draft.js';
-import { Part, readableDocument, readableList } from './json.js';
+import { Part, readableJson, readableList } from './json.js';
 import { render } from './templates.js';
 import { emitTypes, type TypeNotes } from './types.js';
 
@@ -53,7 +53,7 @@ export function emit(catalog: Catalog, environment: ProjectEnvironment, earlier 
     .map(({ name, handler }) => ({ name, path: importPath(SERVER, handler).replace(/\.js$/, importExtension) }));
   const whole = (text: string) => new Draft().add(text).finish();
   const files = new Map<string, Written>([
-    [CATALOG, readableDocument({ ...catalog, tools, schemas }, draftOf(CATALOG))],
+    [CATALOG, readableJson({ ...catalog, tools, schemas }, draftOf(CATALOG))],
     [TYPES, typesDraft.finish()],
     [SERVER, whole(render('server.ts', { handlers, isModule }))],
     ['generated/contract.test.ts', whole(render('contract.test.ts', { hasSetup }))],
@@ -68,7 +68,7 @@ function emitOpenApi(catalog: Catalog, defer: Defer, draft: Draft): Written {
   const actions = catalog.tools.filter((tool) => tool.class !== 'operator');
   const tools = { agent: catalog.tools.filter(reachesModels), actions };
   const document = openApiDocument(catalog, tools, defer) as unknown as OpenApiDocument;
-  const written = readableDocument(document, draft);
+  const written = readableJson(document, draft);
   // A part that was copied was checked when it was made.
   const made = (members: Record<string, unknown>) =>
     Object.fromEntries(

@@ -23,12 +23,7 @@ export class Part {
 }
 
 /** Plain data as JSON for a person to review: indented, with each list or object that fits a line on one. */
-export function readableJson(data: object): string {
-  return `${written(data, '', WIDTH)}\n`;
-}
-
-/** The same for a document that has parts. */
-export function readableDocument(data: object, draft: Draft): Written {
+export function readableJson(data: object, draft = new Draft()): Written {
   writeParts(draft, data, '', WIDTH);
   return draft.add('\n').finish();
 }
