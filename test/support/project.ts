@@ -5,7 +5,7 @@ import { runWarm } from './warm.js';
 
 export { CHECKOUT, CLI } from '../../scripts/scratch-project.js';
 
-const SET_UP = /^(generate|build|keys create|import openapi|import update)\b/;
+const SET_UP = /^(generate|keys create|import openapi|import update)\b/;
 
 /** `must` and `key` run the commands that set tests up in a shared process. `toolc` always starts one, as a user does. */
 class TestProject extends ScratchProject {
