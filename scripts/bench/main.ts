@@ -10,6 +10,7 @@ import { contracts } from './suites/contracts.js';
 import { curation } from './suites/curation.js';
 import { dev } from './suites/dev.js';
 import { features } from './suites/features.js';
+import { firstCall } from './suites/first-call.js';
 import { generate } from './suites/generate.js';
 import { importing } from './suites/import.js';
 import { methods } from './suites/methods.js';
@@ -41,6 +42,7 @@ const SUITES = new Map<string, (report: Report) => Promise<void>>([
   ['peers', peers],
   ['baseline', baseline],
   ['start', start],
+  ['first-call', firstCall],
   ['size', size],
   ['rest', rest],
   ['routes', routes],

@@ -1,10 +1,9 @@
-import { readFileSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { digest, recordId } from '../../../src/store/expiring-records.js';
 import { addRecords, inStoreOf } from '../../records.js';
 import type { ScratchProject } from '../../scratch-project.js';
 import { Browser, connectAccount } from '../../sign-in.js';
-import { pinned } from '../cores.js';
+import { honoLauncher } from '../hono.js';
 import { launcher } from '../server.js';
 import { client, mcpOverHttp, mcpOverStdio, rest } from './interfaces.js';
 import { times, UPSTREAM } from './project.js';
@@ -23,7 +22,7 @@ export async function openSite(project: ScratchProject, scale: number, signal: A
   await addHistory(project, scale);
 
   const { url } = await launcher(project)();
-  const hono = await inHono(project);
+  const hono = await (await honoLauncher(project, 'mount'))();
   project.env.TOOLC_PUBLIC_URL = url;
   const overMcp = { 'MCP over HTTP': mcpOverHttp(url, key), 'MCP over stdio': mcpOverStdio(project, key, signal) };
   const interfaces = {
@@ -37,13 +36,6 @@ export async function openSite(project: ScratchProject, scale: number, signal: A
   const { connect_url } = JSON.parse(await interfaces.REST.call('connected', { count: 1 }));
   await connectAccount(browser, await browser.openAs(connect_url, EMAIL, password), 'sample-code');
   return { project, scale, url, browser, password, interfaces, overMcp };
-}
-
-async function inHono(project: ScratchProject) {
-  await project.must('generate');
-  project.write({ 'in-hono.js': readFileSync(new URL('../in-hono.js', import.meta.url)) });
-  for (const name of ['hono', '@hono/node-server', 'tsx']) project.link(name);
-  return project.start(...pinned('server', process.execPath, '--import', 'tsx', 'in-hono.js', 'mount'));
 }
 
 function createShop(project: ScratchProject): string {

@@ -98,7 +98,7 @@ const row = (label: string, usual: number, jobs: Feature['jobs'], holds: Feature
 
 export const FEATURES: Feature[] = [
   row(
-    'import update of OpenAPI, # tools',
+    'import update of OpenAPI, over # tools',
     100,
     updating('openapi', changedApi, () => [
       'openapi',

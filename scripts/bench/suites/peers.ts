@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { ScratchPostgres } from '../../postgres.js';
 import type { Running, ScratchProject } from '../../scratch-project.js';
 import { pinned } from '../cores.js';
+import { honoLauncher } from '../hono.js';
 import { load, type Throughput, UNIQUE } from '../load.js';
 import { ERAS, mcpRequest, shakeHands } from '../mcp.js';
 import { ofPeers } from '../peers/install.js';
@@ -165,16 +166,6 @@ async function peerLauncher(
   const env = { NODE_ENV: 'production', TOOLS: String(size), PORT: await freePort(), AUTHORIZATION: authorization };
   const command = pinned('server', runtime, ofPeers(`${peer}.js`));
   return () => project.start(...command, env);
-}
-
-async function honoLauncher(project: ScratchProject, way: string): Promise<() => Promise<Running>> {
-  if (!project.has('in-hono.js')) {
-    await project.must('generate');
-    project.write({ 'in-hono.js': readFileSync(new URL('../in-hono.js', import.meta.url)) });
-    for (const name of ['hono', '@hono/node-server', 'tsx']) project.link(name);
-  }
-  const command = pinned('server', process.execPath, '--import', 'tsx', 'in-hono.js', way);
-  return () => project.start(...command, { NODE_ENV: 'production' });
 }
 
 /** Times a server from its spawn to its first answered call, with the handshake where its era has one. */

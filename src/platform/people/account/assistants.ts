@@ -21,9 +21,10 @@ export async function assistantsOf(visit: Visit, person: Person): Promise<Html |
       html`<p class="soft">Assistants connect through your organization's identity provider. You can see and disconnect them there.</p>`,
     );
   const grants = await listGrants(server.store, { account: person.account });
+  const accessFor = accessByGrant(visit, person);
   return section(
     grants.length > 0
-      ? html`<ul class="rows">${grants.map((grant) => row(visit, person, grant))}</ul>`
+      ? html`<ul class="rows">${grants.map((grant) => row(visit, grant, accessFor(grant)))}</ul>`
       : html`<p class="empty">No assistant is connected. To connect one, give it the address <code>${visit.site + ROUTES.mcp.path}</code>.</p>`,
   );
 }
@@ -36,12 +37,21 @@ export async function disconnect(visit: Visit, { org, subject }: Person, id: str
   return visit.again('disconnected');
 }
 
-function row(visit: Visit, person: Person, grant: Grant): Html {
+/** Finding an access asks the gate about every tool, and most of a person's grants have the same scopes. */
+function accessByGrant({ server: { catalog } }: Visit, person: Person): (grant: Grant) => Access {
+  // A grant's tokens hold no more than the person's role covers now.
+  const covered = unprivileged(person.scopes, catalog.scopes);
+  const found = new Map<string, Access>();
+  return (grant) => {
+    const held = covered.filter((scope) => grant.scopes.includes(scope));
+    const access = found.get(held.join(' ')) ?? accessOf(catalog, held);
+    found.set(held.join(' '), access);
+    return access;
+  };
+}
+
+function row(visit: Visit, grant: Grant, access: Access): Html {
   const name = visible(grant.application);
-  const { catalog } = visit.server;
-  // Its tokens hold no more than the person's role covers now.
-  const held = unprivileged(person.scopes, catalog.scopes).filter((scope) => grant.scopes.includes(scope));
-  const access = accessOf(catalog, held);
   const host = URL.parse(grant.redirectUri ?? '')?.host;
   const used = grant.lastUsedAt === null ? 'No use recorded' : html`Last used ${relativeTime(grant.lastUsedAt)}`;
   return html`
