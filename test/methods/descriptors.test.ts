@@ -33,7 +33,8 @@ test('check loads the checks of the methods that a project uses, and no run or i
   const made = project({ 'toolc.yaml': SETTINGS, ...tool('ping', { graphql }) });
   // V8's report names each script that was loaded.
   made.env.NODE_V8_COVERAGE = made.path('coverage');
-  expect((await made.toolc('check')).code).toBe(0);
+  // The CLI without its bundle, which is one script.
+  expect((await made.run(process.execPath, ['node_modules/toolc/dist/cli/start.js', 'check'])).code).toBe(0);
 
   const loaded = readdirSync(made.path('coverage'))
     .flatMap((file) => JSON.parse(made.read(`coverage/${file}`)).result)
