@@ -5,7 +5,7 @@ import { createAjv, type Link } from './ajv.js';
 import { deferCompile } from './deferred.js';
 import { type Interpreting, interpret } from './interpreter.js';
 import { DECLARING, fixedKeys } from './prepare.js';
-import { type Check, isBranching, rationed, remembering } from './reference-cost.js';
+import { type Check, interpreted, isBranching, rationed, remembering } from './reference-cost.js';
 import type { Resolve } from './references.js';
 import { isSchemaObject, type Schema } from './schema.js';
 import { walkSchema } from './walk.js';
@@ -15,6 +15,8 @@ const USES_BEFORE_COMPILING = 1000;
 const MAX_SUBSCHEMAS_TO_COMPILE = 200;
 /** The schemas of one tool fall due together. Compiling them gets one part in this many of the thread. */
 const PARTS = 4;
+/** Interpreting takes several stack frames for each subschema, so the deeper levels of a value get compiled code. */
+const MAX_INTERPRETED_DEPTH = 100;
 
 let restsUntil = 0;
 
@@ -52,13 +54,15 @@ export function createChecks(allErrors: boolean, resolve: Resolve): (schema: Sch
 
     const check: Check = (data) => {
       if (!compiled && --usesLeft < 0) compileIfDue();
-      if (compiled || !errorsIn) {
+      if (compiled || !errorsIn || interpreted.depth >= MAX_INTERPRETED_DEPTH) {
         const validate = compiled ?? compile();
         const isValid = validate(data);
         check.errors = validate.errors;
         return isValid;
       }
+      interpreted.depth++;
       check.errors = errorsIn(data);
+      interpreted.depth--;
       return check.errors.length === 0;
     };
     const made = { check, compile };

@@ -28,8 +28,10 @@ const IS: Record<JsonType, (data: unknown) => boolean> = {
   object: isObject,
 };
 
+const isContainer = (value: unknown) => typeof value === 'object' && value !== null;
+
 const isEqual = (a: unknown, b: unknown) =>
-  a === b || (typeof a === 'object' && typeof b === 'object' && canonicalJson(a) === canonicalJson(b));
+  a === b || (isContainer(a) && isContainer(b) && canonicalJson(a) === canonicalJson(b));
 
 const has = (data: JsonObject, key: string) => Object.hasOwn(data, key) && data[key] !== undefined;
 

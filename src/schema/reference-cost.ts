@@ -20,11 +20,15 @@ const MAX_CALLS_TO_EXPLAIN = 20_000;
 let calls = 0;
 let verdicts: Map<Check, Map<unknown, Verdict>> | undefined;
 
+/** How many interpreted checks of the validation under way are running, one inside another. */
+export const interpreted = { depth: 0 };
+
 export class SchemaTooComplexError extends Error {}
 
 /** Runs one validation, with nothing remembered from another. */
 export function withFreshMemo<T>(validate: () => T): T {
   calls = 0;
+  interpreted.depth = 0;
   // One that was ended for taking too long did not get to clear up.
   verdicts = undefined;
   try {

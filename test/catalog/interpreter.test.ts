@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { MAX_RESULT_DEPTH } from '../../dist/base/json-data.js';
 import { compilingAll } from '../../dist/schema/deferred.js';
 import { Validator } from '../../dist/schema/validator.js';
 
@@ -78,4 +79,21 @@ test('a schema that is compiled in the middle of a value still finds what is wro
     { path: [0, 'id'], message: 'is required (an integer)' },
     { path: [5001, 'id'], message: 'must be an integer' },
   ]);
+});
+
+const A = { $ref: '#/$defs/A' };
+test.each([
+  ['a union', { A: { oneOf: [{ type: 'null' }, { type: 'object', additionalProperties: A }] } }],
+  [
+    'a union of extended types',
+    {
+      A: { oneOf: [{ $ref: '#/$defs/B' }, { type: 'null' }] },
+      B: { allOf: [{ type: 'object' }, { properties: { a: { anyOf: [{ allOf: [A] }, { type: 'string' }] } } }] },
+    },
+  ],
+])('the first value of %s may be as deep as any result', (_, $defs) => {
+  const around = (leaf) => Array.from({ length: MAX_RESULT_DEPTH }).reduce((a) => ({ a }), leaf);
+  const fresh = () => new Validator(structuredClone({ ...A, $defs }));
+  expect(fresh().problems(around(null))).toEqual([]);
+  expect(fresh().problems(around(1))).toHaveLength(1);
 });
