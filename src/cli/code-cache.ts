@@ -3,6 +3,7 @@ import { accessSync, constants, readFileSync, renameSync, rmSync, writeFileSync 
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { Script } from 'node:vm';
+import zlib from 'node:zlib';
 
 /**
  * Runs a script whose value is a function of `require` and its own path. What V8 compiled for it is kept beside it, for
@@ -10,7 +11,7 @@ import { Script } from 'node:vm';
  */
 export function runCached(filename: string, purpose: string): void {
   const cache = join(dirname(filename), `.${basename(filename)}.${purpose}.${process.version}.${process.arch}`);
-  const cachedData = ifPossible(() => readFileSync(cache));
+  const cachedData = ifPossible(() => load(cache));
   const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
   // V8 compiles a function when it is first called, so only a run that did its work has all that the next one needs.
   if (!cachedData || script.cachedDataRejected)
@@ -18,12 +19,22 @@ export function runCached(filename: string, purpose: string): void {
   script.runInThisContext()(createRequire(filename), filename);
 }
 
-/** V8 does not notice a cache that is garbled, so one gets its name only when all of it is on the disk. */
+/** V8 runs a garbled cache, or crashes on it, so each file ends with a checksum of the rest. */
+const checksumOf = (data: Buffer) => Buffer.from(Uint32Array.of(zlib.crc32(data)).buffer);
+
+function load(path: string): Buffer | undefined {
+  const bytes = readFileSync(path);
+  const data = bytes.subarray(0, -4);
+  return checksumOf(data).equals(bytes.subarray(-4)) ? data : undefined;
+}
+
+/** A cache is code, so only its owner can write it, whatever the umask. */
 function keep(path: string, script: Script): void {
   accessSync(dirname(path), constants.W_OK);
   const draft = `${path}.${process.pid}`;
   try {
-    writeFileSync(draft, script.createCachedData(), { flush: true });
+    const data = script.createCachedData();
+    writeFileSync(draft, Buffer.concat([data, checksumOf(data)]), { mode: 0o644 });
     renameSync(draft, path);
   } finally {
     rmSync(draft, { force: true });

@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CHECKOUT, project, tool } from '../support/project.js';
@@ -35,6 +35,12 @@ test('a damaged cache is replaced, and one that cannot be written is done withou
   made.write({ [`dist/cli/bundle/${basename(cache)}`]: 'damaged' });
   expect(await toolc('search', 'look')).toMatchObject(SUCCESS);
   expect(statSync(cache).size).toBeGreaterThan(10_000);
+
+  // V8 checks only the header.
+  const garbled = readFileSync(cache).fill(0xff, 1000, 9000);
+  writeFileSync(cache, garbled);
+  expect(await toolc('search', 'look')).toMatchObject(SUCCESS);
+  expect(readFileSync(cache).equals(garbled)).toBe(false);
 
   rmSync(cache);
   mkdirSync(cache);
