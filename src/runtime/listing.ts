@@ -1,7 +1,7 @@
 import { Failure } from '../base/failures.js';
 import type { Steps } from '../base/steps.js';
 import { listOf, show } from '../base/words.js';
-import type { Catalog, Tool } from '../catalog/model.js';
+import { type Catalog, reachesModels, type Tool } from '../catalog/model.js';
 import type { Caller } from './caller.js';
 import { type Grant, gate, refuseLimits, type Surface } from './gate.js';
 
@@ -38,13 +38,20 @@ export function listTools(catalog: Catalog, caller: Grant, toolsets: readonly st
   return toolsets.length === 0 ? tools : tools.filter((tool) => tool.toolsets.some((name) => toolsets.includes(name)));
 }
 
+/** A toolset that has only hidden tools is as unknown to a model as they are. */
+function isKnown(catalog: Catalog, toolset: string): boolean {
+  if (!Object.hasOwn(catalog.toolsets, toolset)) return false;
+  const isMember = (tool: Tool) => tool.toolsets.includes(toolset);
+  return catalog.tools.some((tool) => isMember(tool) && reachesModels(tool)) || !catalog.tools.some(isMember);
+}
+
 /** The refusal names only the toolsets that hold one of `shown`. */
 export function refuseToolsets(
   catalog: Catalog,
   toolsets: readonly string[],
-  shown = catalog.tools,
+  shown: Tool[] = catalog.tools.filter(reachesModels),
 ): Failure | undefined {
-  const unknown = toolsets.find((name) => !Object.hasOwn(catalog.toolsets, name));
+  const unknown = toolsets.find((name) => !isKnown(catalog, name));
   if (unknown === undefined) return undefined;
   const held = new Set(shown.flatMap((tool) => tool.toolsets));
   const names = Object.keys(catalog.toolsets).filter((name) => held.has(name));

@@ -103,3 +103,15 @@ test('to a model that names one, it is the same as a tool that does not exist', 
   expect((await sender.action(HIDDEN[0])).status).toBe(200);
   expect(existsSync(RAN)).toBe(true);
 });
+
+test('a toolset that has only such tools is the same as one that does not exist', async () => {
+  const answersFor = async (name) => {
+    const answers = await Promise.all([
+      ...['', '&q=feed', '&mode=search'].map((more) => sender.get(`/v1/ai/tools?toolsets=notes,${name}${more}`)),
+      ...['tools/list', 'resources/list'].map((method) => mcp(`all&toolsets=${name}`, method)),
+    ]);
+    for (const { text } of answers) expect(text).toContain('toolset_unknown');
+    return answers.map(({ status, body }) => [status, (body.message ?? body.error.message).replace(name, '')]);
+  };
+  expect(await answersFor(`${WORD}s`)).toEqual(await answersFor('nothing'));
+});
