@@ -230,7 +230,7 @@ export const FEATURES: Feature[] = [
     'proposal of # lines, from asking to its result',
     20,
     {
-      async page(site, size) {
+      async 'approval page'(site, size) {
         const { call } = site.interfaces.REST;
         return call('get_proposal', { proposal_id: await approve(site, await call('propose_refund', linesOf(size))) });
       },
@@ -241,7 +241,7 @@ export const FEATURES: Feature[] = [
     'confirmation of # lines, from asking to its result',
     20,
     {
-      async page(site, size) {
+      async 'approval page'(site, size) {
         const { call } = site.interfaces.REST;
         const args = linesOf(size);
         await approve(site, await call('wipe', args));

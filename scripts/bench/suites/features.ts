@@ -6,6 +6,9 @@ import { withProjects } from '../projects.js';
 import type { Report } from '../report.js';
 import { interleave, median } from '../sample.js';
 
+/** A command is a new process, with nothing to warm. An approval takes a password, and an account may enter ten a minute. */
+const SELDOM = ['CLI', 'approval page'];
+
 /** Each feature through each interface, at a usual size and at ten times that. `BENCH_FEATURES` is a pattern that chooses rows. */
 export async function features(report: Report): Promise<void> {
   const pattern = new RegExp(process.env.BENCH_FEATURES ?? '', 'i');
@@ -34,8 +37,7 @@ export async function features(report: Report): Promise<void> {
             throw new CannotMeasure(`${label}: ${way} answered: ${answer.slice(0, 1000)}`);
           };
           const contenders = { small: timing(small), large: timing(large) };
-          // A command is a new process each time, so it has nothing to warm but the disk's cache.
-          const [warming, rounds] = way === 'CLI' ? [1, 3] : [5, 11];
+          const [warming, rounds] = SELDOM.includes(way) ? [1, 3] : [5, 11];
           await interleave(warming, contenders);
           const samples = await interleave(rounds, contenders);
           const both = [samples.small, samples.large].map(({ ms }) => median(ms).toFixed(1)).join(' and ');
