@@ -1,9 +1,9 @@
 import type { Catalog } from '../catalog/model.js';
 import { emit } from './emit/index.js';
+import { environmentOf } from './environment.js';
 import { filesOnDisk } from './load/files.js';
 import { loadProject } from './load/project.js';
 import type { Diagnostic } from './load/sources.js';
-import { environmentOf } from './surroundings.js';
 
 export interface Compilation {
   /** Missing if there is any error. */

@@ -7,10 +7,10 @@ import { driftOf, fixDrift } from './drift.js';
 import type { Spans } from './emit/draft.js';
 import { emit, emitStubs, OPTIONAL_FILES } from './emit/index.js';
 import type { TypeNotes } from './emit/types.js';
+import { environmentOf } from './environment.js';
+import { type Inputs, type Outcome, saveLastRun } from './last-run.js';
 import type { ProjectFiles } from './load/files.js';
 import { type EarlierLoad, loadProject } from './load/project.js';
-import { keepReceipt, type Outcome, type Setting } from './receipt.js';
-import { environmentOf } from './surroundings.js';
 import { createMissing } from './write.js';
 
 export interface Generation extends Outcome {
@@ -26,9 +26,8 @@ interface Results extends Pick<EarlierLoad, 'checks' | 'offsets'> {
 }
 
 /** Brings `generated/` and the stubs up to date, or given `'check'` reports how they are not. */
-export async function generateIn(root: string, project: ProjectFiles, setting: Setting | 'check'): Promise<Generation> {
-  const last =
-    setting !== 'check' && setting.results ? readCache<Results>(root, 'results', setting.results) : undefined;
+export async function generateIn(root: string, project: ProjectFiles, inputs: Inputs | 'check'): Promise<Generation> {
+  const last = inputs !== 'check' && inputs.results ? readCache<Results>(root, 'results', inputs.results) : undefined;
   const { catalog, findings, sources, checks, unchanged } = await loadProject(project, last);
   const outcome = () => ({ tools: catalog?.tools.length ?? 0, diagnostics: sources.diagnose(findings.all) });
   if (!catalog) return outcome();
@@ -48,7 +47,7 @@ export async function generateIn(root: string, project: ProjectFiles, setting: S
   const drift = driftOf(root, files, found);
   const handled = catalog.tools.filter(hasHandler);
   const unhandled = handled.filter(({ handler }) => !existsSync(join(root, handler)));
-  if (setting === 'check') {
+  if (inputs === 'check') {
     for (const [file, state] of drift) findings.report('generated-drift', { file, path: [] }, state);
     for (const { handler } of unhandled) findings.report('missing-handler', { file: handler, path: [] }, handler);
     return outcome();
@@ -70,6 +69,6 @@ export async function generateIn(root: string, project: ProjectFiles, setting: S
       [...emitted.files].map(([path, { bytes, spans }]) => [path, { digest: digestOf(bytes), spans }]),
     ),
   } satisfies Results);
-  keepReceipt(root, setting, { contents, handlers: handled.map(({ handler }) => handler), results }, done);
+  saveLastRun(root, inputs, { contents, handlers: handled.map(({ handler }) => handler), results }, done);
   return { ...done, written: { files: drift.size, stubs: stubs.length } };
 }

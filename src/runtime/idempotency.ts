@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Failure } from '../base/failures.js';
+import { DAY_MS } from '../base/time.js';
 import { DEFAULT_TIMEOUT_MS, type Tool } from '../catalog/model.js';
 import type { AuditRecord } from '../store/audit.js';
 import { type Claim, Claims } from '../store/claims.js';
@@ -9,7 +10,7 @@ import type { OtherKey, Outcome } from './call.js';
 import type { Caller } from './caller.js';
 import { digest, type KeyedCall } from './keyed-call.js';
 import type { Log } from './log.js';
-import { DAY_MS, type Quota, ROW_BYTES } from './quota.js';
+import { type Quota, ROW_BYTES } from './quota.js';
 import { NO_OUTCOME, readOutcome, withoutResult, writeOutcome } from './stored-outcome.js';
 import type { Tasks } from './tasks/index.js';
 import { keyActionOf } from './verdict.js';

@@ -8,7 +8,6 @@ import { DEFAULT_TIMEOUT_MS, type Tool } from '../catalog/model.js';
 import type { Store } from '../store/store.js';
 import { UsageCounter } from './usage-counter.js';
 
-export const DAY_MS = 24 * 3_600_000;
 /** About what a row and its index entries take, apart from a result or arguments. */
 export const ROW_BYTES = 250;
 

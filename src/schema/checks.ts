@@ -5,7 +5,7 @@ import { createAjv, type Link } from './ajv.js';
 import { deferCompile } from './deferred.js';
 import { type Interpreting, interpret } from './interpreter.js';
 import { DECLARING, fixedKeys } from './prepare.js';
-import { type Check, interpreted, isBranching, rationed, remembering } from './reference-cost.js';
+import { type Check, interpreted, isBranching, memoized, withCallLimit } from './reference-cost.js';
 import type { Resolve } from './references.js';
 import { isSchemaObject, type Schema } from './schema.js';
 import { walkSchema } from './walk.js';
@@ -14,11 +14,11 @@ const USES_BEFORE_COMPILING = 1000;
 /** One with more subschemas would hold up the thread for too long, so it is compiled part by part. */
 const MAX_SUBSCHEMAS_TO_COMPILE = 200;
 /** The schemas of one tool fall due together. Compiling them gets one part in this many of the thread. */
-const PARTS = 4;
+const COMPILE_TIME_DIVISOR = 4;
 /** Interpreting takes several stack frames for each subschema, so the deeper levels of a value get compiled code. */
 const MAX_INTERPRETED_DEPTH = 100;
 
-let restsUntil = 0;
+let nextCompileAt = 0;
 
 function sizeOf(schema: Schema): number {
   let size = 0;
@@ -46,10 +46,10 @@ export function createChecks(allErrors: boolean, resolve: Resolve): (schema: Sch
 
     function compileIfDue(): void {
       const began = performance.now();
-      if (began < restsUntil) return;
+      if (began < nextCompileAt) return;
       if (sizeOf(schema) > MAX_SUBSCHEMAS_TO_COMPILE) usesLeft = Number.POSITIVE_INFINITY;
       else compile();
-      restsUntil = began + (performance.now() - began) * PARTS;
+      nextCompileAt = began + (performance.now() - began) * COMPILE_TIME_DIVISOR;
     }
 
     const check: Check = (data) => {
@@ -87,7 +87,7 @@ export function createChecks(allErrors: boolean, resolve: Resolve): (schema: Sch
       lazy(() => {
         // Only compiled code tells which keys it has evaluated.
         const check = isSchemaObject(target) && !keys ? ajv()({ ...target, ...DECLARING }, true) : checkOf(target);
-        link.check = allErrors ? rationed(check) : isBranching(target) ? remembering(check) : check;
+        link.check = allErrors ? withCallLimit(check) : isBranching(target) ? memoized(check) : check;
         return link;
       }),
     );

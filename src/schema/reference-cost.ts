@@ -1,5 +1,5 @@
 // Ajv tries each branch of a union in full, so a recursive one costs time and memory exponential in a value's depth.
-// The check of each referenced schema is wrapped in `remembering` or `rationed`, which keep that in bounds.
+// The check of each referenced schema is wrapped in `memoized` or `withCallLimit`, which keep that in bounds.
 import type { SchemaError } from './problems.js';
 import { walkSchema } from './walk.js';
 
@@ -61,7 +61,7 @@ export function isBranching(schema: unknown): boolean {
 }
 
 /** For judging: each value is checked once against each schema, and only the last error is kept. */
-export function remembering(check: Check): Check {
+export function memoized(check: Check): Check {
   const wrapped: Check = (data) => {
     if (++calls > FREE_CALLS) verdicts ??= new Map();
     const known = verdicts?.get(check)?.get(data);
@@ -90,7 +90,7 @@ function copyOf({ props }: Check['evaluated'] = {}): Check['evaluated'] {
 }
 
 /** For explaining, which keeps every error: it gives up where there would be too many. */
-export function rationed(check: Check): Check {
+export function withCallLimit(check: Check): Check {
   const wrapped: Check = (data) => {
     if (++calls > MAX_CALLS_TO_EXPLAIN) throw new SchemaTooComplexError();
     const isValid = check(data);

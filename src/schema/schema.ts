@@ -42,7 +42,7 @@ export interface SchemaObject {
 }
 
 /** The keywords that hold subschemas, and how. */
-export const HOLDS = new Map<string, 'one' | 'list' | 'map'>([
+export const SUBSCHEMA_KEYWORDS = new Map<string, 'one' | 'list' | 'map'>([
   ...['items', 'contains', 'unevaluatedItems', 'not', 'if', 'then', 'else'].map((key) => [key, 'one'] as const),
   ...['additionalProperties', 'unevaluatedProperties', 'propertyNames'].map((key) => [key, 'one'] as const),
   ['contentSchema', 'one'],
@@ -59,7 +59,7 @@ export const ANNOTATIONS = new Set([
 
 /** Keywords that can refuse a value. */
 export const ASSERTIONS = new Set([
-  ...[...HOLDS.keys()].filter((keyword) => !ANNOTATIONS.has(keyword)),
+  ...[...SUBSCHEMA_KEYWORDS.keys()].filter((keyword) => !ANNOTATIONS.has(keyword)),
   ...['$ref', 'type', 'enum', 'const', 'format', 'pattern', 'minLength', 'maxLength', 'multipleOf'],
   ...['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'minItems', 'maxItems', 'uniqueItems'],
   ...['minContains', 'maxContains', 'required', 'dependentRequired', 'minProperties', 'maxProperties'],
@@ -88,6 +88,6 @@ export function allOf(schemas: Schema[]): Schema {
 const OF_OTHER_KEYS = ['additionalProperties', 'unevaluatedProperties', 'patternProperties', 'propertyNames'];
 
 /** Whether a schema says anything of the keys that it does not list. */
-export function speaksOfOtherKeys(schema: SchemaObject): boolean {
+export function hasOtherKeysRule(schema: SchemaObject): boolean {
   return OF_OTHER_KEYS.some((keyword) => keyword in schema);
 }

@@ -1,16 +1,16 @@
 import { isObject, mapValues, type Path } from '../base/json.js';
-import { HOLDS, isSchemaObject, type Schema, type SchemaObject } from './schema.js';
+import { isSchemaObject, type Schema, type SchemaObject, SUBSCHEMA_KEYWORDS } from './schema.js';
 
 /** A copy in which `change` has replaced each direct subschema. Data such as `default` is never taken for one. */
 export function mapSubschemas(schema: SchemaObject, change: (child: Schema, steps: Path) => Schema): SchemaObject {
   const copy = { ...schema };
   for (const keyword in schema) {
-    const holds = HOLDS.get(keyword);
-    if (!holds) continue;
+    const shape = SUBSCHEMA_KEYWORDS.get(keyword);
+    if (!shape) continue;
     const held = schema[keyword];
-    if (holds === 'one') copy[keyword] = change(held as Schema, [keyword]);
-    else if (holds === 'list' && Array.isArray(held)) copy[keyword] = held.map((it, i) => change(it, [keyword, i]));
-    else if (holds === 'map' && isObject(held)) {
+    if (shape === 'one') copy[keyword] = change(held as Schema, [keyword]);
+    else if (shape === 'list' && Array.isArray(held)) copy[keyword] = held.map((it, i) => change(it, [keyword, i]));
+    else if (shape === 'map' && isObject(held)) {
       copy[keyword] = mapValues(held, (child, key) => change(child as Schema, [keyword, key]));
     }
   }
@@ -22,10 +22,10 @@ export function walkSchema(schema: unknown, visit: (node: SchemaObject) => void)
   if (!isSchemaObject(schema)) return;
   visit(schema);
   for (const keyword in schema) {
-    const holds = HOLDS.get(keyword);
-    if (!holds) continue;
+    const shape = SUBSCHEMA_KEYWORDS.get(keyword);
+    if (!shape) continue;
     const held = schema[keyword];
-    if (holds === 'one') walkSchema(held, visit);
+    if (shape === 'one') walkSchema(held, visit);
     else if (typeof held === 'object' && held) for (const it of Object.values(held)) walkSchema(it, visit);
   }
 }

@@ -25,10 +25,10 @@ test('generate sees a new prompt, a changed picture and the last prompt go', asy
   const files = { ...prompt('look', { messages: [{ image: 'a.PNG' }] }), 'prompts/a.PNG': Buffer.of(0xff) };
   expect(await generated(files)).toBe('/w==');
   expect(await generated({ 'prompts/a.PNG': Buffer.of(0xfe) })).toBe('/g==');
-  const receiptTime = () => statSync(made.path('node_modules/.cache/toolc/receipt')).mtimeMs;
-  const first = receiptTime();
+  const lastRunTime = () => statSync(made.path('node_modules/.cache/toolc/last-run')).mtimeMs;
+  const first = lastRunTime();
   await generated({});
-  expect(receiptTime()).toBe(first);
+  expect(lastRunTime()).toBe(first);
   rmSync(made.path('prompts'), { recursive: true });
   expect(await generated({})).toBeUndefined();
 });

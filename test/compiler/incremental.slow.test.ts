@@ -3,9 +3,9 @@ import fc from 'fast-check';
 import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { generateIn } from '../../dist/compiler/generate.js';
+import { compareWithLastRun } from '../../dist/compiler/last-run.js';
 import { filesOnDisk, snapshotOf } from '../../dist/compiler/load/files.js';
 import { loadProject } from '../../dist/compiler/load/project.js';
-import { consultReceipt } from '../../dist/compiler/receipt.js';
 import { compile } from '../../dist/index.js';
 import { project, tool } from '../support/project.js';
 
@@ -76,7 +76,7 @@ const edit = fc.oneof(
     one(`${CACHE}/receipt`, `${CACHE}/results`, 'generated/types.ts', 'generated/openapi.json'),
     fc.nat(),
   ),
-  fc.tuple(one('restore'), one('receipt', 'results')),
+  fc.tuple(one('restore'), one('last-run', 'results')),
 );
 
 /** What a user, or a fault, can do to a project between two runs. */
@@ -116,8 +116,8 @@ function editsOf(made) {
 
 async function generate({ dir }) {
   const files = snapshotOf(filesOnDisk(dir));
-  const last = consultReceipt(dir, files);
-  return last.standing ?? generateIn(dir, files, last.setting);
+  const last = compareWithLastRun(dir, files);
+  return last.upToDate ?? generateIn(dir, files, last.inputs);
 }
 
 function generated(made) {

@@ -193,11 +193,11 @@ test('generate has nothing to do again for a page with a picture and a linked pa
     'tools/b.png': Buffer.of(0xfe),
   });
   made.link('workspace', project({ 'index.js': 'say(1)' }).dir);
-  const receiptTime = async () => {
+  const lastRunTime = async () => {
     await made.must('generate');
-    return statSync(made.path('node_modules/.cache/toolc/receipt')).mtimeMs;
+    return statSync(made.path('node_modules/.cache/toolc/last-run')).mtimeMs;
   };
-  expect(await receiptTime()).toBe(await receiptTime());
+  expect(await lastRunTime()).toBe(await lastRunTime());
 }, 30_000);
 
 test('dev serves the page anew when such a file is saved, or comes after it was missing', async () => {

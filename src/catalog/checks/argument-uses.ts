@@ -15,9 +15,9 @@ import { resolver, standalone } from '../../schema/references.js';
 import {
   ASSERTIONS,
   enumValuesOf,
+  hasOtherKeysRule,
   type Schema,
   type SchemaObject,
-  speaksOfOtherKeys,
   typesOf,
 } from '../../schema/schema.js';
 import { type Place, within } from '../diagnostics.js';
@@ -131,5 +131,5 @@ function lacks(parts: SchemaObject[], key: string): boolean {
   if (known.includes(key)) return false;
   if (!mayBe(parts, 'object')) return true;
   const takesOthers = parts.some((it) => it.patternProperties || it.additionalProperties || it.unevaluatedProperties);
-  return !takesOthers && (known.length > 0 || parts.some(speaksOfOtherKeys));
+  return !takesOthers && (known.length > 0 || parts.some(hasOtherKeysRule));
 }

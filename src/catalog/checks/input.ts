@@ -1,7 +1,7 @@
 import { getOwn } from '../../base/json.js';
 import { certainParts, declaredKeys, possibleParts } from '../../schema/applies.js';
 import { inlineRoot, reachableRefs, resolver, withUsedDefinitions } from '../../schema/references.js';
-import { isSchemaObject, type SchemaObject, speaksOfOtherKeys, typesOf } from '../../schema/schema.js';
+import { hasOtherKeysRule, isSchemaObject, type SchemaObject, typesOf } from '../../schema/schema.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 import { IDEMPOTENCY_ARGUMENT, type Tool } from '../model.js';
 import { type Binding, compileBindings } from './bindings.js';
@@ -108,7 +108,7 @@ function checkNames(part: SchemaObject, place: Place, isChosen: (name: string) =
 function closed(
   root: SchemaObject,
   parts: SchemaObject[],
-  closes = parts.some((part) => part.properties !== undefined) && !parts.some(speaksOfOtherKeys),
+  closes = parts.some((part) => part.properties !== undefined) && !parts.some(hasOtherKeysRule),
 ): SchemaObject {
   const input: SchemaObject = { type: 'object', ...root };
   input.type = 'object';

@@ -1,7 +1,7 @@
 import { nearest, show, suggest } from '../../base/words.js';
 import { certainParts, declaredKeys, schemasOfKey } from '../../schema/applies.js';
 import { type Resolve, resolver } from '../../schema/references.js';
-import { isSchemaObject, type Schema, type SchemaObject, speaksOfOtherKeys, typesOf } from '../../schema/schema.js';
+import { hasOtherKeysRule, isSchemaObject, type Schema, type SchemaObject, typesOf } from '../../schema/schema.js';
 import { type Findings, type Place, within } from '../diagnostics.js';
 import type { Tool } from '../model.js';
 import { keysOfPath, partsAt, pathOfKeys, selectionOf } from '../pick.js';
@@ -86,7 +86,7 @@ function freedomReader(resolve: Resolve): (schema: Schema) => boolean {
     return known.get(schema) as boolean;
   }
   function isFreeItself(part: SchemaObject): boolean {
-    const listsKeys = declaredKeys([part]).length > 0 || speaksOfOtherKeys(part) || 'const' in part || part.enum;
+    const listsKeys = declaredKeys([part]).length > 0 || hasOtherKeysRule(part) || 'const' in part || part.enum;
     const types = typesOf(part) ?? [part.items === undefined ? 'object' : 'array'];
     const allowsAny =
       (types.includes('object') && !listsKeys) || (types.includes('array') && isFree(part.items ?? true));

@@ -1,6 +1,6 @@
 import { count } from '../../base/words.js';
+import { compareWithLastRun } from '../../compiler/last-run.js';
 import { filesOnDisk, snapshotOf } from '../../compiler/load/files.js';
-import { consultReceipt } from '../../compiler/receipt.js';
 import { removeStaleDrafts } from '../../compiler/stale-drafts.js';
 import type { ExitCode } from '../exit-code.js';
 import { printDiagnostics, type ReportFormat } from '../report.js';
@@ -15,11 +15,11 @@ export async function generate({ check = false, format }: Options, root = projec
   if (!check) removeStaleDrafts(root);
   const files = snapshotOf(filesOnDisk(root));
   // `--check` is what CI relies on, so it takes nothing on trust.
-  const last = check ? { setting: 'check' as const } : consultReceipt(root, files);
+  const last = check ? { inputs: 'check' as const } : compareWithLastRun(root, files);
   const { tools, diagnostics, written } =
-    'standing' in last
-      ? { ...last.standing, written: { files: 0, stubs: 0 } }
-      : await (await import('../../compiler/generate.js')).generateIn(root, files, last.setting);
+    'upToDate' in last
+      ? { ...last.upToDate, written: { files: 0, stubs: 0 } }
+      : await (await import('../../compiler/generate.js')).generateIn(root, files, last.inputs);
   if (written)
     console.error(
       `Compiled ${count(tools, 'tool')}: ${count(written.files, 'generated file')} changed, ${count(written.stubs, 'handler stub')} created.`,

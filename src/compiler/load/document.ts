@@ -1,13 +1,13 @@
 import { findExcess } from '../../base/json-text.js';
 import { SetupError } from '../../base/setup-error.js';
 import { Findings } from '../../catalog/diagnostics.js';
-import { DEEPEST, parseYaml, positionAt } from './yaml.js';
+import { MAX_FILE_DEPTH, parseYaml, positionAt } from './yaml.js';
 
 /** Parses JSON or YAML. A repeated key or a rounded number in someone else's document is no reason to refuse all of it. */
 export function parseDocument(text: string, location: string): unknown {
   const document = parse(text, location);
-  if (findExcess(document, DEEPEST)?.kind === 'depth')
-    throw new SetupError(`${location} is nested deeper than ${DEEPEST} levels.`);
+  if (findExcess(document, MAX_FILE_DEPTH)?.kind === 'depth')
+    throw new SetupError(`${location} is nested deeper than ${MAX_FILE_DEPTH} levels.`);
   return document;
 }
 

@@ -15,7 +15,7 @@ import type { Findings } from '../../catalog/diagnostics.js';
 
 const YAML_1_2 = CORE_SCHEMA.withTags(mergeTag);
 const MAX_ALIASED_VALUES = 100_000;
-export const DEEPEST = 200;
+export const MAX_FILE_DEPTH = 200;
 
 /** Where a value was written, and how large it is once its aliases are expanded. */
 interface Outline {
@@ -30,7 +30,7 @@ interface Outline {
 export function parseYaml(text: string, file: string, findings: Findings): { value: unknown } | undefined {
   const at = (offset: number) => ({ file, path: [], offset });
   try {
-    const events = parseEvents(text, { maxDepth: DEEPEST });
+    const events = parseEvents(text, { maxDepth: MAX_FILE_DEPTH });
     let aliased = 0;
     let isExpandable = true;
     const documents = outline(text, events, {
@@ -42,7 +42,7 @@ export function parseYaml(text: string, file: string, findings: Findings): { val
         const fault =
           (target === undefined && 'is inside the value that it stands for') ||
           (aliased > MAX_ALIASED_VALUES && 'takes the file past 100,000 repeated values') ||
-          (depth + (target?.height ?? 0) > DEEPEST && `nests the file deeper than ${DEEPEST} levels`);
+          (depth + (target?.height ?? 0) > MAX_FILE_DEPTH && `nests the file deeper than ${MAX_FILE_DEPTH} levels`);
         if (fault && isExpandable) findings.report('alias-limit', at(offset), fault);
         if (fault) isExpandable = false;
       },
@@ -65,7 +65,9 @@ export function parseYaml(text: string, file: string, findings: Findings): { val
 
 /** Makes the function that gives the offset of a path's key, or of the nearest one above it that the text has. */
 export function offsetFinder(text: string): (path: Path) => number {
-  const root = outline(text, parseEvents(text, { maxDepth: DEEPEST }), {}).find((document) => document.text !== '');
+  const root = outline(text, parseEvents(text, { maxDepth: MAX_FILE_DEPTH }), {}).find(
+    (document) => document.text !== '',
+  );
   const child = (node: Outline | undefined, key: string): { offset: number; value: Outline } | undefined => {
     const merged = node?.children?.get('<<')?.value;
     const sources = merged ? [merged, ...[...(merged.children?.values() ?? [])].map(({ value }) => value)] : [];

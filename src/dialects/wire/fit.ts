@@ -20,7 +20,7 @@ export interface Wire {
 }
 
 /** For a provider that states no limit on nesting. */
-const DEEPEST = 30;
+const DEFAULT_MAX_DEPTH = 30;
 /** Parts that recur are written out again at each depth. An abbreviated input gives up levels to stay this short. */
 const ABBREVIATED = { mostLevels: 6, leastLevels: 3, characters: 40_000 };
 
@@ -29,7 +29,7 @@ export function strictWire(source: Source, rules: Rules): Wire | string[] {
   const { limits } = rules;
   const within = (deepest: number, sharesAll: boolean) =>
     plan(source, rules, () => new StrictPlanner(source, rules, deepest, sharesAll).root(source.normal.root));
-  const natural = within(DEEPEST, true);
+  const natural = within(DEFAULT_MAX_DEPTH, true);
   if (!limits) {
     const violations = natural ? violationsOf(natural.schema, rules) : ['it is too large'];
     return natural && violations.length === 0 ? natural : violations;

@@ -1,10 +1,10 @@
 import type { Adapter, AdapterPayload } from 'oidc-provider';
+import { DAY_MS } from '../../base/time.js';
 import { deleteRecordsOf, ExpiringRecords, trimRecordsOf } from '../../store/expiring-records.js';
 import { grantsIn } from '../../store/grants.js';
 import type { PageServer } from '../people/visit.js';
 import { refuseReusedRefreshToken, spendCode } from './rotation.js';
 
-const DAY_MS = 86_400_000;
 /** How long a registration is kept if no token comes of it. Each token that does keeps it longer. */
 const UNUSED_CLIENT_MS = DAY_MS;
 /** A client that has been in use is still known when its person comes back after their grant has run out. */

@@ -4,13 +4,13 @@ import { LRUCache } from 'lru-cache';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Failure } from '../../base/failures.js';
 import { newSecret } from '../../base/ids.js';
+import { DAY_MS } from '../../base/time.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
 import { isPassword } from '../../store/passwords.js';
 import type { User } from '../../store/users.js';
 import type { Visit } from './visit.js';
 
 const DEVICE_COOKIE = 'toolc_device';
-const DAY_MS = 86_400_000;
 const KNOWN_FOR_MS = { browser: 365 * DAY_MS, address: 30 * DAY_MS };
 const A_MINUTE = { fromAnAddress: 30, atAnAccount: 10, firstTries: 20, furtherTries: 20 };
 const MAX_WAITING = 50;

@@ -1,6 +1,6 @@
 import { Failure } from '../../base/failures.js';
 import type { JsonObject } from '../../base/json.js';
-import { DAY_MS } from '../quota.js';
+import { DAY_MS } from '../../base/time.js';
 
 /** A confirmation's refusal holds for as long again. */
 export const TO_DECIDE_MS = { proposal: 7 * DAY_MS, confirmation: 30 * 60_000 };

@@ -1,10 +1,10 @@
 import { Failure } from '../../base/failures.js';
 import { canonicalJson } from '../../base/json.js';
+import { DAY_MS } from '../../base/time.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
 import type { Store } from '../../store/store.js';
 import type { Call, Outcome } from '../call.js';
 import { digest } from '../keyed-call.js';
-import { DAY_MS } from '../quota.js';
 import { keyActionOf, listWrites, verdictOf, type WriteVerdict } from '../verdict.js';
 
 interface Write {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Failure } from '../../base/failures.js';
 import { findExcess } from '../../base/json-text.js';
+import { DAY_MS } from '../../base/time.js';
 import { shorten } from '../../base/words.js';
 import type { Settings, Tool } from '../../catalog/model.js';
 import type { AuditRecord } from '../../store/audit.js';
@@ -10,7 +11,7 @@ import type { Call, Outcome } from '../call.js';
 import type { Caller } from '../caller.js';
 import { explain, gate } from '../gate.js';
 import type { Log } from '../log.js';
-import { DAY_MS, Quotas, ROW_BYTES } from '../quota.js';
+import { Quotas, ROW_BYTES } from '../quota.js';
 import { AuditTrail } from './audit-trail.js';
 import { Metrics } from './metrics.js';
 import { auditableMessage } from './reason.js';

@@ -1,10 +1,11 @@
 import { Failure } from '../../base/failures.js';
+import { DAY_MS } from '../../base/time.js';
 import { clockOf } from '../../store/clock.js';
 import { ExpiringRecords } from '../../store/expiring-records.js';
 import type { Store } from '../../store/store.js';
 import type { Caller } from '../caller.js';
 import { digest } from '../keyed-call.js';
-import { DAY_MS, type Quota, ROW_BYTES } from '../quota.js';
+import { type Quota, ROW_BYTES } from '../quota.js';
 import type { Answer, Origin } from './messages.js';
 
 /** With no write to protect, a journal need not outlast the confirmation, and its reads grow stale. */

@@ -1,4 +1,6 @@
 // A task's row: how it starts, and what it tells a caller.
+
+import { DAY_MS } from '../../base/time.js';
 import type { Catalog, Tool } from '../../catalog/model.js';
 import { IDEMPOTENCY_ARGUMENT } from '../../catalog/model.js';
 import type { Clock } from '../../store/clock.js';
@@ -8,7 +10,6 @@ import type { Call } from '../call.js';
 import type { Caller } from '../caller.js';
 import type { Surface } from '../gate.js';
 import { digest, keyInArguments } from '../keyed-call.js';
-import { DAY_MS } from '../quota.js';
 import { fitOutcome } from '../results/index.js';
 import type { ServedTool } from '../served-tool.js';
 import { readOutcome } from '../stored-outcome.js';

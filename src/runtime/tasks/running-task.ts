@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../base/failures.js';
+import { DAY_MS } from '../../base/time.js';
 import { shorten } from '../../base/words.js';
 import type { Tool } from '../../catalog/model.js';
 import { Lease } from '../../limits/lease.js';
@@ -8,7 +9,7 @@ import { clockOf } from '../../store/clock.js';
 import { addTask, changeTask, deleteTask, type TaskRow } from '../../store/tasks.js';
 import { CANCELLED, type Call, cancel, type Outcome, STOPPING } from '../call.js';
 import type { RuntimeParts } from '../parts.js';
-import { DAY_MS, ROW_BYTES } from '../quota.js';
+import { ROW_BYTES } from '../quota.js';
 import { withoutResult, writeOutcome } from '../stored-outcome.js';
 import { verdictOf } from '../verdict.js';
 import { cancelled, lost, stopped } from './endings.js';

@@ -1,6 +1,6 @@
 import { listOf, show } from '../../base/words.js';
 import { outcomesOf, possibleParts, schemasOfKey, schemasOfOtherKeys } from '../applies.js';
-import { ASSERTIONS, isSchemaObject, type Schema, type SchemaObject, speaksOfOtherKeys } from '../schema.js';
+import { ASSERTIONS, hasOtherKeysRule, isSchemaObject, type Schema, type SchemaObject } from '../schema.js';
 import { constraintsOf, literalsOf, type Reader, type Reading, sharedConstraints } from './readings.js';
 import { type Form, kindOf, type Term } from './shape.js';
 
@@ -54,7 +54,7 @@ export function draftObject(reading: Reading, reader: Reader): ObjectDraft {
     ),
   ];
   const isClosed = rest.includes(false);
-  const hasOthers = !isClosed && (names.size === 0 || speaking.some(speaksOfOtherKeys) || nodes.some(isFreeObject));
+  const hasOthers = !isClosed && (names.size === 0 || speaking.some(hasOtherKeysRule) || nodes.some(isFreeObject));
 
   const required = new Set(nodes.flatMap((node) => node.required ?? []));
   const properties = new Map<string, PropertyDraft>();

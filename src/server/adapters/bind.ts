@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import type { Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { SetupError } from '../../base/setup-error.js';
+import { DAY_MS } from '../../base/time.js';
 import { parseDuration } from '../../base/words.js';
 
 export const DEFAULT_HOSTNAME = '127.0.0.1';
 export const DEFAULT_PORT = 8787;
-const DAY_MS = 86_400_000;
 
 /**
  * How long a connection may be idle, or its client send none of a request or read none of an answer. It has to be longer

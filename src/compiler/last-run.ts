@@ -4,17 +4,17 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readCache, writeCache } from './cache.js';
 import { digestOf } from './digest.js';
+import { environmentOf } from './environment.js';
 import { isStillInstalled, type Stamps, stampInstallation, withLoadedLibraries } from './installation.js';
 import { DEFINITION_EXTENSIONS, type ProjectFiles, promptFiles, toolFiles } from './load/files.js';
 import type { Diagnostic } from './load/sources.js';
-import { environmentOf } from './surroundings.js';
 
 export interface Outcome {
   tools: number;
   diagnostics: Diagnostic[];
 }
 
-export interface Facts {
+export interface RunFiles {
   /** The contents of each file that was read or written, and nothing for one that must not be there. */
   contents: Map<string, Uint8Array | undefined>;
   handlers: string[];
@@ -23,30 +23,29 @@ export interface Facts {
 }
 
 /** What the output depends on, besides the text of the project's files. */
-export interface Setting {
+export interface Inputs {
   project: string;
   installation: Stamps;
   /** The digest of the last run's results, if this same toolc made them. */
   results?: string;
 }
 
-interface Receipt extends Setting {
+interface LastRun extends Inputs {
   digests: [file: string, digest: string | null][];
   handlers: string[];
   outcome: Outcome;
 }
 
 /**
- * The outcome of the last run, if it would be this one's too, and otherwise this run's setting. That is taken before
- * compiling, so that a change meanwhile leaves a receipt that does not stand.
+ * The outcome of the last run, if it would be this one's too, and otherwise this run's inputs. Those are taken before
+ * compiling, so that a change meanwhile is seen by the next run.
  */
-export function consultReceipt(root: string, files: ProjectFiles): { standing: Outcome } | { setting: Setting } {
+export function compareWithLastRun(root: string, files: ProjectFiles): { upToDate: Outcome } | { inputs: Inputs } {
   const definitions = [...toolFiles(files, DEFINITION_EXTENSIONS), ...promptFiles(files)];
   const project = digestOf(Buffer.from(JSON.stringify([environmentOf(root), definitions])));
-  const receipt = readCache<Receipt>(root, 'receipt');
-  if (!receipt || !isStillInstalled(receipt.installation))
-    return { setting: { project, installation: stampInstallation() } };
-  const isAsItWas = ([file, digest]: Receipt['digests'][number]) => {
+  const last = readCache<LastRun>(root, 'last-run');
+  if (!last || !isStillInstalled(last.installation)) return { inputs: { project, installation: stampInstallation() } };
+  const isUnchanged = ([file, digest]: LastRun['digests'][number]) => {
     if (digest === null) return !existsSync(join(root, file));
     try {
       // The compiler will want the same bytes if a definition has changed. It reads nothing outside the project.
@@ -55,20 +54,20 @@ export function consultReceipt(root: string, files: ProjectFiles): { standing: O
       return false;
     }
   };
-  const stands =
-    receipt.project === project &&
-    receipt.digests.every(isAsItWas) &&
-    receipt.handlers.every((file) => existsSync(join(root, file)));
-  const { outcome, installation, results } = receipt;
-  return stands ? { standing: outcome } : { setting: { project, installation, results } };
+  const isUpToDate =
+    last.project === project &&
+    last.digests.every(isUnchanged) &&
+    last.handlers.every((file) => existsSync(join(root, file)));
+  const { outcome, installation, results } = last;
+  return isUpToDate ? { upToDate: outcome } : { inputs: { project, installation, results } };
 }
 
-export function keepReceipt(root: string, setting: Setting, { contents, ...facts }: Facts, outcome: Outcome): void {
+export function saveLastRun(root: string, inputs: Inputs, { contents, ...rest }: RunFiles, outcome: Outcome): void {
   const digests = [...contents].map(([file, bytes]) => [file, bytes ? digestOf(bytes) : null]);
-  writeCache(root, 'receipt', {
-    ...setting,
-    installation: withLoadedLibraries(setting.installation),
-    ...facts,
+  writeCache(root, 'last-run', {
+    ...inputs,
+    installation: withLoadedLibraries(inputs.installation),
+    ...rest,
     digests,
     outcome,
   });
