@@ -6,6 +6,9 @@ export interface Written {
   spans: Spans;
 }
 
+/** Before Node 24, `Buffer.write` silently writes nothing if more than 2 GB of the buffer is free. */
+const MAX_SPARE_BYTES = 2 ** 29;
+
 /** A file that is written a part at a time, outside the heap. Unchanged parts are copied from its last version. */
 export class Draft {
   readonly #spans: Spans = {};
@@ -36,8 +39,9 @@ export class Draft {
 
   /** The buffer grows in large steps. Memory that is never written to costs nothing. */
   #roomFor(bytes: number): Buffer {
-    if (this.#length + bytes > this.#buffer.length) {
-      const larger = Buffer.allocUnsafe(4 * Math.max(this.#length + bytes, 256 * 1024));
+    const needed = this.#length + bytes;
+    if (needed > this.#buffer.length) {
+      const larger = Buffer.allocUnsafe(Math.min(4 * Math.max(needed, 256 * 1024), needed + MAX_SPARE_BYTES));
       this.#buffer.copy(larger, 0, 0, this.#length);
       this.#buffer = larger;
     }
