@@ -16,12 +16,17 @@ export function writeAll(root: string, files: Files): void {
   }
 }
 
-/** Writes those of `files` that do not exist, and gives their paths. */
+/** Writes those of `files` that do not exist, and gives their paths. Another run may be creating the same ones. */
 export function createMissing(root: string, files: Files): string[] {
-  const missing = [...files].filter(([path]) => !existsSync(join(root, path)));
-  for (const [path, text] of missing) {
+  const created: string[] = [];
+  for (const [path, text] of files) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), text, { flag: 'wx' });
+    try {
+      writeFileSync(join(root, path), text, { flag: 'wx' });
+      created.push(path);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+    }
   }
-  return missing.map(([path]) => path);
+  return created;
 }

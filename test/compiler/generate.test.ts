@@ -23,6 +23,16 @@ test('an unchanged file is not touched, and a stale one of its own is removed', 
   ]);
 });
 
+test('first runs at the same time all succeed', async () => {
+  const names = Array.from({ length: 200 }, (_, at) => `tool_${at}`);
+  const made = project(Object.assign({ ...settings }, ...names.map((name) => tool(name))));
+
+  const runs = await Promise.all([1, 2, 3].map(() => made.toolc('generate')));
+
+  expect(runs.map(({ code }) => code)).toEqual([0, 0, 0]);
+  expect((await made.toolc('generate', '--check')).code).toBe(0);
+});
+
 test('--check names what is missing, changed or stale, and writes nothing', async () => {
   const made = project({ ...settings, ...tool('one') });
   await made.must('generate');
