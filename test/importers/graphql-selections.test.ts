@@ -120,7 +120,7 @@ test('each mutation of a group is a tool, and runs no other', async () => {
   expect(asked.map((it) => it.fieldName)).not.toContain('archiveAll');
 });
 
-test.each(['paged or need arguments', 'most telling', 'like secrets', '20 items', '@auth', 'Upload', 'form of Moment'])(
+test.each(['paged or need arguments', 'most useful', 'like secrets', '20 items', '@auth', 'Upload', 'form of Moment'])(
   'the summary tells once of: %s',
   (words) => expect(summary.split(words)).toHaveLength(2),
 );

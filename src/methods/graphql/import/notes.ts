@@ -13,7 +13,7 @@ import type { Omission } from './selection.js';
 const OMISSIONS: Record<Omission, string> = {
   arguments: 'Nested fields that are paged or need arguments are not selected. Add those that you need to "query".',
   secret: 'Fields that are named like secrets are not selected.',
-  size: 'The result has more fields than one call should ask for, so the most telling are selected. See "query".',
+  size: 'The result has more fields than one call should ask for, so the most useful are selected. See "query".',
 };
 const UPLOAD = /^(File)?Upload$/;
 const GUARD = /^(auth|aws_(api_key|iam|oidc|auth|cognito)|(is|requires?)_?auth|(has|requires?)_?(scope|role|perm))/i;
