@@ -1,3 +1,4 @@
+import { afterEach } from 'vitest';
 import { client } from './http.js';
 import { CLI, tool } from './project.js';
 
@@ -50,6 +51,17 @@ export const NOTES = {
 
 export async function addUser(made, email, role, org = 'default') {
   return { email, password: await made.must('users', 'add', email, '--role', role, '--org', org) };
+}
+
+/** Gives the running test's person of a role. Each test has its own, as attempts at one password are limited. */
+export function peoplePerTest(made) {
+  const people = new Map();
+  let added = 0;
+  afterEach(() => people.clear());
+  return async (role) => {
+    if (!people.has(role)) people.set(role, await addUser(made, `${role}${++added}@example.com`, role));
+    return people.get(role);
+  };
 }
 
 /** The console's API, with the cookies that `browser` has. */

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { addUser, develop, MARKUP } from '../support/console.js';
+import { develop, MARKUP, peoplePerTest } from '../support/console.js';
 import { OFFERING } from '../support/console-mcp.js';
 import { project, sharedProject, tool } from '../support/project.js';
 import { button, checkLayout, doubleClick, heading, link, newTab, sharedBrowser, signIn, type } from './browser.js';
@@ -9,17 +9,16 @@ const made = sharedProject({
   ...tool('purge', { class: 'write', scopes: ['WRITE'], confirm: true, task: true }, '() => "Purged"'),
 });
 const browser = sharedBrowser();
-const users = {};
+const person = peoplePerTest(made);
 let url;
 beforeAll(async () => {
   ({ url } = await made.serve());
-  for (const role of ['owner', 'reader']) users[role] = await addUser(made, `${role}@example.com`, role);
 });
 
 async function open(place, role = 'owner') {
   const page = await browser.newPage();
   await page.goto(`${url}/console#/${place}`);
-  await signIn(page, users[role]);
+  await signIn(page, await person(role));
   await button(page, 'Sign out').waitFor();
   return page;
 }
@@ -191,7 +190,7 @@ test('a task that needs confirming starts once it is approved', async () => {
   await button(page, 'Run').click();
   await soon(() => state(page)).toBe('needs approval');
   const review = await newTab(page, await link(page, 'Review and confirm it').getAttribute('href'));
-  await signIn(review, users.owner);
+  await signIn(review, await person('owner'));
   await button(review, 'Approve').click();
   await review.getByRole('heading', { name: 'Approved' }).waitFor();
   await page.bringToFront();

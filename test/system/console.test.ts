@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { addUser, develop, MARKUP, NOTES, taking } from '../support/console.js';
+import { develop, MARKUP, NOTES, peoplePerTest, taking } from '../support/console.js';
 import { project, sharedProject, tool } from '../support/project.js';
 import {
   button,
@@ -68,15 +68,12 @@ beforeAll(async () => {
   ({ url } = await made.serve());
 });
 
-const users = {};
-beforeAll(async () => {
-  for (const role of ['owner', 'reader']) users[role] = await addUser(made, `${role}@example.com`, role);
-});
+const person = peoplePerTest(made);
 
 async function open(place = '', role = 'owner') {
   const page = await browser.newPage();
   await page.goto(`${url}/console#/${place}`);
-  await signIn(page, users[role]);
+  await signIn(page, await person(role));
   await button(page, 'Sign out').waitFor();
   return page;
 }
@@ -233,7 +230,7 @@ test('Back, Forward and a reload keep the arguments and the result, in that tab 
   await press(tab, 'Sign out');
   expect(await tab.evaluate('sessionStorage.length')).toBe(0);
   await page.reload();
-  await signIn(page, users.reader);
+  await signIn(page, await person('reader'));
   expect(await field(page, 'say').inputValue()).toBe('');
   expect(await page.evaluate('JSON.stringify(sessionStorage)')).not.toMatch(/private|half typed/);
 });
@@ -246,19 +243,19 @@ test('a session that has ended loses nothing, and nothing runs as whoever signed
   await run(page);
   await page.getByText('Your session has ended.').waitFor();
 
-  await signIn(tab, users.reader);
+  await signIn(tab, await person('reader'));
   await run(page);
-  await page.getByText('now signed in as reader@example.com').waitFor();
+  await page.getByText(`now signed in as ${(await person('reader')).email}`).waitFor();
   expect(writes('mine')).toBe(0);
   await checkLayout(page, 'console-ended');
 
   await press(tab, 'Sign out');
-  await signIn(tab, users.owner);
+  await signIn(tab, await person('owner'));
   await page.bringToFront();
   await page.getByText('Your session has ended.').waitFor({ state: 'detached' });
   expect(await run(page)).toEqual({ name: 'mine' });
   expect(writes('mine')).toBe(1);
-  await page.getByRole('link', { name: 'owner@example.com' }).click();
+  await page.getByRole('link', { name: (await person('owner')).email }).click();
   await page.waitForURL(`${url}/account`);
 });
 
