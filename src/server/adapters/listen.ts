@@ -1,7 +1,6 @@
 import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
 import { SetupError } from '../../base/setup-error.js';
 import { parseDuration } from '../../base/words.js';
 import type { Log } from '../../runtime/log.js';
@@ -10,6 +9,7 @@ import { StoreUnavailable } from '../../store/store.js';
 import { connect } from '../../store/upkeep.js';
 import type { Core } from '../core.js';
 import { bind, idleTimeoutMs } from './bind.js';
+import { tuneHeap } from './heap.js';
 import { handleOwn } from './node-handler.js';
 
 /** How long the last answers may take to reach slow readers. */
@@ -17,11 +17,7 @@ const LAST_BYTES_MS = 5000;
 
 /** Serves as the whole process's job, until it is told to stop. Gives the server's URL. */
 export async function listen(core: Core, hostname: string, port: number): Promise<string> {
-  // Under load V8 grows its young generation. A call's garbage dies at once, so that buys no speed here.
-  setFlagsFromString('--semi-space-growth-factor=1');
-  // Left alone, the heap grows to four times what is in use before large bodies and results are collected.
-  // Collecting sooner slows such calls, but keeps the peak far lower.
-  setFlagsFromString('--heap-growing-percent=30');
+  tuneHeap();
   const drainDelayMs = parseDuration(process.env.TOOLC_DRAIN_DELAY || '0s');
   if (drainDelayMs === undefined) throw new SetupError('TOOLC_DRAIN_DELAY must be a duration such as 5s.');
   await connect(core.store).catch((error) => {
