@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 
 /** These are over in seconds, and run none of a project's code, which would have to share toolc's modules with them. */
@@ -12,5 +13,7 @@ export const SHORT_COMMANDS = [
  */
 export function tuneForShortRun(): void {
   setFlagsFromString('--no-turbo-inlining');
-  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=600000');
+  // A second core optimises in the background, so there it pays to begin sooner.
+  const budget = availableParallelism() > 1 ? 200_000 : 600_000;
+  if (process.versions.node.startsWith('20.')) setFlagsFromString(`--interrupt-budget=${budget}`);
 }

@@ -41,7 +41,10 @@ export function shownInput(input: SchemaObject, shared: Schemas = {}): SchemaObj
     if (isHuge(input, resolve)) known.set(input, new Abbreviator(resolve).run(input));
     else small.add(input);
   }
-  return known.get(input) ?? standalone(input, shared);
+  const shown = known.get(input) ?? standalone(input, shared);
+  // Each dialect asks again, of this copy.
+  if (small.has(input)) small.add(shown);
+  return shown;
 }
 
 /** A self-contained input in about `size` characters, for a model that reads it as text. */
