@@ -146,8 +146,8 @@ export class Dispatcher {
     return this.#methods.get(request.method)?.(this.#forFeature(request, era, peer));
   }
 
-  #forFeature(request: Request, era: Era, peer: Peer): FeatureRequest {
-    return { ...request, era, peer, replies: this.#replies, calls: this.#calls };
+  #forFeature({ id, method, params }: Request, era: Era, peer: Peer): FeatureRequest {
+    return { id, method, params, era, peer, replies: this.#replies, calls: this.#calls };
   }
 
   /** Over HTTP, a subscription begins and ends with its stream. Stdio has only these notifications to go by. */
