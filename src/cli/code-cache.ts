@@ -8,11 +8,14 @@ import zlib from 'node:zlib';
 
 /**
  * Runs a script whose value is a function of `require` and its own path. What V8 compiled for it is kept beside it, for
- * the next run with the same `purpose`, release of V8 and flags. V8 checks only the script's length, so its name must
+ * the next run with the same `purpose`, release of Node and flags. V8 checks only the script's length, so its name must
  * change with its text.
  */
 export function runCached(filename: string, purpose: string): void {
-  const cache = join(dirname(filename), `.${basename(filename)}.${purpose}.${cachedDataVersionTag()}`);
+  const cache = join(
+    dirname(filename),
+    `.${basename(filename)}.${purpose}.${process.version}.${cachedDataVersionTag()}`,
+  );
   const cachedData = ifPossible(() => load(cache));
   const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
   // V8 compiles a function when it is first called, so only a run that did its work has all that the next one needs.
