@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { example } from '../example/example.js';
 import { mailServer } from '../example/servers.js';
 import { postgres } from '../store/support/stores.js';
+import { addUser } from '../support/console.js';
 import { client } from '../support/http.js';
 import { sharedProject, tool } from '../support/project.js';
 import * as ui from './browser.js';
@@ -14,9 +15,8 @@ const textOf = (page) => page.locator('main').innerText();
 
 let people = 0;
 async function hire(made, env = {}) {
-  const email = `person${++people}@example.com`;
   Object.assign(made.env, env);
-  return { email, password: await made.must('users', 'add', email, '--role', 'member', '--org', 'acme') };
+  return addUser(made, `person${++people}@example.com`, 'member', 'acme');
 }
 
 async function review(url, person) {

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { assistant, SDKS } from '../support/assistant.js';
+import { addUser } from '../support/console.js';
 import { client } from '../support/http.js';
 import { sharedProject, tool } from '../support/project.js';
 import {
@@ -85,10 +86,7 @@ afterAll(() => void neighbour.close());
 
 let people = 0;
 /** Each test has a person of its own, as attempts at one password are limited. */
-async function newPerson(role = 'editor', org = 'sample-org') {
-  const email = `person${++people}@example.com`;
-  return { email, password: await made.must('users', 'add', email, '--role', role, '--org', org) };
-}
+const newPerson = (role = 'editor', org = 'sample-org') => addUser(made, `person${++people}@example.com`, role, org);
 
 const newAssistant = (options = {}) => assistant(`${server.url}/v1/mcp`, { redirectUrl, ...options });
 const textOf = async (mcp, name, input = {}) => (await mcp.callTool({ name, arguments: input })).content[0].text;
