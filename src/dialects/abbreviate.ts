@@ -42,7 +42,7 @@ export function shownInput(input: SchemaObject, shared: Schemas = {}): SchemaObj
     else small.add(input);
   }
   const shown = known.get(input) ?? standalone(input, shared);
-  // Each dialect asks again, of this copy.
+  // A `Source` of this copy asks again, and need not measure it.
   if (small.has(input)) small.add(shown);
   return shown;
 }

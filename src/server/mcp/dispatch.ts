@@ -146,6 +146,7 @@ export class Dispatcher {
     return this.#methods.get(request.method)?.(this.#forFeature(request, era, peer));
   }
 
+  /** The fields are named one by one, as V8 is slow to add keys to a spread copy. */
   #forFeature({ id, method, params }: Request, era: Era, peer: Peer): FeatureRequest {
     return { id, method, params, era, peer, replies: this.#replies, calls: this.#calls };
   }
